@@ -1,0 +1,37 @@
+package dev.semel;
+
+/**
+ * One record stopped the pipeline: it could not be decoded, made a step throw, or gave a result
+ * that Kafka would refuse. Nothing of that record is committed, and a restart meets it again.
+ */
+public final class BadRecordException extends SemelException {
+  private static final long serialVersionUID = 1L;
+
+  private final Origin origin;
+  private final String step;
+  private final boolean thrownByUserCode;
+
+  /** Creates an exception for the record at {@code origin}, which failed in {@code step}. */
+  public BadRecordException(
+      String message, Origin origin, String step, boolean thrownByUserCode, Throwable cause) {
+    super(message, cause);
+    this.origin = origin;
+    this.step = step;
+    this.thrownByUserCode = thrownByUserCode;
+  }
+
+  /** Returns where the record is. */
+  public Origin origin() {
+    return origin;
+  }
+
+  /** Returns the name of the step that failed. */
+  public String step() {
+    return step;
+  }
+
+  /** Returns whether a step's function threw the cause, as opposed to a serde or a limit. */
+  public boolean thrownByUserCode() {
+    return thrownByUserCode;
+  }
+}

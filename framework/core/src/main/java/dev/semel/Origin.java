@@ -1,0 +1,15 @@
+package dev.semel;
+
+/**
+ * Where a record entered the pipeline. Whatever a step makes of a record keeps its origin.
+ *
+ * @param topic the input topic
+ * @param partition the partition of that topic
+ * @param offset the record's offset in that partition
+ */
+public record Origin(String topic, int partition, long offset) {
+  @Override
+  public String toString() {
+    return "topic " + topic + ", partition " + partition + ", offset " + offset;
+  }
+}

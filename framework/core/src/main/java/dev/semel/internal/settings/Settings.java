@@ -1,0 +1,208 @@
+package dev.semel.internal.settings;
+
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
+import static org.apache.kafka.common.config.ConfigDef.Range.between;
+
+import dev.semel.SemelException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** What an author set, checked: Semel's own settings, and those of each client. Immutable. */
+public final class Settings {
+  /** Passes a setting that Kafka does not define, such as a plug-in's, to every client. */
+  private static final String CUSTOM_PREFIX = "custom.";
+
+  private static final ConfigDef OWN =
+      new ConfigDef()
+          .define(
+              "processing.guarantee",
+              ConfigDef.Type.STRING,
+              "exactly_once",
+              ConfigDef.ValidString.in(
+                  "exactly_once", "exactly_once_v2", "at_least_once", "at_most_once"),
+              MEDIUM,
+              "")
+          .define("commit.interval.ms", ConfigDef.Type.INT, 100, atLeast(1), MEDIUM, "")
+          .define("num.workers", ConfigDef.Type.INT, 1, between(1, 256), MEDIUM, "")
+          .define(
+              "state.dir",
+              ConfigDef.Type.STRING,
+              defaultStateDir(),
+              new ConfigDef.NonEmptyString(),
+              MEDIUM,
+              "")
+          .define(
+              "state.memory.bytes", ConfigDef.Type.LONG, 256L << 20, atLeast(8L << 20), MEDIUM, "")
+          .define("replication.factor", ConfigDef.Type.SHORT, null, MEDIUM, "")
+          .define("run.to.end", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
+          .define("connect.timeout.ms", ConfigDef.Type.INT, 8_000, atLeast(100), MEDIUM, "")
+          .define("shutdown.timeout.ms", ConfigDef.Type.INT, 10_000, atLeast(100), MEDIUM, "");
+
+  private final Map<String, Object> own = new HashMap<>(OWN.parse(Map.of()));
+  private final Map<Client, Map<String, Object>> clients = new EnumMap<>(Client.class);
+
+  private Settings(Map<String, ?> given) {
+    Map<String, Object> sorted = new TreeMap<>();
+    given.forEach(
+        (name, value) -> {
+          if (value == null) {
+            throw new SemelException("The setting " + name + " has no value.");
+          }
+          sorted.put(name, value);
+        });
+    for (Client client : Client.values()) {
+      clients.put(client, new HashMap<>());
+    }
+    sorted.forEach(this::accept);
+    if (!sorted.containsKey("bootstrap.servers")) {
+      throw new SemelException("The setting bootstrap.servers is missing. Give it as HOST:PORT.");
+    }
+    Short replication = replicationFactor();
+    if (replication != null && replication < 1) {
+      throw new SemelException("The setting replication.factor must be at least 1.");
+    }
+  }
+
+  /** Checks {@code given}, and throws a {@link SemelException} that names the first bad setting. */
+  public static Settings of(Map<String, ?> given) {
+    return new Settings(given);
+  }
+
+  private void accept(String name, Object value) {
+    if (OWN.names().contains(name)) {
+      own.put(name, parse(name, Objects.requireNonNull(OWN.configKeys().get(name)), value));
+      return;
+    }
+    boolean known = false;
+    for (Client client : Client.values()) {
+      Map<String, Object> target = mutable(client);
+      boolean aimed = name.startsWith(client.prefix);
+      String bare = aimed ? name.substring(client.prefix.length()) : name;
+      ConfigDef.ConfigKey key = client.keys.get(bare);
+      if (key != null) {
+        Reserved.check(name, bare, value);
+        // A reference to a config provider can be checked only by the client that resolves it.
+        if (!value.toString().contains("${")) {
+          parse(name, key, value);
+        }
+        target.merge(bare, value, (earlier, later) -> aimed ? later : earlier);
+        known = true;
+      } else if (name.startsWith("config.providers.")) {
+        target.put(name, value);
+        known = true;
+      } else if (name.startsWith(CUSTOM_PREFIX)) {
+        String custom = name.substring(CUSTOM_PREFIX.length());
+        Reserved.check(name, custom, value);
+        target.putIfAbsent(custom, value);
+        known = true;
+      }
+    }
+    if (!known) {
+      throw new SemelException(
+          "There is no setting named %s. Did you mean %s?"
+              .formatted(name, Spelling.nearest(name, allNames())));
+    }
+  }
+
+  private static Object parse(String spelledAs, ConfigDef.ConfigKey key, Object value) {
+    try {
+      Object given = value instanceof Path ? value.toString() : value;
+      Object parsed = ConfigDef.parseType(spelledAs, given, key.type);
+      if (key.validator != null) {
+        key.validator.ensureValid(spelledAs, parsed);
+      }
+      return parsed;
+    } catch (ConfigException e) {
+      if (key.type == ConfigDef.Type.PASSWORD) {
+        throw new SemelException("The setting " + spelledAs + " must be a string.");
+      }
+      throw new SemelException(e.getMessage() + ".", e);
+    }
+  }
+
+  private static Set<String> allNames() {
+    Set<String> names = new HashSet<>(OWN.names());
+    for (Client client : Client.values()) {
+      for (String name : client.keys.keySet()) {
+        names.add(name);
+        names.add(client.prefix + name);
+      }
+    }
+    return names;
+  }
+
+  private static String defaultStateDir() {
+    String user = System.getProperty("user.name", "").replaceAll("[^A-Za-z0-9._-]", "_");
+    return Path.of(System.getProperty("java.io.tmpdir"), "semel-" + user).toString();
+  }
+
+  private Map<String, Object> mutable(Client client) {
+    return Objects.requireNonNull(clients.get(client));
+  }
+
+  private <T> T own(String name, Class<T> type) {
+    return type.cast(Objects.requireNonNull(own.get(name)));
+  }
+
+  /** Returns a fresh copy of what the author set for one kind of client, with no defaults. */
+  public Map<String, Object> givenFor(Client client) {
+    return new HashMap<>(mutable(client));
+  }
+
+  public Guarantee guarantee() {
+    return switch (own("processing.guarantee", String.class)) {
+      case "at_least_once" -> Guarantee.AT_LEAST_ONCE;
+      case "at_most_once" -> Guarantee.AT_MOST_ONCE;
+      default -> Guarantee.EXACTLY_ONCE;
+    };
+  }
+
+  public Duration commitInterval() {
+    return Duration.ofMillis(own("commit.interval.ms", Integer.class));
+  }
+
+  public int workers() {
+    return own("num.workers", Integer.class);
+  }
+
+  public Path stateDir() {
+    try {
+      return Path.of(own("state.dir", String.class));
+    } catch (InvalidPathException e) {
+      throw new SemelException("The setting state.dir is not a path: " + e.getMessage(), e);
+    }
+  }
+
+  public long stateMemoryBytes() {
+    return own("state.memory.bytes", Long.class);
+  }
+
+  /** Returns the replication of the topics that Semel creates, or null for the broker's default. */
+  public @Nullable Short replicationFactor() {
+    return (Short) own.get("replication.factor");
+  }
+
+  public boolean runToEnd() {
+    return own("run.to.end", Boolean.class);
+  }
+
+  public Duration connectTimeout() {
+    return Duration.ofMillis(own("connect.timeout.ms", Integer.class));
+  }
+
+  public Duration shutdownTimeout() {
+    return Duration.ofMillis(own("shutdown.timeout.ms", Integer.class));
+  }
+}
