@@ -1,0 +1,54 @@
+package dev.semel;
+
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.operator.Item;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/** A record as it reaches a step: its value, and all that travels with it. Read-only. */
+public final class Message<K, V> {
+  private final Item item;
+  private final V value;
+
+  Message(Item item, V value) {
+    this.item = item;
+    this.value = value;
+  }
+
+  /** Returns the key, or null if the record has none. */
+  @SuppressWarnings("unchecked")
+  public @Nullable K key() {
+    return (K) item.key();
+  }
+
+  /** Returns the value. It is null only for a tombstone, or if an earlier step returned null. */
+  public V value() {
+    return value;
+  }
+
+  /** Returns the headers, read-only. Do not change the arrays in them. */
+  public Headers headers() {
+    RecordHeaders headers = new RecordHeaders(item.headers());
+    headers.setReadOnly();
+    return headers;
+  }
+
+  /** Returns the timestamp in milliseconds since 1970, or -1 if the record has none. */
+  public long timestampMillis() {
+    return item.timestamp();
+  }
+
+  /** Returns where the record entered the pipeline. */
+  public Origin origin() {
+    InputBatch batch = item.batch();
+    return new Origin(
+        batch.partition().topic(), batch.partition().partition(), batch.offset(item.index()));
+  }
+
+  /** Names the origin only, since keys and values may be private. */
+  @Override
+  public String toString() {
+    return "Message from " + origin();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.semel;
+
+import dev.semel.internal.plan.Graph;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Step;
+import java.util.List;
+
+/**
+ * Describes a job: what it reads, its steps, and what it writes. It runs nothing; {@link
+ * Semel#start} does. Describe it from one thread.
+ *
+ * <pre>{@code
+ * var clicks = Pipeline.named("clicks-per-user");
+ * clicks.read(Topic.json("clicks", Click.class))
+ *     .aggregate("clicks", Aggregate.count())
+ *     .write(Topic.json("click-counts", Long.class));
+ * }</pre>
+ */
+public final class Pipeline {
+  private final String name;
+  private final Graph graph;
+
+  private Pipeline(String name) {
+    this.name = Names.check("pipeline", name);
+    this.graph = new Graph(name);
+  }
+
+  /**
+   * Starts an empty pipeline. The name is its consumer group and the prefix of its internal topics:
+   * instances with the same name share the work, and pipelines with different names read the same
+   * topics independently. It is 1 to 100 ASCII letters, digits, {@code .}, {@code _} and {@code -}.
+   */
+  public static Pipeline named(String name) {
+    return new Pipeline(name);
+  }
+
+  /** Returns the pipeline's name. */
+  public String name() {
+    return name;
+  }
+
+  /**
+   * Returns the committed records of a topic, which must exist when the pipeline starts. Call it
+   * once for each input, and {@linkplain Flow#merge merge} the flows that belong together.
+   */
+  public <K, V> Flow<K, V> read(Topic<K, V> topic) {
+    return new Flow<>(graph, List.of(new Step.Exit(graph.read(topic.spec()), 0)), false);
+  }
+
+  Plan plan() {
+    return graph.plan();
+  }
+}

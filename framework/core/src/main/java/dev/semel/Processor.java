@@ -1,0 +1,11 @@
+package dev.semel;
+
+/**
+ * The general step: it sees the whole record, may use several states, and emits any number of
+ * results. See {@link Flow#process}.
+ */
+@FunctionalInterface
+public interface Processor<K, V, R> {
+  /** Handles one record. The rules for all functions, given at {@link Flow}, apply. */
+  void process(Message<K, V> message, Context<R> context);
+}

@@ -1,0 +1,158 @@
+package dev.semel;
+
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.model.Fault;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.runtime.Worker;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * One running instance of a pipeline. Its methods act on this instance alone, not on the others of
+ * the group. Any thread may call them, but a step's function may call only {@link #progress} and
+ * {@link #close}, since the others wait for it.
+ *
+ * <p>Those that wait do so for as long as Kafka is away; interrupt the thread to give up. They
+ * throw a {@link SemelException} if the instance stops first.
+ */
+public final class Running implements AutoCloseable {
+  private final Instance instance;
+
+  Running(Instance instance) {
+    this.instance = instance;
+  }
+
+  /**
+   * Waits until the instance has stopped: because it was closed, it failed, or it has committed
+   * everything in a run with {@code run.to.end}.
+   *
+   * @throws SemelException if it failed, or its last work is not known to be committed
+   */
+  public void await() throws InterruptedException {
+    checkNotInStep();
+    join(instance.stopped());
+  }
+
+  /**
+   * Stops processing, and returns once no record is being processed. What is done gets committed.
+   * The instance keeps its tasks and its place in the group for as long as it is paused.
+   */
+  public void pause() throws InterruptedException {
+    onAllWorkers(worker -> worker.setPaused(true));
+  }
+
+  /** Goes on from where {@link #pause} stopped. */
+  public void resume() throws InterruptedException {
+    onAllWorkers(worker -> worker.setPaused(false));
+  }
+
+  /**
+   * Commits now, and returns once all that was processed before this call is committed.
+   *
+   * @throws SemelException if some of it was dropped with a lost task; that is then done again
+   */
+  public void commit() throws InterruptedException {
+    onAllWorkers(Worker::commitNow);
+  }
+
+  /**
+   * Moves one input, so that {@code offset} is processed next, and returns once that is committed.
+   * Records are then skipped or processed again, as asked.
+   *
+   * @throws SemelException if the partition feeds state, which would no longer match it, if it is
+   *     not among those of {@link #progress}, or if its log has no such offset
+   */
+  public void seek(TopicPartition partition, long offset) throws InterruptedException {
+    checkNotInStep();
+    checkSeekable(partition, offset);
+    if (!onAllWorkers(worker -> worker.seek(partition, offset))) {
+      throw new SemelException("Cannot seek in " + partition + ": it is not running here.");
+    }
+  }
+
+  private void checkSeekable(TopicPartition partition, long offset) {
+    Plan plan = instance.environment().plan();
+    if (plan.reads(partition.topic()) && plan.stage(plan.taskOf(partition).stage()).stateful()) {
+      throw new SemelException(
+          "Cannot seek in %s: it feeds state, which would no longer match its input."
+              .formatted(partition));
+    }
+    if (progress().stream().noneMatch(running -> running.partition().equals(partition))) {
+      throw new SemelException("Cannot seek in " + partition + ": it is not running here.");
+    }
+    Cluster cluster = instance.environment().clients().cluster();
+    long start;
+    long end;
+    try {
+      start = cluster.startOffsets(List.of(partition)).getOrDefault(partition, 0L);
+      end = cluster.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
+    } catch (Fault e) {
+      throw new SemelException("Cannot seek in " + partition + ". " + e.getMessage(), e);
+    }
+    if (offset < start || offset > end) {
+      throw new SemelException(
+          "Cannot seek to offset %d in %s: its log starts at %d and ends at %d."
+              .formatted(offset, partition, start, end));
+    }
+  }
+
+  /** Returns the partitions that run here now, sorted. One whose state is restoring is left out. */
+  public List<Progress> progress() {
+    return instance.workers().stream()
+        .flatMap(worker -> worker.progress().stream())
+        .map(at -> new Progress(at.partition(), at.position(), at.committed()))
+        .sorted(
+            Comparator.comparing((Progress at) -> at.partition().topic())
+                .thenComparingInt(at -> at.partition().partition()))
+        .toList();
+  }
+
+  /**
+   * Commits what is processed, leaves the group and frees everything, within {@code
+   * shutdown.timeout.ms} even if Kafka is away or a step is stuck. It throws nothing: the log and
+   * {@link #await} tell whether the last work was committed. From a step, it only begins the stop.
+   */
+  @Override
+  public void close() {
+    instance.requestStop();
+    if (!instance.runsUserCodeOnThisThread()) {
+      instance.stopped().exceptionally(failure -> false).join();
+    }
+  }
+
+  /** Returns whether any worker answered true. */
+  private boolean onAllWorkers(Function<Worker, CompletableFuture<Boolean>> request)
+      throws InterruptedException {
+    checkNotInStep();
+    boolean any = false;
+    for (CompletableFuture<Boolean> answer : instance.workers().stream().map(request).toList()) {
+      join(CompletableFuture.anyOf(answer, instance.stopped()));
+      if (!answer.isDone()) {
+        throw new SemelException("The pipeline has stopped.");
+      }
+      any |= answer.join();
+    }
+    return any;
+  }
+
+  private static void join(CompletableFuture<?> future) throws InterruptedException {
+    try {
+      future.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof SemelException failure
+          ? failure
+          : new SemelException("Semel failed: " + e.getCause(), e);
+    }
+  }
+
+  private void checkNotInStep() {
+    if (instance.runsUserCodeOnThisThread()) {
+      throw new IllegalStateException("A step cannot wait for the pipeline that runs it.");
+    }
+  }
+}

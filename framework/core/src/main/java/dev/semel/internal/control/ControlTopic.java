@@ -1,0 +1,155 @@
+package dev.semel.internal.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.SemelException;
+import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.model.Changes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The records of a pipeline's control topic, as of the last {@link #refresh}. Thread-safe.
+ *
+ * <p>Instances agree through the log's order. One that wants a subject settled writes a claim,
+ * under the key SUBJECT#NONCE, and reads the topic to its end; the first claim holds for all. The
+ * nonce keeps compaction from replacing that claim with a later one. A flag is a fact that needs no
+ * agreement, and has a plain key. Values are JSON objects with the field {@code format}.
+ */
+final class ControlTopic {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int FORMAT = 1;
+
+  /** One instance's proposal for a subject. */
+  record Claim(String key, String subject, JsonNode value) {}
+
+  private final String topic;
+  private final ControlLog log;
+  private final String nonce;
+
+  /** In the order of the log. */
+  private final Map<String, Claim> claims = new LinkedHashMap<>();
+
+  /** Not under the lock, so that a commit thread never waits for a refresh. */
+  private final Set<String> flags = ConcurrentHashMap.newKeySet();
+
+  private int claimsMade;
+
+  ControlTopic(String topic, ControlLog log, String nonce) {
+    this.topic = topic;
+    this.log = log;
+    this.nonce = nonce;
+  }
+
+  static ObjectNode newValue() {
+    return JSON.createObjectNode().put("format", FORMAT);
+  }
+
+  synchronized void refresh() {
+    Changes records = log.readNew();
+    for (int i = 0; i < records.size(); i++) {
+      String key = new String(records.key(i), UTF_8);
+      byte[] bytes = records.value(i);
+      int mark = key.indexOf('#');
+      if (bytes == null) {
+        claims.remove(key);
+        flags.remove(key);
+        continue;
+      }
+      JsonNode value = parse(bytes);
+      if (mark < 0) {
+        flags.add(key);
+      } else {
+        claims.putIfAbsent(key, new Claim(key, key.substring(0, mark), value));
+      }
+    }
+  }
+
+  private JsonNode parse(byte[] bytes) {
+    JsonNode value;
+    try {
+      value = JSON.readTree(bytes);
+    } catch (IOException e) {
+      value = JSON.missingNode();
+    }
+    int format = value.path("format").asInt();
+    if (format < 1) {
+      throw new SemelException(
+          "The topic %s holds records that are not Semel's. Give the pipeline another name."
+              .formatted(topic));
+    }
+    if (format > FORMAT) {
+      throw new SemelException(
+          ("The topic %s was written by a newer Semel, in format %d; this one knows format %d. Run"
+                  + " the newer version.")
+              .formatted(topic, format, FORMAT));
+    }
+    return value;
+  }
+
+  /** Returns the claims on all subjects that start with {@code prefix}, oldest first. */
+  synchronized List<Claim> claims(String prefix) {
+    return claims.values().stream().filter(claim -> claim.subject().startsWith(prefix)).toList();
+  }
+
+  /** Returns the first claim on a subject. */
+  synchronized Optional<JsonNode> settled(String subject) {
+    return claims.values().stream()
+        .filter(claim -> claim.subject().equals(subject))
+        .findFirst()
+        .map(Claim::value);
+  }
+
+  /** Writes claims, and reads on until it is known whether they came first. */
+  synchronized void claim(Map<String, ObjectNode> bySubject) {
+    if (bySubject.isEmpty()) {
+      return;
+    }
+    Changes records = new Changes(bySubject.size());
+    bySubject.forEach(
+        (subject, value) ->
+            records.add(
+                bytes(subject + "#" + nonce + "-" + claimsMade++), bytes(value.toString())));
+    log.append(records);
+    refresh();
+  }
+
+  /** Deletes claims and flags that no one needs any more. */
+  void delete(List<String> keys) {
+    Changes records = new Changes(keys.size());
+    keys.forEach(key -> records.add(bytes(key), null));
+    log.appendLater(records, () -> {});
+  }
+
+  boolean flagged(String key) {
+    return flags.contains(key);
+  }
+
+  /** Sets flags in the background. One whose write is lost is written again by the next call. */
+  void flag(List<String> keys) {
+    List<String> fresh = new ArrayList<>();
+    Changes records = new Changes(keys.size());
+    for (String key : keys) {
+      if (flags.add(key)) {
+        fresh.add(key);
+        records.add(bytes(key), bytes(newValue().toString()));
+      }
+    }
+    if (!fresh.isEmpty()) {
+      log.appendLater(records, () -> fresh.forEach(flags::remove));
+    }
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+}

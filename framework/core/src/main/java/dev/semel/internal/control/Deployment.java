@@ -1,0 +1,230 @@
+package dev.semel.internal.control;
+
+import dev.semel.SemelException;
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A plan as it stands in one cluster: its topics exist, are the ones that it has always had, and
+ * its states have ids. Thread-safe once constructed.
+ */
+public final class Deployment {
+  private static final Logger LOG = LoggerFactory.getLogger(Deployment.class);
+  private static final String COMMITTED = "committed/";
+  private static final long DEFAULT_TOMBSTONE_MILLIS = Duration.ofDays(1).toMillis();
+
+  /**
+   * Compaction never touches the newest segment, so segments must roll even when they are small.
+   */
+  private static final Map<String, String> INTERNAL_TOPIC =
+      Map.of(
+          "cleanup.policy", "compact",
+          "segment.ms", String.valueOf(Duration.ofHours(1).toMillis()),
+          "segment.bytes", String.valueOf(128 << 20));
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final ControlTopic control;
+  private final KnownTopics known;
+  private final OutputTopics outputs;
+  private final Map<String, TopicInfo> topics;
+  private final Map<String, Changelog> changelogs = new HashMap<>();
+  private final Map<String, Integer> stateIds;
+
+  /**
+   * Checks the cluster, and creates what is missing. A plan that is refused creates no more than
+   * the control topic.
+   *
+   * @param nonce differs for each start of an instance
+   */
+  public Deployment(Plan plan, Cluster cluster, ControlLog log, int maxRecordBytes, String nonce) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.control = new ControlTopic(plan.controlTopic(), log, nonce);
+    this.known = new KnownTopics(plan, control);
+    this.outputs = new OutputTopics(plan, cluster, maxRecordBytes);
+
+    List<String> names = known.names();
+    names.add(plan.controlTopic());
+    this.topics = new HashMap<>(cluster.describe(names));
+    checkInputsExist();
+    // Looked at before the control topic is read, or a peer's first commit would seem an orphan.
+    List<String> filled = changelogsWithRecords();
+    boolean committedBefore = hasStampedOffsets();
+    ensureInternal(plan.controlTopic(), 1);
+    control.refresh();
+    // And once more after it, for a changelog that such a peer has only just created.
+    topics.putAll(cluster.describe(known.names()));
+
+    checkNothingOrphaned(filled, committedBefore);
+    StateIds.check(plan, control);
+    known.check(topics);
+    for (Stage stage : plan.stages()) {
+      if (stage.stateful()) {
+        changelogs.put(stage.name(), ensureChangelog(stage, maxRecordBytes));
+      }
+      stage.outputs().forEach(topic -> outputs.prepare(topic, tasks(stage.name())));
+    }
+    known.remember(topics);
+    known.check(topics);
+    this.stateIds = StateIds.settle(plan, control);
+  }
+
+  private void checkInputsExist() {
+    List<String> missing = plan.inputs().stream().filter(t -> !topics.containsKey(t)).toList();
+    if (!missing.isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s reads the topic %s, which does not exist. Create it first."
+              .formatted(plan.pipeline(), String.join(" and the topic ", missing)));
+    }
+  }
+
+  private List<String> changelogsWithRecords() {
+    List<String> existing =
+        known.names().stream().filter(t -> !plan.reads(t) && topics.containsKey(t)).toList();
+    return cluster.endOffsets(partitionsOf(existing)).entrySet().stream()
+        .filter(end -> end.getValue() > 0)
+        .map(end -> end.getKey().topic())
+        .distinct()
+        .toList();
+  }
+
+  private boolean hasStampedOffsets() {
+    return cluster.lastOffsets(partitionsOf(plan.inputs())).values().stream()
+        .anyMatch(offset -> Stamp.decode(offset.metadata()) != null);
+  }
+
+  private void checkNothingOrphaned(List<String> filledChangelogs, boolean committedBefore) {
+    boolean stateful = plan.stages().stream().anyMatch(Stage::stateful);
+    if (filledChangelogs.stream().anyMatch(topic -> !known.knows(topic))
+        || (stateful && committedBefore && !known.knowsAny())) {
+      throw new SemelException(
+          ("The pipeline %s has offsets or a changelog from before, but the topic %s, which says"
+                  + " how to read its state, was deleted. %s")
+              .formatted(plan.pipeline(), plan.controlTopic(), known.startOver()));
+    }
+  }
+
+  private Changelog ensureChangelog(Stage stage, int maxRecordBytes) {
+    String topic = plan.changelogTopic(stage.name());
+    Map<String, String> config = ensureInternal(topic, tasks(stage.name()));
+    String tombstones = config.get("delete.retention.ms");
+    return new Changelog(
+        info(topic).id(),
+        OutputTopics.rulesOf(topic, config, maxRecordBytes),
+        tombstones == null ? DEFAULT_TOMBSTONE_MILLIS : Long.parseLong(tombstones));
+  }
+
+  /** Returns the topic's settings. */
+  private Map<String, String> ensureInternal(String topic, int partitions) {
+    if (!topics.containsKey(topic)) {
+      topics.put(topic, cluster.create(topic, partitions, INTERNAL_TOPIC));
+    }
+    Map<String, String> config = cluster.config(topic);
+    String policy = config.getOrDefault("cleanup.policy", "compact");
+    if (!policy.equals("compact")) {
+      throw new SemelException(
+          "The topic %s has cleanup.policy=%s, which would lose state. Set it to compact."
+              .formatted(topic, policy));
+    }
+    int replicas = info(topic).replicas();
+    // With one replica the cluster is plainly for development, and a warning would be noise.
+    if (replicas == 2 || (replicas > 2 && "1".equals(config.get("min.insync.replicas")))) {
+      LOG.warn(
+          "The topic {} can lose committed records with one broker. Give it 3 replicas and"
+              + " min.insync.replicas=2.",
+          topic);
+    }
+    return config;
+  }
+
+  private TopicInfo info(String topic) {
+    return Objects.requireNonNull(topics.get(topic), topic);
+  }
+
+  private List<TopicPartition> partitionsOf(Collection<String> names) {
+    List<TopicPartition> partitions = new ArrayList<>();
+    for (String topic : names) {
+      IntStream.range(0, info(topic).partitions())
+          .forEach(partition -> partitions.add(new TopicPartition(topic, partition)));
+    }
+    return partitions;
+  }
+
+  /** Asks the cluster, and throws if a topic has changed in a way that the pipeline cannot take. */
+  public void verify() {
+    List<String> names = known.names();
+    Collection<String> written = outputs.names();
+    names.addAll(written);
+    Map<String, TopicInfo> found = cluster.describe(names.stream().distinct().toList());
+    known.check(found);
+    for (String topic : written) {
+      if (!found.containsKey(topic)) {
+        throw new SemelException(
+            "The output topic %s was deleted. Start the pipeline again to have it created."
+                .formatted(topic));
+      }
+    }
+  }
+
+  /** Returns how many tasks a stage had at the start. */
+  public int tasks(String stage) {
+    return info(plan.stage(stage).inputs().get(0)).partitions();
+  }
+
+  public Changelog changelog(String stage) {
+    return Objects.requireNonNull(changelogs.get(stage), stage);
+  }
+
+  public Map<String, Integer> stateIds() {
+    return stateIds;
+  }
+
+  public OutputTopics outputs() {
+    return outputs;
+  }
+
+  /** Joins the unfinished run to the end, or begins one. */
+  public Ends fixEnds() {
+    return Ends.fix(control, cluster, partitionsOf(plan.inputs()));
+  }
+
+  /** Reads what other instances have recorded since. */
+  public void refresh() {
+    control.refresh();
+  }
+
+  /** Returns whether an offset was ever committed for the partition, as of the last refresh. */
+  public boolean committedBefore(TopicPartition partition) {
+    return control.flagged(committedFlag(partition));
+  }
+
+  /** Records, in the background, that the partitions have committed offsets. */
+  public void noteCommitted(Collection<TopicPartition> partitions) {
+    control.flag(partitions.stream().map(Deployment::committedFlag).toList());
+  }
+
+  /** Returns whether the partition came after the pipeline's first start. */
+  public boolean addedLater(TopicPartition partition) {
+    return partition.partition() >= known.firstPartitionCount(partition.topic());
+  }
+
+  private static String committedFlag(TopicPartition partition) {
+    return COMMITTED + partition.topic() + "/" + partition.partition();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.semel.internal.control;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.SemelException;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The id and partition count that each input and changelog had when the pipeline first saw it, and
+ * the comparison of the cluster with those.
+ */
+final class KnownTopics {
+  private static final String SUBJECT = "topic/";
+
+  private final Plan plan;
+  private final ControlTopic control;
+
+  KnownTopics(Plan plan, ControlTopic control) {
+    this.plan = plan;
+    this.control = control;
+  }
+
+  /** Returns the topics that offsets and state depend on. */
+  List<String> names() {
+    List<String> names = new ArrayList<>(plan.inputs());
+    plan.stages().stream()
+        .filter(Stage::stateful)
+        .forEach(stage -> names.add(plan.changelogTopic(stage.name())));
+    return names;
+  }
+
+  boolean knows(String topic) {
+    return stored(topic).isPresent();
+  }
+
+  boolean knowsAny() {
+    return !control.claims(SUBJECT).isEmpty();
+  }
+
+  /** Returns how many partitions the topic had when it was first seen. */
+  int firstPartitionCount(String topic) {
+    return stored(topic).orElseThrow().path("partitions").asInt();
+  }
+
+  /** Records those of the topics that are new. */
+  void remember(Map<String, TopicInfo> found) {
+    Map<String, ObjectNode> claims = new LinkedHashMap<>();
+    for (String topic : names()) {
+      TopicInfo info = found.get(topic);
+      if (info != null && !knows(topic)) {
+        claims.put(
+            SUBJECT + topic,
+            ControlTopic.newValue()
+                .put("id", info.id().toString())
+                .put("partitions", info.partitions()));
+      }
+    }
+    control.claim(claims);
+  }
+
+  /** Throws if a known topic is gone or recreated, or if a stateful stage's counts are off. */
+  void check(Map<String, TopicInfo> found) {
+    for (String topic : names()) {
+      TopicInfo now = found.get(topic);
+      Optional<String> id = stored(topic).map(stored -> stored.path("id").asText());
+      if (id.isPresent() && (now == null || !id.get().equals(now.id().toString()))) {
+        throw new SemelException(
+            ("The topic %s was deleted%s since the pipeline %s began to use it, so the pipeline's"
+                    + " offsets and state no longer match it. %s")
+                .formatted(
+                    topic, now == null ? "" : " and created again", plan.pipeline(), startOver()));
+      }
+    }
+    plan.stages().stream().filter(Stage::stateful).forEach(stage -> checkCounts(stage, found));
+  }
+
+  private void checkCounts(Stage stage, Map<String, TopicInfo> found) {
+    String changelog = plan.changelogTopic(stage.name());
+    String reference = found.containsKey(changelog) ? changelog : stage.inputs().get(0);
+    int expected = knows(changelog) ? firstPartitionCount(changelog) : count(found, reference);
+    for (String input : stage.inputs()) {
+      int count = count(found, input);
+      if (count == expected) {
+        continue;
+      }
+      throw new SemelException(
+          knows(input) && firstPartitionCount(input) != count
+              ? ("The topic %s has grown from %d to %d partitions, so keys now arrive in tasks that"
+                      + " do not have their state. %s")
+                  .formatted(input, firstPartitionCount(input), count, startOver())
+              : ("The topic %s has %d partitions and %s has %d, but they share the state of the"
+                      + " stage '%s', and need the same number.")
+                  .formatted(input, count, reference, expected, stage.name()));
+    }
+  }
+
+  private static int count(Map<String, TopicInfo> found, String topic) {
+    TopicInfo info = found.get(topic);
+    return info == null ? 0 : info.partitions();
+  }
+
+  String startOver() {
+    return ("To start over, run it under a new name, or delete its consumer group, the topic %s and"
+            + " its changelog topics.")
+        .formatted(plan.controlTopic());
+  }
+
+  private Optional<JsonNode> stored(String topic) {
+    return control.settled(SUBJECT + topic);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.semel.internal.control;
+
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.plan.Plan;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The topics that a pipeline writes: creates each if need be, and knows its rules. Thread-safe. */
+public final class OutputTopics {
+  private static final Logger LOG = LoggerFactory.getLogger(OutputTopics.class);
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final int maxRecordBytes;
+  private final Map<String, TopicRules> rules = new ConcurrentHashMap<>();
+
+  OutputTopics(Plan plan, Cluster cluster, int maxRecordBytes) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.maxRecordBytes = maxRecordBytes;
+  }
+
+  /** Returns a topic's rules. The first call asks the cluster, and creates a missing topic. */
+  public TopicRules prepare(String topic, int partitions) {
+    TopicRules known = rules.get(topic);
+    if (known == null) {
+      plan.checkNotInternal(topic);
+      if (cluster.describe(List.of(topic)).isEmpty()) {
+        cluster.create(topic, partitions, Map.of());
+        LOG.info("Created the topic {} with {} partitions.", topic, partitions);
+      }
+      known = rulesOf(topic, cluster.config(topic), maxRecordBytes);
+      rules.put(topic, known);
+    }
+    return known;
+  }
+
+  Set<String> names() {
+    return Set.copyOf(rules.keySet());
+  }
+
+  /** A setting that this client may not read counts as no limit; the broker then has its say. */
+  static TopicRules rulesOf(String topic, Map<String, String> config, int maxRecordBytes) {
+    boolean ownTime = "LogAppendTime".equals(config.get("message.timestamp.type"));
+    return new TopicRules(
+        topic,
+        (int) Math.min(maxRecordBytes, limit(config, "max.message.bytes")),
+        ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.after.max.ms"),
+        ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.before.max.ms"),
+        config.getOrDefault("cleanup.policy", "").contains("compact"));
+  }
+
+  private static long limit(Map<String, String> config, String name) {
+    String value = config.get(name);
+    return value == null ? Long.MAX_VALUE : Long.parseLong(value);
+  }
+}

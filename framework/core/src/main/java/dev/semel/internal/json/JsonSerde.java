@@ -1,0 +1,84 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes one type as JSON. Thread-safe. */
+public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer<T> {
+  private static final ClassValue<JsonSerde<?>> BY_TYPE =
+      new ClassValue<>() {
+        @Override
+        protected JsonSerde<?> computeValue(Class<?> type) {
+          return new JsonSerde<>(type);
+        }
+      };
+
+  private final Class<T> type;
+  private final ObjectReader reader;
+  private final ObjectWriter writer;
+
+  private JsonSerde(Class<T> type) {
+    this.type = type;
+    this.reader = StrictMapper.INSTANCE.readerFor(type);
+    this.writer = StrictMapper.INSTANCE.writerFor(type);
+  }
+
+  @SuppressWarnings("unchecked") // Each serde is filed under its own type.
+  public static <T> Serde<T> of(Class<T> type) {
+    return (Serde<T>) BY_TYPE.get(type);
+  }
+
+  @Override
+  public byte @Nullable [] serialize(String topic, @Nullable T value) {
+    if (value == null) {
+      return null;
+    }
+    try {
+      return writer.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new SerializationException(
+          type.getSimpleName() + " cannot be written as JSON: " + e.getOriginalMessage(), e);
+    }
+  }
+
+  @Override
+  public @Nullable T deserialize(String topic, byte @Nullable [] bytes) {
+    if (bytes == null) {
+      return null;
+    }
+    T value;
+    try {
+      value = reader.readValue(bytes);
+    } catch (IOException e) {
+      throw new SerializationException(JsonErrors.describe(e, type), e);
+    }
+    if (value == null) {
+      throw new SerializationException("the JSON is null, not a " + type.getSimpleName());
+    }
+    return value;
+  }
+
+  @Override
+  public Serializer<T> serializer() {
+    return this;
+  }
+
+  @Override
+  public Deserializer<T> deserializer() {
+    return this;
+  }
+
+  @Override
+  public void configure(Map<String, ?> settings, boolean forKeys) {}
+
+  @Override
+  public void close() {}
+}

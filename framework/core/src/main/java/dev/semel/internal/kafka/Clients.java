@@ -1,0 +1,22 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.internal.settings.Identity;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** One instance's way to Kafka. Whoever asks for a reader, a writer or a log closes it. */
+public interface Clients {
+  Cluster cluster();
+
+  ControlLog controlLog(String topic);
+
+  /** Returns a reader that has not joined yet. {@code preference} is asked at each rebalance. */
+  GroupReader groupReader(Identity worker, Supplier<Preference> preference);
+
+  /** Returns a writer that has no producer yet. */
+  Writer writer(Identity worker);
+
+  ChangelogReader changelogReader(Identity worker);
+
+  void close(Duration timeout);
+}

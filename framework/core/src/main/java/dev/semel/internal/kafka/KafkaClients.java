@@ -1,0 +1,83 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.SemelException;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.settings.Settings;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+
+/** {@link Clients} for a real cluster. */
+public final class KafkaClients implements Clients {
+  private final ClientSettings settings;
+  private final String instanceName;
+  private final AdminCluster cluster;
+
+  private KafkaClients(ClientSettings settings, String instanceName, AdminCluster cluster) {
+    this.settings = settings;
+    this.instanceName = instanceName;
+    this.cluster = cluster;
+  }
+
+  /** Connects, or says within {@code connect.timeout.ms} why it cannot. */
+  public static KafkaClients connect(Settings settings, ClientSettings clients, Identity first) {
+    String name = first.transactionalId();
+    Admin admin;
+    try {
+      admin = Admin.create(clients.admin(name));
+    } catch (KafkaException e) {
+      throw KafkaFault.of("set up a client for " + clients.bootstrapServers(), e);
+    }
+    AdminCluster cluster = new AdminCluster(admin, first.pipeline(), settings.replicationFactor());
+    try {
+      cluster.checkReachable(clients.bootstrapServers(), settings.connectTimeout());
+    } catch (SemelException | KafkaFault e) {
+      cluster.close(Duration.ZERO);
+      throw e;
+    }
+    return new KafkaClients(clients, name, cluster);
+  }
+
+  @Override
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  @Override
+  public ControlLog controlLog(String topic) {
+    String name = instanceName + "-control";
+    return new KafkaControlLog(
+        topic, cluster, settings.internalConsumer(name), settings.controlProducer(name));
+  }
+
+  @Override
+  public GroupReader groupReader(Identity worker, Supplier<Preference> preference) {
+    if (!settings.classicProtocol()) {
+      // Only here, at the start: an eviction cannot tell a dead predecessor from a live twin.
+      cluster.evict(worker.groupInstanceId());
+    }
+    try {
+      return new KafkaGroupReader(settings, worker, preference);
+    } catch (KafkaException e) {
+      throw KafkaFault.of("create a consumer", e);
+    }
+  }
+
+  @Override
+  public Writer writer(Identity worker) {
+    return new KafkaWriter(settings.workerProducer(worker));
+  }
+
+  @Override
+  public ChangelogReader changelogReader(Identity worker) {
+    return new KafkaChangelogReader(
+        settings.internalConsumer(worker.transactionalId() + "-restore"));
+  }
+
+  @Override
+  public void close(Duration timeout) {
+    cluster.close(timeout);
+  }
+}

@@ -1,0 +1,191 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.SemelException;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Identity;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
+import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
+
+/** A {@link GroupReader} on Kafka's consumer. */
+final class KafkaGroupReader implements GroupReader {
+  private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
+
+  private final Identity worker;
+  private final boolean classic;
+  private final int maxPollRecords;
+  private final Consumer<ByteBuffer, ByteBuffer> consumer;
+
+  /** The partitions that the listener takes for ours. */
+  private final Set<TopicPartition> owned = new HashSet<>();
+
+  /** Classic only: the metadata of the last rebalance that the listener has heard of. */
+  private ConsumerGroupMetadata announced;
+
+  private boolean rebalanceWanted;
+
+  KafkaGroupReader(ClientSettings settings, Identity worker, Supplier<Preference> preference) {
+    this.worker = worker;
+    this.classic = settings.classicProtocol();
+    this.maxPollRecords = settings.maxPollRecords();
+    Map<String, Object> config = settings.groupConsumer(worker);
+    if (classic) {
+      config.put("partition.assignment.strategy", List.of(TaskAssignor.class));
+      config.put(
+          TaskAssignor.LINK, new TaskAssignor.Link(preference, () -> rebalanceWanted = true));
+    }
+    this.consumer = new KafkaConsumer<>(config);
+    this.announced = consumer.groupMetadata();
+  }
+
+  @Override
+  public void subscribe(Collection<String> topics, Listener listener) {
+    consumer.subscribe(
+        topics,
+        new ConsumerRebalanceListener() {
+          @Override
+          public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+            noteGeneration(listener);
+            owned.removeAll(partitions);
+            listener.revoked(partitions);
+          }
+
+          @Override
+          public void onPartitionsLost(Collection<TopicPartition> partitions) {
+            owned.removeAll(partitions);
+            listener.lost(partitions);
+          }
+
+          @Override
+          public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            noteGeneration(listener);
+            Set<TopicPartition> added = new HashSet<>(classic ? consumer.assignment() : partitions);
+            added.removeAll(owned);
+            owned.addAll(added);
+            consumer.pause(added);
+            // Any position keeps the consumer from looking for one, which could block or throw.
+            added.forEach(partition -> consumer.seek(partition, 0));
+            listener.assigned(added);
+          }
+        });
+  }
+
+  /**
+   * A static member that misses a generation stays in a classic group, and may later be told
+   * nothing of the owner that its partitions had meanwhile. So after a skipped generation every
+   * partition counts as lost, and those that we still have as newly assigned.
+   */
+  private void noteGeneration(Listener listener) {
+    if (!classic) {
+      return;
+    }
+    ConsumerGroupMetadata now = consumer.groupMetadata();
+    boolean unbroken =
+        now.memberId().equals(announced.memberId())
+            && now.generationId() >= announced.generationId()
+            && now.generationId() <= announced.generationId() + 1;
+    if (!unbroken && !owned.isEmpty()) {
+      List<TopicPartition> lost = List.copyOf(owned);
+      owned.clear();
+      listener.lost(lost);
+    }
+    announced = now;
+  }
+
+  @Override
+  public List<InputBatch> poll(Duration timeout) {
+    if (rebalanceWanted) {
+      rebalanceWanted = false;
+      consumer.enforceRebalance("the pipeline's inputs changed");
+    }
+    try {
+      ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
+      return Polling.batches(polled, polled.count() >= maxPollRecords);
+    } catch (OffsetOutOfRangeException e) {
+      var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();
+      String detail =
+          e instanceof LogTruncationException
+              ? "the log was truncated"
+              : "records were deleted before they were read, or the log was truncated";
+      throw OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e);
+    } catch (KafkaException e) {
+      throw explain(e);
+    }
+  }
+
+  private RuntimeException explain(KafkaException e) {
+    if (KafkaFault.causedBy(
+        e, FencedInstanceIdException.class, UnreleasedInstanceIdException.class)) {
+      return new SemelException(
+          ("Another process runs the pipeline %s as instance %s, so this one stops. Either both set"
+                  + " that group.instance.id, or one's state directory is a copy of the other's;"
+                  + " delete the file 'identity' from a copy.")
+              .formatted(worker.pipeline(), worker.groupInstanceId()),
+          e);
+    }
+    if (KafkaFault.causedBy(e, InvalidSessionTimeoutException.class)) {
+      return new SemelException(
+          "The setting session.timeout.ms is outside the broker's group.min.session.timeout.ms and"
+              + " group.max.session.timeout.ms.",
+          e);
+    }
+    return KafkaFault.of("read for the group " + worker.pipeline(), e);
+  }
+
+  @Override
+  public ConsumerGroupMetadata group() {
+    return classic ? announced : consumer.groupMetadata();
+  }
+
+  @Override
+  public void seek(TopicPartition partition, Position position) {
+    consumer.seek(partition, position.with(""));
+  }
+
+  @Override
+  public void pause(Collection<TopicPartition> partitions) {
+    consumer.pause(partitions);
+  }
+
+  @Override
+  public void resume(Collection<TopicPartition> partitions) {
+    consumer.resume(partitions);
+  }
+
+  @Override
+  public void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    try {
+      consumer.commitSync(offsets, COMMIT_TIMEOUT);
+    } catch (KafkaException e) {
+      throw KafkaFault.of("commit offsets", e);
+    }
+  }
+
+  @Override
+  public void close(Duration timeout) {
+    consumer.close(
+        CloseOptions.timeout(timeout)
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+  }
+}

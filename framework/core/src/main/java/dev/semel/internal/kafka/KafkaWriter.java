@@ -1,0 +1,169 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.Outputs;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Writer} on Kafka's producer. */
+final class KafkaWriter implements Writer {
+  /** Keeps the first failure of one attempt's sends, which the producer's own thread reports. */
+  private static final class Sends implements Callback {
+    volatile @Nullable KafkaFault failure;
+
+    @Override
+    public void onCompletion(RecordMetadata metadata, @Nullable Exception exception) {
+      if (exception != null && failure == null) {
+        failure = KafkaFault.of("take a record for topic " + metadata.topic(), exception);
+      }
+    }
+  }
+
+  private final Map<String, Object> config;
+  private final boolean transactional;
+  private @Nullable Producer<byte[], byte[]> producer;
+  private Sends sends = new Sends();
+
+  KafkaWriter(Map<String, Object> config) {
+    this.config = config;
+    this.transactional = config.containsKey("transactional.id");
+  }
+
+  @Override
+  public void open() {
+    close(Duration.ZERO);
+    sends = new Sends();
+    try {
+      producer = new KafkaProducer<>(config);
+    } catch (RuntimeException e) {
+      throw KafkaFault.of("create a producer", e);
+    }
+    if (transactional) {
+      call("start a transactional producer", Producer::initTransactions);
+    }
+  }
+
+  @Override
+  public void beginWithOffsets(
+      Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+    call(
+        "add offsets to a transaction",
+        producer -> {
+          producer.beginTransaction();
+          producer.sendOffsetsToTransaction(offsets, group);
+        });
+  }
+
+  @Override
+  public void send(Outputs outputs) {
+    call(
+        "send records",
+        producer ->
+            outputs.forEach(
+                (topic, timestamp, key, value, headers) ->
+                    send(
+                        producer,
+                        new ProducerRecord<>(
+                            topic,
+                            null,
+                            timestamp < 0 ? null : timestamp,
+                            key,
+                            value,
+                            headers.length == 0 ? null : Arrays.asList(headers)),
+                        sends)));
+  }
+
+  @Override
+  public Receipt send(TopicPartition changelog, Changes changes) {
+    AtomicLong next = new AtomicLong(-1);
+    Sends attempt = sends;
+    Callback last =
+        (metadata, exception) -> {
+          attempt.onCompletion(metadata, exception);
+          if (exception == null && metadata.hasOffset()) {
+            next.set(metadata.offset() + 1);
+          }
+        };
+    Integer partition = changelog.partition();
+    call(
+        "send changes to " + changelog.topic(),
+        producer -> {
+          for (int i = 0; i < changes.size(); i++) {
+            send(
+                producer,
+                new ProducerRecord<>(
+                    changelog.topic(), partition, changes.key(i), changes.value(i)),
+                i == changes.size() - 1 ? last : attempt);
+          }
+        });
+    return () -> next.get() < 0 ? OptionalLong.empty() : OptionalLong.of(next.get());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of the result.
+  private void send(
+      Producer<byte[], byte[]> producer, ProducerRecord<byte[], byte[]> record, Callback callback) {
+    producer.send(record, callback);
+    throwIfSendFailed(); // Or each further record might wait out the same timeout.
+  }
+
+  @Override
+  public void commit() {
+    if (transactional) {
+      call("commit a transaction", Producer::commitTransaction);
+    } else {
+      call("acknowledge records", Producer::flush);
+      throwIfSendFailed();
+    }
+  }
+
+  @Override
+  public void abort() {
+    sends = new Sends(); // The abort fails the records that are not sent yet.
+    call("abort a transaction", Producer::abortTransaction);
+  }
+
+  private void throwIfSendFailed() {
+    KafkaFault failure = sends.failure;
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void call(String action, Consumer<Producer<byte[], byte[]>> call) {
+    try {
+      call.accept(Objects.requireNonNull(producer));
+    } catch (KafkaFault e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A refused record names its topic, and the call that it dooms does not.
+      KafkaFault refused = sends.failure;
+      throw refused != null && refused.kind() == FailureKind.FATAL
+          ? refused
+          : KafkaFault.of(action, e);
+    }
+  }
+
+  @Override
+  public void close(Duration timeout) {
+    Producer<byte[], byte[]> old = producer;
+    producer = null;
+    if (old != null) {
+      old.close(timeout);
+    }
+  }
+}

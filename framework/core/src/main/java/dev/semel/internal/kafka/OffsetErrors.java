@@ -1,0 +1,36 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.SemelException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The errors for an offset that has left its log, whether that shows at a start or in a fetch. */
+public final class OffsetErrors {
+  private OffsetErrors() {}
+
+  /** {@code detail} says how the log differs, as a clause. */
+  public static SemelException inputGone(
+      String pipeline,
+      TopicPartition partition,
+      long offset,
+      String detail,
+      @Nullable Throwable cause) {
+    return new SemelException(
+        ("The pipeline %s is at offset %d of topic %s, partition %d, which is no longer in the log:"
+                + " %s. Semel neither skips nor rereads unasked. To accept the gap, set a new"
+                + " offset with kafka-consumer-groups.sh --group %s --reset-offsets.")
+            .formatted(
+                pipeline, offset, partition.topic(), partition.partition(), detail, pipeline),
+        cause);
+  }
+
+  public static SemelException changelogGone(
+      TopicPartition changelog, long offset, @Nullable Throwable cause) {
+    return new SemelException(
+        ("The changelog %s, partition %d, no longer has offset %d: it was truncated or trimmed, so"
+                + " it does not match the committed input. Recover the topic, or run the pipeline"
+                + " under a new name to compute its state afresh.")
+            .formatted(changelog.topic(), changelog.partition(), offset),
+        cause);
+  }
+}

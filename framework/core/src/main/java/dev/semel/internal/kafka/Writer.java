@@ -1,0 +1,43 @@
+package dev.semel.internal.kafka;
+
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Outputs;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** A worker's producer. It decides nothing; the commit machine does. One thread; calls block. */
+public interface Writer {
+  /** Replaces the producer. On return, any earlier transaction of this worker has ended. */
+  void open();
+
+  void beginWithOffsets(
+      Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group);
+
+  void send(Outputs outputs);
+
+  /**
+   * Sends at least one change.
+   *
+   * @return tells the offset after the last of them, once that is acknowledged
+   */
+  Receipt send(TopicPartition changelog, Changes changes);
+
+  /** Commits the transaction or, without one, waits until all records are acknowledged. */
+  void commit();
+
+  void abort();
+
+  /** Closes the producer, which aborts an open transaction if there is time. */
+  void close(Duration timeout);
+
+  /** Where sent changes ended up. */
+  @FunctionalInterface
+  interface Receipt {
+    /** Returns nothing unless the changes are acknowledged. */
+    OptionalLong nextOffset();
+  }
+}

@@ -1,0 +1,194 @@
+package dev.semel.internal.model;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records that one poll gave for one partition. It may hold none, and only move the position
+ * past transaction markers and aborted records.
+ *
+ * <p>Keys and values lie packed in one array and are copied out on each read. So the collector sees
+ * a few arrays, not thousands of records, and a replay sees the original bytes whatever user code
+ * did to its copy.
+ */
+public final class InputBatch {
+  private static final Header[] NO_HEADERS = {};
+  private static final int NULL_LENGTH = -1;
+  private static final int BYTES_PER_RECORD = 36;
+  private static final int BYTES_PER_HEADER = 96;
+
+  private final TopicPartition partition;
+  private final int size;
+  private final Position next;
+  private final boolean moreWaiting;
+  private final long[] offsets;
+  private final long[] timestamps;
+  private final int[] leaderEpochs;
+  private final byte[] data;
+
+  /** Three to a record: where its key starts, the key's length, and the value's. */
+  private final int[] extents;
+
+  private final Header[][] headers;
+  private final long bytes;
+
+  /**
+   * Packs a poll's records.
+   *
+   * @param next the position once all of them are processed
+   * @param moreWaiting whether the consumer is known to have more input at hand
+   */
+  public InputBatch(
+      TopicPartition partition,
+      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+      Position next,
+      boolean moreWaiting) {
+    this.partition = partition;
+    this.size = records.size();
+    this.next = next;
+    this.moreWaiting = moreWaiting;
+    offsets = new long[size];
+    timestamps = new long[size];
+    leaderEpochs = new int[size];
+    extents = new int[3 * size];
+    headers = new Header[size][];
+    int total = 0;
+    for (int i = 0; i < size; i++) {
+      ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
+      int keyLength = length(record.key());
+      int valueLength = length(record.value());
+      extents[3 * i] = total;
+      extents[3 * i + 1] = keyLength;
+      extents[3 * i + 2] = valueLength;
+      total = Math.addExact(total, Math.max(keyLength, 0) + Math.max(valueLength, 0));
+    }
+    data = new byte[total];
+    long headerBytes = 0;
+    for (int i = 0; i < size; i++) {
+      ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
+      offsets[i] = record.offset();
+      timestamps[i] = record.timestamp();
+      leaderEpochs[i] = record.leaderEpoch().orElse(Position.NO_LEADER_EPOCH);
+      pack(record.key(), extents[3 * i]);
+      pack(record.value(), valueStart(i));
+      Header[] own = record.headers().toArray();
+      for (int h = 0; h < own.length; h++) {
+        // Kafka's header is a lazy view, which would keep the whole fetch alive.
+        byte[] value = own[h].value();
+        own[h] = new RecordHeader(own[h].key(), value);
+        headerBytes +=
+            BYTES_PER_HEADER + own[h].key().length() + (value == null ? 0 : value.length);
+      }
+      headers[i] = own.length == 0 ? NO_HEADERS : own;
+    }
+    bytes = total + headerBytes + (long) BYTES_PER_RECORD * (size + 1);
+  }
+
+  private InputBatch(InputBatch whole, int size, Position next) {
+    this.partition = whole.partition;
+    this.size = size;
+    this.next = next;
+    this.moreWaiting = false;
+    this.offsets = whole.offsets;
+    this.timestamps = whole.timestamps;
+    this.leaderEpochs = whole.leaderEpochs;
+    this.data = whole.data;
+    this.extents = whole.extents;
+    this.headers = whole.headers;
+    this.bytes = whole.bytes;
+  }
+
+  private static int length(@Nullable ByteBuffer buffer) {
+    return buffer == null ? NULL_LENGTH : buffer.remaining();
+  }
+
+  private void pack(@Nullable ByteBuffer buffer, int at) {
+    if (buffer != null) {
+      buffer.get(buffer.position(), data, at, buffer.remaining());
+    }
+  }
+
+  private int valueStart(int index) {
+    return extents[3 * index] + Math.max(extents[3 * index + 1], 0);
+  }
+
+  private byte @Nullable [] unpack(int start, int length) {
+    return length == NULL_LENGTH ? null : Arrays.copyOfRange(data, start, start + length);
+  }
+
+  /** Returns the part of this batch that lies before {@code endExclusive}. */
+  public InputBatch before(long endExclusive) {
+    if (next.offset() <= endExclusive) {
+      return this;
+    }
+    int kept = 0;
+    while (kept < size && offsets[kept] < endExclusive) {
+      kept++;
+    }
+    int epoch = kept == 0 ? Position.NO_LEADER_EPOCH : leaderEpochs[kept - 1];
+    return new InputBatch(this, kept, new Position(endExclusive, epoch));
+  }
+
+  /** Adds the records of a compacted topic, which all have keys, to {@code changes}. */
+  public void addKeyedTo(Changes changes) {
+    for (int i = 0; i < size; i++) {
+      changes.add(
+          Objects.requireNonNull(key(i), "A compacted topic's record has no key"), value(i));
+    }
+  }
+
+  public TopicPartition partition() {
+    return partition;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Returns roughly how much heap the batch takes. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public boolean moreWaiting() {
+    return moreWaiting;
+  }
+
+  /** Returns the position once the whole batch is processed. */
+  public Position next() {
+    return next;
+  }
+
+  /** Returns the position once the first {@code count} records are processed; not for none. */
+  public Position positionAfter(int count) {
+    return count == size ? next : new Position(offsets[count - 1] + 1, leaderEpochs[count - 1]);
+  }
+
+  public long offset(int index) {
+    return offsets[index];
+  }
+
+  public long timestamp(int index) {
+    return timestamps[index];
+  }
+
+  public byte @Nullable [] key(int index) {
+    return unpack(extents[3 * index], extents[3 * index + 1]);
+  }
+
+  public byte @Nullable [] value(int index) {
+    return unpack(valueStart(index), extents[3 * index + 2]);
+  }
+
+  /** Returns the record's headers, which the caller must not change. */
+  public Header[] headers(int index) {
+    return headers[index];
+  }
+}

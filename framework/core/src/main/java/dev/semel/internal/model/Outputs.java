@@ -1,0 +1,86 @@
+package dev.semel.internal.model;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The serialized records that one task wrote in one epoch, in order. They are packed into a few
+ * arrays, because they outlive several collections of the young heap, and so that nothing user code
+ * does afterwards can change what a resend sends.
+ */
+public final class Outputs {
+  private static final int FIRST_CHUNK_BYTES = 4 << 10;
+
+  /** Below the size at which G1 gives an array regions of its own. */
+  private static final int MAX_CHUNK_BYTES = 256 << 10;
+
+  /** Receives the records again. */
+  @FunctionalInterface
+  public interface Reader {
+    void record(
+        String topic,
+        long timestamp,
+        byte @Nullable [] key,
+        byte @Nullable [] value,
+        Header[] headers);
+  }
+
+  private final List<ByteBuffer> chunks = new ArrayList<>();
+
+  /** One entry for each run of records to the same topic. */
+  private final List<String> topicRuns = new ArrayList<>();
+
+  private ByteBuffer tail = ByteBuffer.allocate(0);
+  private String lastTopic = "";
+  private long bytes;
+
+  /** Appends a record. A negative timestamp stands for none. */
+  public void add(
+      String topic,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    int size =
+        Integer.BYTES
+            + Long.BYTES
+            + PackedBytes.size(key)
+            + PackedBytes.size(value)
+            + PackedBytes.size(headers);
+    if (tail.remaining() < size) {
+      int usual = (int) Math.min(MAX_CHUNK_BYTES, Math.max(FIRST_CHUNK_BYTES, bytes));
+      tail = ByteBuffer.allocate(Math.max(usual, size));
+      chunks.add(tail);
+    }
+    if (!topic.equals(lastTopic)) {
+      topicRuns.add(topic);
+      lastTopic = topic;
+    }
+    tail.putInt(topicRuns.size() - 1).putLong(timestamp);
+    PackedBytes.put(tail, key);
+    PackedBytes.put(tail, value);
+    PackedBytes.put(tail, headers);
+    bytes += size;
+  }
+
+  public void forEach(Reader reader) {
+    for (ByteBuffer chunk : chunks) {
+      ByteBuffer rest = chunk.duplicate().flip();
+      while (rest.hasRemaining()) {
+        reader.record(
+            topicRuns.get(rest.getInt()),
+            rest.getLong(),
+            PackedBytes.getBytes(rest),
+            PackedBytes.getBytes(rest),
+            PackedBytes.getHeaders(rest));
+      }
+    }
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+}

@@ -1,0 +1,70 @@
+package dev.semel.internal.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Byte strings and headers in a buffer, each string behind a four-byte length, -1 for null. Stored
+ * state values use this layout for their headers, so it cannot change.
+ */
+public final class PackedBytes {
+  private static final Header[] NO_HEADERS = {};
+
+  private PackedBytes() {}
+
+  public static int size(byte @Nullable [] bytes) {
+    return Integer.BYTES + (bytes == null ? 0 : bytes.length);
+  }
+
+  public static int size(Header[] headers) {
+    int size = Integer.BYTES;
+    for (Header header : headers) {
+      size += size(header.key().getBytes(UTF_8)) + size(header.value());
+    }
+    return size;
+  }
+
+  public static void put(ByteBuffer buffer, byte @Nullable [] bytes) {
+    if (bytes == null) {
+      buffer.putInt(-1);
+    } else {
+      buffer.putInt(bytes.length).put(bytes);
+    }
+  }
+
+  public static void put(ByteBuffer buffer, Header[] headers) {
+    buffer.putInt(headers.length);
+    for (Header header : headers) {
+      put(buffer, header.key().getBytes(UTF_8));
+      put(buffer, header.value());
+    }
+  }
+
+  public static byte @Nullable [] getBytes(ByteBuffer buffer) {
+    int length = buffer.getInt();
+    if (length < 0) {
+      return null;
+    }
+    byte[] bytes = new byte[length];
+    buffer.get(bytes);
+    return bytes;
+  }
+
+  public static Header[] getHeaders(ByteBuffer buffer) {
+    int count = buffer.getInt();
+    if (count == 0) {
+      return NO_HEADERS;
+    }
+    Header[] headers = new Header[count];
+    for (int i = 0; i < count; i++) {
+      String name = new String(Objects.requireNonNull(getBytes(buffer)), UTF_8);
+      headers[i] = new RecordHeader(name, getBytes(buffer));
+    }
+    return headers;
+  }
+}

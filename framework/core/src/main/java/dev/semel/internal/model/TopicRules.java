@@ -1,0 +1,60 @@
+package dev.semel.internal.model;
+
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a topic, and the producer on the way to it, will take. One refused record dooms a whole
+ * transaction, so records are checked while their input is still known.
+ *
+ * @param maxRecordBytes the lesser of the topic's and the producer's limits
+ * @param maxFutureMillis how far ahead of the clock a timestamp may be
+ * @param maxPastMillis how far behind the clock a timestamp may be
+ */
+public record TopicRules(
+    String topic, int maxRecordBytes, long maxFutureMillis, long maxPastMillis, boolean compacted) {
+
+  /** The most that Kafka adds to a lone record: a batch header, and the record's own framing. */
+  private static final int FRAMING_BYTES = 61 + 21 + 3 * 5;
+
+  private static final int MAX_HEADER_FRAMING_BYTES = 2 * 5;
+
+  /** Throws a {@link Rejection}, which speaks of {@code what}, if the record is too large. */
+  public void checkSize(
+      String what, byte @Nullable [] key, byte @Nullable [] value, Header[] headers) {
+    long size =
+        (long) FRAMING_BYTES + (key == null ? 0 : key.length) + (value == null ? 0 : value.length);
+    if (headers.length > 0) {
+      size += PackedBytes.size(headers) + (long) MAX_HEADER_FRAMING_BYTES * headers.length;
+    }
+    if (size > maxRecordBytes) {
+      throw new Rejection(
+          ("%s takes %d bytes, and the limit for topic %s is %d"
+                  + " (the lesser of its max.message.bytes and the setting max.request.size)")
+              .formatted(what, size, topic, maxRecordBytes));
+    }
+  }
+
+  /** Throws a {@link Rejection} if the broker would refuse a record with this key and time. */
+  public void checkKeyAndTime(byte @Nullable [] key, long timestamp, long nowMillis) {
+    if (compacted && key == null) {
+      throw new Rejection("the output has no key, and topic " + topic + " is compacted");
+    }
+    if (timestamp < 0) {
+      return;
+    }
+    if (timestamp - nowMillis > maxFutureMillis) {
+      throw outOfTime(timestamp - nowMillis, "ahead of", maxFutureMillis, "after");
+    }
+    if (nowMillis - timestamp > maxPastMillis) {
+      throw outOfTime(nowMillis - timestamp, "behind", maxPastMillis, "before");
+    }
+  }
+
+  private Rejection outOfTime(long millis, String direction, long limit, String setting) {
+    return new Rejection(
+        ("the output's timestamp is %d ms %s the clock, and topic %s allows %d"
+                + " (its message.timestamp.%s.max.ms)")
+            .formatted(millis, direction, topic, limit, setting));
+  }
+}

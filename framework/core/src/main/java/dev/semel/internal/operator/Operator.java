@@ -1,0 +1,25 @@
+package dev.semel.internal.operator;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step of one task. It is called on the processing thread only, and hands its results straight
+ * to the steps after it.
+ *
+ * <p>An operator may hold records back, but not across a cut: once every operator has had {@link
+ * #beforeCut}, in the order of the plan, all effects of the input so far are in the task's outputs
+ * and state.
+ */
+@FunctionalInterface
+public interface Operator {
+  void accept(Item item, @Nullable Object value);
+
+  /** Follows each run of records from one poll of one partition. */
+  default void endOfRun() {}
+
+  /** Precedes each cut, and follows an {@link #endOfRun}. */
+  default void beforeCut() {}
+
+  /** Forgets whatever is held back, because the open epoch is being undone. */
+  default void discard() {}
+}

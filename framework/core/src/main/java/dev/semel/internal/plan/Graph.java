@@ -1,0 +1,137 @@
+package dev.semel.internal.plan;
+
+import dev.semel.SemelException;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A pipeline's steps while it is being described, and the rules that cut them into stages. */
+public final class Graph {
+  private final String pipeline;
+  private final List<Step> steps = new ArrayList<>();
+  private final Set<String> topicsRead = new HashSet<>();
+  private final Map<String, StateSpec> states = new HashMap<>();
+  private final Map<Integer, Set<String>> stageNames = new HashMap<>();
+
+  public Graph(String pipeline) {
+    this.pipeline = pipeline;
+  }
+
+  /** Adds a step that reads a topic, and returns its id. */
+  public int read(TopicSpec topic) {
+    if (!topicsRead.add(topic.name())) {
+      throw new SemelException(
+          "The topic %s is read twice. Read it once, and use that Flow as often as you like."
+              .formatted(topic.name()));
+    }
+    return append("read " + topic.name(), List.of(), new Step.Read(topic));
+  }
+
+  /** Adds a step after {@code inputs}, and returns its id. */
+  public int add(String name, List<Step.Exit> inputs, Step.Operate work) {
+    for (StateSpec state : work.states()) {
+      if (!states.computeIfAbsent(state.name(), unused -> state).equals(state)) {
+        throw new SemelException(
+            "Two different states are named '%s'. Rename one, or use one State object for both."
+                .formatted(state.name()));
+      }
+    }
+    return append(name, inputs, work);
+  }
+
+  private int append(String name, List<Step.Exit> inputs, Step.Work work) {
+    steps.add(new Step(steps.size(), name, List.copyOf(inputs), work));
+    return steps.size() - 1;
+  }
+
+  public void rename(int id, String name) {
+    Step step = steps.get(id);
+    steps.set(id, new Step(id, name, step.inputs(), step.work()));
+  }
+
+  /** Names the stage that holds a step. */
+  public void nameStage(int id, String name) {
+    stageNames.computeIfAbsent(id, unused -> new TreeSet<>()).add(name);
+  }
+
+  /** Returns the plan of the steps so far; later ones do not change it. */
+  public Plan plan() {
+    if (topicsRead.isEmpty()) {
+      throw new SemelException("The pipeline " + pipeline + " reads no topic.");
+    }
+    List<Stage> stages = new ArrayList<>();
+    for (List<Step> connected : connectedParts()) {
+      Stage whole = new Stage(nameOf(connected), connected);
+      if (whole.stateful()) {
+        stages.add(whole);
+      } else {
+        // With no state to share, each topic runs by itself, so partition counts may differ.
+        for (Step step : connected) {
+          if (step.work() instanceof Step.Read read) {
+            stages.add(new Stage(read.topic().name(), reachableFrom(step)));
+          }
+        }
+      }
+    }
+    stages.sort(Comparator.comparing(Stage::name));
+    return new Plan(pipeline, stages);
+  }
+
+  private List<List<Step>> connectedParts() {
+    int[] leader = new int[steps.size()];
+    for (Step step : steps) {
+      leader[step.id()] = step.id();
+      for (Step.Exit input : step.inputs()) {
+        leader[root(leader, input.step())] = step.id();
+      }
+    }
+    Map<Integer, List<Step>> parts = new TreeMap<>();
+    for (Step step : steps) {
+      parts.computeIfAbsent(root(leader, step.id()), unused -> new ArrayList<>()).add(step);
+    }
+    return List.copyOf(parts.values());
+  }
+
+  private static int root(int[] leader, int id) {
+    int root = id;
+    while (leader[root] != root) {
+      root = leader[root];
+    }
+    return root;
+  }
+
+  private List<Step> reachableFrom(Step source) {
+    Set<Integer> reached = new HashSet<>(Set.of(source.id()));
+    List<Step> result = new ArrayList<>(List.of(source));
+    for (Step step : steps) {
+      if (step.inputs().stream().anyMatch(input -> reached.contains(input.step()))) {
+        reached.add(step.id());
+        result.add(step);
+      }
+    }
+    return result;
+  }
+
+  private String nameOf(List<Step> connected) {
+    TreeSet<String> chosen = new TreeSet<>();
+    TreeSet<String> topics = new TreeSet<>();
+    for (Step step : connected) {
+      chosen.addAll(stageNames.getOrDefault(step.id(), Set.of()));
+      if (step.work() instanceof Step.Read read) {
+        topics.add(read.topic().name());
+      }
+    }
+    if (chosen.size() > 1) {
+      throw new SemelException("One stage is given several names: " + chosen + ". Keep one.");
+    }
+    return chosen.isEmpty() ? topics.first() : chosen.first();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.semel.internal.plan;
+
+import dev.semel.SemelException;
+import java.util.Objects;
+
+/** The rules for names that end up in topic names and on disk. */
+public final class Names {
+  private static final int MAX_TOPIC_CHARS = 249;
+
+  /** Short enough that a pipeline's and a stage's fit in one topic name. */
+  private static final int MAX_NAME_CHARS = 100;
+
+  private Names() {}
+
+  public static String checkTopic(String name) {
+    return check("topic", name, MAX_TOPIC_CHARS);
+  }
+
+  /** Checks the name of a pipeline, a stage or a state; {@code what} says which. */
+  public static String check(String what, String name) {
+    return check(what, name, MAX_NAME_CHARS);
+  }
+
+  private static String check(String what, String name, int maxChars) {
+    Objects.requireNonNull(name, "name");
+    boolean legal =
+        !name.isEmpty() && name.length() <= maxChars && !name.equals(".") && !name.equals("..");
+    for (int i = 0; legal && i < name.length(); i++) {
+      char c = name.charAt(i);
+      legal = (c < 128 && Character.isLetterOrDigit(c)) || c == '.' || c == '_' || c == '-';
+    }
+    if (!legal) {
+      String shown = name.substring(0, Math.min(name.length(), 60)).replaceAll("\\p{C}", "?");
+      throw new SemelException(
+          "'%s' is not a legal %s name. Use 1 to %d ASCII letters, digits, '.', '_' and '-'."
+              .formatted(shown, what, maxChars));
+    }
+    return name;
+  }
+}

@@ -1,0 +1,346 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.BadRecordException;
+import dev.semel.internal.commit.Effect;
+import dev.semel.internal.commit.Membership;
+import dev.semel.internal.kafka.GroupReader;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.runtime.Ownership.Phase;
+import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The poll thread: owns the consumer, and begins and ends tenures. It polls whatever the other
+ * threads do, so that slow code never costs the worker its place in the group. Its package-private
+ * methods may be called from any thread.
+ */
+final class PollLoop extends Loop implements GroupReader.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(PollLoop.class);
+
+  /** Mail is read between polls, so this is also how long it may wait. */
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  private static final Duration POLL_WHEN_MAIL_IS_DUE = Duration.ofMillis(5);
+
+  private final Worker worker;
+  private final Environment environment;
+  private final Scheduler scheduler;
+  private final GroupReader reader;
+  private final Watchdog watchdog;
+  private final Ownership ownership;
+  private final Intake intake;
+  private final long maxDrainNanos;
+  private @Nullable Membership published;
+  private long lastPollNanos;
+  private boolean subscribed;
+  private boolean paused;
+  private boolean stopping;
+  private long stopDeadlineNanos;
+
+  /** Whether all work was committed, of the tenures that have ended since the stop began. */
+  private volatile boolean drainedWhole = true;
+
+  private volatile boolean drained;
+
+  PollLoop(Worker worker, Environment environment, GroupReader reader, Watchdog watchdog) {
+    this.worker = worker;
+    this.environment = environment;
+    this.scheduler = environment.scheduler();
+    this.reader = reader;
+    this.watchdog = watchdog;
+    this.ownership = new Ownership(environment.plan());
+    this.intake = new Intake(reader, environment.ends(), environment.budget().queuedBytes());
+    // The group waits for us meanwhile, but only for max.poll.interval.ms.
+    this.maxDrainNanos =
+        Math.min(
+            environment.clientSettings().maxPollInterval().toNanos() / 2,
+            environment.clientSettings().transactionTimeout().toNanos());
+  }
+
+  void started(TaskStart start) {
+    post(() -> run(start));
+  }
+
+  void consumed(long bytes) {
+    post(() -> intake.consumed(bytes));
+  }
+
+  void rewind(Tenure tenure) {
+    post(
+        () -> {
+          if (ownership.phase(tenure) == Phase.RUNNING) {
+            LOG.info("{} rewinds the task {} to its committed offsets.", worker, tenure.task());
+            abandon(List.of(tenure));
+            beginTenures();
+          }
+        });
+  }
+
+  void released(Tenure tenure, boolean whole) {
+    post(
+        () -> {
+          if (ownership.phase(tenure) != null) {
+            drainedWhole &= whole || !stopping;
+            ownership.end(tenure);
+            publish();
+          }
+        });
+  }
+
+  void commitOffsets(Effect.CommitOffsetsAlone commit) {
+    post(
+        () -> {
+          try {
+            if (!ownership.tenures().containsAll(commit.tenures())) {
+              throw new KafkaFault(FailureKind.GROUP_MOVED, "A task has left the worker.", null);
+            }
+            reader.commit(commit.offsets());
+            worker.committer().offsetsCommitted(null);
+          } catch (KafkaFault e) {
+            worker.committer().offsetsCommitted(e);
+          }
+        });
+  }
+
+  void setPaused(boolean nowPaused, CompletableFuture<Boolean> done) {
+    post(
+        () -> {
+          paused = nowPaused;
+          worker.processor().setPaused(nowPaused, done);
+        });
+  }
+
+  /** Completes {@code done} with false if the partition is not running here. */
+  void seek(TopicPartition partition, long offset, CompletableFuture<Boolean> done) {
+    post(
+        () -> {
+          Tenure tenure = ownership.running(partition);
+          if (tenure == null) {
+            done.complete(false);
+          } else {
+            intake.open(partition, Position.at(offset));
+            worker.processor().seek(tenure, partition, offset, done);
+          }
+        });
+  }
+
+  /** Commits what can be committed by the deadline, then leaves the group and ends. */
+  void stop(long deadlineNanos) {
+    post(
+        () -> {
+          stopping = true;
+          stopDeadlineNanos = deadlineNanos;
+          drain(ownership.tenures());
+        });
+  }
+
+  /** Returns whether the worker has stopped with all of its work committed. */
+  boolean stoppedWhole() {
+    return drained && drainedWhole;
+  }
+
+  @Override
+  long work() {
+    if (!subscribed) {
+      subscribed = true;
+      reader.subscribe(environment.plan().inputs(), this);
+    }
+    long now = scheduler.nanos();
+    if (stopping && (!ownership.any(Phase.DRAINING) || now - stopDeadlineNanos >= 0)) {
+      abandon(ownership.tenures());
+      drained = true;
+      end();
+      return 0;
+    }
+    watch(now);
+    boolean holding = paused || intake.full();
+    long untilPoll = lastPollNanos + POLL.toNanos() - now;
+    if (holding && untilPoll > 0) {
+      return untilPoll; // Room usually comes sooner, and then there was no need to pause.
+    }
+    intake.setFlowing(!holding);
+    List<InputBatch> batches = poll(holding ? Duration.ZERO : pollTimeout());
+    lastPollNanos = scheduler.nanos();
+    publish(); // The member epoch can change with no callback.
+    for (InputBatch batch : batches) {
+      Tenure tenure = ownership.running(batch.partition());
+      if (tenure != null && intake.isOpen(batch.partition())) {
+        worker.processor().offer(tenure, intake.admit(batch));
+      }
+    }
+    return 0;
+  }
+
+  private List<InputBatch> poll(Duration timeout) {
+    try {
+      return reader.poll(timeout);
+    } catch (KafkaFault e) {
+      if (!e.worthRetrying() || ending()) {
+        throw e;
+      }
+      LOG.warn("{}: {} Trying again.", worker, e.getMessage());
+      return List.of();
+    }
+  }
+
+  private Duration pollTimeout() {
+    boolean mailIsDue =
+        stopping
+            || ownership.any(Phase.STARTING)
+            || environment.settings().guarantee() != Guarantee.EXACTLY_ONCE;
+    return mailIsDue ? POLL_WHEN_MAIL_IS_DUE : POLL;
+  }
+
+  private void watch(long now) {
+    BadRecordException stuck = watchdog.look(now);
+    if (stuck != null) {
+      throw stuck;
+    }
+  }
+
+  @Override
+  public void assigned(Collection<TopicPartition> partitions) {
+    ownership.assign(partitions);
+    List<Tenure> begun = beginTenures();
+    if (!begun.isEmpty()) {
+      LOG.info("{} takes the tasks {}.", worker, tasksOf(begun));
+    }
+  }
+
+  @Override
+  public void revoked(Collection<TopicPartition> partitions) {
+    List<Tenure> leaving = ownership.unassign(partitions);
+    if (leaving.isEmpty()) {
+      return;
+    }
+    LOG.info("{} hands over the tasks {}.", worker, tasksOf(leaving));
+    drain(leaving);
+    long deadline = scheduler.nanos() + maxDrainNanos;
+    while (!ending() && leaving.stream().anyMatch(tenure -> ownership.phase(tenure) != null)) {
+      // First the fresh metadata: the epoch in flight cannot commit without it.
+      publish();
+      long now = scheduler.nanos();
+      if (now - deadline >= 0 || (stopping && now - stopDeadlineNanos >= 0)) {
+        break;
+      }
+      scheduler.awaitMail(this, POLL.toNanos());
+      readMail();
+    }
+    abandon(leaving);
+  }
+
+  @Override
+  public void lost(Collection<TopicPartition> partitions) {
+    intake.forget(partitions);
+    List<Tenure> gone = ownership.unassign(partitions);
+    if (!gone.isEmpty() && !ending()) {
+      LOG.warn(
+          "{} has lost the tasks {}, and drops their uncommitted work.", worker, tasksOf(gone));
+    }
+    abandon(gone);
+  }
+
+  private List<Tenure> beginTenures() {
+    List<Tenure> begun = stopping || ending() ? List.of() : ownership.beginTenures();
+    publish();
+    begun.forEach(worker.restorer()::start);
+    return begun;
+  }
+
+  private void run(TaskStart start) {
+    Tenure tenure = start.tenure();
+    if (ownership.phase(tenure) != Phase.STARTING) {
+      return;
+    }
+    ownership.move(tenure, Phase.RUNNING);
+    Store store = start.store();
+    if (store != null) {
+      worker.committer().adopt(tenure, store);
+    }
+    worker.processor().activate(start);
+    start.positions().forEach(intake::open);
+  }
+
+  /** Has the tenures commit what they have done. Each ends when the commit thread releases it. */
+  private void drain(Collection<Tenure> tenures) {
+    letGo(tenures, true);
+  }
+
+  /** Ends the tenures now. A transaction whose offsets were accepted may still commit. */
+  private void abandon(Collection<Tenure> tenures) {
+    letGo(tenures, false);
+  }
+
+  private void letGo(Collection<Tenure> tenures, boolean commit) {
+    List<Tenure> running = new ArrayList<>();
+    boolean changed = false;
+    for (Tenure tenure : tenures) {
+      Phase phase = ownership.phase(tenure);
+      if (phase == Phase.STARTING) {
+        worker.restorer().finish(tenure);
+      } else if (phase == Phase.RUNNING) {
+        running.add(tenure);
+        ownership.move(tenure, Phase.DRAINING);
+        if (!ending()) {
+          intake.close(environment.plan().inputsOf(tenure.task()));
+        }
+      }
+      if (phase == Phase.STARTING || (phase != null && !commit)) {
+        drainedWhole &= phase == Phase.STARTING || !stopping;
+        ownership.end(tenure);
+        changed = true;
+      }
+    }
+    if (changed) {
+      withdraw();
+    }
+    if (!running.isEmpty()) {
+      worker.processor().release(running, commit);
+    }
+  }
+
+  /** Tells the commit thread the group's metadata and the tenures, as one value. */
+  private void publish() {
+    publish(new Membership(reader.group(), ownership.tenures()));
+  }
+
+  /**
+   * Tells the commit thread that tenures have ended, but no newer metadata: when partitions are
+   * lost, that may be from a generation in which they had another owner.
+   */
+  private void withdraw() {
+    if (published != null) {
+      publish(new Membership(published.group(), ownership.tenures()));
+    }
+  }
+
+  private void publish(Membership membership) {
+    if (!membership.equals(published)) {
+      published = membership;
+      worker.committer().membershipChanged(membership);
+    }
+  }
+
+  private static List<String> tasksOf(List<Tenure> tenures) {
+    return tenures.stream().map(tenure -> tenure.task().toString()).toList();
+  }
+
+  @Override
+  public void close() {
+    abandon(ownership.tenures());
+    reader.close(worker.closeTimeout());
+  }
+}

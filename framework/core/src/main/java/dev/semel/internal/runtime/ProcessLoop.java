@@ -1,0 +1,272 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.BadRecordException;
+import dev.semel.SemelException;
+import dev.semel.internal.commit.Effect;
+import dev.semel.internal.commit.Part;
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Tenure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The processing thread: owns the tasks, runs user code, and cuts epochs. It never waits for a
+ * commit unless the open epoch is full. Its package-private methods may be called from any thread.
+ */
+final class ProcessLoop extends Loop {
+  /** Well within the week after which a broker forgets idle offsets and transactional ids. */
+  private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  /** A batch that is not used up yet. */
+  private static final class Queued {
+    final Task task;
+    final InputBatch batch;
+    int next;
+
+    Queued(Task task, InputBatch batch) {
+      this.task = task;
+      this.batch = batch;
+    }
+  }
+
+  private final Worker worker;
+  private final Environment environment;
+  private final Pulse pulse;
+  private final CutPolicy policy;
+  private final long cacheBudgetBytes;
+  private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
+  private final Deque<Queued> queue = new ArrayDeque<>();
+  private final CommitWaiters waiters = new CommitWaiters();
+  private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
+  private long lastEpoch;
+  private long lastCutNanos;
+  private long lastRecommitNanos;
+  private boolean moreInputComing;
+  private boolean paused;
+
+  /** Once set, no further record is processed. */
+  private @Nullable BadRecordException badRecord;
+
+  ProcessLoop(Worker worker, Environment environment, Pulse pulse) {
+    this.worker = worker;
+    this.environment = environment;
+    this.pulse = pulse;
+    this.policy = CutPolicy.of(environment.settings().commitInterval(), environment.budget());
+    this.cacheBudgetBytes = environment.budget().cacheBytes();
+    this.lastCutNanos = environment.scheduler().nanos();
+    this.lastRecommitNanos = lastCutNanos;
+  }
+
+  void activate(TaskStart start) {
+    post(
+        () -> {
+          Task task = new Task(start, environment, pulse, this::ending);
+          tasks.put(start.tenure(), task);
+          publishProgress(task);
+        });
+  }
+
+  void offer(Tenure tenure, InputBatch batch) {
+    post(() -> queue.addLast(new Queued(task(tenure), batch)));
+  }
+
+  /** Ends a tenure. Its open work is sealed first if {@code commit}, and is dropped otherwise. */
+  void release(List<Tenure> tenures, boolean commit) {
+    urgently(
+        () -> {
+          if (commit) {
+            cut();
+          }
+          for (Tenure tenure : tenures) {
+            Task task = task(tenure);
+            discard(queued -> queued.task == task);
+            tasks.remove(tenure);
+            progress.remove(tenure);
+            worker.committer().release(tenure);
+          }
+        });
+  }
+
+  void settled(Effect.Settled settled) {
+    post(
+        () -> {
+          for (Part part : settled.committed()) {
+            Task task = tasks.get(part.tenure());
+            if (task != null) {
+              task.applied(settled.epoch(), part);
+              publishProgress(task);
+            }
+          }
+          waiters.settled(settled.epoch(), settled.whole());
+          shrinkCaches();
+        });
+  }
+
+  void setPaused(boolean nowPaused, CompletableFuture<Boolean> done) {
+    urgently(
+        () -> {
+          paused = nowPaused;
+          done.complete(true);
+        });
+  }
+
+  void commitNow(CompletableFuture<Boolean> done) {
+    urgently(() -> cutAndAwait(done));
+  }
+
+  /** All that was offered before this call is from the old position, and all after from the new. */
+  void seek(Tenure tenure, TopicPartition partition, long offset, CompletableFuture<Boolean> done) {
+    urgently(
+        () -> {
+          cut();
+          discard(queued -> queued.batch.partition().equals(partition));
+          task(tenure).seek(partition, offset);
+          cutAndAwait(done);
+        });
+  }
+
+  List<PartitionProgress> progress() {
+    return progress.values().stream().flatMap(List::stream).toList();
+  }
+
+  private void urgently(Runnable mail) {
+    post(mail);
+    pulse.requestYield();
+  }
+
+  @Override
+  long work() {
+    pulse.clearYield();
+    if (hasMail()) {
+      return 0; // Its request to yield may just have been cleared.
+    }
+    long now = environment.scheduler().nanos();
+    if (now - lastRecommitNanos >= RECOMMIT_NANOS) {
+      lastRecommitNanos = now;
+      tasks.values().forEach(Task::requireCommit);
+    }
+    long bytes = 0;
+    boolean hasWork = false;
+    for (Task task : tasks.values()) {
+      bytes += task.openBytes();
+      hasWork |= task.hasWork();
+    }
+    boolean halted = paused || badRecord != null;
+    long untilCut = UNTIL_MAIL;
+    if (hasWork) {
+      boolean drained = halted || (queue.isEmpty() && !moreInputComing);
+      int sealed = (int) (lastEpoch - waiters.settledEpoch());
+      untilCut = policy.nanosUntilCut(now - lastCutNanos, bytes, drained, sealed);
+    }
+    if (untilCut == 0) {
+      cut();
+      return 0;
+    }
+    if (halted || queue.isEmpty() || bytes >= policy.maxBytes()) {
+      return untilCut;
+    }
+    processNext(policy.maxBytes() - bytes);
+    return 0;
+  }
+
+  private void processNext(long roomBytes) {
+    Queued head = queue.getFirst();
+    try {
+      head.next = head.task.process(head.batch, head.next, roomBytes);
+    } catch (BadRecordException e) {
+      badRecord = e;
+      cut();
+      return;
+    }
+    if (head.next == head.batch.size()) {
+      queue.removeFirst();
+      moreInputComing = head.batch.moreWaiting();
+      worker.poller().consumed(head.batch.bytes());
+    }
+    publishProgress(head.task);
+    shrinkCaches();
+  }
+
+  /** Seals what every task has done, if anything, and hands it to the commit thread. */
+  private void cut() {
+    long epoch = lastEpoch + 1;
+    String stamp = new Stamp(worker.identity().transactionalId(), worker.run(), epoch).encode();
+    List<Part> parts = new ArrayList<>();
+    for (Task task : tasks.values()) {
+      while (task.hasWork()) {
+        try {
+          parts.add(task.seal(epoch, stamp));
+        } catch (BadRecordException e) {
+          badRecord = e; // Within its task, it comes before any that was found earlier.
+        }
+      }
+      publishProgress(task);
+    }
+    if (!parts.isEmpty()) {
+      lastEpoch = epoch;
+      lastCutNanos = environment.scheduler().nanos();
+      worker.committer().commit(epoch, parts);
+    }
+    if (badRecord != null) {
+      environment.onFailure().accept(badRecord);
+    }
+  }
+
+  private void cutAndAwait(CompletableFuture<Boolean> done) {
+    cut();
+    if (badRecord == null) {
+      waiters.await(lastEpoch, done);
+    } else {
+      done.completeExceptionally(new SemelException("A bad record stops the pipeline.", badRecord));
+    }
+  }
+
+  private void discard(Predicate<Queued> test) {
+    queue.stream().filter(test).forEach(queued -> worker.poller().consumed(queued.batch.bytes()));
+    queue.removeIf(test);
+  }
+
+  /** Takes the excess from the tasks that hold more than an even share. */
+  private void shrinkCaches() {
+    long excess = -cacheBudgetBytes;
+    for (Task task : tasks.values()) {
+      excess += task.cacheBytes();
+    }
+    for (Task task : tasks.values()) {
+      if (excess <= 0) {
+        return;
+      }
+      long before = task.cacheBytes();
+      task.shrinkCacheTo(Math.max(cacheBudgetBytes / tasks.size(), before - excess));
+      excess -= before - task.cacheBytes();
+    }
+  }
+
+  private void publishProgress(Task task) {
+    progress.put(task.tenure(), task.progress());
+  }
+
+  private Task task(Tenure tenure) {
+    Task task = tasks.get(tenure);
+    if (task == null) {
+      throw new IllegalStateException("Mail came for " + tenure + ", which is not running.");
+    }
+    return task;
+  }
+
+  @Override
+  public void close() {
+    progress.clear();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.semel.internal.runtime;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What an instance has opened, to be closed in reverse order whether it started or not. */
+final class Resources {
+  private static final Logger LOG = LoggerFactory.getLogger(Resources.class);
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  synchronized void add(Runnable closer) {
+    closers.addFirst(closer);
+  }
+
+  synchronized void close() {
+    while (!closers.isEmpty()) {
+      try {
+        closers.removeFirst().run();
+      } catch (RuntimeException e) {
+        LOG.warn("Something did not close cleanly: {}", e.toString());
+      }
+    }
+  }
+}

@@ -1,0 +1,243 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The restore thread: gets tasks ready to run, while the others go on, and opens and closes their
+ * stores. Its package-private methods may be called from any thread.
+ *
+ * <p>The order matters. First the task's earlier tenure here must be finished, since its last
+ * transaction may be yet to begin. Then its offsets must be stable, which waits for any other
+ * owner's. Only then is the changelog's end final, and the store is brought up to it.
+ */
+final class RestoreLoop extends Loop {
+  private static final Logger LOG = LoggerFactory.getLogger(RestoreLoop.class);
+  private static final Duration POLL = Duration.ofMillis(20);
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long REPORT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  /** A tenure, from its start until it is finished. */
+  private static final class Entry {
+    final Tenure tenure;
+    final long begunNanos;
+    @Nullable Store store;
+
+    /** Set once the offsets are stable. */
+    @Nullable TaskStart start;
+
+    /** Set while the store is catching up. */
+    @Nullable Restore restore;
+
+    boolean waitReported;
+
+    Entry(Tenure tenure, long begunNanos) {
+      this.tenure = tenure;
+      this.begunNanos = begunNanos;
+    }
+  }
+
+  private final Worker worker;
+  private final Environment environment;
+  private final Plan plan;
+  private final Cluster cluster;
+  private final ChangelogReader reader;
+  private final StartPositions startPositions;
+
+  /** Oldest first. */
+  private final Map<Tenure, Entry> entries = new LinkedHashMap<>();
+
+  private long nextTryNanos;
+
+  RestoreLoop(Worker worker, Environment environment, ChangelogReader reader) {
+    this.worker = worker;
+    this.environment = environment;
+    this.plan = environment.plan();
+    this.cluster = environment.clients().cluster();
+    this.reader = reader;
+    this.startPositions = new StartPositions(environment);
+    this.nextTryNanos = environment.scheduler().nanos();
+  }
+
+  void start(Tenure tenure) {
+    post(() -> entries.put(tenure, new Entry(tenure, environment.scheduler().nanos())));
+  }
+
+  /** Closes the tenure's store, which no other thread may use any more. */
+  void finish(Tenure tenure) {
+    post(() -> close(Objects.requireNonNull(entries.remove(tenure))));
+  }
+
+  private void close(Entry entry) {
+    if (entry.restore != null) {
+      reader.stop(entry.restore.partition());
+    }
+    if (entry.store != null) {
+      entry.store.close();
+    }
+  }
+
+  @Override
+  long work() {
+    boolean waiting = entries.values().stream().anyMatch(entry -> entry.start == null);
+    try {
+      if (waiting && environment.scheduler().nanos() - nextTryNanos >= 0) {
+        nextTryNanos = environment.scheduler().nanos() + RETRY_NANOS;
+        locate(readyToLocate());
+        return 0;
+      }
+      if (entries.values().stream().anyMatch(entry -> entry.restore != null)) {
+        reader.poll(POLL).forEach(this::restore);
+        return 0;
+      }
+    } catch (KafkaFault e) {
+      if (!e.worthRetrying() || ending()) {
+        throw e;
+      }
+      LOG.warn("{} cannot start its tasks yet. {}", worker, e.getMessage());
+      return RETRY_NANOS;
+    }
+    return waiting ? RETRY_NANOS : UNTIL_MAIL;
+  }
+
+  /**
+   * Returns the entries that follow no unfinished tenure, and have their store if they need one.
+   */
+  private List<Entry> readyToLocate() {
+    Set<TaskId> seen = new HashSet<>();
+    List<Entry> ready = new ArrayList<>();
+    for (Entry entry : entries.values()) {
+      TaskId task = entry.tenure.task();
+      if (seen.add(task) && entry.start == null) {
+        boolean stateful = plan.stage(task.stage()).stateful();
+        if (stateful && entry.store == null) {
+          entry.store = environment.stores().tryOpen(task);
+        }
+        if (!stateful || entry.store != null) {
+          ready.add(entry);
+        }
+      }
+    }
+    return ready;
+  }
+
+  /** Finds where the tasks start, for those whose offsets are stable. */
+  private void locate(List<Entry> ready) {
+    if (ready.isEmpty()) {
+      return;
+    }
+    Map<TopicPartition, Optional<OffsetAndMetadata>> stable =
+        cluster.stableOffsets(inputsOf(ready));
+    List<Entry> settled = new ArrayList<>();
+    for (Entry entry : ready) {
+      if (stable.keySet().containsAll(plan.inputsOf(entry.tenure.task()))) {
+        settled.add(entry);
+      } else {
+        reportLongWait(entry);
+      }
+    }
+    if (settled.isEmpty()) {
+      return;
+    }
+    environment.deployment().verify();
+    Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+    stable.forEach((input, offset) -> offset.ifPresent(found -> committed.put(input, found)));
+    Map<TopicPartition, Position> positions = startPositions.of(inputsOf(settled), committed);
+    Map<TopicPartition, Long> changelogEnds =
+        cluster.endOffsets(
+            settled.stream()
+                .filter(entry -> entry.store != null)
+                .map(entry -> plan.changelogOf(entry.tenure.task()))
+                .toList());
+    for (Entry entry : settled) {
+      TaskId task = entry.tenure.task();
+      List<TopicPartition> inputs = plan.inputsOf(task);
+      Store store = entry.store;
+      entry.start =
+          new TaskStart(entry.tenure, only(inputs, positions), only(inputs, committed), store);
+      if (store != null) {
+        long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
+        entry.restore = new Restore(task, store, end, reader, environment);
+        entry.restore.begin();
+      }
+      runIfLevel(entry);
+    }
+  }
+
+  private void reportLongWait(Entry entry) {
+    if (!entry.waitReported
+        && environment.scheduler().nanos() - entry.begunNanos >= REPORT_WAIT_NANOS) {
+      entry.waitReported = true;
+      LOG.info(
+          "The task {} waits for its previous owner's transaction to end or time out.",
+          entry.tenure.task());
+    }
+  }
+
+  private void restore(InputBatch batch) {
+    for (Entry entry : entries.values()) {
+      if (entry.restore != null && entry.restore.partition().equals(batch.partition())) {
+        entry.restore.accept(batch);
+        runIfLevel(entry);
+      }
+    }
+  }
+
+  private void runIfLevel(Entry entry) {
+    TaskStart start = Objects.requireNonNull(entry.start);
+    Restore restore = entry.restore;
+    if (restore != null) {
+      if (!restore.finishIfLevel()) {
+        return;
+      }
+      entry.restore = null;
+      // The control topic hears of a first commit only after it, so it may have missed this one.
+      if (start.committed().isEmpty()
+          && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE
+          && restore.hasState()) {
+        throw StartPositions.offsetLost(plan.pipeline(), plan.inputsOf(entry.tenure.task()).get(0));
+      }
+    }
+    worker.poller().started(start);
+  }
+
+  private List<TopicPartition> inputsOf(List<Entry> some) {
+    return some.stream().flatMap(entry -> plan.inputsOf(entry.tenure.task()).stream()).toList();
+  }
+
+  private static <V> Map<TopicPartition, V> only(
+      List<TopicPartition> keys, Map<TopicPartition, V> map) {
+    Map<TopicPartition, V> some = new LinkedHashMap<>();
+    keys.stream().filter(map::containsKey).forEach(key -> some.put(key, map.get(key)));
+    return some;
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

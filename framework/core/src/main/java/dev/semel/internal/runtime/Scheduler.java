@@ -1,0 +1,30 @@
+package dev.semel.internal.runtime;
+
+import java.util.function.Consumer;
+
+/** Time and threads. */
+public interface Scheduler {
+  /** Returns a time that only goes forward, for intervals. */
+  long nanos();
+
+  /** Returns the wall clock. */
+  long millis();
+
+  /** Steps a loop until it ends or throws, then closes it. */
+  Strand start(String name, Loop loop, Consumer<Throwable> onFailure);
+
+  /** Holds a loop in the middle of its step until it has mail, or at most this long. */
+  void awaitMail(Loop loop, long nanos);
+
+  /** A loop's thread. */
+  interface Strand {
+    /** Waits until the loop is closed, but not past the deadline. Returns whether it is. */
+    boolean join(long deadlineNanos);
+
+    void interrupt();
+
+    boolean isCurrent();
+
+    StackTraceElement[] stack();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.store.Checkpoint;
+import dev.semel.internal.store.Store;
+import java.util.Objects;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one tenure's changes to its changelog and, once committed, its store. Commit thread. */
+final class StoreFeed {
+  private final Store store;
+  private final TopicPartition changelog;
+  private Checkpoint checkpoint;
+  private Writer.@Nullable Receipt receipt;
+  private long sentMillis;
+  private boolean unflushed = true;
+
+  /** {@code store} must be level with its changelog. */
+  StoreFeed(Store store, TopicPartition changelog) {
+    this.store = store;
+    this.changelog = changelog;
+    this.checkpoint = Objects.requireNonNull(store.checkpoint());
+  }
+
+  /** Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. */
+  void send(Changes changes, Writer writer, long nowMillis) {
+    // Taken before the commit: a process may freeze after it, while others move the changelog on.
+    sentMillis = nowMillis;
+    receipt = changes.size() == 0 ? null : writer.send(changelog, changes);
+  }
+
+  /** Writes the changes that were last sent. With none, it notes that the store is still level. */
+  void apply(Changes changes) {
+    long next =
+        changes.size() == 0
+            ? checkpoint.nextOffset()
+            : Objects.requireNonNull(receipt)
+                .nextOffset()
+                .orElseThrow(
+                    () -> new IllegalStateException("A commit left " + changelog + " unwritten."));
+    Checkpoint reached = new Checkpoint(checkpoint.changelogId(), next, sentMillis);
+    store.apply(changes, checkpoint.nextOffset(), reached);
+    checkpoint = reached;
+    receipt = null;
+    unflushed = true;
+  }
+
+  void flush() {
+    if (unflushed) {
+      unflushed = false;
+      store.flush();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.operator.Destination;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Collects one task's outputs for the open epoch, and lets in only what Kafka will take. */
+final class TaskSink implements Destination {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
+
+  private final Environment environment;
+  private final int partitionsOfNewTopics;
+  private final BooleanSupplier abandoned;
+  private Outputs outputs = new Outputs();
+  private @Nullable TopicRules lastRules;
+  private long nowMillis;
+
+  TaskSink(Environment environment, String stage, BooleanSupplier abandoned) {
+    this.environment = environment;
+    this.partitionsOfNewTopics = environment.deployment().tasks(stage);
+    this.abandoned = abandoned;
+  }
+
+  @Override
+  public void write(
+      String topic,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    TopicRules rules = lastRules;
+    if (rules == null || !rules.topic().equals(topic)) {
+      rules = prepare(topic);
+      lastRules = rules;
+    }
+    if (timestamp > nowMillis) {
+      refreshClock();
+    }
+    rules.checkSize("the output", key, value, headers);
+    rules.checkKeyAndTime(key, timestamp, nowMillis);
+    outputs.add(topic, timestamp, key, value, headers);
+  }
+
+  /** Waits out an outage, which is no more this record's fault than any other's. */
+  private TopicRules prepare(String topic) {
+    while (true) {
+      try {
+        return environment.deployment().outputs().prepare(topic, partitionsOfNewTopics);
+      } catch (KafkaFault e) {
+        if (!e.worthRetrying() || abandoned.getAsBoolean()) {
+          throw e;
+        }
+        LOG.warn("{} Trying again.", e.getMessage());
+        Thread.interrupted(); // A flag that user code left set would fail every try.
+      }
+    }
+  }
+
+  /** Reads the clock, which is done once for a run and not for each record. */
+  void refreshClock() {
+    nowMillis = environment.scheduler().millis();
+  }
+
+  long bytes() {
+    return outputs.bytes();
+  }
+
+  /** Returns the outputs so far, and starts anew. */
+  Outputs take() {
+    Outputs taken = outputs;
+    outputs = new Outputs();
+    return taken;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.model.Position;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.store.Store;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task that is ready to run.
+ *
+ * @param positions where each input starts
+ * @param committed the group's offsets; an input that has none is missing
+ * @param store holds exactly the state that goes with those offsets; null in a stateless stage
+ */
+record TaskStart(
+    Tenure tenure,
+    Map<TopicPartition, Position> positions,
+    Map<TopicPartition, OffsetAndMetadata> committed,
+    @Nullable Store store) {}

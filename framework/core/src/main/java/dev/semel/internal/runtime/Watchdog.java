@@ -1,0 +1,69 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.BadRecordException;
+import dev.semel.Origin;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the processing thread from the poll thread. Slow code is made to look up between records,
+ * so that it still commits; code that is stuck on one record is named.
+ */
+final class Watchdog {
+  private static final long LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  /** A longer gap between two looks means that the whole process stood still, not user code. */
+  private static final long MAX_COUNTED_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Pulse pulse;
+  private final Duration limit;
+  private final Supplier<StackTraceElement[]> stack;
+  private Pulse.@Nullable Spell lastSpell;
+  private int lastIndex;
+  private long lastLookNanos;
+  private long spellSeenNanos;
+  private long stuckNanos;
+
+  Watchdog(Pulse pulse, Duration limit, Supplier<StackTraceElement[]> stack) {
+    this.pulse = pulse;
+    this.limit = limit;
+    this.stack = stack;
+  }
+
+  /** Returns the failure to stop with, if one record has taken the whole limit. */
+  @Nullable BadRecordException look(long nowNanos) {
+    Pulse.Spell spell = pulse.spell();
+    int index = pulse.index();
+    boolean sameSpell = spell != null && spell == lastSpell;
+    stuckNanos =
+        sameSpell && index == lastIndex
+            ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS)
+            : 0;
+    if (!sameSpell) {
+      spellSeenNanos = nowNanos;
+    } else if (nowNanos - spellSeenNanos >= LONG_RUN_NANOS) {
+      pulse.requestYield();
+    }
+    lastSpell = spell;
+    lastIndex = index;
+    lastLookNanos = nowNanos;
+    if (spell == null || stuckNanos < limit.toNanos()) {
+      return null;
+    }
+    stuckNanos = 0;
+    Origin origin = spell.run.origin(index);
+    String step = spell.chain.nameOf(pulse.cursor.step());
+    Exception where = new Exception("The processing thread is stuck here");
+    where.setStackTrace(stack.get());
+    return new BadRecordException(
+        ("The step '%s' has been stuck on the record at %s for max.poll.interval.ms (%d ms)."
+                + " Nothing of that record is committed. Make the step return, or raise the limit.")
+            .formatted(step, origin, limit.toMillis()),
+        origin,
+        step,
+        true,
+        where);
+  }
+}

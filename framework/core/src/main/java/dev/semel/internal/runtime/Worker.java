@@ -1,0 +1,196 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Stage;
+import dev.semel.internal.settings.Identity;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * One consumer, one producer, and the tasks that the group gave them, run by four loops.
+ *
+ * <pre>
+ * PollLoop ──batches──▶ ProcessLoop ──sealed epochs──▶ CommitLoop
+ *   │  ▲                     ▲──────────settled──────────┘ │ │
+ *   │  └─────────────────released, rewind──────────────────┘ │
+ *   └─start─▶ RestoreLoop ◀──────────────finish──────────────┘
+ * </pre>
+ *
+ * <p>The end of a tenure travels the same way as its records, behind them. So when it reaches the
+ * restore loop, nothing of the tenure is left anywhere, and the task's next one may start.
+ */
+public final class Worker {
+  private final Environment environment;
+  private final Identity identity;
+  private final String name;
+  private final String run;
+  private final PollLoop poller;
+  private final ProcessLoop processor;
+  private final CommitLoop committer;
+  private final RestoreLoop restorer;
+  private final Map<Loop, Scheduler.Strand> strands = new LinkedHashMap<>();
+
+  /**
+   * Creates the worker's clients, and starts nothing.
+   *
+   * @param run differs for each start of the instance
+   */
+  public Worker(Environment environment, Identity identity, int index, String run) {
+    this.environment = environment;
+    this.identity = identity;
+    this.name = identity.pipeline() + "-" + index;
+    this.run = run;
+    Clients clients = environment.clients();
+    Pulse pulse = new Pulse();
+    processor = new ProcessLoop(this, environment, pulse);
+    committer = new CommitLoop(this, environment, clients.writer(identity));
+    restorer = new RestoreLoop(this, environment, clients.changelogReader(identity));
+    Watchdog watchdog =
+        new Watchdog(
+            pulse, environment.clientSettings().maxPollInterval(), () -> strand(processor).stack());
+    poller =
+        new PollLoop(this, environment, clients.groupReader(identity, this::preference), watchdog);
+  }
+
+  public synchronized void start() {
+    start("commit", committer);
+    start("process", processor);
+    start("restore", restorer);
+    start("poll", poller);
+  }
+
+  private void start(String job, Loop loop) {
+    strands.put(
+        loop,
+        environment
+            .scheduler()
+            .start(
+                "semel-" + name + "-" + job,
+                loop,
+                failure -> {
+                  // Without any one loop nothing more can commit, so there is nothing to wait for.
+                  poller.end();
+                  environment.onFailure().accept(failure);
+                }));
+  }
+
+  private Preference preference() {
+    Set<TaskId> present = environment.stores().present();
+    List<Preference.StageInputs> stages = new ArrayList<>();
+    for (Stage stage : environment.plan().stages()) {
+      BitSet warm = new BitSet();
+      present.stream()
+          .filter(task -> task.stage().equals(stage.name()))
+          .filter(task -> task.partition() < environment.deployment().tasks(stage.name()))
+          .forEach(task -> warm.set(task.partition()));
+      stages.add(new Preference.StageInputs(stage.inputs(), warm));
+    }
+    return new Preference(stages);
+  }
+
+  /** The result comes once no further record is being processed, or processing may go on. */
+  public CompletableFuture<Boolean> setPaused(boolean paused) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    poller.setPaused(paused, done);
+    return done;
+  }
+
+  /** The result comes once all that was processed before this call is committed. */
+  public CompletableFuture<Boolean> commitNow() {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    processor.commitNow(done);
+    return done;
+  }
+
+  /** The result is whether the partition runs here, and comes once the move is committed. */
+  public CompletableFuture<Boolean> seek(TopicPartition partition, long offset) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    poller.seek(partition, offset, done);
+    return done;
+  }
+
+  public List<PartitionProgress> progress() {
+    return processor.progress();
+  }
+
+  /** Begins to stop: commits what it can by the deadline, and leaves the group. */
+  public void drain(long deadlineNanos) {
+    poller.stop(deadlineNanos);
+  }
+
+  /** Returns whether the worker has drained, with all of its work committed. */
+  public boolean stoppedWhole() {
+    return poller.stoppedWhole();
+  }
+
+  /** Waits until the worker has left the group. */
+  void awaitDrained(long deadlineNanos) {
+    strand(poller).join(deadlineNanos);
+  }
+
+  /** Ends every loop after its current step. */
+  public void end() {
+    List.of(poller, processor, committer, restorer).forEach(Loop::end);
+  }
+
+  /** Waits for the loops to close, and interrupts those that have not by the deadline. */
+  void awaitEnded(long deadlineNanos) {
+    for (Loop loop : List.of(committer, restorer, processor, poller)) {
+      if (!strand(loop).join(deadlineNanos)) {
+        strand(loop).interrupt();
+      }
+    }
+  }
+
+  boolean runsUserCodeOnThisThread() {
+    return strand(processor).isCurrent();
+  }
+
+  private synchronized Scheduler.Strand strand(Loop loop) {
+    return Objects.requireNonNull(strands.get(loop));
+  }
+
+  /** Returns how long a client may take to close. */
+  Duration closeTimeout() {
+    return environment.settings().shutdownTimeout().dividedBy(10);
+  }
+
+  Identity identity() {
+    return identity;
+  }
+
+  String run() {
+    return run;
+  }
+
+  PollLoop poller() {
+    return poller;
+  }
+
+  ProcessLoop processor() {
+    return processor;
+  }
+
+  CommitLoop committer() {
+    return committer;
+  }
+
+  RestoreLoop restorer() {
+    return restorer;
+  }
+
+  @Override
+  public String toString() {
+    return "Worker " + name;
+  }
+}

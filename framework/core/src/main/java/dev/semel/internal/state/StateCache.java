@@ -1,0 +1,297 @@
+package dev.semel.internal.state;
+
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.store.Store;
+import dev.semel.internal.store.StoreFault;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's state between its steps and its store.
+ *
+ * <p>The store holds committed epochs only, so it lags by the open epoch and those being committed.
+ * The cache covers that gap: a cell that one of those epochs changed is pinned until the store has
+ * it. So a key that is not cached is up to date in the store, and a read needs no third place.
+ *
+ * <p>Objects stay decoded, and each changed one is encoded once per epoch, at the cut. An object
+ * that could be changed in place is encoded at the cut after any read, and written if it differs;
+ * otherwise the result would depend on when it was evicted. Each cell also keeps its bytes as of
+ * the last cut, so undoing the open epoch is just forgetting the objects that it touched.
+ */
+public final class StateCache {
+  private static final Header[] NO_HEADERS = {};
+
+  private final Store store;
+  private final TopicRules changelog;
+  private final CellTable table = new CellTable();
+  private final StoredKey scratch = new StoredKey();
+  private List<Cell> touched = new ArrayList<>();
+  private long touchedBytes;
+
+  /** The written map entries that the store lacks, in key order. */
+  private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
+
+  private long appliedEpoch;
+
+  /** The cells that the running step touched; null except after {@link #checkAfterEachStep}. */
+  private @Nullable List<Cell> recent;
+
+  /** Kept, because user code may have caught it and gone on with a wrong idea of the state. */
+  private @Nullable StoreFault fault;
+
+  public StateCache(Store store, TopicRules changelog) {
+    this.store = store;
+    this.changelog = changelog;
+  }
+
+  /** Returns the builder for the key of the next lookup. */
+  StoredKey key() {
+    return scratch;
+  }
+
+  @Nullable Cell cached(StoredKey key) {
+    Cell cell = table.find(key, key.hash());
+    if (cell != null && cell.uses < 2) {
+      cell.uses++;
+    }
+    return cell;
+  }
+
+  /** Returns the key's cell, reading the store if need be. It is valid until {@link #shrinkTo}. */
+  Cell load(StoredKey key, ValueCodec codec) {
+    Cell cell = cached(key);
+    if (cell == null) {
+      byte[] bytes = key.toArray();
+      try {
+        cell = add(bytes, key.hash(), codec, store.get(bytes));
+      } catch (StoreFault e) {
+        throw remember(e);
+      }
+      cell.uses = 1;
+    }
+    return cell;
+  }
+
+  /** Returns the key's cell without reading the store, which is known to hold {@code stored}. */
+  Cell known(StoredKey key, ValueCodec codec, byte @Nullable [] stored) {
+    Cell cell = cached(key);
+    return cell != null ? cell : add(key.toArray(), key.hash(), codec, stored);
+  }
+
+  private Cell add(byte[] key, int hash, ValueCodec codec, byte @Nullable [] stored) {
+    Cell cell = new Cell(key, hash, codec, stored);
+    table.add(cell);
+    return cell;
+  }
+
+  /** Makes a cell for the key unless there is one, to be filled by {@link #fill} before any use. */
+  void reserve(StoredKey key, ValueCodec codec, List<Cell> unfilled) {
+    int hash = key.hash();
+    if (table.find(key, hash) == null) {
+      unfilled.add(add(key.toArray(), hash, codec, null));
+    }
+  }
+
+  /** Reads the reserved cells from the store in one call. */
+  void fill(List<Cell> unfilled) {
+    List<byte[]> keys = new ArrayList<>(unfilled.size());
+    for (Cell cell : unfilled) {
+      keys.add(cell.key);
+    }
+    List<byte @Nullable []> values;
+    try {
+      values = store.getAll(keys);
+    } catch (StoreFault e) {
+      throw remember(e);
+    }
+    for (int i = 0; i < unfilled.size(); i++) {
+      table.setStored(unfilled.get(i), values.get(i));
+    }
+  }
+
+  Changes scanStore(byte[] from, byte[] toExclusive, int limit) {
+    try {
+      return store.scan(from, toExclusive, limit);
+    } catch (StoreFault e) {
+      throw remember(e);
+    }
+  }
+
+  NavigableMap<byte[], Cell> unapplied() {
+    return unapplied;
+  }
+
+  private StoreFault remember(StoreFault e) {
+    fault = e;
+    return e;
+  }
+
+  /** Throws the store's fault again, if it has had one. */
+  public void checkHealthy() {
+    if (fault != null) {
+      throw fault;
+    }
+  }
+
+  /** Returns the cell's object for user code, or null if it has none. */
+  @Nullable Object read(Cell cell) {
+    Object value = cell.value;
+    if (value == null) {
+      if (cell.written || cell.stored == null) {
+        return null;
+      }
+      value = cell.codec.decode(cell.stored);
+      cell.value = value;
+    }
+    if (cell.codec.mayChangeInPlace(value)) {
+      touch(cell);
+    }
+    return value;
+  }
+
+  /**
+   * Returns the object of an entry that was just read from the store, for user code. It enters the
+   * cache only if it must be watched, so that a long scan takes no memory.
+   */
+  @Nullable Object readPassing(byte[] key, ValueCodec codec, byte[] stored) {
+    Cell cell = cached(scratch.of(key));
+    if (cell == null) {
+      Object value = codec.decode(stored);
+      if (!codec.mayChangeInPlace(value)) {
+        return value;
+      }
+      cell = known(scratch.of(key), codec, stored);
+      cell.value = value;
+    }
+    return read(cell);
+  }
+
+  /** Sets the cell's object; null deletes it. */
+  void write(Cell cell, @Nullable Object value) {
+    cell.value = value;
+    cell.written = true;
+    cell.initialCopy = false;
+    touch(cell);
+  }
+
+  /** As {@link #write}, for a cell that scans must see. */
+  void writeScannable(Cell cell, @Nullable Object value) {
+    write(cell, value);
+    if (!cell.scannable) {
+      cell.scannable = true;
+      unapplied.put(cell.key, cell);
+    }
+  }
+
+  private void touch(Cell cell) {
+    if (!cell.touched) {
+      cell.touched = true;
+      touched.add(cell);
+      touchedBytes += cell.weight() + cell.codec.likelyBytes();
+    }
+    if (recent != null) {
+      recent.add(cell);
+    }
+  }
+
+  /** Returns what the cell would be stored as if the epoch were cut now. */
+  byte @Nullable [] encode(Cell cell) {
+    if (cell.value == null) {
+      return cell.written ? null : cell.stored;
+    }
+    byte[] encoded = cell.codec.encode(cell.value);
+    if (cell.initialCopy && Arrays.equals(encoded, cell.codec.initial())) {
+      return null;
+    }
+    changelog.checkSize(cell.codec.subject(), cell.key, encoded, NO_HEADERS);
+    return encoded;
+  }
+
+  /** Returns roughly how much the open epoch's changes take. */
+  public long touchedBytes() {
+    return touchedBytes;
+  }
+
+  /**
+   * Ends the open epoch and returns its changes. If a value cannot be encoded or is too large, this
+   * throws and leaves the epoch open.
+   */
+  public Changes seal(long epoch) {
+    checkHealthy();
+    List<Cell> cells = touched;
+    List<byte @Nullable []> encoded = new ArrayList<>(cells.size());
+    for (Cell cell : cells) {
+      encoded.add(encode(cell));
+    }
+    Changes changes = new Changes(cells.size());
+    for (int i = 0; i < cells.size(); i++) {
+      Cell cell = cells.get(i);
+      byte[] bytes = encoded.get(i);
+      if (!Arrays.equals(bytes, cell.stored)) {
+        changes.add(cell.key, bytes);
+        table.setStored(cell, bytes);
+        cell.changedInEpoch = epoch;
+      }
+      if (bytes == null) {
+        cell.value = null;
+      }
+      cell.untouch();
+    }
+    touched = new ArrayList<>();
+    touchedBytes = 0;
+    return changes;
+  }
+
+  /** Undoes the open epoch, changes in place included. */
+  public void rollBack() {
+    for (Cell cell : touched) {
+      cell.value = null;
+      cell.untouch();
+    }
+    touched = new ArrayList<>();
+    touchedBytes = 0;
+    recent = null;
+  }
+
+  /** Until the next rollback, makes each stateful step throw at once what the cut would throw. */
+  public void checkAfterEachStep() {
+    recent = new ArrayList<>();
+  }
+
+  /** Called as a stateful step returns. */
+  void stepEnded() {
+    if (recent != null) {
+      recent.forEach(this::encode);
+      recent.clear();
+    }
+  }
+
+  /** Notes that the store now holds every epoch up to this one. */
+  public void applied(long epoch) {
+    appliedEpoch = epoch;
+    unapplied
+        .values()
+        .removeIf(
+            cell -> {
+              cell.scannable = cell.touched || cell.changedInEpoch > appliedEpoch;
+              return !cell.scannable;
+            });
+  }
+
+  /** Returns roughly how much heap the cache takes. */
+  public long bytes() {
+    return table.bytes();
+  }
+
+  /** Evicts what the store has. Call it only between records, when no step holds a cell. */
+  public void shrinkTo(long targetBytes) {
+    table.shrinkTo(
+        targetBytes, cell -> cell.touched || cell.scannable || cell.changedInEpoch > appliedEpoch);
+  }
+}

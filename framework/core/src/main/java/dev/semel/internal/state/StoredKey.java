@@ -1,0 +1,102 @@
+package dev.semel.internal.state;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Builds stored keys in a buffer that it reuses, so that a cache hit allocates nothing.
+ *
+ * <p>A stored key is the state id (two bytes, big-endian), the record's key with each 00 written as
+ * 00 FF, the terminator 00 01, then a subkey. This keeps the order of record keys, and no record
+ * key's entries are a prefix of another's. The layout has no version and can never change, since a
+ * changed key would escape compaction.
+ */
+final class StoredKey {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle INDEXES =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final long MIXER = 0x9E3779B97F4A7C15L;
+
+  private byte[] buffer = new byte[64];
+  private int length;
+
+  /** Starts over, with an empty subkey. */
+  StoredKey of(int stateId, byte[] recordKey) {
+    length = 0;
+    reserve(2 * recordKey.length + 4);
+    byte[] out = buffer;
+    int at = 0;
+    out[at++] = (byte) (stateId >>> 8);
+    out[at++] = (byte) stateId;
+    for (byte b : recordKey) {
+      out[at++] = b;
+      if (b == 0) {
+        out[at++] = (byte) 0xFF;
+      }
+    }
+    out[at++] = 0;
+    out[at++] = 1;
+    length = at;
+    return this;
+  }
+
+  /** Starts over with a whole stored key. */
+  StoredKey of(byte[] storedKey) {
+    length = 0;
+    return append(storedKey);
+  }
+
+  StoredKey append(byte[] subkey) {
+    reserve(subkey.length);
+    System.arraycopy(subkey, 0, buffer, length, subkey.length);
+    length += subkey.length;
+    return this;
+  }
+
+  StoredKey append(long index) {
+    reserve(Long.BYTES);
+    INDEXES.set(buffer, length, index);
+    length += Long.BYTES;
+    return this;
+  }
+
+  /** Returns the least key above all that extend {@code prefix}, a key with an empty subkey. */
+  static byte[] endOf(byte[] prefix) {
+    byte[] end = prefix.clone();
+    end[end.length - 1]++;
+    return end;
+  }
+
+  /** Leaves a spare word behind the key, so that {@link #hash} may read whole words. */
+  private void reserve(int more) {
+    if (length + more + Long.BYTES > buffer.length) {
+      buffer = Arrays.copyOf(buffer, 2 * (length + more + Long.BYTES));
+    }
+  }
+
+  int hash() {
+    long hash = length;
+    int at = 0;
+    for (; at + Long.BYTES <= length; at += Long.BYTES) {
+      hash = mix(hash, (long) WORDS.get(buffer, at));
+    }
+    long rest = (long) WORDS.get(buffer, at) & ((1L << (8 * (length - at))) - 1);
+    return (int) ((mix(hash, rest) * MIXER) >>> 32);
+  }
+
+  private static long mix(long hash, long word) {
+    long product = (hash ^ word) * MIXER;
+    return product ^ (product >>> 32);
+  }
+
+  boolean matches(byte[] key) {
+    return Arrays.equals(buffer, 0, length, key, 0, key.length);
+  }
+
+  byte[] toArray() {
+    return Arrays.copyOf(buffer, length);
+  }
+}

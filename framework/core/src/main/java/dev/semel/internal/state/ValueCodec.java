@@ -1,0 +1,118 @@
+package dev.semel.internal.state;
+
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.Rejection;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one state's objects into stored values and back.
+ *
+ * <p>A stored value is a format byte and the serde's bytes. Format 1 is just that. In format 2 the
+ * headers that the serde added, such as a schema id, stand between the two.
+ */
+final class ValueCodec {
+  private static final byte PLAIN = 1;
+  private static final byte WITH_HEADERS = 2;
+
+  private final String subject;
+  private final String topic;
+  private final Serializer<Object> serializer;
+  private final Deserializer<?> deserializer;
+  private final byte @Nullable [] initial;
+  private int lastEncodedBytes;
+  private Class<?> lastImmutable = String.class;
+
+  /** {@code topic} is what the serde is told, and what a schema registry makes its subject of. */
+  @SuppressWarnings("unchecked") // The public handles let in only the serde's own type.
+  ValueCodec(String state, String topic, Serde<?> serde, @Nullable Object initial) {
+    this.subject = "a value of the state '" + state + "'";
+    this.topic = topic;
+    this.serializer = (Serializer<Object>) serde.serializer();
+    this.deserializer = serde.deserializer();
+    this.initial = initial == null ? null : encode(initial);
+  }
+
+  /** Says what this codec encodes, for an error message. */
+  String subject() {
+    return subject;
+  }
+
+  /** Returns the stored form of what a value state holds until it is set. */
+  byte @Nullable [] initial() {
+    return initial;
+  }
+
+  /** Returns a guess at the stored size of a value that has not been encoded yet. */
+  int likelyBytes() {
+    return lastEncodedBytes;
+  }
+
+  boolean mayChangeInPlace(Object value) {
+    Class<?> type = value.getClass();
+    if (type != lastImmutable) {
+      if (!Immutability.holdsFor(type)) {
+        return true;
+      }
+      lastImmutable = type;
+    }
+    return false;
+  }
+
+  byte[] encode(Object value) {
+    Headers headers = new RecordHeaders();
+    byte[] payload;
+    try {
+      payload = serializer.serialize(topic, headers, value);
+    } catch (RuntimeException e) {
+      throw new Rejection(subject + " cannot be encoded", e);
+    }
+    if (payload == null) {
+      throw new Rejection(subject + " was encoded as null");
+    }
+    lastEncodedBytes = payload.length;
+    Header[] added = headers.toArray();
+    if (added.length == 0) {
+      byte[] stored = new byte[1 + payload.length];
+      stored[0] = PLAIN;
+      System.arraycopy(payload, 0, stored, 1, payload.length);
+      return stored;
+    }
+    ByteBuffer stored = ByteBuffer.allocate(1 + PackedBytes.size(added) + payload.length);
+    PackedBytes.put(stored.put(WITH_HEADERS), added);
+    return stored.put(payload).array();
+  }
+
+  Object decode(byte[] stored) {
+    if (stored.length == 0 || (stored[0] != PLAIN && stored[0] != WITH_HEADERS)) {
+      throw new Rejection(subject + " has a format that this version of Semel does not know");
+    }
+    Object value;
+    try {
+      Headers headers;
+      int start = 1;
+      if (stored[0] == WITH_HEADERS) {
+        ByteBuffer rest = ByteBuffer.wrap(stored, 1, stored.length - 1);
+        headers = new RecordHeaders(PackedBytes.getHeaders(rest));
+        start = rest.position();
+      } else {
+        headers = new RecordHeaders();
+      }
+      byte[] payload = Arrays.copyOfRange(stored, start, stored.length);
+      value = deserializer.deserialize(topic, headers, payload);
+    } catch (RuntimeException e) {
+      throw new Rejection(subject + " cannot be decoded", e);
+    }
+    if (value == null) {
+      throw new Rejection(subject + " was decoded as null");
+    }
+    return value;
+  }
+}

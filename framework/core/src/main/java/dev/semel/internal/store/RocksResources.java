@@ -1,0 +1,129 @@
+package dev.semel.internal.store;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.WriteBufferManager;
+import org.rocksdb.WriteOptions;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The native objects that all of an instance's stores share. Memtables, index and filter blocks are
+ * all charged to one cache, so its size bounds RocksDB's memory however many stores are open.
+ */
+final class RocksResources implements AutoCloseable {
+  private static final double INDEX_AND_FILTER_SHARE = 0.3;
+  private static boolean libraryLoaded;
+
+  private final LRUCache cache;
+  private final WriteBufferManager memtables;
+  private final BloomFilter filter;
+  private final Options options;
+  private final WriteOptions withoutLog;
+
+  RocksResources(long budgetBytes) {
+    loadLibrary();
+    long memtableBytes = budgetBytes / 3;
+    // A strict limit would turn pressure into read errors.
+    cache = new LRUCache(budgetBytes, 2, false, INDEX_AND_FILTER_SHARE);
+    memtables = new WriteBufferManager(memtableBytes, cache);
+    filter = new BloomFilter(10);
+    options =
+        new Options()
+            .setCreateIfMissing(true)
+            .setAtomicFlush(true)
+            .setWriteBufferManager(memtables)
+            .setWriteBufferSize(Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8)))
+            .setMaxWriteBufferNumber(3)
+            .setAllowConcurrentMemtableWrite(false)
+            .setMemtableWholeKeyFiltering(true)
+            .setMemtablePrefixBloomSizeRatio(0.03)
+            .setCompressionType(CompressionType.LZ4_COMPRESSION)
+            .setMaxOpenFiles(256)
+            .setAllowFAllocate(false)
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setKeepLogFileNum(2)
+            .setMaxLogFileSize(1 << 20)
+            .setMaxManifestFileSize(16 << 20)
+            .setStatsDumpPeriodSec(0)
+            .setStatsPersistPeriodSec(0)
+            .setTableFormatConfig(
+                new BlockBasedTableConfig()
+                    .setBlockCache(cache)
+                    .setFilterPolicy(filter)
+                    .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
+                    .setCacheIndexAndFilterBlocks(true)
+                    .setCacheIndexAndFilterBlocksWithHighPriority(true)
+                    .setPinL0FilterAndIndexBlocksInCache(true));
+    withoutLog = new WriteOptions().setDisableWAL(true);
+  }
+
+  /**
+   * RocksDB unpacks its library to a temporary file that it deletes on exit, so each {@code kill
+   * -9} would leave one behind. This deletes it as soon as it is loaded.
+   */
+  private static synchronized void loadLibrary() {
+    if (libraryLoaded) {
+      return;
+    }
+    try {
+      if (System.getenv("ROCKSDB_SHAREDLIB_DIR") == null) {
+        Path unpacked = Files.createTempDirectory("semel-rocksdb");
+        try {
+          NativeLibraryLoader.getInstance().loadLibrary(unpacked.toString());
+        } finally {
+          deleteIfPossible(unpacked);
+        }
+      }
+      RocksDB.loadLibrary();
+    } catch (IOException | UnsatisfiedLinkError e) {
+      throw new StoreFault(
+          ("Cannot load RocksDB's native library: %s. Set ROCKSDB_SHAREDLIB_DIR to a directory"
+                  + " that can be written and allows execution.")
+              .formatted(e.getMessage()),
+          false,
+          e);
+    }
+    libraryLoaded = true;
+  }
+
+  private static void deleteIfPossible(Path directory) {
+    try {
+      Directories.delete(directory);
+    } catch (StoreFault e) {
+      // Windows keeps a loaded library locked.
+      LoggerFactory.getLogger(RocksResources.class).debug("Left {} in place", directory, e);
+    }
+  }
+
+  Options options() {
+    return options;
+  }
+
+  WriteOptions withoutLog() {
+    return withoutLog;
+  }
+
+  /** Returns the native memory in use: cached blocks and memtables. */
+  long usedBytes() {
+    return cache.getUsage();
+  }
+
+  @Override
+  public void close() {
+    withoutLog.close();
+    options.close();
+    filter.close();
+    memtables.close();
+    cache.close();
+  }
+}

@@ -1,0 +1,247 @@
+package dev.semel.internal.store;
+
+import dev.semel.internal.model.Changes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One RocksDB database with one column family and no write-ahead log.
+ *
+ * <p>Using a closed native handle can crash the JVM, and a thread stuck in user code may wake at
+ * any time. So every call holds a shared lock, and closing takes it exclusively.
+ */
+final class RocksStore implements Store {
+  private static final Logger LOG = LoggerFactory.getLogger(RocksStore.class);
+
+  @FunctionalInterface
+  private interface Call<T extends @Nullable Object> {
+    T on(RocksDB db) throws RocksDBException;
+  }
+
+  private final Path directory;
+  private final RocksResources shared;
+  private final Runnable onClosed;
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private @Nullable RocksDB db;
+  private boolean closed;
+  private volatile @Nullable Checkpoint checkpoint;
+  private volatile boolean corrupt;
+
+  RocksStore(Path directory, RocksResources shared, Runnable onClosed) {
+    this.directory = directory;
+    this.shared = shared;
+    this.onClosed = onClosed;
+  }
+
+  /** Opens what is on disk, or an empty store in place of one that cannot be read. */
+  void open() {
+    lock.writeLock().lock();
+    try {
+      if (closed) {
+        throw closedFault();
+      }
+      try {
+        openDatabase();
+      } catch (RocksDBException e) {
+        if (outOfSpace(e)) {
+          throw fault("open", e);
+        }
+        LOG.warn("The store in {} cannot be read, and is rebuilt: {}", directory, e.getMessage());
+        wipe();
+      }
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private void openDatabase() throws RocksDBException {
+    try {
+      Files.createDirectories(directory);
+    } catch (IOException e) {
+      throw new StoreFault("Cannot create the store in " + directory + ": " + e, false, e);
+    }
+    RocksDB opened = RocksDB.open(shared.options(), directory.toString());
+    db = opened;
+    byte[] stored = opened.get(Checkpoint.KEY);
+    checkpoint = stored == null ? null : Checkpoint.decode(stored);
+    if (stored != null && checkpoint == null) {
+      throw new RocksDBException("its checkpoint has a format that this version does not know");
+    }
+  }
+
+  @Override
+  public @Nullable Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    return call("read", db -> db.get(key));
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return call("read", db -> db.multiGetAsList(keys));
+  }
+
+  @Override
+  public Changes scan(byte[] from, byte[] toExclusive, int limit) {
+    return call(
+        "read",
+        db -> {
+          Changes page = new Changes(16);
+          try (Slice bound = new Slice(toExclusive);
+              ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
+              RocksIterator entries = db.newIterator(options)) {
+            for (entries.seek(from); entries.isValid() && page.size() < limit; entries.next()) {
+              page.add(entries.key(), entries.value());
+            }
+            entries.status();
+          }
+          return page;
+        });
+  }
+
+  @Override
+  public void apply(Changes changes, long fromOffset, Checkpoint reached) {
+    Checkpoint now = checkpoint;
+    long end = now == null ? 0 : now.nextOffset();
+    if (fromOffset != end || reached.nextOffset() < end) {
+      throw new IllegalStateException(
+          "The store in %s ends at changelog offset %d, and was given offsets %d to %d."
+              .formatted(directory, end, fromOffset, reached.nextOffset()));
+    }
+    byte[] encoded = BatchEncoding.encode(changes, reached);
+    checkpoint =
+        call(
+            "write",
+            db -> {
+              try (WriteBatch batch = new WriteBatch(encoded)) {
+                db.write(shared.withoutLog(), batch);
+              }
+              return reached;
+            });
+  }
+
+  @Override
+  public void flush() {
+    call(
+        "write",
+        db -> {
+          try (FlushOptions options =
+              new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+            db.flush(options);
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public void wipe() {
+    lock.writeLock().lock();
+    try {
+      if (closed) {
+        throw closedFault();
+      }
+      closeDatabase();
+      Directories.delete(directory);
+      corrupt = false;
+      openDatabase();
+    } catch (RocksDBException e) {
+      throw fault("open", e);
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    lock.writeLock().lock();
+    try {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      try {
+        closeDatabase();
+        if (corrupt) {
+          Directories.delete(directory);
+        }
+      } finally {
+        onClosed.run();
+      }
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private void closeDatabase() {
+    RocksDB open = db;
+    db = null;
+    if (open != null) {
+      try {
+        open.closeE(); // Flushes the memtable, since no log holds it.
+      } catch (RocksDBException e) {
+        LOG.warn(
+            "The store in {} did not close cleanly; its changelog will fill it up: {}",
+            directory,
+            e.getMessage());
+      }
+    }
+  }
+
+  private <T extends @Nullable Object> T call(String verb, Call<T> call) {
+    lock.readLock().lock();
+    try {
+      if (db == null) {
+        throw closedFault();
+      }
+      return call.on(db);
+    } catch (RocksDBException e) {
+      throw fault(verb, e);
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  private StoreFault closedFault() {
+    return new StoreFault("The store in " + directory + " is closed.", false, null);
+  }
+
+  private StoreFault fault(String verb, RocksDBException e) {
+    Status status = e.getStatus();
+    boolean damaged = status != null && status.getCode() == Status.Code.Corruption;
+    if (damaged) {
+      corrupt = true;
+    }
+    String remedy =
+        damaged
+            ? "It is discarded, and rebuilt from its changelog."
+            : outOfSpace(e)
+                ? "The disk is full: free some space and start again."
+                : "Check the disk, or delete the directory to have it rebuilt from its changelog.";
+    return new StoreFault(
+        "Cannot %s the store in %s: %s. %s".formatted(verb, directory, e.getMessage(), remedy),
+        damaged,
+        e);
+  }
+
+  private static boolean outOfSpace(RocksDBException e) {
+    return e.getStatus() != null && e.getStatus().getSubCode() == Status.SubCode.NoSpace;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.semel.internal.store;
+
+import dev.semel.internal.model.TaskId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One RocksDB database per task, each in a directory named STAGE-PARTITION. */
+public final class RocksStores implements Stores {
+  private static final Pattern STORE_NAME = Pattern.compile("(.+)-(\\d{1,9})");
+
+  private final Path root;
+  private final long budgetBytes;
+  private final Map<TaskId, RocksStore> open = new HashMap<>();
+
+  /** Made on first use, so that a pipeline without state never loads RocksDB. */
+  private @Nullable RocksResources shared;
+
+  private boolean closed;
+
+  /** Keeps stores under {@code root}, within {@code budgetBytes} of native memory together. */
+  public RocksStores(Path root, long budgetBytes) {
+    this.root = root;
+    this.budgetBytes = budgetBytes;
+  }
+
+  @Override
+  public @Nullable Store tryOpen(TaskId task) {
+    RocksStore store;
+    synchronized (this) {
+      if (closed || open.containsKey(task)) {
+        return null;
+      }
+      if (shared == null) {
+        shared = new RocksResources(budgetBytes);
+      }
+      store = new RocksStore(root.resolve(task.toString()), shared, () -> forget(task));
+      open.put(task, store);
+    }
+    try {
+      store.open();
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
+    }
+    return store;
+  }
+
+  private synchronized void forget(TaskId task) {
+    open.remove(task);
+  }
+
+  @Override
+  public Set<TaskId> present() {
+    Set<TaskId> tasks = new TreeSet<>();
+    if (!Files.isDirectory(root)) {
+      return tasks;
+    }
+    try (Stream<Path> directories = Files.list(root)) {
+      directories
+          .map(directory -> STORE_NAME.matcher(directory.getFileName().toString()))
+          .filter(Matcher::matches)
+          .forEach(name -> tasks.add(new TaskId(name.group(1), Integer.parseInt(name.group(2)))));
+    } catch (IOException e) {
+      throw new StoreFault("Cannot list the stores in " + root + ": " + e, false, e);
+    }
+    return tasks;
+  }
+
+  /** Returns the native memory that the stores use together. */
+  public synchronized long usedBytes() {
+    return shared == null ? 0 : shared.usedBytes();
+  }
+
+  @Override
+  public void close() {
+    List<RocksStore> remaining;
+    synchronized (this) {
+      closed = true;
+      remaining = new ArrayList<>(open.values());
+    }
+    remaining.forEach(RocksStore::close);
+    synchronized (this) {
+      if (shared != null) {
+        shared.close();
+        shared = null;
+      }
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.semel.internal.store;
+
+import dev.semel.internal.model.Changes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's committed state, open for one tenure. One thread may write while another reads. Every
+ * method may throw a {@link StoreFault}, and all do once the store is closed.
+ */
+public interface Store extends AutoCloseable {
+  /** Returns how far the store reaches, or null if nothing was ever applied. */
+  @Nullable Checkpoint checkpoint();
+
+  byte @Nullable [] get(byte[] key);
+
+  /** Returns the keys' values in the keys' order, with null for a missing one. */
+  List<byte @Nullable []> getAll(List<byte[]> keys);
+
+  /** Returns up to {@code limit} entries of the range, in unsigned byte order. */
+  Changes scan(byte[] from, byte[] toExclusive, int limit);
+
+  /**
+   * Writes committed changes and the checkpoint that they reach, all or nothing.
+   *
+   * @param fromOffset where the caller holds the store to end; any other batch is refused
+   */
+  void apply(Changes changes, long fromOffset, Checkpoint reached);
+
+  /** Starts to write what is only in memory to disk, which shortens the replay after a crash. */
+  void flush();
+
+  /** Empties the store, so that it can be rebuilt. */
+  void wipe();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,21 @@
+package dev.semel.internal.store;
+
+import dev.semel.internal.model.TaskId;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The stores of one instance, shared by its workers. Thread-safe. */
+public interface Stores extends AutoCloseable {
+  /**
+   * Opens a task's store; one that is missing or cannot be read opens empty. Returns null while an
+   * earlier tenure, perhaps another worker's, still has it open.
+   */
+  @Nullable Store tryOpen(TaskId task);
+
+  /** Returns the tasks that have a store here, open or not. */
+  Set<TaskId> present();
+
+  /** Closes every store that is still open. */
+  @Override
+  void close();
+}
