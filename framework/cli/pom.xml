@@ -32,6 +32,11 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.0.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
@@ -74,6 +79,18 @@
               <stripVersion>true</stripVersion>
               <overWriteSnapshots>true</overWriteSnapshots>
               <outputDirectory>${project.build.directory}/examples</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- Last, because the time of this file tells bin/semel when a build was completed. -->
+          <execution>
+            <id>stamp</id>
+            <phase>package</phase>
+            <goals>
+              <goal>list</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/build.stamp</outputFile>
             </configuration>
           </execution>
         </executions>

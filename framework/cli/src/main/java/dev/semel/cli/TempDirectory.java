@@ -1,0 +1,34 @@
+package dev.semel.cli;
+
+import dev.semel.SemelException;
+import dev.semel.cli.text.FileErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A directory that is removed, with all it holds, when closed. */
+record TempDirectory(Path path) implements AutoCloseable {
+  static TempDirectory create(String prefix) {
+    try {
+      return new TempDirectory(Files.createTempDirectory(prefix));
+    } catch (IOException e) {
+      throw new SemelException(
+          "Cannot make a directory in %s: %s."
+              .formatted(System.getProperty("java.io.tmpdir"), FileErrors.reason(e)),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (Stream<Path> tree = Files.walk(path)) {
+      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(entry);
+      }
+    } catch (IOException e) {
+      throw new SemelException("Cannot remove " + path + ": " + FileErrors.reason(e) + ".", e);
+    }
+  }
+}

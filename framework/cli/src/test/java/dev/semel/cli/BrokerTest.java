@@ -1,0 +1,34 @@
+package dev.semel.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+class BrokerTest {
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void servesAtTheAddressItPrintsAndCleansUpOnSigterm(@TempDir Path temporary) throws Exception {
+    ProcessBuilder builder = Jvm.semel("broker", "--port", "0");
+    builder.command().add(1, "-Djava.io.tmpdir=" + temporary);
+    Process broker = builder.start();
+    try {
+      String ready = broker.inputReader(UTF_8).readLine();
+      assertThat(ready).matches("Kafka is ready at 127\\.0\\.0\\.1:\\d+");
+      String address = ready.substring(ready.lastIndexOf(' ') + 1);
+      assertThat(Outcome.of("tail", "t", "--bootstrap-server", address).err())
+          .contains("does not exist");
+      assertThat(temporary).isNotEmptyDirectory();
+
+      broker.destroy();
+
+      assertThat(broker.waitFor()).isZero();
+      assertThat(temporary).isEmptyDirectory();
+    } finally {
+      broker.destroyForcibly();
+    }
+  }
+}
