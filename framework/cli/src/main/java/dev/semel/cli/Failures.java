@@ -7,6 +7,7 @@ import dev.semel.cli.text.Printable;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -36,14 +37,14 @@ final class Failures {
   }
 
   int reportUsage(ParameterException mistake) {
-    if (mistake.getCommandLine().getParent() == null
-        && mistake.getCommandLine().getParseResult().originalArgs().isEmpty()) {
-      mistake.getCommandLine().usage(err);
-      return MISTYPED;
-    }
     show(mistake.getMessage());
-    UnmatchedArgumentException.printSuggestions(mistake, err);
-    err.println("See '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    CommandLine command = mistake.getCommandLine();
+    if (command.getParent() == null) {
+      command.usage(err);
+    } else {
+      UnmatchedArgumentException.printSuggestions(mistake, err);
+      err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
     return MISTYPED;
   }
 

@@ -3,7 +3,9 @@ package dev.semel.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,7 +23,8 @@ class BrokerTest {
       String address = ready.substring(ready.lastIndexOf(' ') + 1);
       assertThat(Outcome.of("tail", "t", "--bootstrap-server", address).err())
           .contains("does not exist");
-      assertThat(temporary).isNotEmptyDirectory();
+      assertThat(secondBrokerIn(temporary.toFile().listFiles(File::isDirectory)[0]))
+          .contains("Another broker is using the directory");
 
       broker.destroy();
 
@@ -29,6 +32,16 @@ class BrokerTest {
       assertThat(temporary).isEmptyDirectory();
     } finally {
       broker.destroyForcibly();
+    }
+  }
+
+  private static String secondBrokerIn(File data) throws Exception {
+    Process second = Jvm.semel("broker", "--port", "0", "--dir", data.toString()).start();
+    try {
+      assertThat(second.waitFor(20, TimeUnit.SECONDS)).isTrue();
+      return new String(second.getErrorStream().readAllBytes(), UTF_8);
+    } finally {
+      second.destroyForcibly();
     }
   }
 }

@@ -38,7 +38,7 @@ class MainTest {
       delimiter = '|',
       textBlock =
           """
-          laod                                  | 2 | Did you mean: semel load
+          load f --topik t                      | 2 | Possible solutions: --topic
           load f.csv                            | 2 | --topic
           load --dry-run @absent                | 1 | Cannot read @absent: there is no such file
           load --dry-run f --encoding klingon   | 1 | no encoding named 'klingon'
@@ -55,6 +55,14 @@ class MainTest {
     assertThat(outcome.status()).isEqualTo(status);
     assertThat(outcome.err()).contains(message).doesNotContain("\tat ");
     assertThat(outcome.out()).isEmpty();
+  }
+
+  @Test
+  void anUnknownCommandIsNamedAboveTheKnownOnes() {
+    Outcome outcome = Outcome.of("laod");
+
+    assertThat(outcome.status()).isEqualTo(2);
+    assertThat(outcome.err()).containsSubsequence("'laod'", "broker", "load", "tail");
   }
 
   @Test

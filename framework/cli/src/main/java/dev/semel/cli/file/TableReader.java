@@ -5,11 +5,13 @@ import dev.semel.cli.text.Printable;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a JSON object of each row of a CSV or TSV file. */
 final class TableReader implements RowReader {
   private static final JsonStringEncoder JSON = JsonStringEncoder.getInstance();
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
   private final char delimiter;
   private final CellReader rows;
@@ -28,6 +30,7 @@ final class TableReader implements RowReader {
   private final StringBuilder json = new StringBuilder();
   private int firstRowSize = -1;
   private boolean headerRepeated;
+  private @Nullable Cells lastRow;
 
   TableReader(Lines text, char delimiter, ReadOptions options, Consumer<String> notes)
       throws IOException {
@@ -62,8 +65,12 @@ final class TableReader implements RowReader {
   public @Nullable Row next() throws IOException {
     Cells row = rows.next();
     if (row == null) {
+      if (lastRow != null && TOTAL.matcher(lastRow.values().get(0)).matches()) {
+        notes.accept("line %d is read as data, but looks like a total.".formatted(lastRow.line()));
+      }
       return null;
     }
+    lastRow = row;
     checkSize(row);
     if (!headerRepeated && row.values().equals(header.names())) {
       headerRepeated = true;

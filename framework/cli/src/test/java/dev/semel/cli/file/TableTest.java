@@ -115,14 +115,15 @@ class TableTest {
   void saysWhenItSkipsATitleOrDoubtsARow() throws IOException {
     file.rows("Report\n\nwho,weight\n-,kg\nAnn,60\nBo,70\nwho,weight\n", DETECT);
     file.rows("who,weight\n-,kg\nAnn,60\nBo,70\n", DETECT);
-    file.rows("Ann,60\nBo,70\n", DETECT);
+    file.rows("Ann,60\nBo,70\nTotal,130\n", DETECT);
 
     assertThat(String.join("\n", file.notes))
         .contains(
             "the header is taken to be line 3",
             "line 7 repeats the header",
             "line 2 is read as data",
-            "line 1 is read as the header");
+            "line 1 is read as the header",
+            "line 3 is read as data, but looks like a total");
   }
 
   @Test
