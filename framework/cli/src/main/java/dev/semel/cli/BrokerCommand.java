@@ -1,14 +1,7 @@
 package dev.semel.cli;
 
-import dev.semel.SemelException;
-import dev.semel.cli.text.FileErrors;
 import dev.semel.testing.EmbeddedBroker;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.utils.internals.Exit;
@@ -45,29 +38,12 @@ final class BrokerCommand implements Runnable {
     CompletableFuture<Boolean> stop = new CompletableFuture<>();
     try (StopSignals signals = StopSignals.run(() -> stop.complete(true))) {
       if (directory != null) {
-        requireUnused(directory);
         serve(directory, stop);
       } else {
         try (TempDirectory temporary = TempDirectory.create("semel-broker-")) {
           serve(temporary.path(), stop);
         }
       }
-    }
-  }
-
-  /** Kafka takes this lock only after it has opened, and may have changed, the metadata log. */
-  private static void requireUnused(Path data) {
-    Path lockFile = data.resolve(".lock");
-    if (!Files.exists(lockFile)) {
-      return;
-    }
-    try (FileChannel channel = FileChannel.open(lockFile, StandardOpenOption.WRITE);
-        FileLock lock = channel.tryLock()) {
-      if (lock == null) {
-        throw new SemelException("Another broker is using the directory " + data + ".");
-      }
-    } catch (IOException e) {
-      throw new SemelException("Cannot use " + data + ": " + FileErrors.reason(e) + ".", e);
     }
   }
 

@@ -27,11 +27,15 @@ final class Failures {
     if (failure instanceof Output.ClosedException) {
       return 0;
     }
-    show(failure instanceof SemelException ? failure.getMessage() : Causes.describe(failure));
-    if (failure instanceof BadRecordException bad
-        && bad.thrownByUserCode()
-        && bad.getCause() != null) {
-      showStack(bad.getCause());
+    boolean byUserCode =
+        failure instanceof TopologyJars.ProviderFailure
+            || (failure instanceof BadRecordException bad && bad.thrownByUserCode());
+    show(
+        byUserCode || failure instanceof SemelException
+            ? failure.getMessage()
+            : Causes.describe(failure));
+    if (byUserCode && failure.getCause() != null) {
+      showStack(failure.getCause());
     }
     return FAILED;
   }

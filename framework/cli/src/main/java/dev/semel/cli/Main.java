@@ -19,7 +19,13 @@ import picocli.CommandLine.ScopeType;
     name = "semel",
     description = "Exactly-once stream processing for Kafka.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {BrokerCommand.class, LoadCommand.class, TailCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      BrokerCommand.class,
+      RunCommand.class,
+      LoadCommand.class,
+      TailCommand.class
+    })
 public final class Main {
   private final Output out;
   private final PrintWriter err;

@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import dev.semel.SemelException;
+import dev.semel.internal.store.DirectoryLock;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -25,12 +26,15 @@ import org.apache.kafka.server.common.MetadataVersion;
  */
 public final class EmbeddedBroker implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
+  private static final String LOCK_FILE = "broker.lock";
   private static final int NODE_ID = 1;
 
   private final KafkaRaftServer server;
   private final int port;
+  private final DirectoryLock lock;
 
-  private EmbeddedBroker(KafkaRaftServer server, int port) {
+  private EmbeddedBroker(KafkaRaftServer server, int port, DirectoryLock lock) {
+    this.lock = lock;
     this.server = server;
     this.port = port;
   }
@@ -56,8 +60,15 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
     Map<String, String> settings = defaults(directory, clientPort, controllerPort);
     settings.putAll(overrides);
+    DirectoryLock lock = null;
     try {
       KafkaConfig config = new KafkaConfig(settings, false);
+      checkHoldsNothingElse(directory);
+      // Kafka takes its own lock only after it has opened, and may have changed, the metadata log.
+      lock = DirectoryLock.tryAcquire(directory, LOCK_FILE);
+      if (lock == null) {
+        throw new SemelException("Another broker is using the directory " + directory + ".");
+      }
       format(directory);
       KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
       try {
@@ -66,9 +77,14 @@ public final class EmbeddedBroker implements AutoCloseable {
         server.shutdown();
         throw e;
       }
-      return new EmbeddedBroker(server, clientPort);
+      return new EmbeddedBroker(server, clientPort, lock);
     } catch (Exception e) {
-      throw new SemelException("Cannot start a broker in " + directory + ": " + e.getMessage(), e);
+      if (lock != null) {
+        lock.close();
+      }
+      throw e instanceof SemelException known
+          ? known
+          : new SemelException("Cannot start a broker in " + directory + ": " + e.getMessage(), e);
     }
   }
 
@@ -100,15 +116,21 @@ public final class EmbeddedBroker implements AutoCloseable {
     return settings;
   }
 
-  private static void format(Path directory) throws Exception {
-    if (Files.exists(directory.resolve("meta.properties"))) {
-      return;
-    }
-    Files.createDirectories(directory);
-    try (Stream<Path> entries = Files.list(directory)) {
-      if (entries.findAny().isPresent()) {
+  private static boolean formatted(Path directory) {
+    return Files.exists(directory.resolve("meta.properties"));
+  }
+
+  private static void checkHoldsNothingElse(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.list(Files.createDirectories(directory))) {
+      if (!formatted(directory) && entries.anyMatch(entry -> !entry.endsWith(LOCK_FILE))) {
         throw new IOException("the directory holds files that are not a broker's.");
       }
+    }
+  }
+
+  private static void format(Path directory) throws Exception {
+    if (formatted(directory)) {
+      return;
     }
     String path = directory.toAbsolutePath().toString();
     new Formatter()
@@ -132,5 +154,6 @@ public final class EmbeddedBroker implements AutoCloseable {
   public void close() {
     server.shutdown();
     server.awaitShutdown();
+    lock.close();
   }
 }

@@ -32,6 +32,9 @@ import org.slf4j.LoggerFactory;
 public final class Instance {
   private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
 
+  /** Apart from the rest, so that a program that reports failures itself can silence it. */
+  private static final Logger FAILURES = LoggerFactory.getLogger("dev.semel.Failure");
+
   // When each stage of a stop is given up, as a share of shutdown.timeout.ms.
   private static final double COMMITTED_BY = 0.5;
   private static final double LEFT_GROUP_BY = 0.62;
@@ -200,7 +203,7 @@ public final class Instance {
                       + " The next start goes on from what is committed.")
                   .formatted(pipeline));
     }
-    LOG.error("{}", cause.getMessage());
+    FAILURES.error("{}", cause.getMessage());
     stopped.completeExceptionally(cause);
   }
 

@@ -12,9 +12,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -22,8 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One pipeline's directory under {@code state.dir}, held by one instance at a time. It keeps the
- * instance's identity, so that a restart takes its predecessor's place at once. The lock is the
- * operating system's, and dies with the process.
+ * instance's identity, so that a restart takes its predecessor's place at once.
  */
 public final class StateDirectory implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
@@ -31,50 +28,36 @@ public final class StateDirectory implements AutoCloseable {
   private static final Pattern FORMAT_LINE = Pattern.compile("(?m)^format=(\\d{1,9})$");
   private static final Pattern INSTANCE_LINE = Pattern.compile("(?m)^instance=([0-9a-f-]{36})$");
 
-  /** On POSIX, closing any channel to a file drops the process's lock on it: never open two. */
-  private static final Set<Path> HELD_IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
-
   private final Path path;
-  private final FileChannel lockFile;
+  private final DirectoryLock lock;
   private final String instanceId;
 
-  private StateDirectory(Path path, FileChannel lockFile, String instanceId) {
+  private StateDirectory(Path path, DirectoryLock lock) throws IOException {
     this.path = path;
-    this.lockFile = lockFile;
-    this.instanceId = instanceId;
+    this.lock = lock;
+    this.instanceId = readOrCreateIdentity(path.resolve("identity"));
   }
 
-  /** Takes the directory, creating it if need be, or says who has it. */
+  /** Takes the directory, creating it if need be, or says why it cannot. */
   public static StateDirectory lock(Path stateDir, String pipeline) {
-    Path wanted = stateDir.resolve(pipeline).toAbsolutePath();
+    Path path = stateDir.resolve(pipeline).toAbsolutePath();
     try {
-      Path path = Files.createDirectories(wanted).toRealPath();
-      if (!HELD_IN_THIS_PROCESS.add(path)) {
-        throw inUse(wanted, "another instance in this process");
+      DirectoryLock lock = DirectoryLock.tryAcquire(Files.createDirectories(path), "lock");
+      if (lock == null) {
+        throw new SemelException(
+            ("The state directory %s is in use by another instance. Give each one its own"
+                    + " state.dir (--state-dir).")
+                .formatted(path));
       }
-      FileChannel lockFile = null;
       try {
-        lockFile = FileChannel.open(path.resolve("lock"), CREATE, WRITE);
-        if (lockFile.tryLock() == null) {
-          throw inUse(wanted, "another process");
-        }
-        return new StateDirectory(path, lockFile, readOrCreateIdentity(path.resolve("identity")));
+        return new StateDirectory(path, lock);
       } catch (IOException | RuntimeException e) {
-        if (lockFile != null) {
-          lockFile.close();
-        }
-        HELD_IN_THIS_PROCESS.remove(path);
+        lock.close();
         throw e;
       }
     } catch (IOException e) {
-      throw new SemelException("Cannot use the state directory %s: %s.".formatted(wanted, e), e);
+      throw new SemelException("Cannot use the state directory %s: %s.".formatted(path, e), e);
     }
-  }
-
-  private static SemelException inUse(Path path, String by) {
-    return new SemelException(
-        "The state directory %s is in use by %s. Give each instance its own state.dir."
-            .formatted(path, by));
   }
 
   private static String readOrCreateIdentity(Path file) throws IOException {
@@ -113,14 +96,6 @@ public final class StateDirectory implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!lockFile.isOpen()) {
-      return;
-    }
-    try {
-      lockFile.close();
-    } catch (IOException e) {
-      LOG.warn("Cannot release the lock on {}: {}", path, e.toString());
-    }
-    HELD_IN_THIS_PROCESS.remove(path);
+    lock.close();
   }
 }

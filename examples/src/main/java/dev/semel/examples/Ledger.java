@@ -1,0 +1,34 @@
+package dev.semel.examples;
+
+import dev.semel.Pipeline;
+import dev.semel.PipelineProvider;
+import dev.semel.Topic;
+import dev.semel.state.State;
+import dev.semel.state.ValueState;
+
+/** Books each payment to the account that is its key, and writes the balance after it. */
+public final class Ledger implements PipelineProvider {
+  record Payment(String id, String account, long cents) {}
+
+  record Account(long count, long balance) {}
+
+  record Balance(String id, long count, long balance) {}
+
+  @Override
+  public Pipeline pipeline() {
+    var ledger = Pipeline.named("ledger");
+    ledger
+        .read(Topic.json("payments", Payment.class))
+        .mapWithState(State.json("balance", Account.class, new Account(0, 0)), Ledger::book)
+        .named("book payment")
+        .write(Topic.json("balances", Balance.class));
+    return ledger;
+  }
+
+  private static Balance book(Payment payment, ValueState<Account> account) {
+    Account before = account.get();
+    var after = new Account(before.count() + 1, Math.addExact(before.balance(), payment.cents()));
+    account.set(after);
+    return new Balance(payment.id(), after.count(), after.balance());
+  }
+}

@@ -1,0 +1,93 @@
+package dev.semel.cli;
+
+import dev.semel.Pipeline;
+import dev.semel.Running;
+import dev.semel.Semel;
+import dev.semel.SemelException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = "Run a bundled example, or a pipeline of a topology jar.",
+    sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class RunCommand implements Runnable {
+  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
+  String name;
+
+  @Option(
+      names = "--jar",
+      paramLabel = "FILE",
+      description = "The topology jar. Default: the bundled examples.")
+  @Nullable Path jar;
+
+  @Option(
+      names = "--state-dir",
+      paramLabel = "DIR",
+      description = "Where to keep local state. Each instance needs its own.")
+  @Nullable Path stateDir;
+
+  @Option(
+      names = "--workers",
+      paramLabel = "N",
+      description = "How many workers this process runs. Default: 1.")
+  @Nullable Integer workers;
+
+  @Option(
+      names = "--to-end",
+      description = "Process what the inputs hold at the start, commit, and exit.")
+  boolean toEnd;
+
+  @Mixin KafkaOptions kafka;
+
+  @Override
+  public void run() {
+    TopologyJars jars = jar == null ? TopologyJars.bundled() : TopologyJars.of(jar);
+    // Kafka's clients look here for the classes that settings name, such as interceptors.
+    Thread.currentThread().setContextClassLoader(jars.loader());
+    Pipeline pipeline = jars.find(name);
+    try (StopSignals signals = StopSignals.interruptThisThread()) {
+      Running running;
+      try {
+        running = Semel.start(pipeline, settings());
+      } catch (SemelException e) {
+        throw Thread.interrupted()
+            ? new SemelException("Stopped while starting. Nothing was processed.", e)
+            : e;
+      }
+      awaitStop(running);
+    }
+  }
+
+  private Map<String, Object> settings() {
+    Map<String, Object> settings = kafka.toMap();
+    if (stateDir != null) {
+      settings.put("state.dir", stateDir);
+    }
+    if (workers != null) {
+      settings.put("num.workers", workers);
+    }
+    if (toEnd) {
+      settings.put("run.to.end", true);
+    }
+    return settings;
+  }
+
+  /** A signal interrupts the wait, and the pipeline then has its time to commit. */
+  private static void awaitStop(Running running) {
+    while (true) {
+      try {
+        running.await();
+        return;
+      } catch (InterruptedException e) {
+        running.close();
+      }
+    }
+  }
+}

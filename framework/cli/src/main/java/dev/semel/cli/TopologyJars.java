@@ -1,0 +1,118 @@
+package dev.semel.cli;
+
+import dev.semel.Pipeline;
+import dev.semel.PipelineProvider;
+import dev.semel.SemelException;
+import dev.semel.cli.text.Causes;
+import dev.semel.cli.text.FileErrors;
+import dev.semel.cli.text.Printable;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
+
+/**
+ * Jars of pipelines, and the class loader that serves them for the rest of the process. Semel and
+ * the libraries that it brings come from the command, whatever a jar has of them.
+ */
+final class TopologyJars {
+  /** The system property that names the directory of the bundled examples. */
+  static final String EXAMPLES = "semel.examples";
+
+  private final String description;
+  private final ClassLoader loader;
+
+  private TopologyJars(String description, List<Path> jars) {
+    this.description = description;
+    List<URL> urls = new ArrayList<>();
+    for (Path jar : jars) {
+      // The class loader would pass over a missing or broken jar in silence.
+      try (JarFile checked = new JarFile(jar.toFile())) {
+        urls.add(jar.toUri().toURL());
+      } catch (IOException e) {
+        throw new SemelException(
+            "Cannot read the jar " + jar + ": " + FileErrors.reason(e) + ".", e);
+      }
+    }
+    this.loader = new URLClassLoader(urls.toArray(new URL[0]), TopologyJars.class.getClassLoader());
+  }
+
+  static TopologyJars of(Path jar) {
+    return new TopologyJars("the jar " + jar, List.of(jar));
+  }
+
+  static TopologyJars bundled() {
+    String directory = System.getProperty(EXAMPLES);
+    if (directory == null) {
+      throw new SemelException("The examples are not installed. Use bin/semel, or give --jar.");
+    }
+    try (Stream<Path> files = Files.list(Path.of(directory))) {
+      return new TopologyJars(
+          "the bundled examples",
+          files.filter(f -> f.toString().endsWith(".jar")).sorted().toList());
+    } catch (IOException e) {
+      throw new SemelException(
+          "Cannot read the examples in " + directory + ": " + FileErrors.reason(e) + ".", e);
+    }
+  }
+
+  ClassLoader loader() {
+    return loader;
+  }
+
+  Pipeline find(String name) {
+    Map<String, Pipeline> pipelines = new TreeMap<>();
+    try {
+      for (PipelineProvider provider : ServiceLoader.load(PipelineProvider.class, loader)) {
+        Pipeline pipeline = describe(provider);
+        if (pipelines.put(pipeline.name(), pipeline) != null) {
+          throw new SemelException(
+              "There are two pipelines named " + pipeline.name() + " in " + description + ".");
+        }
+      }
+    } catch (ServiceConfigurationError | LinkageError e) {
+      throw new SemelException(
+          "Cannot load the pipelines of " + description + ": " + e + ". " + Causes.describe(e), e);
+    }
+    Pipeline found = pipelines.get(name);
+    if (found == null) {
+      throw new SemelException(
+          "There is no pipeline named %s in %s. %s"
+              .formatted(
+                  Printable.quoted(name),
+                  description,
+                  pipelines.isEmpty()
+                      ? "List its providers in META-INF/services/dev.semel.PipelineProvider."
+                      : "Choose from: " + String.join(", ", pipelines.keySet()) + "."));
+    }
+    return found;
+  }
+
+  private static Pipeline describe(PipelineProvider provider) {
+    try {
+      return provider.pipeline();
+    } catch (SemelException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new ProviderFailure(provider, e);
+    }
+  }
+
+  /** An author's provider threw, so its stack is worth showing. */
+  static final class ProviderFailure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    ProviderFailure(PipelineProvider provider, RuntimeException cause) {
+      super(provider.getClass().getName() + " could not describe its pipeline: " + cause, cause);
+    }
+  }
+}
