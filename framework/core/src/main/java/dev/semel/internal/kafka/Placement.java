@@ -9,8 +9,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -53,30 +55,53 @@ public final class Placement {
     final List<String> topics;
     final List<Seat> candidates;
     final @Nullable Seat[] targets;
-    final Map<Seat, Integer> counts = new HashMap<>();
-    final int share;
-    int extrasLeft;
+    final Map<Seat, Integer> owned = new HashMap<>();
+    final Map<Seat, Integer> placed = new HashMap<>();
+
+    /** The members that get one task more than the even share. */
+    final Set<Seat> withExtra = new HashSet<>();
 
     Stage(List<String> topics, List<Seat> candidates, int tasks) {
       this.topics = topics;
       this.candidates = candidates;
       this.targets = new Seat[tasks];
-      this.share = tasks / candidates.size();
-      this.extrasLeft = tasks % candidates.size();
     }
 
-    int count(Seat seat) {
-      return counts.getOrDefault(seat, 0);
+    int share() {
+      return targets.length / candidates.size();
+    }
+
+    boolean ownsExtra(Seat seat) {
+      return owned.getOrDefault(seat, 0) > share();
+    }
+
+    void setExtra(Seat seat, boolean extra) {
+      if (extra ? withExtra.add(seat) : withExtra.remove(seat)) {
+        seat.extras += extra ? 1 : -1;
+      }
+    }
+
+    /** Gives the task to the member, if it is still free and the member has room. */
+    void offer(int task, Seat seat) {
+      int quota = share() + (withExtra.contains(seat) ? 1 : 0);
+      if (targets[task] == null && placed.getOrDefault(seat, 0) < quota) {
+        targets[task] = seat;
+        placed.merge(seat, 1, Integer::sum);
+      }
+    }
+
+    BitSet warm(Seat seat) {
+      BitSet warm = new BitSet();
+      seat.member.preference().stages().stream()
+          .filter(own -> own.topics().equals(topics))
+          .forEach(own -> warm.or(own.warm()));
+      return warm.get(0, targets.length);
     }
   }
 
   private final List<Seat> seats;
   private final Map<TopicPartition, List<Seat>> claims = new HashMap<>();
   private final List<Stage> stages = new ArrayList<>();
-  private int evenExtras;
-
-  /** How many more members may have one extra above {@link #evenExtras}. */
-  private int surplusLeft;
 
   private Placement(Collection<Member> members, ToIntFunction<String> partitionCounts) {
     seats = members.stream().sorted(Comparator.comparing(Member::id)).map(Seat::new).toList();
@@ -124,67 +149,74 @@ public final class Placement {
   }
 
   private Map<String, List<TopicPartition>> assign() {
-    int extras = stages.stream().mapToInt(stage -> stage.extrasLeft).sum();
-    evenExtras = extras / Math.max(1, seats.size());
-    surplusLeft = extras % Math.max(1, seats.size());
-    stages.forEach(this::keepWithOwners);
-    stages.forEach(this::placeWhereWarm);
-    stages.forEach(this::placeTheRest);
+    stages.forEach(this::countOwned);
+    stages.forEach(stage -> giveExtras(stage, stage::ownsExtra));
+    stages.forEach(stage -> giveExtras(stage, seat -> true));
+    // An extra that no one runs yet moves for free, so those go first.
+    while (moveAnExtra(false) || moveAnExtra(true)) {
+      // Each move makes the totals more even, so this ends.
+    }
+    stages.forEach(this::place);
     stages.forEach(this::grant);
     Map<String, List<TopicPartition>> result = new LinkedHashMap<>();
     seats.forEach(seat -> result.put(seat.member.id(), seat.granted));
     return result;
   }
 
-  private void keepWithOwners(Stage stage) {
+  private void countOwned(Stage stage) {
     for (int task = 0; task < stage.targets.length; task++) {
       Seat owner = owner(stage, task);
-      if (owner != null && stage.candidates.contains(owner) && hasRoom(stage, owner)) {
-        place(stage, task, owner);
+      if (owner != null) {
+        stage.owned.merge(owner, 1, Integer::sum);
       }
     }
   }
 
-  private void placeWhereWarm(Stage stage) {
-    for (Seat seat : stage.candidates) {
-      for (Preference.StageInputs own : seat.member.preference().stages()) {
-        BitSet warm = own.topics().equals(stage.topics) ? own.warm() : new BitSet();
-        warm.stream()
-            .filter(task -> task < stage.targets.length)
-            .forEach(
-                task -> {
-                  if (stage.targets[task] == null && hasRoom(stage, seat)) {
-                    place(stage, task, seat);
-                  }
-                });
-      }
-    }
+  private static void giveExtras(Stage stage, Predicate<Seat> eligible) {
+    stage.candidates.stream()
+        .filter(seat -> eligible.test(seat) && !stage.withExtra.contains(seat))
+        .sorted(
+            Comparator.<Seat>comparingInt(seat -> seat.extras)
+                .thenComparingInt(seat -> -stage.warm(seat).cardinality()))
+        .limit(stage.targets.length % stage.candidates.size() - stage.withExtra.size())
+        .toList()
+        .forEach(seat -> stage.setExtra(seat, true));
   }
 
-  private void placeTheRest(Stage stage) {
-    Comparator<Seat> emptiest =
-        Comparator.comparingInt(stage::count).thenComparingInt(seat -> seat.extras);
+  /** Moves one extra to a member that has at least two fewer, if there is such a move. */
+  private boolean moveAnExtra(boolean evenIfRunning) {
+    for (Stage stage : stages) {
+      Comparator<Seat> byExtras = Comparator.comparingInt(seat -> seat.extras);
+      Optional<Seat> from =
+          stage.candidates.stream()
+              .filter(
+                  seat ->
+                      stage.withExtra.contains(seat) && (evenIfRunning || !stage.ownsExtra(seat)))
+              .max(byExtras);
+      Optional<Seat> to =
+          stage.candidates.stream().filter(seat -> !stage.withExtra.contains(seat)).min(byExtras);
+      if (from.isPresent() && to.isPresent() && from.get().extras > to.get().extras + 1) {
+        stage.setExtra(from.get(), false);
+        stage.setExtra(to.get(), true);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void place(Stage stage) {
     for (int task = 0; task < stage.targets.length; task++) {
-      if (stage.targets[task] == null) {
-        place(stage, task, stage.candidates.stream().min(emptiest).orElseThrow());
+      Seat owner = owner(stage, task);
+      if (owner != null && stage.candidates.contains(owner)) {
+        stage.offer(task, owner);
       }
     }
-  }
-
-  private boolean hasRoom(Stage stage, Seat seat) {
-    int count = stage.count(seat);
-    return count < stage.share
-        || (count == stage.share
-            && stage.extrasLeft > 0
-            && (seat.extras < evenExtras || (seat.extras == evenExtras && surplusLeft > 0)));
-  }
-
-  private void place(Stage stage, int task, Seat seat) {
-    stage.targets[task] = seat;
-    if (stage.counts.merge(seat, 1, Integer::sum) > stage.share) {
-      stage.extrasLeft--;
-      if (++seat.extras > evenExtras) {
-        surplusLeft--;
+    for (Seat seat : stage.candidates) {
+      stage.warm(seat).stream().forEach(task -> stage.offer(task, seat));
+    }
+    for (Seat seat : stage.candidates) {
+      for (int task = 0; task < stage.targets.length; task++) {
+        stage.offer(task, seat);
       }
     }
   }

@@ -36,9 +36,11 @@ public final class Graph {
   }
 
   /** Adds a step after {@code inputs}, and returns its id. */
+  @SuppressWarnings("ReferenceEquality")
   public int add(String name, List<Step.Exit> inputs, Step.Operate work) {
     for (StateSpec state : work.states()) {
-      if (!states.computeIfAbsent(state.name(), unused -> state).equals(state)) {
+      // By identity: two aggregates can agree in all but their function.
+      if (states.computeIfAbsent(state.name(), unused -> state) != state) {
         throw new SemelException(
             "Two different states are named '%s'. Rename one, or use one State object for both."
                 .formatted(state.name()));

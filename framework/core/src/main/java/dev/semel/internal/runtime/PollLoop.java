@@ -46,6 +46,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private @Nullable Membership published;
   private long lastPollNanos;
   private boolean subscribed;
+  private boolean moreWasWaiting;
   private boolean paused;
   private boolean stopping;
   private long stopDeadlineNanos;
@@ -175,7 +176,12 @@ final class PollLoop extends Loop implements GroupReader.Listener {
     List<InputBatch> batches = poll(holding ? Duration.ZERO : pollTimeout());
     lastPollNanos = scheduler.nanos();
     publish(); // The member epoch can change with no callback.
+    if (moreWasWaiting && batches.isEmpty() && !holding) {
+      moreWasWaiting = false;
+      worker.processor().noMoreInput();
+    }
     for (InputBatch batch : batches) {
+      moreWasWaiting = batch.moreWaiting();
       Tenure tenure = ownership.running(batch.partition());
       if (tenure != null && intake.isOpen(batch.partition())) {
         worker.processor().offer(tenure, intake.admit(batch));

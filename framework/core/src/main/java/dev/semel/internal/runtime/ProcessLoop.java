@@ -78,7 +78,16 @@ final class ProcessLoop extends Loop {
   }
 
   void offer(Tenure tenure, InputBatch batch) {
-    post(() -> queue.addLast(new Queued(task(tenure), batch)));
+    post(
+        () -> {
+          queue.addLast(new Queued(task(tenure), batch));
+          moreInputComing = batch.moreWaiting();
+        });
+  }
+
+  /** Takes back a batch's word that more input was waiting. */
+  void noMoreInput() {
+    post(() -> moreInputComing = false);
   }
 
   /** Ends a tenure. Its open work is sealed first if {@code commit}, and is dropped otherwise. */
@@ -191,7 +200,6 @@ final class ProcessLoop extends Loop {
     }
     if (head.next == head.batch.size()) {
       queue.removeFirst();
-      moreInputComing = head.batch.moreWaiting();
       worker.poller().consumed(head.batch.bytes());
     }
     publishProgress(head.task);

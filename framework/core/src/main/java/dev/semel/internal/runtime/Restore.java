@@ -78,11 +78,6 @@ final class Restore {
     batch.addKeyedTo(changes);
     advance(changes, batch.next().offset(), at.caughtUpMillis());
     records += batch.size();
-    long now = clock.millis();
-    if (now - lastReportMillis >= REPORT_MILLIS) {
-      lastReportMillis = now;
-      LOG.info("Restoring the task {}: at offset {} of {}.", task, at.nextOffset(), endOffset);
-    }
     if (at.nextOffset() >= endOffset && mayMissTombstones()) {
       if (++rebuilds > MAX_REBUILDS) {
         throw new SemelException(
@@ -92,6 +87,14 @@ final class Restore {
       }
       wipe("catching up took longer than the changelog's delete.retention.ms");
       reader.start(partition, 0);
+    }
+  }
+
+  void reportIfDue() {
+    long now = clock.millis();
+    if (now - lastReportMillis >= REPORT_MILLIS) {
+      lastReportMillis = now;
+      LOG.info("Restoring the task {}: at offset {} of {}.", task, at.nextOffset(), endOffset);
     }
   }
 

@@ -110,7 +110,10 @@ final class RestoreLoop extends Loop {
         locate(readyToLocate());
         return 0;
       }
-      if (entries.values().stream().anyMatch(entry -> entry.restore != null)) {
+      List<Restore> restores =
+          entries.values().stream().map(entry -> entry.restore).filter(Objects::nonNull).toList();
+      if (!restores.isEmpty()) {
+        restores.forEach(Restore::reportIfDue);
         reader.poll(POLL).forEach(this::restore);
         return 0;
       }

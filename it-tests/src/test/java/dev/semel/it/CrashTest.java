@@ -1,0 +1,133 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The ledger in real processes, under kill -9. */
+class CrashTest extends ProcessTest {
+  @BeforeEach
+  void createInput() {
+    kafka.createTopic("payments", 4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"classic", "consumer"})
+  void everyBalanceIsRightOnceAndInOrderAcrossKillsAndALostDisk(String protocol) throws Exception {
+    String[] settings = {
+      "--set", "group.protocol=" + protocol, "--set", "transaction.timeout.ms=5000"
+    };
+    var done = new AtomicBoolean();
+    var load =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                sendPayments(20, 500);
+                PipelineTest.sleep(5);
+              }
+            });
+    try {
+      var a = run("ledger", "a", settings);
+      var b = run("ledger", "b", settings);
+      awaitBothAtWork(a, b);
+      a.kill();
+      a = run("ledger", "a", settings);
+      awaitBothAtWork(a, b);
+      b.kill();
+      Utils.delete(scratch.resolve("b").toFile());
+      b = run("ledger", "b", settings);
+      b.awaitLog("Restored the task");
+      awaitBothAtWork(a, b);
+      a.kill();
+      awaitCaughtUp();
+    } finally {
+      done.set(true);
+      load.join();
+    }
+
+    awaitExactBalances();
+  }
+
+  private void awaitBothAtWork(SemelProcess a, SemelProcess b) {
+    a.awaitLog("takes the tasks");
+    b.awaitLog("takes the tasks");
+    PipelineTest.eventually(
+        () -> {
+          var group = kafka.group("ledger");
+          assertThat(group.groupState()).isEqualTo(GroupState.STABLE);
+          assertThat(group.members())
+              .hasSize(2)
+              .allMatch(m -> m.assignment().topicPartitions().size() == 2);
+        });
+    awaitCaughtUp();
+  }
+
+  @Test
+  void aSecondProcessOnADirectoryExitsAndAKillLeavesNoLockAndNoSessionToWaitFor() {
+    // Longer than this test may take, so a restart that waited for either would fail it.
+    String[] settings = {
+      "--set", "session.timeout.ms=600000", "--set", "transaction.timeout.ms=600000"
+    };
+    var a = run("ledger", "a", settings);
+    sendPayments(100, 10);
+    awaitExactBalances();
+    var members = kafka.group("ledger").members();
+
+    var b = run("ledger", "a", settings);
+    assertThat(b.awaitExit()).isEqualTo(1);
+    assertThat(b.err().lines())
+        .singleElement()
+        .asString()
+        .contains(scratch.resolve("a").toString(), "in use");
+    assertThat(kafka.group("ledger").members()).isEqualTo(members);
+    sendPayments(100, 10);
+    a.kill();
+    run("ledger", "a", settings);
+    sendPayments(100, 10);
+
+    awaitExactBalances();
+  }
+
+  @Test
+  void sessionTimeoutDecidesHowLongADeadMemberKeepsItsTasks() throws Exception {
+    var patient =
+        run(
+            "ledger",
+            "a",
+            "--set",
+            "session.timeout.ms=600000",
+            "--set",
+            "group.instance.id=patient");
+    var brief =
+        run(
+            "ledger",
+            "b",
+            "--set",
+            "session.timeout.ms=3000",
+            "--set",
+            "heartbeat.interval.ms=1001");
+    awaitBothAtWork(patient, brief);
+    assertThat(brief.err()).contains("heartbeat.interval.ms (1001) is more than a third");
+    assertThat(patient.err()).doesNotContain("WARN");
+
+    patient.kill();
+    brief.kill();
+
+    PipelineTest.eventually(() -> assertThat(kafka.group("ledger").members()).hasSize(1));
+    // Longer than the default of ten seconds.
+    PipelineTest.throughout(
+        Duration.ofSeconds(9),
+        () ->
+            assertThat(kafka.group("ledger").members())
+                .extracting(m -> m.groupInstanceId().orElseThrow())
+                .containsExactly("patient"));
+  }
+}

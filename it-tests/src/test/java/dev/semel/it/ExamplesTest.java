@@ -1,0 +1,111 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The commands and examples, as a user runs them. */
+class ExamplesTest extends ProcessTest {
+  private static final Path EXAMPLES_JAR =
+      SemelProcess.ROOT.resolve("examples/target/semel-examples.jar");
+
+  @Test
+  void theDemoIsExact() {
+    try (var demo = SemelProcess.start(scratch, List.of("demo"))) {
+      assertThat(demo.succeeds())
+          .contains("kill -9", "each right, once, and in order", "UA=494")
+          .endsWith("All exact.\n");
+    }
+  }
+
+  @Test
+  void theFullFlightsFileGivesThePublishedTotals() {
+    Path flights = SemelProcess.ROOT.resolveSibling("shared/data/flights.csv.gz");
+    if (!Files.exists(flights)) {
+      System.out.println("SKIPPED: the full flights file is not at " + flights);
+    }
+    assumeTrue(Files.exists(flights), "the full flights file is not at " + flights);
+    semel("load", flights.toString(), "--topic", "flights", "--key", "carrier", "--null", "NA")
+        .succeeds();
+
+    run("carrier-totals", "a", "--to-end").succeeds();
+
+    PipelineTest.eventually(
+        () -> {
+          Map<String, Integer> totals = new TreeMap<>();
+          kafka
+              .valuesByKey("carrier-totals")
+              .forEach(
+                  (carrier, rows) -> {
+                    assertThat(rows).isEqualTo(runningTotals(carrier, rows.size()));
+                    totals.put(carrier, rows.size());
+                  });
+          assertThat(totals)
+              .hasToString(
+                  "{9E=18460, AA=32729, AS=714, B6=54635, DL=48110, EV=54173, F9=685, FL=3260,"
+                      + " HA=342, MQ=26397, OO=32, UA=58665, US=20536, VX=5162, WN=12275, YV=601}");
+        });
+  }
+
+  private static List<String> runningTotals(String carrier, int flights) {
+    return IntStream.rangeClosed(1, flights)
+        .mapToObj(n -> "{\"carrier\":\"" + carrier + "\",\"flights\":" + n + "}")
+        .toList();
+  }
+
+  @Test
+  void anExampleRunsFromItsOwnJarOnSeveralWorkers() {
+    Path sample = SemelProcess.ROOT.resolve("examples/src/main/resources/sample/flights.csv");
+    semel("load", sample.toString(), "--topic", "flights", "--key", "carrier").succeeds();
+
+    run("carrier-totals", "a", "--jar", EXAMPLES_JAR.toString(), "--workers", "2", "--to-end")
+        .succeeds();
+
+    assertThat(semel("tail", "carrier-totals", "--to-end").succeeds())
+        .hasLineCount(2_699)
+        .contains("{\"carrier\":\"UA\",\"flights\":494}");
+  }
+
+  @Test
+  void onlyUserCodeThatThrowsGetsAStackTrace() {
+    kafka.createTopic("payments", 1);
+    kafka.send("payments", "a", "{\"id\":\"p0\",\"cents\":" + Long.MAX_VALUE + "}");
+    kafka.send("payments", "a", "{\"id\":\"p1\",\"cents\":1}");
+    kafka.createTopic("flights", 1);
+    kafka.send("flights", "UA", "{\"carrier\":");
+
+    var overflow = run("ledger", "a", "--to-end");
+    var undecodable = run("carrier-totals", "a", "--to-end");
+
+    assertThat(overflow.awaitExit()).isEqualTo(1);
+    assertThat(overflow.err())
+        .containsOnlyOnce("topic payments, partition 0, offset 1 failed in the step 'book payment'")
+        .contains("\tat dev.semel.examples.Ledger.book");
+    assertThat(undecodable.awaitExit()).isEqualTo(1);
+    assertThat(undecodable.err()).containsOnlyOnce("not valid JSON").doesNotContain("\tat ");
+  }
+
+  @Test
+  void eachMistakeGetsOneLine() throws Exception {
+    Path notAJar = Files.writeString(scratch.resolve("notes.jar"), "text");
+
+    assertOneLine(run("ledgr", "a"), "Choose from: carrier-totals, ledger.");
+    assertOneLine(run("ledger", "a"), "the topic payments, which does not exist");
+    assertOneLine(
+        run("ledger", "a", "--set", "max.pol.records=5"), "Did you mean max.poll.records?");
+    assertOneLine(
+        run("ledger", "a", "--jar", notAJar.toString()), "Cannot read the jar " + notAJar);
+  }
+
+  private static void assertOneLine(SemelProcess process, String text) {
+    assertThat(process.awaitExit()).isEqualTo(1);
+    assertThat(process.err().lines()).singleElement().asString().contains(text);
+  }
+}

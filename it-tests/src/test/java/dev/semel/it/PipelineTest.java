@@ -1,0 +1,149 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.semel.Aggregate;
+import dev.semel.Pipeline;
+import dev.semel.Running;
+import dev.semel.Semel;
+import dev.semel.SemelException;
+import dev.semel.Topic;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a pipeline name, an input and an output of its own, on the shared broker. */
+@Timeout(180)
+abstract class PipelineTest {
+  private static final AtomicInteger TESTS = new AtomicInteger();
+
+  final TestKafka kafka = TestKafka.shared();
+  final String name = "job" + TESTS.incrementAndGet();
+  final String input = name + "-in";
+  final String output = name + "-out";
+  final String changelog = name + "-" + input + "-changelog";
+  final TopicPartition first = new TopicPartition(input, 0);
+  final Topic<String, Long> numbersIn = Topic.json(input, Long.class);
+  final Topic<String, Long> numbersOut = Topic.json(output, Long.class);
+  final Pipeline pipeline = Pipeline.named(name);
+
+  @TempDir Path scratch;
+
+  private final List<Running> started = new ArrayList<>();
+
+  @AfterEach
+  void closeInstances() {
+    started.forEach(Running::close);
+  }
+
+  /** {@code settings} alternates names and values. The state directory is "a" unless they say. */
+  Running start(Pipeline job, Object... settings) {
+    Map<String, Object> all = new HashMap<>();
+    all.put("bootstrap.servers", kafka.servers());
+    all.put("state.dir", scratch.resolve("a"));
+    for (int i = 0; i < settings.length; i += 2) {
+      all.put((String) settings[i], settings[i + 1]);
+    }
+    Running running = Semel.start(job, all);
+    started.add(running);
+    return running;
+  }
+
+  void runToEnd(Pipeline job, Object... settings) throws InterruptedException {
+    List<Object> all = new ArrayList<>(List.of(settings));
+    all.addAll(List.of("run.to.end", true));
+    start(job, all.toArray()).await();
+  }
+
+  /** Runs to the end, and returns the failure that must stop it. */
+  SemelException failureOf(Pipeline job, Object... settings) {
+    SemelException failure =
+        catchThrowableOfType(SemelException.class, () -> runToEnd(job, settings));
+    assertThat(failure).as("the pipeline's failure").isNotNull();
+    return failure;
+  }
+
+  Pipeline copying() {
+    Pipeline job = Pipeline.named(name);
+    job.read(numbersIn).write(numbersOut);
+    return job;
+  }
+
+  Pipeline counting() {
+    Pipeline job = Pipeline.named(name);
+    job.read(numbersIn).aggregate("count", Aggregate.count()).write(numbersOut);
+    return job;
+  }
+
+  /** Sends the numbers of a range, spread in turn over the keys k0, k1 and so on. */
+  void sendNumbers(int from, int toExclusive, int keys) {
+    kafka.send(
+        IntStream.range(from, toExclusive)
+            .mapToObj(n -> new ProducerRecord<>(input, "k" + n % keys, String.valueOf(n)))
+            .toList());
+  }
+
+  static List<String> numbers(int from, int toExclusive) {
+    return IntStream.range(from, toExclusive).mapToObj(String::valueOf).toList();
+  }
+
+  void awaitOutput(List<String> expected) {
+    eventually(() -> assertThat(kafka.values(output)).isEqualTo(expected));
+  }
+
+  /** Waits until each key has counted from 1 to {@code each}, with no gap or repeat. */
+  void awaitCounts(int keys, int each) {
+    Map<String, List<String>> expected = new HashMap<>();
+    IntStream.range(0, keys).forEach(key -> expected.put("k" + key, numbers(1, each + 1)));
+    eventually(() -> assertThat(kafka.valuesByKey(output)).isEqualTo(expected));
+  }
+
+  static void awaitPartitions(Running running, int count) {
+    eventually(() -> assertThat(running.progress()).hasSize(count));
+  }
+
+  static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await()
+        .atMost(Duration.ofSeconds(60))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .ignoreException(IllegalStateException.class)
+        .untilAsserted(assertion);
+  }
+
+  /** Checks something again and again, to show that it stays so. */
+  static void throughout(Duration period, ThrowingRunnable assertion) throws Exception {
+    long end = System.nanoTime() + period.toNanos();
+    do {
+      try {
+        assertion.run();
+      } catch (Exception | Error e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new AssertionError(e);
+      }
+      Thread.sleep(50);
+    } while (System.nanoTime() - end < 0);
+  }
+
+  static void sleep(long millis) {
+    TestKafka.unchecked(
+        () -> {
+          Thread.sleep(millis);
+          return null;
+        });
+  }
+}

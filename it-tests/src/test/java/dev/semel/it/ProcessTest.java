@@ -1,0 +1,103 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs bin/semel against a broker of the test's own, since the examples have fixed names. */
+@Timeout(300)
+abstract class ProcessTest {
+  @TempDir Path scratch;
+  TestKafka kafka;
+
+  private final List<SemelProcess> processes = new ArrayList<>();
+  private final Map<String, List<String>> expectedBalances = new HashMap<>();
+  private final Map<String, Long> sums = new HashMap<>();
+  private int payments;
+
+  @BeforeEach
+  void startBroker() {
+    kafka = new TestKafka(scratch.resolve("kafka"), 0);
+  }
+
+  @AfterEach
+  void stopAll() {
+    processes.forEach(SemelProcess::close);
+    kafka.close();
+  }
+
+  SemelProcess semel(String... arguments) {
+    List<String> all = new ArrayList<>(List.of(arguments));
+    all.addAll(List.of("--bootstrap-server", kafka.servers()));
+    SemelProcess process = SemelProcess.start(scratch, all);
+    processes.add(process);
+    return process;
+  }
+
+  SemelProcess run(String pipeline, String stateDir, String... more) {
+    List<String> all =
+        new ArrayList<>(
+            List.of("run", pipeline, "--state-dir", scratch.resolve(stateDir).toString()));
+    all.addAll(List.of(more));
+    return semel(all.toArray(String[]::new));
+  }
+
+  synchronized void sendPayments(int count, int accounts) {
+    kafka.send(IntStream.range(0, count).mapToObj(unused -> nextPayment(accounts)).toList());
+  }
+
+  private ProducerRecord<String, String> nextPayment(int accounts) {
+    String id = "p" + payments;
+    String account = "a" + payments % accounts;
+    long cents = payments++ * 37L % 1_001 - 400;
+    List<String> balances = expectedBalances.computeIfAbsent(account, unused -> new ArrayList<>());
+    balances.add(
+        "{\"id\":\""
+            + id
+            + "\",\"count\":"
+            + (balances.size() + 1)
+            + ",\"balance\":"
+            + sums.merge(account, cents, Long::sum)
+            + "}");
+    return new ProducerRecord<>(
+        "payments",
+        account,
+        "{\"id\":\"" + id + "\",\"account\":\"" + account + "\",\"cents\":" + cents + "}");
+  }
+
+  /** Waits until every payment that was sent so far is committed. */
+  void awaitCaughtUp() {
+    var ends = kafka.endOffsets("payments");
+    PipelineTest.eventually(
+        () -> {
+          var offsets = kafka.offsets("ledger");
+          assertThat(offsets).containsOnlyKeys(ends.keySet());
+          ends.forEach(
+              (partition, end) ->
+                  assertThat(offsets.get(partition).offset()).isGreaterThanOrEqualTo(end));
+        });
+  }
+
+  /** Every balance must be right, once, and in order. */
+  synchronized void awaitExactBalances() {
+    awaitCaughtUp();
+    PipelineTest.eventually(
+        () -> {
+          var balances = kafka.valuesByKey("balances");
+          assertThat(balances.keySet()).isEqualTo(expectedBalances.keySet());
+          balances.forEach(
+              (account, found) ->
+                  assertThat(found).as(account).isEqualTo(expectedBalances.get(account)));
+        });
+  }
+}

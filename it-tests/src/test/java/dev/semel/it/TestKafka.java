@@ -1,0 +1,211 @@
+package dev.semel.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.testing.EmbeddedBroker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Utils;
+import org.awaitility.Awaitility;
+
+/** A real broker, as plain Kafka clients see it. */
+final class TestKafka implements AutoCloseable {
+  private static TestKafka shared;
+
+  private final EmbeddedBroker broker;
+  private final Admin admin;
+  private final KafkaProducer<String, String> producer;
+
+  TestKafka(Path directory, int port) {
+    broker =
+        EmbeddedBroker.start(
+            directory,
+            port,
+            Map.of(
+                "group.consumer.min.heartbeat.interval.ms", "100",
+                "group.consumer.heartbeat.interval.ms", "200",
+                "group.consumer.min.session.timeout.ms", "1000",
+                "group.consumer.session.timeout.ms", "6000",
+                "transaction.abort.timed.out.transaction.cleanup.interval.ms", "500"));
+    admin = Admin.create(Map.of("bootstrap.servers", servers()));
+    producer = producer(Map.of());
+  }
+
+  /** Returns the broker that tests share; each uses names of its own. */
+  static synchronized TestKafka shared() {
+    if (shared == null) {
+      Path directory = unchecked(() -> Files.createTempDirectory("semel-it-"));
+      shared = new TestKafka(directory, 0);
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () ->
+                      unchecked(
+                          () -> {
+                            shared.close();
+                            Utils.delete(directory.toFile());
+                            return null;
+                          })));
+    }
+    return shared;
+  }
+
+  String servers() {
+    return broker.bootstrapServers();
+  }
+
+  Admin admin() {
+    return admin;
+  }
+
+  KafkaProducer<String, String> producer(Map<String, Object> more) {
+    Map<String, Object> config = new HashMap<>(more);
+    config.put("bootstrap.servers", servers());
+    config.put("metadata.max.age.ms", 200);
+    return new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+  }
+
+  void createTopic(String name, int partitions) {
+    createTopic(name, partitions, Map.of());
+  }
+
+  void createTopic(String name, int partitions, Map<String, String> config) {
+    get(
+        admin
+            .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+            .all());
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(10))
+        .ignoreExceptions()
+        .until(() -> endOffsets(name).size() == partitions);
+  }
+
+  void deleteTopic(String name) {
+    get(admin.deleteTopics(List.of(name)).all());
+    Awaitility.await().until(() -> !topics().contains(name));
+  }
+
+  List<String> topics() {
+    return List.copyOf(get(admin.listTopics().names()));
+  }
+
+  void send(String topic, String key, String value) {
+    send(List.of(new ProducerRecord<>(topic, key, value)));
+  }
+
+  void send(List<ProducerRecord<String, String>> records) {
+    var sent = records.stream().map(producer::send).toList();
+    producer.flush();
+    sent.forEach(TestKafka::get);
+  }
+
+  /** Returns what a read_committed reader sees now, in order within each partition. */
+  List<ConsumerRecord<String, String>> read(String topic) {
+    var consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                "bootstrap.servers",
+                servers(),
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                10,
+                "max.poll.records",
+                10_000),
+            new StringDeserializer(),
+            new StringDeserializer());
+    try {
+      consumer.assign(endOffsets(topic).keySet());
+      var ends = consumer.endOffsets(consumer.assignment());
+      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
+        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+      }
+      return records;
+    } finally {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+
+  List<String> values(String topic) {
+    return read(topic).stream().map(ConsumerRecord::value).toList();
+  }
+
+  Map<String, List<String>> valuesByKey(String topic) {
+    return read(topic).stream()
+        .collect(
+            Collectors.groupingBy(
+                ConsumerRecord::key,
+                Collectors.mapping(ConsumerRecord::value, Collectors.toList())));
+  }
+
+  /** Returns the high watermarks. */
+  Map<TopicPartition, Long> endOffsets(String topic) {
+    var request =
+        get(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic).partitions().stream()
+            .map(partition -> new TopicPartition(topic, partition.partition()))
+            .collect(Collectors.toMap(Function.identity(), partition -> OffsetSpec.latest()));
+    return get(admin.listOffsets(request).all()).entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, end -> end.getValue().offset()));
+  }
+
+  Map<TopicPartition, OffsetAndMetadata> offsets(String group) {
+    return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+  }
+
+  /** Returns the sum of the group's committed offsets. */
+  long committed(String group) {
+    return offsets(group).values().stream().mapToLong(OffsetAndMetadata::offset).sum();
+  }
+
+  ConsumerGroupDescription group(String group) {
+    return get(admin.describeConsumerGroups(List.of(group)).all()).get(group);
+  }
+
+  static String text(byte[] bytes) {
+    return new String(bytes, UTF_8);
+  }
+
+  static <T> T get(Future<T> future) {
+    return unchecked(future::get);
+  }
+
+  static <T> T unchecked(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+    admin.close(Duration.ZERO);
+    broker.close();
+  }
+}
