@@ -24,11 +24,13 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
   private final Class<T> type;
   private final ObjectReader reader;
   private final ObjectWriter writer;
+  private final @Nullable FlatRecord flat;
 
   private JsonSerde(Class<T> type) {
     this.type = type;
     this.reader = StrictMapper.INSTANCE.readerFor(type);
     this.writer = StrictMapper.INSTANCE.writerFor(type);
+    this.flat = FlatRecord.of(type, StrictMapper.INSTANCE);
   }
 
   @SuppressWarnings("unchecked") // Each serde is filed under its own type.
@@ -40,6 +42,10 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
   public byte @Nullable [] serialize(String topic, @Nullable T value) {
     if (value == null) {
       return null;
+    }
+    byte[] plain = flat == null ? null : FlatWriter.write(flat, value);
+    if (plain != null) {
+      return plain;
     }
     try {
       return writer.writeValueAsBytes(value);
@@ -54,7 +60,10 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
     if (bytes == null) {
       return null;
     }
-    T value;
+    T value = flat == null ? null : type.cast(FlatReader.read(flat, bytes));
+    if (value != null) {
+      return value;
+    }
     try {
       value = reader.readValue(bytes);
     } catch (IOException e) {
