@@ -153,7 +153,9 @@ public final class Flow<K, V> {
    * partition. The handler returns one result for each record, in the same order.
    *
    * <p>If it throws, the records are given to it again one at a time, to find the bad one. Records
-   * that go around this step on another branch may overtake those that wait for it.
+   * that go around this step on another branch may overtake those that wait for it. A value waits
+   * as the object that it is, so do not pass on one that an earlier step goes on changing, such as
+   * a mutable aggregate.
    */
   @SuppressWarnings("unchecked") // The list holds what message() made.
   public <R> Flow<K, R> mapBatch(

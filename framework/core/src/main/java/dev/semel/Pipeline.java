@@ -22,14 +22,15 @@ public final class Pipeline {
   private final Graph graph;
 
   private Pipeline(String name) {
-    this.name = Names.check("pipeline", name);
+    this.name = Names.checkPipeline(name);
     this.graph = new Graph(name);
   }
 
   /**
    * Starts an empty pipeline. The name is its consumer group and the prefix of its internal topics:
    * instances with the same name share the work, and pipelines with different names read the same
-   * topics independently. It is 1 to 100 ASCII letters, digits, {@code .}, {@code _} and {@code -}.
+   * topics independently. It is 1 to 100 ASCII letters, digits, {@code .}, {@code _} and {@code -},
+   * with no {@code -} at its end or beside another.
    */
   public static Pipeline named(String name) {
     return new Pipeline(name);

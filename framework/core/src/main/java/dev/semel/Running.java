@@ -54,7 +54,8 @@ public final class Running implements AutoCloseable {
   /**
    * Commits now, and returns once all that was processed before this call is committed.
    *
-   * @throws SemelException if some of it was dropped with a lost task; that is then done again
+   * @throws SemelException if work was dropped with a lost task since the last call; the task's
+   *     owner then does it again
    */
   public void commit() throws InterruptedException {
     onAllWorkers(Worker::commitNow);

@@ -3,6 +3,8 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.GroupState;
@@ -52,6 +54,26 @@ class CrashTest extends ProcessTest {
       done.set(true);
       load.join();
     }
+
+    awaitExactBalances();
+  }
+
+  @Test
+  void aKillInTheMiddleOfAHandOverLeavesNoTaskWithoutAnOwner() throws Exception {
+    String[] patient = {
+      "--set", "session.timeout.ms=600000", "--set", "transaction.timeout.ms=120000"
+    };
+    sendPayments(100, 10);
+    // Its handler hangs, so it is still waiting to hand over when it is killed.
+    var stuck = new ArrayList<>(List.of(patient));
+    stuck.addAll(List.of("--jar", TestJar.of(scratch, StopTest.Hanging.class).toString()));
+    var a = run("ledger", "a", stuck.toArray(String[]::new));
+    a.awaitLog(StopTest.Hanging.HANGING);
+    run("ledger", "b", patient);
+    a.awaitLog("hands over");
+
+    a.kill();
+    run("ledger", "a", patient);
 
     awaitExactBalances();
   }

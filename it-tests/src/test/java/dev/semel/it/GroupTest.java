@@ -10,10 +10,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -95,7 +98,7 @@ class GroupTest extends PipelineTest {
               for (int i = 0; i < 5; i++) {
                 long before = kafka.committed(name);
                 eventually(() -> assertThat(kafka.committed(name)).isGreaterThan(before));
-                TestKafka.get(kafka.admin().fenceProducers(List.of(name + "-a")).all());
+                TestKafka.get(kafka.admin().fenceProducers(List.of(name + ":a")).all());
               }
             });
 
@@ -112,7 +115,7 @@ class GroupTest extends PipelineTest {
     eventually(
         () ->
             assertThat(
-                    TestKafka.get(kafka.admin().describeTransactions(List.of(name + "-a")).all())
+                    TestKafka.get(kafka.admin().describeTransactions(List.of(name + ":a")).all())
                         .values())
                 .allMatch(transaction -> transaction.state().toString().equals("CompleteAbort")));
 
@@ -145,6 +148,29 @@ class GroupTest extends PipelineTest {
     awaitCounts(KEYS, 4);
     awaitPartitions(zombie, 2);
     awaitPartitions(other, 2);
+  }
+
+  @Test
+  void aDeadWritersOpenTransactionIsEndedLongBeforeItsTimeout() throws Exception {
+    sendNumbers(0, KEYS, KEYS);
+    runToEnd(counting(), "group.protocol", protocol);
+    sendNumbers(0, KEYS, KEYS);
+    var dead =
+        kafka.producer(
+            Map.of("transactional.id", name + ":dead", "transaction.timeout.ms", 600_000));
+    try {
+      dead.initTransactions();
+      dead.beginTransaction();
+      @SuppressWarnings("removal") // Outside any generation, which an empty group accepts.
+      var group = new ConsumerGroupMetadata(name);
+      dead.sendOffsetsToTransaction(Map.of(first, new OffsetAndMetadata(0)), group);
+
+      member("b");
+
+      awaitCounts(KEYS, 2);
+    } finally {
+      dead.close(Duration.ZERO);
+    }
   }
 
   @Test

@@ -34,7 +34,7 @@ abstract class PipelineTest {
   final String name = "job" + TESTS.incrementAndGet();
   final String input = name + "-in";
   final String output = name + "-out";
-  final String changelog = name + "-" + input + "-changelog";
+  final String changelog = name + "--" + input + "-changelog";
   final TopicPartition first = new TopicPartition(input, 0);
   final Topic<String, Long> numbersIn = Topic.json(input, Long.class);
   final Topic<String, Long> numbersOut = Topic.json(output, Long.class);

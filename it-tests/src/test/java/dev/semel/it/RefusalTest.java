@@ -135,6 +135,33 @@ class RefusalTest extends PipelineTest {
   }
 
   @Test
+  void aChangelogThatEndsShortOfWhatWasCommitted() throws Exception {
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 10, 10);
+    runToEnd(counting());
+    String stamp = kafka.offsets(name).get(first).metadata();
+    long reach = Long.parseLong(stamp.replaceAll(".* changelog=", ""));
+    assertThat(reach).isBetween(10L, kafka.endOffsets(changelog).values().iterator().next());
+    // One broker cannot be made to truncate a log, so the stamp is made to ask for more.
+    var further = new OffsetAndMetadata(10, stamp.replace("changelog=" + reach, "changelog=500"));
+    TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name, Map.of(first, further)).all());
+
+    assertThatThrownBy(start(counting(), "state.dir", scratch.resolve("empty"))::await)
+        .hasMessageContainingAll(changelog, "no longer has offset 499");
+  }
+
+  @Test
+  void stateWithoutOffsetsEvenIfTheControlTopicMissedTheFirstCommit() throws Exception {
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 3, 1);
+    runToEnd(counting());
+    TestKafka.get(kafka.admin().deleteConsumerGroupOffsets(name, Set.of(first)).all());
+    kafka.send(name + "-control", "committed/" + input + "/0", null);
+
+    assertThat(failureOf(counting())).hasMessageContaining("has committed before");
+  }
+
+  @Test
   void anInputThatGrewUnderState() throws Exception {
     kafka.createTopic(input, 2);
     runToEnd(counting());
@@ -178,7 +205,7 @@ class RefusalTest extends PipelineTest {
     assertThat(failureOf(pipeline))
         .hasMessageContaining("stored as a value, and is now declared as a list");
     assertThat(failureOf(moved)).hasMessageContaining("inStage(\"" + input + "\")");
-    assertThat(kafka.topics()).doesNotContain(name + "-other-changelog");
+    assertThat(kafka.topics()).doesNotContain(name + "--other-changelog");
   }
 
   @Test

@@ -199,6 +199,24 @@ class StateTest extends PipelineTest {
   }
 
   @Test
+  void damageThatShowsOnlyWhenReadIsMendedWithoutAStop() throws Exception {
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 20_000, 20_000);
+    runToEnd(counting());
+    try (Stream<Path> files = Files.walk(scratch)) {
+      Path table = files.filter(file -> file.toString().endsWith(".sst")).findAny().orElseThrow();
+      byte[] bytes = Files.readAllBytes(table);
+      bytes[bytes.length / 3] ^= 0x55; // In a data block, past the one with the checkpoint.
+      Files.write(table, bytes);
+    }
+    sendNumbers(0, 20_000, 20_000);
+
+    runToEnd(counting());
+
+    awaitCounts(20_000, 2);
+  }
+
+  @Test
   void aStoreOfAnEarlierChangelogIsNotTrusted() throws Exception {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);

@@ -77,7 +77,7 @@ class StopTest extends ProcessTest {
     try (var blocker = kafka.producer(Map.of("transactional.id", "blocker"))) {
       blocker.initTransactions();
       blocker.beginTransaction();
-      TestKafka.get(blocker.send(new ProducerRecord<>("ledger-payments-changelog", "x", "x")));
+      TestKafka.get(blocker.send(new ProducerRecord<>("ledger--payments-changelog", "x", "x")));
       var process = run("ledger", "a");
       process.awaitLog("Restoring the task payments-0");
 

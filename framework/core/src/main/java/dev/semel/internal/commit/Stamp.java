@@ -7,19 +7,35 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
- * writer=W run=R epoch=N}. A reader ignores further fields, so they can be added within a format.
+ * writer=W run=R epoch=N changelog=C}. A reader ignores further fields, so they can be added within
+ * a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
+ * @param changelogReach an offset that the task's changelog must reach, or it has lost records
  */
-public record Stamp(String writer, String run, long epoch) {
+public record Stamp(String writer, String run, long epoch, long changelogReach) {
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("semel/(\\d{1,9}) .*", Pattern.DOTALL);
   private static final Pattern FIELDS =
-      Pattern.compile("semel/1 writer=(\\S+) run=(\\S+) epoch=(\\d{1,18})( .*)?");
+      Pattern.compile(
+          "semel/1 writer=(\\S+) run=(\\S+) epoch=(\\d{1,18}) changelog=(\\d{1,18})( .*)?");
 
   public String encode() {
-    return "semel/" + FORMAT + " writer=" + writer + " run=" + run + " epoch=" + epoch;
+    return "semel/"
+        + FORMAT
+        + " writer="
+        + writer
+        + " run="
+        + run
+        + " epoch="
+        + epoch
+        + " changelog="
+        + changelogReach;
+  }
+
+  public Stamp reaching(long changelogOffset) {
+    return new Stamp(writer, run, epoch, changelogOffset);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -33,7 +49,11 @@ public record Stamp(String writer, String run, long epoch) {
     }
     Matcher fields = FIELDS.matcher(metadata);
     return fields.matches()
-        ? new Stamp(fields.group(1), fields.group(2), Long.parseLong(fields.group(3)))
+        ? new Stamp(
+            fields.group(1),
+            fields.group(2),
+            Long.parseLong(fields.group(3)),
+            Long.parseLong(fields.group(4)))
         : null;
   }
 }

@@ -21,12 +21,15 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -192,8 +195,17 @@ final class AdminCluster implements Cluster {
   }
 
   @Override
-  public Set<String> memberIds() {
-    return members().stream().map(MemberDescription::consumerId).collect(Collectors.toSet());
+  public Set<String> openTransactions(String idPrefix) {
+    var open = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
+    return await("list transactions", admin.listTransactions(open).all()).stream()
+        .map(TransactionListing::transactionalId)
+        .filter(id -> id.startsWith(idPrefix))
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public void fence(Collection<String> transactionalIds) {
+    await("fence " + transactionalIds, admin.fenceProducers(transactionalIds).all());
   }
 
   /**
@@ -201,8 +213,7 @@ final class AdminCluster implements Cluster {
    * dead predecessor's session.
    */
   void evict(String groupInstanceId) {
-    if (members().stream()
-        .anyMatch(member -> member.groupInstanceId().equals(Optional.of(groupInstanceId)))) {
+    if (members().containsValue(groupInstanceId)) {
       var options =
           new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove(groupInstanceId)));
       var unused =
@@ -213,13 +224,18 @@ final class AdminCluster implements Cluster {
     }
   }
 
-  private Collection<MemberDescription> members() {
+  @Override
+  public Map<String, String> members() {
     Future<ConsumerGroupDescription> description =
         Objects.requireNonNull(
             admin.describeConsumerGroups(List.of(group)).describedGroups().get(group));
     return awaitUnless("describe group " + group, description, GroupIdNotFoundException.class)
         .map(ConsumerGroupDescription::members)
-        .orElse(List.of());
+        .orElse(List.of())
+        .stream()
+        .collect(
+            Collectors.toMap(
+                MemberDescription::consumerId, member -> member.groupInstanceId().orElse("")));
   }
 
   @Override

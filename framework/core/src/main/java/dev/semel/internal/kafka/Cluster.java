@@ -43,7 +43,14 @@ public interface Cluster {
   /** Returns the group's offsets as last committed, whatever is pending. */
   Map<TopicPartition, OffsetAndMetadata> lastOffsets(Collection<TopicPartition> partitions);
 
-  Set<String> memberIds();
+  /** Returns the group's members: for each member id, its {@code group.instance.id} or "". */
+  Map<String, String> members();
+
+  /** Returns the transactional ids with this prefix that have a transaction open. */
+  Set<String> openTransactions(String idPrefix);
+
+  /** Aborts these writers' open transactions, through their coordinators, and fences them. */
+  void fence(Collection<String> transactionalIds);
 
   /** Returns the cluster's {@code transaction.version}. */
   int transactionVersion();

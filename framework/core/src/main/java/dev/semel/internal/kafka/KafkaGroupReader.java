@@ -117,7 +117,7 @@ final class KafkaGroupReader implements GroupReader {
   public List<InputBatch> poll(Duration timeout) {
     if (rebalanceWanted) {
       rebalanceWanted = false;
-      consumer.enforceRebalance("the pipeline's inputs changed");
+      consumer.enforceRebalance("took over a predecessor's assignment");
     }
     try {
       ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);

@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The errors for an offset that has left its log, whether that shows at a start or in a fetch. */
 public final class OffsetErrors {
+  /** Ends a report of progress that has stood still. */
+  public static final String STALLED =
+      " There was no progress since the last report. An open transaction can hold readers back;"
+          + " kafka-transactions.sh find-hanging shows one that will never end.";
+
   private OffsetErrors() {}
 
   /** {@code detail} says how the log differs, as a clause. */

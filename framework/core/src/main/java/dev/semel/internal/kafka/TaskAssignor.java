@@ -1,14 +1,13 @@
 package dev.semel.internal.kafka;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
@@ -20,18 +19,16 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
   /** The consumer setting through which it gets its {@link Link}. */
   static final String LINK = "semel.assignor.link";
 
-  private static final byte FORMAT = 1;
-
   /**
    * The way back to the worker.
    *
-   * @param onOutdated runs when an assignment was made for other topics than the member has now.
-   *     The broker hands a restarted static member its old assignment without a rebalance
+   * @param onInherited runs when the broker has handed a restarted static member its predecessor's
+   *     assignment, with no rebalance. That assignment may be for other topics or partition counts,
+   *     or the predecessor may have died owing the group the second round of a hand-over
    */
-  record Link(Supplier<Preference> preference, Runnable onOutdated) {}
+  record Link(Supplier<Preference> preference, Runnable onInherited) {}
 
   private @Nullable Link link;
-  private Set<String> subscribed = Set.of();
 
   @Override
   public void configure(Map<String, ?> settings) {
@@ -50,7 +47,6 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
 
   @Override
   public ByteBuffer subscriptionUserData(Set<String> topics) {
-    subscribed = Set.copyOf(topics);
     return Objects.requireNonNull(link).preference().get().encode();
   }
 
@@ -73,23 +69,20 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
     for (Placement.Member member : members) {
       assignments.put(
           member.id(),
-          new Assignment(placed.getOrDefault(member.id(), List.of()), digest(member.topics())));
+          new Assignment(placed.getOrDefault(member.id(), List.of()), addressedTo(member.id())));
     }
     return new GroupAssignment(assignments);
   }
 
   @Override
   public void onAssignment(Assignment assignment, ConsumerGroupMetadata group) {
-    ByteBuffer data = assignment.userData();
-    if (data != null
-        && data.remaining() > Integer.BYTES
-        && data.getInt(data.position() + 1) != digest(subscribed).getInt(1)) {
-      Objects.requireNonNull(link).onOutdated().run();
+    if (!addressedTo(group.memberId()).equals(assignment.userData())) {
+      Objects.requireNonNull(link).onInherited().run();
     }
   }
 
-  private static ByteBuffer digest(Collection<String> topics) {
-    int hash = String.join(",", new TreeSet<>(topics)).hashCode();
-    return ByteBuffer.allocate(1 + Integer.BYTES).put(FORMAT).putInt(hash).flip();
+  /** The member id and nothing else, in every version, since it is compared whole. */
+  private static ByteBuffer addressedTo(String memberId) {
+    return ByteBuffer.wrap(memberId.getBytes(StandardCharsets.UTF_8));
   }
 }

@@ -16,7 +16,16 @@ public final class Names {
     return check("topic", name, MAX_TOPIC_CHARS);
   }
 
-  /** Checks the name of a pipeline, a stage or a state; {@code what} says which. */
+  public static String checkPipeline(String name) {
+    if ((check("pipeline", name) + "-").contains("--")) {
+      throw new SemelException(
+          "'%s' is not a legal pipeline name. It may neither hold \"--\" nor end in '-'."
+              .formatted(name));
+    }
+    return name;
+  }
+
+  /** Checks the name of a stage or a state; {@code what} says which. */
   public static String check(String what, String name) {
     return check(what, name, MAX_NAME_CHARS);
   }

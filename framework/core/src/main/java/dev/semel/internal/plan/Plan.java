@@ -93,8 +93,9 @@ public final class Plan {
     return new TopicPartition(changelogTopic(task.stage()), task.partition());
   }
 
+  /** No pipeline's name has the two dashes, so no two pipelines can share a changelog. */
   public String changelogTopic(String stage) {
-    return pipeline + "-" + stage + "-changelog";
+    return pipeline + "--" + stage + "-changelog";
   }
 
   public String controlTopic() {

@@ -10,6 +10,7 @@ import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.store.Store;
+import dev.semel.internal.store.StoreFault;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -93,7 +94,7 @@ final class CommitLoop extends Loop {
     }
     if (now - lastFlushNanos >= FLUSH_NANOS) {
       lastFlushNanos = now;
-      feeds.values().forEach(StoreFeed::flush);
+      feeds.forEach((tenure, feed) -> useStore(tenure, feed::flush));
     }
     return waiting ? waitUntilNanos - now : lastFlushNanos + FLUSH_NANOS - now;
   }
@@ -132,7 +133,7 @@ final class CommitLoop extends Loop {
     } else if (call instanceof Effect.ReadStamps read) {
       return new Event.StampsRead(environment.clients().cluster().stableOffsets(read.partitions()));
     } else if (call instanceof Effect.ConfirmMember confirm) {
-      if (!environment.clients().cluster().memberIds().contains(confirm.memberId())) {
+      if (!environment.clients().cluster().members().containsKey(confirm.memberId())) {
         throw new KafkaFault(FailureKind.GROUP_MOVED, "The worker is not in its group.", null);
       }
     } else {
@@ -183,9 +184,17 @@ final class CommitLoop extends Loop {
   private void apply(Part part) {
     StoreFeed feed = feeds.get(part.tenure());
     if (feed != null) {
-      feed.apply(part.changes());
+      useStore(part.tenure(), () -> feed.apply(part.changes()));
     }
     environment.deployment().noteCommitted(part.offsets().keySet());
+  }
+
+  private void useStore(Tenure tenure, Runnable use) {
+    try {
+      use.run();
+    } catch (StoreFault e) {
+      worker.onStoreFault(tenure, e);
+    }
   }
 
   @Override

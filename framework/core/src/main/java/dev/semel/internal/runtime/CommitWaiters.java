@@ -12,12 +12,12 @@ final class CommitWaiters {
   private final List<Waiter> waiters = new ArrayList<>();
   private long settledEpoch;
 
+  /** Work was dropped, and no caller has been told. */
+  private boolean dropped;
+
   void await(long epoch, CompletableFuture<Boolean> done) {
-    if (epoch <= settledEpoch) {
-      done.complete(true);
-    } else {
-      waiters.add(new Waiter(epoch, done));
-    }
+    waiters.add(new Waiter(epoch, done));
+    answer();
   }
 
   /** Returns the number of the last epoch that is over. */
@@ -27,16 +27,31 @@ final class CommitWaiters {
 
   void settled(long epoch, boolean whole) {
     settledEpoch = epoch;
+    dropped |= !whole;
+    answer();
+  }
+
+  void noteDropped() {
+    dropped = true;
+    answer();
+  }
+
+  void forgetDropped() {
+    dropped = false;
+  }
+
+  private void answer() {
     for (Waiter waiter : waiters) {
-      if (!whole) {
+      if (dropped) {
         waiter.done.completeExceptionally(
             new SemelException(
-                "Some work was not committed, because its task was lost or rewound. It will be"
-                    + " done again from the committed offsets."));
-      } else if (waiter.epoch <= epoch) {
+                "Some work since the last call was not committed, because its task was lost or"
+                    + " rewound. The task's owner does it again from the committed offsets."));
+      } else if (waiter.epoch <= settledEpoch) {
         waiter.done.complete(true);
       }
     }
+    dropped &= waiters.isEmpty();
     waiters.removeIf(waiter -> waiter.done.isDone());
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.runtime;
 
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.OffsetErrors;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,10 +14,14 @@ public final class MonitorLoop extends Loop {
   private static final long END_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  private static final int REPORTS_BEFORE_HINT = 15;
+
   private final Environment environment;
   private final Runnable onEndReached;
   private long lastVerifyNanos;
   private long lastReportNanos;
+  private long lastReported;
+  private int sameReports;
 
   public MonitorLoop(Environment environment, Runnable onEndReached) {
     this.environment = environment;
@@ -54,7 +59,12 @@ public final class MonitorLoop extends Loop {
       onEndReached.run();
     } else if (now - lastReportNanos >= REPORT_NANOS) {
       lastReportNanos = now;
-      LOG.info("{} offsets are left before the end.", remaining);
+      sameReports = remaining == lastReported ? sameReports + 1 : 0;
+      lastReported = remaining;
+      LOG.info(
+          "{} offsets are left before the end.{}",
+          remaining,
+          sameReports == REPORTS_BEFORE_HINT ? OffsetErrors.STALLED : "");
     }
   }
 }

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class OpenEpoch {
   private static final String CUT = "encode state";
 
+  /** The cache is trimmed only between runs, so a run that reads much must end early. */
+  private static final long MAX_CACHE_GROWTH_BYTES = 1 << 20;
+
   /** The epoch's results, and the runs that they came from. */
   record Contents(List<Run> runs, Outputs outputs, Changes changes) {}
 
@@ -67,6 +70,8 @@ final class OpenEpoch {
       return feed(run, maxBytes, true);
     } catch (StepFailure failure) {
       throw recover(failure);
+    } catch (Error e) {
+      throw died(e);
     } finally {
       pulse.rest();
     }
@@ -87,6 +92,8 @@ final class OpenEpoch {
       }
     } catch (StepFailure failure) {
       throw recover(failure);
+    } catch (Error e) {
+      throw died(e);
     } finally {
       pulse.rest();
     }
@@ -126,6 +133,7 @@ final class OpenEpoch {
     int index = run.from();
     if (!run.isEmpty()) {
       Source source = chain.source(run.batch().partition().topic());
+      long maxCacheBytes = cacheBytes() + MAX_CACHE_GROWTH_BYTES;
       sink.refreshClock();
       pulse.begin(chain, run);
       try {
@@ -134,15 +142,11 @@ final class OpenEpoch {
           source.feed(run.batch(), index);
           index++;
         } while (index < run.toExclusive()
-            && !(mayYield && (pulse.yieldWanted() || bytes() > maxBytes)));
+            && !(mayYield
+                && (pulse.yieldWanted() || bytes() > maxBytes || cacheBytes() > maxCacheBytes)));
       } catch (Exception e) {
         note(run.before(index + 1));
         throw failure(runIndex, index, e);
-      } catch (Error e) {
-        throw new SemelException(
-            "The step '%s' died of %s while on the record at %s. That record is not committed."
-                .formatted(chain.nameOf(pulse.cursor.step()), e, run.origin(index)),
-            e);
       }
     }
     Run done = run.before(index);
@@ -156,6 +160,22 @@ final class OpenEpoch {
       }
     }
     return done;
+  }
+
+  /** An {@link Error} is never a record's fault, but where it struck is worth knowing. */
+  private SemelException died(Error error) {
+    Pulse.Spell spell = pulse.spell();
+    return new SemelException(
+        "The step '%s' died of %s, at or after the record at %s. That record is not committed."
+            .formatted(
+                chain.nameOf(pulse.cursor.step()),
+                error,
+                spell == null ? "the start" : spell.run.origin(pulse.index())),
+        error);
+  }
+
+  private long cacheBytes() {
+    return state == null ? 0 : state.cache().bytes();
   }
 
   private void note(Run run) {
@@ -209,8 +229,12 @@ final class OpenEpoch {
   }
 
   private void replay(List<Run> runs) throws StepFailure {
+    long cacheBytes = cacheBytes();
     for (Run run : runs) {
       feed(run, Long.MAX_VALUE, false);
+      if (state != null) {
+        state.cache().shrinkTo(cacheBytes);
+      }
     }
   }
 

@@ -82,7 +82,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   void rewind(Tenure tenure) {
     post(
         () -> {
-          if (ownership.phase(tenure) == Phase.RUNNING) {
+          if (ownership.phase(tenure) != null) {
             LOG.info("{} rewinds the task {} to its committed offsets.", worker, tenure.task());
             abandon(List.of(tenure));
             beginTenures();

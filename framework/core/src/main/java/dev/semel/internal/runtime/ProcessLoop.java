@@ -7,6 +7,7 @@ import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.store.StoreFault;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -99,6 +100,9 @@ final class ProcessLoop extends Loop {
           }
           for (Tenure tenure : tenures) {
             Task task = task(tenure);
+            if (task.hasWork()) {
+              waiters.noteDropped();
+            }
             discard(queued -> queued.task == task);
             tasks.remove(tenure);
             progress.remove(tenure);
@@ -141,6 +145,7 @@ final class ProcessLoop extends Loop {
           cut();
           discard(queued -> queued.batch.partition().equals(partition));
           task(tenure).seek(partition, offset);
+          waiters.forgetDropped(); // An earlier loss says nothing of this move.
           cutAndAwait(done);
         });
   }
@@ -192,7 +197,12 @@ final class ProcessLoop extends Loop {
   private void processNext(long roomBytes) {
     Queued head = queue.getFirst();
     try {
-      head.next = head.task.process(head.batch, head.next, roomBytes);
+      head.next =
+          head.task.broken()
+              ? head.batch.size()
+              : head.task.process(head.batch, head.next, roomBytes);
+    } catch (StoreFault e) {
+      breakDown(head.task, e);
     } catch (BadRecordException e) {
       badRecord = e;
       cut();
@@ -209,12 +219,14 @@ final class ProcessLoop extends Loop {
   /** Seals what every task has done, if anything, and hands it to the commit thread. */
   private void cut() {
     long epoch = lastEpoch + 1;
-    String stamp = new Stamp(worker.identity().transactionalId(), worker.run(), epoch).encode();
+    Stamp stamp = new Stamp(worker.identity().transactionalId(), worker.run(), epoch, 0);
     List<Part> parts = new ArrayList<>();
     for (Task task : tasks.values()) {
       while (task.hasWork()) {
         try {
-          parts.add(task.seal(epoch, stamp));
+          parts.add(task.seal(stamp));
+        } catch (StoreFault e) {
+          breakDown(task, e);
         } catch (BadRecordException e) {
           badRecord = e; // Within its task, it comes before any that was found earlier.
         }
@@ -229,6 +241,12 @@ final class ProcessLoop extends Loop {
     if (badRecord != null) {
       environment.onFailure().accept(badRecord);
     }
+  }
+
+  private void breakDown(Task task, StoreFault fault) {
+    worker.onStoreFault(task.tenure(), fault);
+    task.breakDown();
+    waiters.noteDropped();
   }
 
   private void cutAndAwait(CompletableFuture<Boolean> done) {

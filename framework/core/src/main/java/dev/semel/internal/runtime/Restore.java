@@ -32,6 +32,7 @@ final class Restore {
   private final long begunMillis;
   private Checkpoint at;
   private long lastReportMillis;
+  private long lastReportOffset = -1;
   private long records;
   private int rebuilds;
 
@@ -60,7 +61,11 @@ final class Restore {
     return store.scan(FIRST_STATE_KEY, PAST_STATE_KEYS, 1).size() > 0;
   }
 
-  void begin() {
+  /** {@code reach} is where the changelog is known to have reached. */
+  void begin(long reach) {
+    if (endOffset < reach) {
+      throw OffsetErrors.changelogGone(partition, reach - 1, null);
+    }
     if (!at.changelogId().equals(changelog.id())) {
       wipe("it was built from another topic than today's " + partition.topic());
     } else if (at.nextOffset() > endOffset) {
@@ -94,7 +99,13 @@ final class Restore {
     long now = clock.millis();
     if (now - lastReportMillis >= REPORT_MILLIS) {
       lastReportMillis = now;
-      LOG.info("Restoring the task {}: at offset {} of {}.", task, at.nextOffset(), endOffset);
+      LOG.info(
+          "Restoring the task {}: at offset {} of {}.{}",
+          task,
+          at.nextOffset(),
+          endOffset,
+          at.nextOffset() == lastReportOffset ? OffsetErrors.STALLED : "");
+      lastReportOffset = at.nextOffset();
     }
   }
 

@@ -10,6 +10,7 @@ import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Store;
+import dev.semel.internal.store.StoreFault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,6 +54,9 @@ final class RestoreLoop extends Loop {
     /** Set while the store is catching up. */
     @Nullable Restore restore;
 
+    /** The store turned out to hold state, so the task must have offsets after all. */
+    boolean stateWithoutOffsets;
+
     boolean waitReported;
 
     Entry(Tenure tenure, long begunNanos) {
@@ -67,6 +71,7 @@ final class RestoreLoop extends Loop {
   private final Cluster cluster;
   private final ChangelogReader reader;
   private final StartPositions startPositions;
+  private final DeadWriters deadWriters;
 
   /** Oldest first. */
   private final Map<Tenure, Entry> entries = new LinkedHashMap<>();
@@ -79,6 +84,7 @@ final class RestoreLoop extends Loop {
     this.plan = environment.plan();
     this.cluster = environment.clients().cluster();
     this.reader = reader;
+    this.deadWriters = new DeadWriters(environment);
     this.startPositions = new StartPositions(environment);
     this.nextTryNanos = environment.scheduler().nanos();
   }
@@ -106,8 +112,12 @@ final class RestoreLoop extends Loop {
     boolean waiting = entries.values().stream().anyMatch(entry -> entry.start == null);
     try {
       if (waiting && environment.scheduler().nanos() - nextTryNanos >= 0) {
-        nextTryNanos = environment.scheduler().nanos() + RETRY_NANOS;
-        locate(readyToLocate());
+        try {
+          locate(readyToLocate());
+        } finally {
+          // Counted from the end, or a slow cluster would leave no turn for the restores.
+          nextTryNanos = environment.scheduler().nanos() + RETRY_NANOS;
+        }
         return 0;
       }
       List<Restore> restores =
@@ -157,11 +167,18 @@ final class RestoreLoop extends Loop {
         cluster.stableOffsets(inputsOf(ready));
     List<Entry> settled = new ArrayList<>();
     for (Entry entry : ready) {
-      if (stable.keySet().containsAll(plan.inputsOf(entry.tenure.task()))) {
+      List<TopicPartition> inputs = plan.inputsOf(entry.tenure.task());
+      if (stable.keySet().containsAll(inputs)) {
+        if (entry.stateWithoutOffsets) {
+          startPositions.checkNotLost(inputs.get(0));
+        }
         settled.add(entry);
       } else {
         reportLongWait(entry);
       }
+    }
+    if (settled.size() < ready.size()) {
+      deadWriters.fenceIfDue();
     }
     if (settled.isEmpty()) {
       return;
@@ -185,9 +202,9 @@ final class RestoreLoop extends Loop {
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
         entry.restore = new Restore(task, store, end, reader, environment);
-        entry.restore.begin();
+        entry.restore.begin(entry.start.changelogReach());
       }
-      runIfLevel(entry);
+      advance(entry, null);
     }
   }
 
@@ -204,9 +221,22 @@ final class RestoreLoop extends Loop {
   private void restore(InputBatch batch) {
     for (Entry entry : entries.values()) {
       if (entry.restore != null && entry.restore.partition().equals(batch.partition())) {
-        entry.restore.accept(batch);
-        runIfLevel(entry);
+        advance(entry, batch);
       }
+    }
+  }
+
+  private void advance(Entry entry, @Nullable InputBatch batch) {
+    Restore restore = entry.restore;
+    try {
+      if (restore != null && batch != null) {
+        restore.accept(batch);
+      }
+      runIfLevel(entry);
+    } catch (StoreFault e) {
+      worker.onStoreFault(entry.tenure, e);
+      entry.restore = null;
+      reader.stop(plan.changelogOf(entry.tenure.task()));
     }
   }
 
@@ -222,7 +252,9 @@ final class RestoreLoop extends Loop {
       if (start.committed().isEmpty()
           && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE
           && restore.hasState()) {
-        throw StartPositions.offsetLost(plan.pipeline(), plan.inputsOf(entry.tenure.task()).get(0));
+        entry.start = null;
+        entry.stateWithoutOffsets = true;
+        return;
       }
     }
     worker.poller().started(start);

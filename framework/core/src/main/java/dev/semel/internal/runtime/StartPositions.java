@@ -4,7 +4,9 @@ import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.OffsetReset;
 import java.util.Collection;
@@ -12,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -64,7 +67,9 @@ final class StartPositions {
 
   private long firstOffset(TopicPartition partition, long start, long end) {
     if (deployment.committedBefore(partition)) {
-      throw offsetLost(environment.plan().pipeline(), partition);
+      checkNotLost(partition);
+      throw new KafkaFault(
+          FailureKind.TRANSIENT, "Another worker has committed " + partition + ".", null);
     }
     if (deployment.addedLater(partition)) {
       return start; // All that it holds came after the pipeline began.
@@ -87,8 +92,16 @@ final class StartPositions {
     };
   }
 
-  static SemelException offsetLost(String pipeline, TopicPartition partition) {
-    return new SemelException(
+  /**
+   * Given a sign of an earlier commit, throws unless the partition has an offset by now. The sign
+   * may come from a new owner, if this worker stood still after it had found no offset.
+   */
+  void checkNotLost(TopicPartition partition) {
+    if (!Optional.empty().equals(cluster.stableOffsets(List.of(partition)).get(partition))) {
+      return;
+    }
+    String pipeline = environment.plan().pipeline();
+    throw new SemelException(
         ("The pipeline %s has committed before, but its offset for topic %s, partition %d, is gone:"
                 + " it expired or was deleted. Semel neither skips nor rereads unasked. Set the"
                 + " offset with kafka-consumer-groups.sh --group %s --reset-offsets, or run the"

@@ -1,12 +1,15 @@
 package dev.semel.internal.runtime;
 
 import dev.semel.internal.commit.Part;
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Chain;
+import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.TaskState;
+import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class Task {
   private final Tenure tenure;
   private final @Nullable StateCache cache;
+  private final @Nullable Store store;
   private final OpenEpoch open;
+  private final boolean changesCommitWithOffsets;
 
   /** As of the last cut. */
   private final Map<TopicPartition, Position> cutPositions;
@@ -37,8 +42,14 @@ final class Task {
   /** The offsets must be committed even if no record comes. */
   private boolean offsetsDue;
 
+  private boolean broken;
+
+  /** An offset that the changelog reaches once all that is sealed has committed. */
+  private long changelogReach;
+
   Task(TaskStart start, Environment environment, Pulse pulse, BooleanSupplier abandoned) {
     tenure = start.tenure();
+    changesCommitWithOffsets = environment.settings().guarantee() != Guarantee.AT_MOST_ONCE;
     cutPositions = new LinkedHashMap<>(start.positions());
     positions = new LinkedHashMap<>(start.positions());
     sealed = start.committed();
@@ -47,7 +58,7 @@ final class Task {
     offsetsDue = committed.size() < positions.size();
 
     String stage = tenure.task().stage();
-    Store store = start.store();
+    store = start.store();
     TaskState state = null;
     if (store != null) {
       state =
@@ -92,16 +103,31 @@ final class Task {
   }
 
   boolean hasWork() {
-    return offsetsDue || !open.runs().isEmpty();
+    return !broken && (offsetsDue || !open.runs().isEmpty());
+  }
+
+  /** Gives up the open epoch and all further input, until the tenure ends. */
+  void breakDown() {
+    broken = true;
+  }
+
+  boolean broken() {
+    return broken;
   }
 
   long openBytes() {
-    return open.bytes();
+    return broken ? 0 : open.bytes();
   }
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
-  Part seal(long epoch, String stamp) {
-    OpenEpoch.Contents contents = open.seal(epoch);
+  Part seal(Stamp epochStamp) {
+    OpenEpoch.Contents contents = open.seal(epochStamp.epoch());
+    Checkpoint applied = store == null ? null : store.checkpoint();
+    if (applied != null && changesCommitWithOffsets) {
+      // Offsets are sent first, so where the changes will lie is not known; but each takes one.
+      changelogReach = Math.max(changelogReach, applied.nextOffset()) + contents.changes().size();
+    }
+    String stamp = epochStamp.reaching(changelogReach).encode();
     for (Run run : contents.runs()) {
       cutPositions.put(run.batch().partition(), run.positionAfter());
     }

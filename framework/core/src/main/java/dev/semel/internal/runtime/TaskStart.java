@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.store.Store;
@@ -19,4 +20,14 @@ record TaskStart(
     Tenure tenure,
     Map<TopicPartition, Position> positions,
     Map<TopicPartition, OffsetAndMetadata> committed,
-    @Nullable Store store) {}
+    @Nullable Store store) {
+
+  /** Returns the offset that the committed stamps say the changelog reaches. */
+  long changelogReach() {
+    return committed.values().stream()
+        .map(offset -> Stamp.decode(offset.metadata()))
+        .mapToLong(stamp -> stamp == null ? 0 : stamp.changelogReach())
+        .max()
+        .orElse(0);
+  }
+}

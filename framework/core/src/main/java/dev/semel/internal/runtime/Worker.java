@@ -3,8 +3,10 @@ package dev.semel.internal.runtime;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Identity;
+import dev.semel.internal.store.StoreFault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -34,6 +36,7 @@ public final class Worker {
   private final Identity identity;
   private final String name;
   private final String run;
+  private final Rebuilds rebuilds = new Rebuilds();
   private final PollLoop poller;
   private final ProcessLoop processor;
   private final CommitLoop committer;
@@ -158,6 +161,12 @@ public final class Worker {
 
   private synchronized Scheduler.Strand strand(Loop loop) {
     return Objects.requireNonNull(strands.get(loop));
+  }
+
+  /** Has a task start again with a new store if its own is damaged, and throws any other fault. */
+  void onStoreFault(Tenure tenure, StoreFault fault) {
+    rebuilds.allow(tenure, fault);
+    poller.rewind(tenure);
   }
 
   /** Returns how long a client may take to close. */

@@ -11,6 +11,11 @@ public record Identity(String pipeline, String groupInstanceId) {
   }
 
   public String transactionalId() {
-    return pipeline + "-" + groupInstanceId;
+    return transactionalIdPrefix(pipeline) + groupInstanceId;
+  }
+
+  /** No name has a colon, so no pipeline's prefix is the start of another's. */
+  public static String transactionalIdPrefix(String pipeline) {
+    return pipeline + ":";
   }
 }

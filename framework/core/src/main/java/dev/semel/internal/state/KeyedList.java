@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
  * element has a cell whose subkey is its slot. An empty list has no cells.
  */
 public final class KeyedList {
-  private static final int PREFETCH_ELEMENTS = 256;
-
   /** Stored as two big-endian longs. */
   private record Slots(long first, long endExclusive) {
     static final Slots NONE = new Slots(0, 0);
@@ -116,7 +114,7 @@ public final class KeyedList {
   private Cell loadAhead(long slot, Slots slots) {
     if (cache.cached(key(slot)) == null) {
       List<Cell> unfilled = new ArrayList<>();
-      for (long s = slot; s < Math.min(slots.endExclusive, slot + PREFETCH_ELEMENTS); s++) {
+      for (long s = slot; s < Math.min(slots.endExclusive, slot + elements.readAhead()); s++) {
         cache.reserve(key(s), elements, unfilled);
       }
       cache.fill(unfilled);

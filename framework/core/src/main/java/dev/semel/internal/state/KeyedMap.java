@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One map per key: a cell for each entry, whose subkey is the entry's serialized key. */
 public final class KeyedMap {
-  private static final int FIRST_PAGE_ENTRIES = 16;
-  private static final int MAX_PAGE_ENTRIES = 1024;
+  private static final int FIRST_PAGE_ENTRIES = 8;
 
   private final int id;
   private final StateCache cache;
@@ -156,7 +155,8 @@ public final class KeyedMap {
           byte[] last = page.key(page.size() - 1);
           nextPageFrom = Arrays.copyOf(last, last.length + 1);
         }
-        pageLimit = Math.min(MAX_PAGE_ENTRIES, 4 * pageLimit);
+        codec.noteRead(page.size(), page.bytes());
+        pageLimit = Math.min(codec.readAhead(), 4 * pageLimit);
       }
       return inPage < page.size() ? page.key(inPage) : null;
     }

@@ -17,6 +17,7 @@ public final class KeyedValue {
   private @Nullable Cell current;
   private long currentSerial;
   private @Nullable InputBatch prefetched;
+  private int prefetchedUpTo;
 
   KeyedValue(int id, StateCache cache, KeyScope scope, ValueCodec codec, Object initial) {
     this.id = id;
@@ -57,7 +58,7 @@ public final class KeyedValue {
     if (cell == null || currentSerial != scope.serial()) {
       cell = cache.cached(cache.key().of(id, key));
       if (cell == null) {
-        prefetchRestOfBatch();
+        prefetch();
         cell = cache.load(cache.key().of(id, key), codec);
       }
       current = cell;
@@ -67,24 +68,24 @@ public final class KeyedValue {
   }
 
   /**
-   * On a batch's first miss, reads all its other misses in the same call. A batch that only hits
-   * pays nothing. The benchmark is aggregate-2m.
+   * On a miss, reads the batch's next misses in the same call. A batch that only hits pays nothing.
+   * The benchmark is aggregate-2m.
    */
-  private void prefetchRestOfBatch() {
+  private void prefetch() {
     InputBatch batch = scope.batch();
-    if (batch == null || batch == prefetched) {
+    if (batch == null || (batch == prefetched && scope.index() < prefetchedUpTo)) {
       return;
     }
-    prefetched = batch;
     List<Cell> unfilled = new ArrayList<>();
-    for (int i = scope.index(); i < batch.size(); i++) {
-      byte[] key = batch.key(i);
+    int index = scope.index();
+    for (int most = codec.readAhead(); index < batch.size() && unfilled.size() < most; index++) {
+      byte[] key = batch.key(index);
       if (key != null) {
         cache.reserve(cache.key().of(id, key), codec, unfilled);
       }
     }
-    if (!unfilled.isEmpty()) {
-      cache.fill(unfilled);
-    }
+    prefetched = batch;
+    prefetchedUpTo = index;
+    cache.fill(unfilled);
   }
 }

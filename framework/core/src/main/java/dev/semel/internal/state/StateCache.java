@@ -100,6 +100,9 @@ public final class StateCache {
 
   /** Reads the reserved cells from the store in one call. */
   void fill(List<Cell> unfilled) {
+    if (unfilled.isEmpty()) {
+      return;
+    }
     List<byte[]> keys = new ArrayList<>(unfilled.size());
     for (Cell cell : unfilled) {
       keys.add(cell.key);
@@ -110,9 +113,17 @@ public final class StateCache {
     } catch (StoreFault e) {
       throw remember(e);
     }
+    int found = 0;
+    long bytes = 0;
     for (int i = 0; i < unfilled.size(); i++) {
-      table.setStored(unfilled.get(i), values.get(i));
+      byte[] value = values.get(i);
+      if (value != null) {
+        table.setStored(unfilled.get(i), value);
+        found++;
+        bytes += value.length;
+      }
     }
+    unfilled.get(0).codec.noteRead(found, bytes);
   }
 
   Changes scanStore(byte[] from, byte[] toExclusive, int limit) {

@@ -22,12 +22,16 @@ final class ValueCodec {
   private static final byte PLAIN = 1;
   private static final byte WITH_HEADERS = 2;
 
+  private static final int MAX_READ_AHEAD = 512;
+  private static final int READ_AHEAD_BYTES = 1 << 20;
+
   private final String subject;
   private final String topic;
   private final Serializer<Object> serializer;
   private final Deserializer<?> deserializer;
   private final byte @Nullable [] initial;
   private int lastEncodedBytes;
+  private int readAhead = 8;
   private Class<?> lastImmutable = String.class;
 
   /** {@code topic} is what the serde is told, and what a schema registry makes its subject of. */
@@ -53,6 +57,17 @@ final class ValueCodec {
   /** Returns a guess at the stored size of a value that has not been encoded yet. */
   int likelyBytes() {
     return lastEncodedBytes;
+  }
+
+  /** Returns how many values to read from the store at once. */
+  int readAhead() {
+    return readAhead;
+  }
+
+  /** Lets reads grow while values are small, and keeps them near a megabyte when they are not. */
+  void noteRead(int values, long bytes) {
+    long fitting = READ_AHEAD_BYTES / Math.max(1, bytes / Math.max(1, values));
+    readAhead = (int) Math.max(1, Math.min(fitting, Math.min(MAX_READ_AHEAD, 2 * readAhead)));
   }
 
   boolean mayChangeInPlace(Object value) {

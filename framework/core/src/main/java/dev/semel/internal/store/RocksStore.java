@@ -4,6 +4,7 @@ import dev.semel.internal.model.Changes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -96,7 +97,19 @@ final class RocksStore implements Store {
 
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
-    return call("read", db -> db.multiGetAsList(keys));
+    return call(
+        "read",
+        db -> {
+          List<byte @Nullable []> values = new ArrayList<>(db.multiGetAsList(keys));
+          // RocksJava's multiGet gives null for a key that it failed to read, as for a missing
+          // one. Taken at its word, a damaged block would reset state unnoticed; get throws.
+          for (int i = 0; i < values.size(); i++) {
+            if (values.get(i) == null) {
+              values.set(i, db.get(keys.get(i)));
+            }
+          }
+          return values;
+        });
   }
 
   @Override
@@ -211,6 +224,10 @@ final class RocksStore implements Store {
       if (db == null) {
         throw closedFault();
       }
+      if (corrupt) {
+        // It may lack an epoch that the task's cache takes for applied.
+        throw new StoreFault("The store in " + directory + " is damaged.", true, null);
+      }
       return call.on(db);
     } catch (RocksDBException e) {
       throw fault(verb, e);
@@ -231,7 +248,7 @@ final class RocksStore implements Store {
     }
     String remedy =
         damaged
-            ? "It is discarded, and rebuilt from its changelog."
+            ? "It is discarded."
             : outOfSpace(e)
                 ? "The disk is full: free some space and start again."
                 : "Check the disk, or delete the directory to have it rebuilt from its changelog.";

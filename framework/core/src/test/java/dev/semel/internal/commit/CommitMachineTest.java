@@ -105,7 +105,7 @@ class CommitMachineTest {
   void aForeignStampVoidsTheTaskAndAllItsLaterParts() {
     failCommitAndReadStamps(FailureKind.TRANSIENT);
     seal(2, A, B);
-    var sameNumberOtherRun = new OffsetAndMetadata(1, new Stamp("w", "other", 1).encode());
+    var sameNumberOtherRun = new OffsetAndMetadata(1, new Stamp("w", "other", 1, 0).encode());
 
     assertThat(stamps(Map.of(A, sameNumberOtherRun, B, stamp(1))))
         .containsExactly("rewind 0", "apply 1", "settled 1 in part", "offsets[1]@5");
@@ -223,15 +223,16 @@ class CommitMachineTest {
 
   @Test
   void stampsOfThisFormatAreReadAndOthersAreNot() {
-    assertThat(new Stamp("job-a", "r", 7).encode()).isEqualTo("semel/1 writer=job-a run=r epoch=7");
-    assertThat(Stamp.decode("semel/1 writer=job-a run=r epoch=7 later=x"))
-        .isEqualTo(new Stamp("job-a", "r", 7));
+    assertThat(new Stamp("job-a", "r", 7, 12).encode())
+        .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=12");
+    assertThat(Stamp.decode("semel/1 writer=job-a run=r epoch=7 changelog=12 later=x"))
+        .isEqualTo(new Stamp("job-a", "r", 7, 12));
     assertThat(Stamp.decode("")).isNull();
     assertThatThrownBy(() -> Stamp.decode("semel/2 anything")).hasMessageContaining("newer Semel");
   }
 
   private static OffsetAndMetadata stamp(long epoch) {
-    return new OffsetAndMetadata(epoch, new Stamp("w", "run", epoch).encode());
+    return new OffsetAndMetadata(epoch, new Stamp("w", "run", epoch, 0).encode());
   }
 
   private static TopicPartition input(Tenure tenure) {

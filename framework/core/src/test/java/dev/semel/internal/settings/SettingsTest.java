@@ -112,7 +112,7 @@ class SettingsTest {
     assertThat(with("transaction.timeout.ms", "4000").workerProducer(WORKER))
         .containsEntry("delivery.timeout.ms", 4_000)
         .containsEntry("request.timeout.ms", 2_000)
-        .containsEntry("transactional.id", "job-host");
+        .containsEntry("transactional.id", "job:host");
   }
 
   @Test
