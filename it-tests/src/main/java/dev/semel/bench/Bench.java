@@ -1,0 +1,72 @@
+package dev.semel.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+
+/**
+ * The driver behind {@code bin/bench}. The broker and each run have a JVM of their own; this one
+ * writes the input, watches and checks. Results go to stdout, and progress to stderr.
+ */
+public final class Bench {
+  private Bench() {}
+
+  /** Exits with 0 if every output matched, with 2 on a bad command line, and otherwise with 1. */
+  public static void main(String[] args) throws InterruptedException {
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
+    Options options = new Options();
+    CommandLine commandLine = new CommandLine(options).setCaseInsensitiveEnumValuesAllowed(true);
+    try {
+      commandLine.parseArgs(args);
+      if (options.help) {
+        commandLine.usage(System.out);
+        return;
+      }
+      System.exit(run(options, options.selectedJobs()) ? 0 : 1);
+    } catch (CommandLine.ParameterException | IllegalArgumentException e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
+    } catch (BenchException | IOException e) {
+      System.err.println(e instanceof BenchException ? e.getMessage() : e);
+      System.exit(1);
+    }
+  }
+
+  private static boolean run(Options options, List<Job> jobs)
+      throws BenchException, IOException, InterruptedException {
+    Path logs = Files.createDirectories(options.directory.resolve("logs"));
+    Path file = options.directory.resolve(options.suite + ".json");
+    Files.deleteIfExists(file);
+    Path scratch = Files.createTempDirectory(options.directory, "scratch-").toAbsolutePath();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
+
+    List<Result> results = new ArrayList<>();
+    System.err.println("Starting and warming up the broker. Logs go to " + logs + ".");
+    try (Broker broker = new Broker(scratch, logs.resolve("broker.log"))) {
+      BrokerWarmUp.run(broker);
+      for (Job job : jobs) {
+        results.addAll(new Contest(options, job, broker, scratch, logs).run());
+        Files.writeString(file, Report.json(results));
+      }
+    }
+    System.out.print(Report.table(results));
+    System.err.println("Wrote " + file + ".");
+    return results.stream().allMatch(Result::outputMatches);
+  }
+
+  /** Runs on Ctrl-C too, when the children may still be writing. */
+  private static void cleanUp(Path scratch) {
+    for (ProcessHandle child : ProcessHandle.current().children().toList()) {
+      child.destroyForcibly();
+      child.onExit().join();
+    }
+    try {
+      Directories.delete(scratch);
+    } catch (IOException e) {
+      System.err.println("Cannot delete " + scratch + ": " + e);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.semel.bench;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** The one broker of a suite, in a JVM of its own, and the driver's clients for it. */
+final class Broker implements AutoCloseable {
+  private static final List<String> JVM = List.of("-Xms1g", "-Xmx1g", "-XX:+UseParallelGC");
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
+
+  private interface Condition {
+    boolean holds() throws IOException;
+  }
+
+  private final Jvm process;
+  private final Path data;
+  private final String address;
+  private final Admin admin;
+
+  Broker(Path directory, Path log) throws BenchException, IOException, InterruptedException {
+    data = directory.resolve("broker");
+    Path addressFile = directory.resolve("broker.address");
+    process = new Jvm(BrokerMain.class, JVM, List.of(data.toString(), addressFile.toString()), log);
+    await(process, "start", () -> Files.exists(addressFile));
+    address = Files.readString(addressFile);
+    admin = Admin.create(Map.of("bootstrap.servers", address));
+  }
+
+  String bootstrapServers() {
+    return address;
+  }
+
+  Duration cpu() throws BenchException {
+    return process.cpu();
+  }
+
+  /** Creates a topic, and waits until all its partitions have a leader. */
+  void create(String topic) throws BenchException, InterruptedException {
+    get(admin.createTopics(List.of(new NewTopic(topic, Tuning.PARTITIONS, (short) 1))).all());
+    endOffsets(topic);
+  }
+
+  /** Deletes all other topics, and waits until their files are gone. */
+  void keepOnly(Set<String> kept) throws BenchException, IOException, InterruptedException {
+    Set<String> doomed = new HashSet<>(get(admin.listTopics().names()));
+    doomed.removeAll(kept);
+    get(admin.deleteTopics(doomed).all());
+    for (String topic : doomed) {
+      await(process, "delete " + topic, () -> directoriesOf(topic).isEmpty());
+    }
+  }
+
+  /** Forces a topic to disk, so that the system does not write it back during a run. */
+  void sync(String topic) throws IOException {
+    for (Path partition : directoriesOf(topic)) {
+      for (Path file : Directories.list(partition)) {
+        if (file.toString().endsWith(".log")) {
+          try (FileChannel segment = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            segment.force(false);
+          }
+        }
+      }
+    }
+  }
+
+  private List<Path> directoriesOf(String topic) throws IOException {
+    return Directories.list(data).stream()
+        .filter(path -> path.getFileName().toString().startsWith(topic + "-"))
+        .toList();
+  }
+
+  /** Returns how many input records a group has committed. Their offsets have no gaps. */
+  long committed(String group) throws BenchException, InterruptedException {
+    return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        .entrySet()
+        .stream()
+        .filter(entry -> entry.getKey().topic().equals(Job.INPUT))
+        .map(Map.Entry::getValue)
+        .filter(Objects::nonNull)
+        .mapToLong(OffsetAndMetadata::offset)
+        .sum();
+  }
+
+  /** Returns the end of each partition, with open transactions included. */
+  Map<TopicPartition, Long> endOffsets(String topic) throws BenchException, InterruptedException {
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    partitions(topic).forEach(partition -> request.put(partition, OffsetSpec.latest()));
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    get(admin.listOffsets(request).all())
+        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    return ends;
+  }
+
+  KafkaProducer<String, String> producer(Map<String, String> settings) {
+    Map<String, Object> all = new HashMap<>(settings);
+    all.put("bootstrap.servers", address);
+    return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
+  }
+
+  /** Returns a {@code read_committed} consumer, in no group, at the start of the topic. */
+  KafkaConsumer<String, String> reader(String topic) {
+    Map<String, Object> all = new HashMap<>(Tuning.CONSUMER);
+    all.put("bootstrap.servers", address);
+    all.put("isolation.level", "read_committed");
+    all.put("auto.offset.reset", "earliest");
+    var reader = new KafkaConsumer<>(all, new StringDeserializer(), new StringDeserializer());
+    reader.assign(partitions(topic));
+    return reader;
+  }
+
+  private static List<TopicPartition> partitions(String topic) {
+    return IntStream.range(0, Tuning.PARTITIONS)
+        .mapToObj(n -> new TopicPartition(topic, n))
+        .toList();
+  }
+
+  private <T> T get(Future<T> request) throws BenchException, InterruptedException {
+    try {
+      return request.get();
+    } catch (ExecutionException e) {
+      process.checkAlive();
+      throw new BenchException("A request to the broker failed.", e);
+    }
+  }
+
+  private static void await(Jvm process, String what, Condition condition)
+      throws BenchException, IOException, InterruptedException {
+    long startNanos = System.nanoTime();
+    while (!condition.holds()) {
+      process.checkAlive();
+      if (System.nanoTime() - startNanos > TIMEOUT.toNanos()) {
+        throw process.failure("did not " + what + " in " + TIMEOUT.toSeconds() + " s");
+      }
+      Thread.sleep(50);
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+    process.close();
+  }
+}

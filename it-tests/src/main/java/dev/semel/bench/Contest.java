@@ -1,0 +1,99 @@
+package dev.semel.bench;
+
+import static org.apache.kafka.streams.StreamsConfig.NUM_STREAM_THREADS_CONFIG;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Runs one job on each engine in turn, round after round, so that drift touches all alike. */
+final class Contest {
+  private final Options options;
+  private final Job job;
+  private final Meter meter;
+  private final Broker broker;
+  private final Path scratch;
+  private final Path logs;
+  private int started;
+
+  Contest(Options options, Job job, Broker broker, Path scratch, Path logs) {
+    this.options = options;
+    this.job = job;
+    this.meter = job.meter(options.length());
+    this.broker = broker;
+    this.scratch = scratch;
+    this.logs = logs;
+  }
+
+  List<Result> run() throws BenchException, IOException, InterruptedException {
+    List<Result> results = new ArrayList<>();
+    for (Engine engine : options.enginesFor(job)) {
+      results.add(firstRound(engine));
+    }
+    for (int round = 1; round < options.runs; round++) {
+      for (int i = 0; i < results.size(); i++) {
+        Result soFar = results.get(i);
+        results.set(i, soFar.plus(runOnce(soFar.engine(), soFar.threads())));
+      }
+    }
+    return results;
+  }
+
+  /** Kafka Streams tries one thread and two. The better trial stands as its first run. */
+  private Result firstRound(Engine engine)
+      throws BenchException, IOException, InterruptedException {
+    int threads = options.threads(engine);
+    Outcome first = runOnce(engine, threads);
+    if (engine != Engine.KAFKA_STREAMS
+        || options.streamsSettings.containsKey(NUM_STREAM_THREADS_CONFIG)) {
+      return new Result(job.name(), engine, threads, List.of(first), Map.of());
+    }
+    Outcome second = runOnce(engine, 2);
+    return meter.score(second) > meter.score(first)
+        ? new Result(job.name(), engine, 2, List.of(second), Map.of(threads, first))
+        : new Result(job.name(), engine, threads, List.of(first), Map.of(2, second));
+  }
+
+  private Outcome runOnce(Engine engine, int threads)
+      throws BenchException, IOException, InterruptedException {
+    meter.prepare(broker);
+    started++;
+    String name = job.name() + "-" + started + "-" + engine;
+    Launch launch =
+        new Launch(
+            options.suite,
+            job.name(),
+            engine,
+            broker.bootstrapServers(),
+            name,
+            scratch.resolve(name),
+            settings(engine, threads));
+    OutputCheck check = job.check(meter.input());
+    Outcome outcome;
+    try (Run run =
+        new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
+      meter.measure(run);
+      outcome = run.outcome();
+    } catch (BenchException e) {
+      outcome = new Outcome(Map.of(), Optional.of(String.valueOf(e.getMessage())));
+    }
+    System.err.printf("%s, %s x%d: %s%n", job.name(), engine, threads, Report.summary(outcome));
+    return outcome;
+  }
+
+  private Map<String, String> settings(Engine engine, int threads) {
+    return switch (engine) {
+      case SEMEL -> options.semelSettings;
+      case LOOP -> Map.of();
+      case KAFKA_STREAMS -> {
+        Map<String, String> settings = new HashMap<>(options.streamsSettings);
+        settings.put(NUM_STREAM_THREADS_CONFIG, String.valueOf(threads));
+        yield settings;
+      }
+    };
+  }
+}

@@ -1,0 +1,47 @@
+package dev.semel.bench;
+
+import dev.semel.Json;
+import dev.semel.Pipeline;
+import dev.semel.Topic;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Produced;
+
+/** Decodes each payment and encodes it again, with no state. */
+final class CopyJob implements Job {
+  @Override
+  public String name() {
+    return "copy";
+  }
+
+  @Override
+  public Meter meter(Length length) {
+    return new ThroughputMeter(new Input(length.choose(4_000_000, 8_000_000), 10_000), 0.4);
+  }
+
+  @Override
+  public OutputCheck check(Input input) {
+    return OutputCheck.everyRecord(input, (index, count, sum) -> input.json(index));
+  }
+
+  @Override
+  public void describe(Pipeline pipeline) {
+    pipeline.read(Topic.json(INPUT, Payment.class)).write(Topic.json(OUTPUT, Payment.class));
+  }
+
+  @Override
+  public Topology topology() {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.stream(INPUT, Consumed.with(Serdes.String(), Json.serde(Payment.class)))
+        .to(OUTPUT, Produced.with(Serdes.String(), Json.serde(Payment.class)));
+    return builder.build();
+  }
+
+  @Override
+  public List<Engine> engines() {
+    return List.of(Engine.KAFKA_STREAMS, Engine.SEMEL, Engine.LOOP);
+  }
+}

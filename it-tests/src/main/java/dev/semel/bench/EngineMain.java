@@ -1,0 +1,30 @@
+package dev.semel.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+
+/** The process of one run. It takes a {@link Launch} as JSON, and stops when its stdin closes. */
+final class EngineMain {
+  private EngineMain() {}
+
+  public static void main(String[] args) {
+    try {
+      ObjectMapper json = new ObjectMapper();
+      Launch launch = json.readValue(args[0], Launch.class);
+      Supplier<HeapUse> heap = HeapUse.watch();
+      try (AutoCloseable running = launch.engine().start(launch, EngineMain::fail)) {
+        Jvm.awaitStopSignal();
+        json.writeValue(launch.heapFile().toFile(), heap.get());
+      }
+    } catch (Exception e) {
+      fail(e);
+    }
+    System.exit(0);
+  }
+
+  private static void fail(Throwable failure) {
+    LoggerFactory.getLogger(EngineMain.class).error("The engine failed.", failure);
+    System.exit(1);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.semel.bench;
+
+import java.util.Locale;
+
+/** What a run measures. A figure's name in lower case is its field in the results file. */
+enum Figure {
+  RECORDS_PER_SECOND,
+  /** Counts the engine's process alone, with its compiler, collector and native threads. */
+  RECORDS_PER_CPU_SECOND,
+  MEASURED_SECONDS,
+  /** The cores that the broker kept busy over the measured span. */
+  BROKER_CORES,
+  /** The cores that the measuring itself kept busy. */
+  DRIVER_CORES,
+  LATENCY_P50_MS,
+  LATENCY_P99_MS,
+  LATENCY_MAX_MS,
+  OUTPUT_RECORDS,
+  PEAK_RSS_BYTES,
+  PEAK_HEAP_AFTER_GC_BYTES,
+  LIVE_HEAP_AT_END_BYTES;
+
+  String field() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.semel.bench;
+
+import dev.semel.Pipeline;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.streams.Topology;
+
+/** One task, written once for each engine. It reads {@link #INPUT} and writes {@link #OUTPUT}. */
+interface Job {
+  String INPUT = "input";
+  String OUTPUT = "output";
+
+  String name();
+
+  /** Returns what feeds and times this job. */
+  Meter meter(Length length);
+
+  OutputCheck check(Input input);
+
+  /** Adds the job's steps to an empty pipeline. */
+  void describe(Pipeline pipeline);
+
+  Topology topology();
+
+  /** Returns what suits Kafka Streams on this job, beyond what suits it on all. */
+  default Map<String, String> streamsSettings() {
+    return Map.of();
+  }
+
+  default List<Engine> engines() {
+    return List.of(Engine.KAFKA_STREAMS, Engine.SEMEL);
+  }
+}

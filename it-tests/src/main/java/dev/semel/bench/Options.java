@@ -1,0 +1,102 @@
+package dev.semel.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code bin/bench}. */
+@Command(
+    name = "bench",
+    sortOptions = false,
+    description =
+        "Runs Semel and its peers in turn against one broker, checks their output, prints a table"
+            + " and writes SUITE.json. Exits with 1 if a run fails or its output is wrong.")
+final class Options {
+  @Parameters(paramLabel = "SUITE", description = "One of: ${COMPLETION-CANDIDATES}.")
+  Suite suite = Suite.CORE;
+
+  @Option(names = "--quick", description = "Use shorter inputs.")
+  boolean quick;
+
+  @Option(names = "--job", paramLabel = "NAME", split = ",", description = "Run only these jobs.")
+  List<String> jobs = new ArrayList<>();
+
+  @Option(
+      names = "--engine",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Run only these of: ${COMPLETION-CANDIDATES}.")
+  List<Engine> engines = new ArrayList<>();
+
+  @Option(names = "--runs", paramLabel = "N", description = "Runs per job and engine (default 3).")
+  int runs = 3;
+
+  @Option(
+      names = "--jvm",
+      paramLabel = "OPTION",
+      description = "A further JVM option for every engine, such as a profiler's agent.")
+  List<String> jvmOptions = new ArrayList<>();
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Semel.")
+  Map<String, String> semelSettings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--streams-set",
+      paramLabel = "KEY=VALUE",
+      description = "A setting for Kafka Streams. Giving num.stream.threads skips the trials.")
+  Map<String, String> streamsSettings = new LinkedHashMap<>();
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where results, logs and up to 3 GB of scratch data go (default target/bench).")
+  Path directory = Path.of(System.getProperty("semel.root", "."), "target", "bench");
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  Length length() {
+    return quick ? Length.QUICK : Length.FULL;
+  }
+
+  List<Engine> enginesFor(Job job) {
+    return job.engines().stream().filter(e -> engines.isEmpty() || engines.contains(e)).toList();
+  }
+
+  /** Returns the threads or workers that were set for an engine, or else 1. */
+  int threads(Engine engine) {
+    String given =
+        switch (engine) {
+          case SEMEL -> semelSettings.getOrDefault("num.workers", "1");
+          case KAFKA_STREAMS -> streamsSettings.getOrDefault("num.stream.threads", "1");
+          case LOOP -> "1";
+        };
+    if (!given.matches("[1-9][0-9]{0,2}")) {
+      throw new IllegalArgumentException(engine + " cannot run on " + given + " threads.");
+    }
+    return Integer.parseInt(given);
+  }
+
+  /** Returns the jobs to run, or throws {@link IllegalArgumentException} if the options clash. */
+  List<Job> selectedJobs() {
+    if (runs < 1) {
+      throw new IllegalArgumentException("--runs must be at least 1.");
+    }
+    List.of(Engine.values()).forEach(this::threads);
+    List<Job> named =
+        jobs.isEmpty() ? suite.jobs() : jobs.stream().distinct().map(suite::job).toList();
+    List<Job> selected = named.stream().filter(job -> !enginesFor(job).isEmpty()).toList();
+    if (selected.isEmpty()) {
+      throw new IllegalArgumentException("None of " + engines + " runs any of " + jobs + ".");
+    }
+    return selected;
+  }
+}

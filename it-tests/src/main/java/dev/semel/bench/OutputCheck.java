@@ -1,0 +1,89 @@
+package dev.semel.bench;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a job's output, as text, with what its input calls for. It walks each account's payments
+ * in input order as that account's outputs arrive. For one thread and one run.
+ */
+final class OutputCheck {
+  /** The value that a job should write for a payment. */
+  interface Reference {
+    /** The count and the sum are the account's, up to and including the payment at the index. */
+    String value(int index, long count, long sum);
+  }
+
+  private final Input input;
+  private final Reference reference;
+  private final boolean maySkip;
+  private final int[] nextIndex;
+  private final int[] count;
+  private final long[] sum;
+  private @Nullable String firstProblem;
+
+  private OutputCheck(Input input, Reference reference, boolean maySkip) {
+    this.input = input;
+    this.reference = reference;
+    this.maySkip = maySkip;
+    nextIndex = new int[input.accounts()];
+    count = new int[input.accounts()];
+    sum = new long[input.accounts()];
+    for (int account = 0; account < nextIndex.length; account++) {
+      nextIndex[account] = input.first(account);
+    }
+  }
+
+  /** Demands one output for each payment, in order per account. */
+  static OutputCheck everyRecord(Input input, Reference reference) {
+    return new OutputCheck(input, reference, false);
+  }
+
+  /** As {@link #everyRecord}, but any output other than an account's last may be left out. */
+  static OutputCheck latestPerKey(Input input, Reference reference) {
+    return new OutputCheck(input, reference, true);
+  }
+
+  /** Takes the next output, and returns the index of its payment, or {@link Input#NONE}. */
+  int accept(@Nullable String key, @Nullable String value) {
+    int account = key == null ? Input.NONE : input.account(key);
+    if (account == Input.NONE) {
+      return reject("The key " + key + " is not in the input.");
+    }
+    while (nextIndex[account] != Input.NONE) {
+      int index = nextIndex[account];
+      nextIndex[account] = input.next(index);
+      count[account]++;
+      sum[account] += input.cents(index);
+      String expected = reference.value(index, count[account], sum[account]);
+      if (expected.equals(value)) {
+        return index;
+      }
+      if (!maySkip) {
+        return reject("The key " + key + " has " + value + " in place of " + expected + ".");
+      }
+    }
+    return reject("The key " + key + " has " + value + ", which no remaining payment yields.");
+  }
+
+  private int reject(String problem) {
+    if (firstProblem == null) {
+      firstProblem = problem;
+    }
+    return Input.NONE;
+  }
+
+  /** Returns the first thing that is wrong, given that the output has ended. */
+  Optional<String> problem() {
+    if (firstProblem != null) {
+      return Optional.of(firstProblem);
+    }
+    for (int index : nextIndex) {
+      if (index != Input.NONE) {
+        return Optional.of(
+            "The output of the key " + input.key(index) + " ends before payment " + index + ".");
+      }
+    }
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.semel.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** One engine on one job in a fresh JVM, and what has been learnt about it. For one thread. */
+final class Run implements AutoCloseable {
+  /** How long a run may go without progress. */
+  static final Duration STALL = Duration.ofSeconds(60);
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Broker broker;
+  private final Launch launch;
+  private final OutputCheck check;
+  private final Jvm engine;
+  private final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
+  private long outputRecords;
+  private long lastCommitted;
+  private long lastProgressNanos = System.nanoTime();
+
+  /** Starts the engine. */
+  Run(Broker broker, Launch launch, OutputCheck check, List<String> extraJvmOptions, Path log)
+      throws IOException {
+    this.broker = broker;
+    this.launch = launch;
+    this.check = check;
+    Files.createDirectories(launch.directory());
+    List<String> options = new ArrayList<>(Tuning.JVM);
+    // RocksDB unpacks its library there, and a killed process leaves it behind.
+    options.add("-Djava.io.tmpdir=" + launch.directory());
+    options.addAll(extraJvmOptions);
+    engine = new Jvm(EngineMain.class, options, List.of(JSON.writeValueAsString(launch)), log);
+  }
+
+  Broker broker() {
+    return broker;
+  }
+
+  void checkAlive() throws BenchException {
+    engine.checkAlive();
+  }
+
+  /** Returns how many input records are committed. Throws if the engine has died or stalled. */
+  long committed() throws BenchException, InterruptedException {
+    checkAlive();
+    long committed = broker.committed(launch.group());
+    if (committed != lastCommitted) {
+      lastCommitted = committed;
+      lastProgressNanos = System.nanoTime();
+    } else if (System.nanoTime() - lastProgressNanos > STALL.toNanos()) {
+      throw engine.failure("stalled with " + committed + " records committed");
+    }
+    return committed;
+  }
+
+  void awaitCommitted(long records) throws BenchException, InterruptedException {
+    while (committed() < records) {
+      Thread.sleep(50);
+    }
+  }
+
+  /** Notes the time and the CPU used, now that {@code records} are done. */
+  Mark mark(long records) throws BenchException {
+    long nanos = System.nanoTime();
+    Duration driverCpu = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+    return new Mark(records, nanos, engine.cpu(), broker.cpu(), driverCpu);
+  }
+
+  void report(Map<Figure, Double> measured) {
+    figures.putAll(measured);
+  }
+
+  /** Stops the engine cleanly, and notes how much memory it took. */
+  void stop() throws BenchException, IOException, InterruptedException {
+    figures.put(Figure.PEAK_RSS_BYTES, engine.peakRssBytes());
+    engine.stop();
+    HeapUse heap = JSON.readValue(launch.heapFile().toFile(), HeapUse.class);
+    figures.put(Figure.PEAK_HEAP_AFTER_GC_BYTES, (double) heap.peakAfterGcBytes());
+    figures.put(Figure.LIVE_HEAP_AT_END_BYTES, (double) heap.liveAtEndBytes());
+  }
+
+  /** Checks the next output, and returns the index of its input, or {@link Input#NONE}. */
+  int check(ConsumerRecord<String, String> output) {
+    outputRecords++;
+    return check.accept(output.key(), output.value());
+  }
+
+  /** Checks all that lies between the reader and the end of the output, once the engine stopped. */
+  void checkRest(KafkaConsumer<String, String> reader) throws BenchException, InterruptedException {
+    long lastReadNanos = System.nanoTime();
+    for (Map.Entry<TopicPartition, Long> end : broker.endOffsets(Job.OUTPUT).entrySet()) {
+      while (reader.position(end.getKey()) < end.getValue()) {
+        for (ConsumerRecord<String, String> output : reader.poll(Duration.ofMillis(100))) {
+          check(output);
+          lastReadNanos = System.nanoTime();
+        }
+        if (System.nanoTime() - lastReadNanos > STALL.toNanos()) {
+          throw engine.failure("left a transaction open on " + end.getKey());
+        }
+      }
+    }
+    figures.put(Figure.OUTPUT_RECORDS, (double) outputRecords);
+  }
+
+  Outcome outcome() {
+    return new Outcome(Map.copyOf(figures), check.problem());
+  }
+
+  @Override
+  public void close() throws IOException {
+    engine.close();
+    Directories.delete(launch.directory());
+  }
+}

@@ -1,0 +1,65 @@
+package dev.semel.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class ReportTest {
+  private static final Outcome FAILED = new Outcome(Map.of(), Optional.of("It broke."));
+
+  @Test
+  void givesTheMedianOfTheRunsAndLeavesOutALosingTrial() throws JsonProcessingException {
+    JsonNode row = row(List.of(at(9_000), at(1_000), at(2_000)), Map.of(1, at(10)));
+
+    assertThat(row.get("job").asText()).isEqualTo("copy");
+    assertThat(row.get("engine").asText()).isEqualTo("kafka-streams");
+    assertThat(row.get("records_per_second").asLong()).isEqualTo(2_000);
+    assertThat(row.get("records_per_cpu_second").asLong()).isEqualTo(1_000);
+    assertThat(row.get("spread").asDouble()).isEqualTo(4);
+    assertThat(row.get("output_matches").asBoolean()).isTrue();
+  }
+
+  @Test
+  void oneBadRunOrTrialSpoilsTheResult() throws JsonProcessingException {
+    assertThat(row(List.of(at(1), FAILED, at(1)), Map.of()).get("output_matches").asBoolean())
+        .isFalse();
+    assertThat(row(List.of(at(1)), Map.of(1, FAILED)).get("output_matches").asBoolean()).isFalse();
+  }
+
+  @Test
+  void anEngineThatNeverFinishedStillHasARow() throws JsonProcessingException {
+    assertThat(row(List.of(FAILED), Map.of()).get("records_per_second").asText()).isEqualTo("0");
+    assertThat(
+            Report.table(List.of(new Result("copy", Engine.SEMEL, 1, List.of(FAILED), Map.of()))))
+        .contains("WRONG");
+  }
+
+  @Test
+  void percentilesGoByNearestRank() {
+    long[] nanos = LongStream.range(0, 200).map(n -> (200 - n) * 1_000_000).toArray();
+
+    assertThat(LatencyMeter.percentiles(nanos))
+        .containsEntry(Figure.LATENCY_P50_MS, 100.0)
+        .containsEntry(Figure.LATENCY_P99_MS, 198.0)
+        .containsEntry(Figure.LATENCY_MAX_MS, 200.0);
+  }
+
+  private static Outcome at(double rate) {
+    return new Outcome(
+        Map.of(Figure.RECORDS_PER_SECOND, rate, Figure.RECORDS_PER_CPU_SECOND, rate / 2),
+        Optional.empty());
+  }
+
+  private static JsonNode row(List<Outcome> runs, Map<Integer, Outcome> losingTrials)
+      throws JsonProcessingException {
+    Result result = new Result("copy", Engine.KAFKA_STREAMS, 2, runs, losingTrials);
+    return new ObjectMapper().readTree(Report.json(List.of(result))).get(0);
+  }
+}
