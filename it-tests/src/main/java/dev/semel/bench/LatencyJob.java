@@ -11,8 +11,11 @@ final class LatencyJob extends LedgerJob {
 
   @Override
   public Meter meter(Length length) {
-    int seconds = length.choose(12, 30);
     return new LatencyMeter(
-        new Input(seconds * RECORDS_PER_SECOND, ACCOUNTS), 0.5, RECORDS_PER_SECOND);
+        ACCOUNTS,
+        RECORDS_PER_SECOND,
+        /* burstRecords= */ length.choose(200_000, 600_000),
+        /* warmUpSeconds= */ length.choose(4, 7),
+        /* measuredSeconds= */ length.choose(5, 12));
   }
 }

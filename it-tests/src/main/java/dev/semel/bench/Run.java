@@ -96,8 +96,9 @@ final class Run implements AutoCloseable {
     return check.accept(output.key(), output.value());
   }
 
-  /** Checks all that lies between the reader and the end of the output, once the engine stopped. */
-  void checkRest(KafkaConsumer<String, String> reader) throws BenchException, InterruptedException {
+  /** Checks all that lies between the reader and the present end of the output. */
+  void checkToEnd(KafkaConsumer<String, String> reader)
+      throws BenchException, InterruptedException {
     long lastReadNanos = System.nanoTime();
     for (Map.Entry<TopicPartition, Long> end : broker.endOffsets(Job.OUTPUT).entrySet()) {
       while (reader.position(end.getKey()) < end.getValue()) {
@@ -111,6 +112,10 @@ final class Run implements AutoCloseable {
       }
     }
     figures.put(Figure.OUTPUT_RECORDS, (double) outputRecords);
+  }
+
+  long outputRecords() {
+    return outputRecords;
   }
 
   Outcome outcome() {

@@ -59,7 +59,7 @@ final class ThroughputMeter implements Meter {
     run.awaitCommitted(input.records());
     run.stop();
     try (var reader = run.broker().reader(Job.OUTPUT)) {
-      run.checkRest(reader);
+      run.checkToEnd(reader);
     }
   }
 
