@@ -26,7 +26,7 @@ final class LargeAggregateJob extends AggregateJob {
 
   @Override
   public Meter meter(Length length) {
-    int records = length.choose(2_800_000, 4_000_000);
+    int records = length.choose(2_800_000, 5_500_000);
     return new ThroughputMeter(new Input(records, KEYS), (double) KEYS / records);
   }
 

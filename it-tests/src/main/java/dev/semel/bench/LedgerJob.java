@@ -38,7 +38,7 @@ class LedgerJob implements Job {
 
   @Override
   public Meter meter(Length length) {
-    return new ThroughputMeter(new Input(length.choose(2_000_000, 5_000_000), ACCOUNTS), 0.4);
+    return new ThroughputMeter(new Input(length.choose(2_000_000, 11_000_000), ACCOUNTS), 0.5);
   }
 
   @Override

@@ -54,7 +54,7 @@ final class Options {
   @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "Where results, logs and up to 3 GB of scratch data go (default target/bench).")
+      description = "Where results, logs and up to 5 GB of scratch data go (default target/bench).")
   Path directory = Path.of(System.getProperty("semel.root", "."), "target", "bench");
 
   @Option(

@@ -22,9 +22,17 @@ public record Part(
     Outputs outputs,
     Changes changes) {
 
+  /** Its two arrays, and the cache entry that it pins. */
+  private static final long BYTES_PER_CHANGE = 200;
+
   public Part {
     if (offsets.isEmpty()) {
       throw new IllegalArgumentException("A part without offsets would not be fenced.");
     }
+  }
+
+  /** Returns roughly how much heap the part holds. */
+  public long bytes() {
+    return outputs.bytes() + changes.bytes() + BYTES_PER_CHANGE * changes.size();
   }
 }

@@ -1,6 +1,5 @@
 package dev.semel.internal.json;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.Arrays;
@@ -54,7 +53,7 @@ final class FlatReader {
     int expected = 0;
     do {
       int field;
-      if (expected < values.length && skip(shape.labels[expected])) {
+      if (expected < values.length && skipLabel(expected)) {
         field = expected;
       } else {
         skipSpace();
@@ -87,6 +86,19 @@ final class FlatReader {
     return at == json.length && (seen & shape.primitives) == shape.primitives;
   }
 
+  private boolean skipLabel(int field) {
+    byte[] label = shape.labels[field];
+    if (label.length > 2 * Long.BYTES || at + 2 * Long.BYTES > json.length) {
+      return skip(label);
+    }
+    long[] words = shape.labelWords;
+    long difference =
+        ((Words.get(json, at) ^ words[4 * field]) & words[4 * field + 1])
+            | ((Words.get(json, at + Long.BYTES) ^ words[4 * field + 2]) & words[4 * field + 3]);
+    at += difference == 0 ? label.length : 0;
+    return difference == 0;
+  }
+
   /** Returns the field whose name, in quotes, stands in this range, or -1. */
   private int fieldNamed(int from, int toExclusive) {
     for (int field = 0; field < values.length; field++) {
@@ -108,7 +120,7 @@ final class FlatReader {
       if (!skipString()) {
         return false;
       }
-      values[field] = new String(json, start + 1, at - start - 2, ISO_8859_1);
+      values[field] = ascii(start + 1, at - start - 2);
       return true;
     }
     if (kind == FlatRecord.Kind.BOOLEAN) {
@@ -122,6 +134,11 @@ final class FlatReader {
     }
     values[field] = number;
     return at > start;
+  }
+
+  @SuppressWarnings("deprecation") // Right for ASCII, and small enough to be inlined.
+  private String ascii(int from, int length) {
+    return new String(json, 0, from, length);
   }
 
   private boolean skipValue() {
@@ -153,7 +170,15 @@ final class FlatReader {
     if (peek() != '"') {
       return false;
     }
-    for (int i = at + 1; i < json.length; i++) {
+    int i = at + 1;
+    for (; i + Long.BYTES <= json.length; i += Long.BYTES) {
+      long marks = Words.notPlain(Words.get(json, i));
+      if (marks != 0) {
+        i += Long.numberOfTrailingZeros(marks) / Byte.SIZE;
+        break;
+      }
+    }
+    for (; i < json.length; i++) {
       byte b = json[i];
       if (b == '"') {
         at = i + 1;

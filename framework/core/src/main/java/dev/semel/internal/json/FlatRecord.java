@@ -58,6 +58,9 @@ final class FlatRecord {
   /** Each field's name in quotes, and the colon after it. */
   final byte[][] labels;
 
+  /** Four to a label: its first eight bytes, their mask, its next eight, and their mask. */
+  final long[] labelWords;
+
   /** Each of type {@code (Object)Object}. */
   final MethodHandle[] accessors;
 
@@ -71,6 +74,7 @@ final class FlatRecord {
     RecordComponent[] components = type.getRecordComponents();
     kinds = new Kind[components.length];
     labels = new byte[components.length][];
+    labelWords = new long[4 * components.length];
     accessors = new MethodHandle[components.length];
     Class<?>[] types = new Class<?>[components.length];
     long required = 0;
@@ -78,6 +82,11 @@ final class FlatRecord {
       types[i] = components[i].getType();
       kinds[i] = KINDS.getOrDefault(types[i], Kind.STRING);
       labels[i] = ('"' + components[i].getName() + "\":").getBytes(US_ASCII);
+      for (int b = 0; b < Math.min(labels[i].length, 2 * Long.BYTES); b++) {
+        int word = 4 * i + 2 * (b / Long.BYTES);
+        labelWords[word] |= (long) labels[i][b] << (b % Long.BYTES * Byte.SIZE);
+        labelWords[word + 1] |= 0xFFL << (b % Long.BYTES * Byte.SIZE);
+      }
       required |= types[i].isPrimitive() ? 1L << i : 0;
       Method accessor = components[i].getAccessor();
       accessor.setAccessible(true);

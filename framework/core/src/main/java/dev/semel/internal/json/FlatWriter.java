@@ -65,13 +65,17 @@ final class FlatWriter {
   /** Returns the index after the text, or -1 if it is not plain. */
   private static int put(String text, byte[] out, int at) {
     int length = text.length();
+    int wide = 0;
     for (int i = 0; i < length; i++) {
       char c = text.charAt(i);
-      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-        return -1;
-      }
+      wide |= c;
       out[at + i] = (byte) c;
     }
-    return at + length;
+    Words.set(out, at + length, Words.SPACES); // Fills up the last word; the bound leaves room.
+    long marks = 0;
+    for (int i = 0; i < length; i += Long.BYTES) {
+      marks |= Words.notPlain(Words.get(out, at + i));
+    }
+    return wide < 0x80 && marks == 0 ? at + length : -1;
   }
 }

@@ -1,24 +1,26 @@
 package dev.semel.internal.operator;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.apache.kafka.common.utils.Bytes;
+import dev.semel.internal.model.Hashing;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each key's latest record until the cut. A record without a key passes at once. */
+/**
+ * Holds each key's latest record until the cut. A record without a key passes at once. It is a hash
+ * table of plain arrays, since a map's nodes were a sixth of the benchmark aggregate-10k.
+ */
 public final class LatestPerKey implements Operator {
-  private static final class Latest {
-    Item item;
-    @Nullable Object value;
-
-    Latest(Item item, @Nullable Object value) {
-      this.item = item;
-      this.value = value;
-    }
-  }
+  private static final int MIN_KEYS = 16;
 
   private final Operator next;
-  private final Map<Bytes, Latest> held = new LinkedHashMap<>();
+
+  /** A key's hash above its place in the arrays below, counted from 1. Probed linearly. */
+  private long[] slots = new long[2 * MIN_KEYS];
+
+  // In the order in which the keys first came.
+  private byte[][] keys = new byte[MIN_KEYS][];
+  private Item[] items = new Item[MIN_KEYS];
+  private @Nullable Object[] values = new Object[MIN_KEYS];
+  private int size;
 
   public LatestPerKey(Wiring wiring) {
     this.next = wiring.next();
@@ -31,23 +33,62 @@ public final class LatestPerKey implements Operator {
       next.accept(item, value);
       return;
     }
-    Latest earlier = held.putIfAbsent(Bytes.wrap(key), new Latest(item, value));
-    if (earlier != null) {
-      earlier.item = item;
-      earlier.value = value;
+    int place = placeOf(key);
+    items[place] = item;
+    values[place] = value;
+  }
+
+  private int placeOf(byte[] key) {
+    if (size == keys.length) {
+      grow();
+    }
+    int hash = Hashing.of(key);
+    int slot = hash & (slots.length - 1);
+    for (long held; (held = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
+      if ((int) (held >>> 32) == hash && Arrays.equals(keys[(int) held - 1], key)) {
+        return (int) held - 1;
+      }
+    }
+    keys[size] = key;
+    slots[slot] = ((long) hash << 32) | ++size;
+    return size - 1;
+  }
+
+  private void grow() {
+    keys = Arrays.copyOf(keys, 2 * size);
+    items = Arrays.copyOf(items, 2 * size);
+    values = Arrays.copyOf(values, 2 * size);
+    long[] old = slots;
+    slots = new long[2 * old.length];
+    for (long held : old) {
+      if (held != 0) {
+        int slot = (int) (held >>> 32) & (slots.length - 1);
+        while (slots[slot] != 0) {
+          slot = (slot + 1) & (slots.length - 1);
+        }
+        slots[slot] = held;
+      }
     }
   }
 
   @Override
   public void beforeCut() {
-    for (Latest latest : held.values()) {
-      next.accept(latest.item, latest.value);
+    for (int place = 0; place < size; place++) {
+      next.accept(items[place], values[place]);
     }
-    held.clear();
+    discard();
   }
 
+  /** Takes new arrays of the same size: they are young, so that stores into them cost little. */
   @Override
   public void discard() {
-    held.clear();
+    if (size > 0) {
+      int capacity = Math.max(MIN_KEYS, 2 * Integer.highestOneBit(size));
+      slots = new long[2 * capacity];
+      keys = new byte[capacity][];
+      items = new Item[capacity];
+      values = new Object[capacity];
+      size = 0;
+    }
   }
 }

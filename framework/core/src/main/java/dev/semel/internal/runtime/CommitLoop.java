@@ -28,10 +28,7 @@ import org.slf4j.LoggerFactory;
 final class CommitLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
 
-  /**
-   * Bounds how much of a changelog is replayed after a crash; nothing else flushes a quiet store.
-   */
-  private static final long FLUSH_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Worker worker;
   private final Environment environment;
@@ -41,14 +38,14 @@ final class CommitLoop extends Loop {
   private final Map<Tenure, StoreFeed> feeds = new LinkedHashMap<>();
   private boolean waiting;
   private long waitUntilNanos;
-  private long lastFlushNanos;
+  private long lastTickNanos;
 
   CommitLoop(Worker worker, Environment environment, Writer writer) {
     this.worker = worker;
     this.environment = environment;
     this.writer = writer;
     this.machine = new CommitMachine(environment.settings().guarantee());
-    this.lastFlushNanos = environment.scheduler().nanos();
+    this.lastTickNanos = environment.scheduler().nanos();
     effects.addAll(machine.start());
   }
 
@@ -92,11 +89,11 @@ final class CommitLoop extends Loop {
       tell(new Event.WaitOver());
       return 0;
     }
-    if (now - lastFlushNanos >= FLUSH_NANOS) {
-      lastFlushNanos = now;
-      feeds.forEach((tenure, feed) -> useStore(tenure, feed::flush));
+    if (now - lastTickNanos >= TICK_NANOS) {
+      lastTickNanos = now;
+      feeds.forEach((tenure, feed) -> useStore(tenure, feed::tick));
     }
-    return waiting ? waitUntilNanos - now : lastFlushNanos + FLUSH_NANOS - now;
+    return waiting ? waitUntilNanos - now : lastTickNanos + TICK_NANOS - now;
   }
 
   private void tell(Event event) {

@@ -20,11 +20,6 @@ final class CommitWaiters {
     answer();
   }
 
-  /** Returns the number of the last epoch that is over. */
-  long settledEpoch() {
-    return settledEpoch;
-  }
-
   void settled(long epoch, boolean whole) {
     settledEpoch = epoch;
     dropped |= !whole;

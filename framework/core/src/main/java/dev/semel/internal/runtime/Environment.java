@@ -28,6 +28,6 @@ public record Environment(
     Consumer<Throwable> onFailure) {
 
   MemoryBudget budget() {
-    return new MemoryBudget(settings.stateMemoryBytes(), settings.workers());
+    return MemoryBudget.of(settings);
   }
 }

@@ -90,8 +90,9 @@ public final class Instance {
       StateDirectory directory,
       String instanceId,
       String run) {
-    MemoryBudget budget = new MemoryBudget(settings.stateMemoryBytes(), settings.workers());
-    RocksStores stores = new RocksStores(directory.stores(), budget.rocksBytes());
+    MemoryBudget budget = MemoryBudget.of(settings);
+    RocksStores stores =
+        new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
     resources.add(stores::close);
     KafkaClients clients =
         KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), instanceId, 0));

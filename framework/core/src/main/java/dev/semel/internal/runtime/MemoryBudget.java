@@ -1,39 +1,58 @@
 package dev.semel.internal.runtime;
 
-/**
- * How {@code state.memory.bytes} is shared out. Half is RocksDB's, for all stores together. The
- * rest is heap, split evenly among the workers: half of it for decoded state, and half for records
- * on their way through. No share depends on the number of tasks.
- */
-public record MemoryBudget(long totalBytes, int workers) {
-  /** Epochs that a worker may have sealed and not yet applied. One more is open. */
-  static final int MAX_SEALED_EPOCHS = 2;
+import dev.semel.internal.settings.Settings;
 
-  /** Keeps a transaction short, whatever the budget. */
-  private static final long MAX_EPOCH_BYTES = 16L << 20;
+/**
+ * How {@code state.memory.bytes} is shared out. No share depends on the number of tasks.
+ *
+ * <p>The largest goes to packed state, which holds several times as many keys in a byte as decoded
+ * state and answers many times faster than RocksDB's cache. All shares but RocksDB's are on the
+ * heap, and shrink together if they would take more than half of it.
+ */
+public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
+
+  private static final double ROCKS_SHARE = 0.25;
+  private static final double PACKED_SHARE = 0.55;
+  private static final double DECODED_SHARE = 0.08;
+  private static final double BUFFER_SHARE = 0.12;
 
   private static final long MAX_QUEUED_BYTES = 4L << 20;
 
+  public static MemoryBudget of(Settings settings) {
+    return new MemoryBudget(
+        settings.stateMemoryBytes(), settings.workers(), Runtime.getRuntime().maxMemory());
+  }
+
+  /** Returns the native memory of all stores together. */
   public long rocksBytes() {
-    return totalBytes / 2;
+    return (long) (totalBytes * ROCKS_SHARE);
+  }
+
+  /** Returns the size of all stores' packed tables together. */
+  public long packedBytes() {
+    return onHeap(PACKED_SHARE);
   }
 
   /** Returns the size of one worker's decoded caches together. */
   long cacheBytes() {
-    return totalBytes / 4 / workers;
+    return onHeap(DECODED_SHARE) / workers;
   }
 
-  /** Returns the size at which an epoch is cut: its input, its output and its changed state. */
-  long epochBytes() {
-    return Math.min(MAX_EPOCH_BYTES, bufferBytes());
+  /** Returns the size of one worker's open and sealed epochs together. */
+  long epochsBytes() {
+    return bufferBytes() - queuedBytes();
   }
 
   /** Returns how much fetched input may wait for a worker's processing thread. */
   long queuedBytes() {
-    return Math.min(MAX_QUEUED_BYTES, bufferBytes());
+    return Math.min(MAX_QUEUED_BYTES, bufferBytes() / 8);
   }
 
   private long bufferBytes() {
-    return totalBytes / 4 / workers / (MAX_SEALED_EPOCHS + 2);
+    return onHeap(BUFFER_SHARE) / workers;
+  }
+
+  private long onHeap(double share) {
+    return (long) (share * Math.min((double) totalBytes, maxHeapBytes / 2.0 / (1 - ROCKS_SHARE)));
   }
 }

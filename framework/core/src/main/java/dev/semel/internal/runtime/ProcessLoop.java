@@ -51,7 +51,6 @@ final class ProcessLoop extends Loop {
   private final CommitWaiters waiters = new CommitWaiters();
   private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
   private long lastEpoch;
-  private long lastCutNanos;
   private long lastRecommitNanos;
   private boolean moreInputComing;
   private boolean paused;
@@ -63,10 +62,13 @@ final class ProcessLoop extends Loop {
     this.worker = worker;
     this.environment = environment;
     this.pulse = pulse;
-    this.policy = CutPolicy.of(environment.settings().commitInterval(), environment.budget());
+    this.policy =
+        new CutPolicy(
+            environment.settings().commitInterval().toNanos(),
+            environment.budget().epochsBytes(),
+            environment.scheduler().nanos());
     this.cacheBudgetBytes = environment.budget().cacheBytes();
-    this.lastCutNanos = environment.scheduler().nanos();
-    this.lastRecommitNanos = lastCutNanos;
+    this.lastRecommitNanos = environment.scheduler().nanos();
   }
 
   void activate(TaskStart start) {
@@ -121,6 +123,7 @@ final class ProcessLoop extends Loop {
               publishProgress(task);
             }
           }
+          policy.settled();
           waiters.settled(settled.epoch(), settled.whole());
           shrinkCaches();
         });
@@ -180,17 +183,16 @@ final class ProcessLoop extends Loop {
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
       boolean drained = halted || (queue.isEmpty() && !moreInputComing);
-      int sealed = (int) (lastEpoch - waiters.settledEpoch());
-      untilCut = policy.nanosUntilCut(now - lastCutNanos, bytes, drained, sealed);
+      untilCut = policy.nanosUntilCut(now, bytes, drained);
     }
     if (untilCut == 0) {
       cut();
       return 0;
     }
-    if (halted || queue.isEmpty() || bytes >= policy.maxBytes()) {
+    if (halted || queue.isEmpty() || bytes >= policy.maxOpenBytes()) {
       return untilCut;
     }
-    processNext(policy.maxBytes() - bytes);
+    processNext(policy.maxOpenBytes() - bytes);
     return 0;
   }
 
@@ -235,7 +237,7 @@ final class ProcessLoop extends Loop {
     }
     if (!parts.isEmpty()) {
       lastEpoch = epoch;
-      lastCutNanos = environment.scheduler().nanos();
+      policy.sealed(environment.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
       worker.committer().commit(epoch, parts);
     }
     if (badRecord != null) {
@@ -270,9 +272,6 @@ final class ProcessLoop extends Loop {
       excess += task.cacheBytes();
     }
     for (Task task : tasks.values()) {
-      if (excess <= 0) {
-        return;
-      }
       long before = task.cacheBytes();
       task.shrinkCacheTo(Math.max(cacheBudgetBytes / tasks.size(), before - excess));
       excess -= before - task.cacheBytes();

@@ -15,7 +15,6 @@ final class StoreFeed {
   private Checkpoint checkpoint;
   private Writer.@Nullable Receipt receipt;
   private long sentMillis;
-  private boolean unflushed = true;
 
   /** {@code store} must be level with its changelog. */
   StoreFeed(Store store, TopicPartition changelog) {
@@ -44,13 +43,9 @@ final class StoreFeed {
     store.apply(changes, checkpoint.nextOffset(), reached);
     checkpoint = reached;
     receipt = null;
-    unflushed = true;
   }
 
-  void flush() {
-    if (unflushed) {
-      unflushed = false;
-      store.flush();
-    }
+  void tick() {
+    store.tick();
   }
 }

@@ -5,14 +5,20 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table of cells that can be searched without building a key object, and that evicts first
- * in, first out, with a second chance for cells that were used again.
+ * A hash table of cells that can be searched without building a key object.
+ *
+ * <p>A new cell is on probation, in a queue that is kept short. Only one that is used again there
+ * joins the residents, which leave first in, first out, with a second chance. So keys that seldom
+ * return die young, and cost the collector little; the benchmark is aggregate-2m.
  */
 final class CellTable {
   /** After this many pinned cells in a row, the rest are most likely pinned too. */
   private static final int MAX_PINNED_IN_A_ROW = 256;
 
-  private final ArrayDeque<Cell> oldestFirst = new ArrayDeque<>();
+  private static final int PROBATION_CELLS = 1_024;
+
+  private final ArrayDeque<Cell> probation = new ArrayDeque<>();
+  private final ArrayDeque<Cell> residents = new ArrayDeque<>();
   private @Nullable Cell[] buckets = new Cell[64];
   private long bytes;
 
@@ -25,12 +31,13 @@ final class CellTable {
   }
 
   void add(Cell cell) {
-    if (oldestFirst.size() >= buckets.length / 2) {
+    if (probation.size() + residents.size() >= buckets.length / 4) {
       buckets = new Cell[2 * buckets.length];
-      oldestFirst.forEach(this::link);
+      probation.forEach(this::link);
+      residents.forEach(this::link);
     }
     link(cell);
-    oldestFirst.addLast(cell);
+    probation.addLast(cell);
     bytes += cell.weight();
   }
 
@@ -50,26 +57,40 @@ final class CellTable {
     return bytes;
   }
 
-  /** Evicts cells that are not pinned until at most {@code targetBytes} remain, if it can. */
+  /** Evicts cells that are not pinned, until at most {@code targetBytes} remain if it can. */
   void shrinkTo(long targetBytes, Predicate<Cell> pinned) {
+    while (probation.size() > PROBATION_CELLS || (bytes > targetBytes && !probation.isEmpty())) {
+      Cell cell = probation.getFirst();
+      if (cell.uses > 1) {
+        cell.uses = 1;
+        residents.addLast(cell);
+      } else if (pinned.test(cell) && bytes > targetBytes) {
+        residents.addLast(cell); // Or it would shield the cells behind it that were only read.
+      } else if (pinned.test(cell)) {
+        break; // Most of those behind it are pinned too, since epochs are applied in order.
+      } else {
+        evict(cell);
+      }
+      probation.removeFirst();
+    }
     int pinnedInARow = 0;
-    while (bytes > targetBytes && pinnedInARow < MAX_PINNED_IN_A_ROW && !oldestFirst.isEmpty()) {
-      Cell cell = oldestFirst.removeFirst();
+    while (bytes > targetBytes && pinnedInARow < MAX_PINNED_IN_A_ROW && !residents.isEmpty()) {
+      Cell cell = residents.removeFirst();
       if (pinned.test(cell)) {
         pinnedInARow++;
-        oldestFirst.addLast(cell);
+        residents.addLast(cell);
       } else if (cell.uses > 1) {
         cell.uses = 1;
-        oldestFirst.addLast(cell);
+        residents.addLast(cell);
       } else {
         pinnedInARow = 0;
-        unlink(cell);
-        bytes -= cell.weight();
+        evict(cell);
       }
     }
   }
 
-  private void unlink(Cell cell) {
+  private void evict(Cell cell) {
+    bytes -= cell.weight();
     int bucket = cell.hash & (buckets.length - 1);
     Cell before = buckets[bucket];
     if (before == cell) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.Hashing;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -14,11 +15,8 @@ import java.util.Arrays;
  * changed key would escape compaction.
  */
 final class StoredKey {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle INDEXES =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-  private static final long MIXER = 0x9E3779B97F4A7C15L;
 
   private byte[] buffer = new byte[64];
   private int length;
@@ -70,26 +68,14 @@ final class StoredKey {
     return end;
   }
 
-  /** Leaves a spare word behind the key, so that {@link #hash} may read whole words. */
   private void reserve(int more) {
-    if (length + more + Long.BYTES > buffer.length) {
-      buffer = Arrays.copyOf(buffer, 2 * (length + more + Long.BYTES));
+    if (length + more > buffer.length) {
+      buffer = Arrays.copyOf(buffer, 2 * (length + more));
     }
   }
 
   int hash() {
-    long hash = length;
-    int at = 0;
-    for (; at + Long.BYTES <= length; at += Long.BYTES) {
-      hash = mix(hash, (long) WORDS.get(buffer, at));
-    }
-    long rest = (long) WORDS.get(buffer, at) & ((1L << (8 * (length - at))) - 1);
-    return (int) ((mix(hash, rest) * MIXER) >>> 32);
-  }
-
-  private static long mix(long hash, long word) {
-    long product = (hash ^ word) * MIXER;
-    return product ^ (product >>> 32);
+    return Hashing.of(buffer, 0, length);
   }
 
   boolean matches(byte[] key) {

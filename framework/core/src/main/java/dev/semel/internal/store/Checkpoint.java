@@ -19,6 +19,18 @@ public record Checkpoint(Uuid changelogId, long nextOffset, long caughtUpMillis)
   private static final byte FORMAT = 1;
   private static final int BYTES = 1 + 4 * Long.BYTES;
 
+  /**
+   * Throws unless a batch from {@code fromOffset} to {@code reached} follows on from {@code now}.
+   */
+  static void checkContinues(@Nullable Checkpoint now, long fromOffset, Checkpoint reached) {
+    long end = now == null ? 0 : now.nextOffset;
+    if (fromOffset != end || reached.nextOffset < end) {
+      throw new IllegalStateException(
+          "A store ends at changelog offset %d, and was given offsets %d to %d."
+              .formatted(end, fromOffset, reached.nextOffset));
+    }
+  }
+
   byte[] encode() {
     return ByteBuffer.allocate(BYTES)
         .put(FORMAT)

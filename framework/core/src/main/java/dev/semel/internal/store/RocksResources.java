@@ -32,7 +32,7 @@ final class RocksResources implements AutoCloseable {
 
   RocksResources(long budgetBytes) {
     loadLibrary();
-    long memtableBytes = budgetBytes / 3;
+    long memtableBytes = budgetBytes / 2;
     // A strict limit would turn pressure into read errors.
     cache = new LRUCache(budgetBytes, 2, false, INDEX_AND_FILTER_SHARE);
     memtables = new WriteBufferManager(memtableBytes, cache);
@@ -47,7 +47,9 @@ final class RocksResources implements AutoCloseable {
             .setAllowConcurrentMemtableWrite(false)
             .setMemtableWholeKeyFiltering(true)
             .setMemtablePrefixBloomSizeRatio(0.03)
-            .setCompressionType(CompressionType.LZ4_COMPRESSION)
+            // Young data is soon rewritten, so only the last level repays compression.
+            .setCompressionType(CompressionType.NO_COMPRESSION)
+            .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION)
             .setMaxOpenFiles(256)
             .setAllowFAllocate(false)
             .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)

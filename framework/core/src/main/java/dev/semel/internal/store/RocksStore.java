@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,11 @@ import org.slf4j.LoggerFactory;
 final class RocksStore implements Store {
   private static final Logger LOG = LoggerFactory.getLogger(RocksStore.class);
 
+  /** Nothing else would flush a quiet store. */
+  private static final int TICKS_PER_FLUSH = 10;
+
   @FunctionalInterface
-  private interface Call<T extends @Nullable Object> {
+  private interface Call<T> {
     T on(RocksDB db) throws RocksDBException;
   }
 
@@ -40,6 +44,8 @@ final class RocksStore implements Store {
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable RocksDB db;
   private boolean closed;
+  private boolean unflushed;
+  private long ticksSinceFlush;
   private volatile @Nullable Checkpoint checkpoint;
   private volatile boolean corrupt;
 
@@ -92,7 +98,12 @@ final class RocksStore implements Store {
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return call("read", db -> db.get(key));
+    return call("read", db -> Optional.ofNullable(get(db, key))).orElse(null);
+  }
+
+  /** RocksJava reports a missing key with a C++ exception, which costs more than the lookup. */
+  private static byte @Nullable [] get(RocksDB db, byte[] key) throws RocksDBException {
+    return db.keyMayExist(key, null) ? db.get(key) : null;
   }
 
   @Override
@@ -105,7 +116,7 @@ final class RocksStore implements Store {
           // one. Taken at its word, a damaged block would reset state unnoticed; get throws.
           for (int i = 0; i < values.size(); i++) {
             if (values.get(i) == null) {
-              values.set(i, db.get(keys.get(i)));
+              values.set(i, get(db, keys.get(i)));
             }
           }
           return values;
@@ -132,13 +143,8 @@ final class RocksStore implements Store {
 
   @Override
   public void apply(Changes changes, long fromOffset, Checkpoint reached) {
-    Checkpoint now = checkpoint;
-    long end = now == null ? 0 : now.nextOffset();
-    if (fromOffset != end || reached.nextOffset() < end) {
-      throw new IllegalStateException(
-          "The store in %s ends at changelog offset %d, and was given offsets %d to %d."
-              .formatted(directory, end, fromOffset, reached.nextOffset()));
-    }
+    Checkpoint.checkContinues(checkpoint, fromOffset, reached);
+    unflushed = true;
     byte[] encoded = BatchEncoding.encode(changes, reached);
     checkpoint =
         call(
@@ -152,7 +158,12 @@ final class RocksStore implements Store {
   }
 
   @Override
-  public void flush() {
+  public void tick() {
+    if (++ticksSinceFlush < TICKS_PER_FLUSH || !unflushed) {
+      return;
+    }
+    ticksSinceFlush = 0;
+    unflushed = false;
     call(
         "write",
         db -> {
@@ -218,7 +229,7 @@ final class RocksStore implements Store {
     }
   }
 
-  private <T extends @Nullable Object> T call(String verb, Call<T> call) {
+  private <T> T call(String verb, Call<T> call) {
     lock.readLock().lock();
     try {
       if (db == null) {

@@ -21,15 +21,22 @@ public final class RocksStores implements Stores {
 
   private final Path root;
   private final long budgetBytes;
-  private final Map<TaskId, RocksStore> open = new HashMap<>();
+  private final long packedBytes;
+  private final Map<TaskId, Store> open = new HashMap<>();
 
   /** Made on first use, so that a pipeline without state never loads RocksDB. */
   private @Nullable RocksResources shared;
 
   private boolean closed;
 
-  /** Keeps stores under {@code root}, within {@code budgetBytes} of native memory together. */
-  public RocksStores(Path root, long budgetBytes) {
+  /**
+   * Keeps stores under {@code root}.
+   *
+   * @param budgetBytes the native memory of all stores together
+   * @param packedBytes the heap for their recent entries, which they share evenly
+   */
+  public RocksStores(Path root, long budgetBytes, long packedBytes) {
+    this.packedBytes = packedBytes;
     this.root = root;
     this.budgetBytes = budgetBytes;
   }
@@ -53,7 +60,15 @@ public final class RocksStores implements Stores {
       store.close();
       throw e;
     }
-    return store;
+    Store buffered = new WriteBackStore(store, this::packedShareBytes);
+    synchronized (this) {
+      open.replace(task, buffered);
+    }
+    return buffered;
+  }
+
+  private synchronized long packedShareBytes() {
+    return packedBytes / Math.max(1, open.size());
   }
 
   private synchronized void forget(TaskId task) {
@@ -84,12 +99,12 @@ public final class RocksStores implements Stores {
 
   @Override
   public void close() {
-    List<RocksStore> remaining;
+    List<Store> remaining;
     synchronized (this) {
       closed = true;
       remaining = new ArrayList<>(open.values());
     }
-    remaining.forEach(RocksStore::close);
+    remaining.forEach(Store::close);
     synchronized (this) {
       if (shared != null) {
         shared.close();

@@ -27,8 +27,8 @@ public interface Store extends AutoCloseable {
    */
   void apply(Changes changes, long fromOffset, Checkpoint reached);
 
-  /** Starts to write what is only in memory to disk, which shortens the replay after a crash. */
-  void flush();
+  /** Moves what is only in memory toward the disk, to bound a crash's replay. Once a second. */
+  void tick();
 
   /** Empties the store, so that it can be rebuilt. */
   void wipe();

@@ -42,7 +42,20 @@ class FlatRecordTest {
 
   private static final FlatRecord SHAPE = FlatRecord.of(All.class, StrictMapper.INSTANCE);
   private static final List<String> TEXTS =
-      List.of("", "a", "a b/c~", "\"", "\\", "\n", "\u007f", "ü", "😀", "x".repeat(5_000));
+      List.of(
+          "",
+          "a",
+          "a b/c~",
+          "\"",
+          "\\",
+          "\n",
+          "\u007f",
+          "ü",
+          "Ġ",
+          "12345678\"",
+          "1234567\\9",
+          "😀",
+          "x".repeat(5_000));
   private static final List<String> SCALARS =
       List.of(
           "0",
@@ -68,6 +81,8 @@ class FlatRecordTest {
           "\"15\"",
           "\"a\\n\"",
           "\"ü\"",
+          "\"a long text, then ü\"",
+          "\"0123456789\\\"\"",
           "[1]",
           "{}",
           "");

@@ -90,7 +90,7 @@ class StateCacheTest {
 
   @BeforeEach
   void open() {
-    stores = new RocksStores(root, 8 << 20);
+    stores = new RocksStores(root, 8 << 20, 1 << 20);
     store = stores.tryOpen(new TaskId("stage", 0));
     newTenure();
   }

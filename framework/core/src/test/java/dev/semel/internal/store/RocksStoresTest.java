@@ -27,7 +27,7 @@ class RocksStoresTest {
 
   @BeforeEach
   void open() {
-    stores = new RocksStores(root, BUDGET);
+    stores = new RocksStores(root, BUDGET, 1 << 20);
   }
 
   @AfterEach

@@ -1,0 +1,292 @@
+package dev.semel.internal.store;
+
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Hashing;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a store's recently written entries in memory, and passes them on to the disk behind it at
+ * leisure. RocksDB costs microseconds for each read and each write; this answers a read in a
+ * fraction of that, and folds several writes of a key into one. The benchmark is aggregate-2m.
+ *
+ * <p>All that it holds is committed, so an entry may reach the disk at any time. What must wait is
+ * the checkpoint. A sweep goes over the table, oldest slab first, writing what is dirty; at its end
+ * the disk has everything up to the checkpoint of its start, and gets that one. After a crash the
+ * disk may thus hold some changes from beyond its checkpoint, which the changelog writes again.
+ *
+ * <p>The table has no order. So once a state has been scanned, its changes go straight to the disk.
+ */
+final class WriteBackStore implements Store {
+  /** A sweep is done by the time that so many changes have come for each entry of the table. */
+  private static final int CHANGES_PER_ENTRY_AND_SWEEP = 4;
+
+  private static final int MIN_CHANGES_PER_SWEEP = 100_000;
+  private static final int MAX_TICKS_PER_SWEEP = 20;
+  private static final int SLABS_PER_WRITE = 8;
+
+  /** About as many as stay in the processor's cache between being warmed and being used. */
+  private static final int KEYS_PER_LOCK = 256;
+
+  private final Store disk;
+  private final LongSupplier shareBytes;
+
+  /** Held while the table is used, and never for long. */
+  private final Object reading = new Object();
+
+  /** Held, before {@link #reading}, by whoever changes the table or the disk. Guards all below. */
+  private final Object writing = new Object();
+
+  private PackedTable table = new PackedTable();
+  private volatile BitSet scannedStates = new BitSet();
+  private volatile @Nullable Checkpoint checkpoint;
+
+  /** Once set, the table may hold clean entries that the disk lacks, and must not be used. */
+  private volatile @Nullable StoreFault fault;
+
+  private @Nullable Checkpoint sweepBeganAt;
+  private long sweepSlab;
+  private long sweepEndSlab;
+  private double slabsOwed;
+  private double sweptSinceTick;
+
+  /**
+   * {@code shareBytes} tells how large the table may be, which changes as stores open and close.
+   */
+  WriteBackStore(Store disk, LongSupplier shareBytes) {
+    this.disk = disk;
+    this.shareBytes = shareBytes;
+    this.checkpoint = disk.checkpoint();
+  }
+
+  @Override
+  public @Nullable Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // UNKNOWN is told from an empty value by identity.
+  public byte @Nullable [] get(byte[] key) {
+    byte[] value;
+    synchronized (reading) {
+      checkUsable();
+      value = table.get(key, Hashing.of(key));
+    }
+    return value == PackedTable.UNKNOWN ? disk.get(key) : value;
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    List<byte @Nullable []> values = new ArrayList<>(keys.size());
+    List<byte[]> unknown = new ArrayList<>();
+    int[] hashes = new int[Math.min(KEYS_PER_LOCK, keys.size())];
+    for (int from = 0; from < keys.size(); from += hashes.length) {
+      int count = Math.min(hashes.length, keys.size() - from);
+      for (int i = 0; i < count; i++) {
+        hashes[i] = Hashing.of(keys.get(from + i));
+      }
+      synchronized (reading) {
+        checkUsable();
+        table.warm(hashes, count);
+        for (int i = 0; i < count; i++) {
+          values.add(table.get(keys.get(from + i), hashes[i]));
+          if (values.get(from + i) == PackedTable.UNKNOWN) {
+            unknown.add(keys.get(from + i));
+          }
+        }
+      }
+    }
+    if (!unknown.isEmpty()) {
+      var fromDisk = disk.getAll(unknown).iterator();
+      values.replaceAll(value -> value == PackedTable.UNKNOWN ? fromDisk.next() : value);
+    }
+    return values;
+  }
+
+  @Override
+  public Changes scan(byte[] from, byte[] toExclusive, int limit) {
+    int first = PackedTable.stateId(from, 0);
+    int last = PackedTable.stateId(toExclusive, 0);
+    if (first != last || !scannedStates.get(first)) {
+      change(
+          () -> {
+            writeBack(table.oldestSlab(), table.endSlab(), id -> id >= first && id <= last);
+            if (first == last) {
+              BitSet more = (BitSet) scannedStates.clone();
+              more.set(first);
+              scannedStates = more;
+            }
+          });
+    }
+    checkUsable();
+    return disk.scan(from, toExclusive, limit);
+  }
+
+  @Override
+  public void apply(Changes changes, long fromOffset, Checkpoint reached) {
+    change(
+        () -> {
+          Checkpoint.checkContinues(checkpoint, fromOffset, reached);
+          if (disk.checkpoint() == null) {
+            disk.apply(
+                new Changes(0),
+                0,
+                new Checkpoint(reached.changelogId(), 0, reached.caughtUpMillis()));
+          }
+          absorb(changes);
+          checkpoint = reached;
+          long perSweep =
+              Math.max(MIN_CHANGES_PER_SWEEP, (long) CHANGES_PER_ENTRY_AND_SWEEP * table.entries());
+          sweep((double) changes.size() / perSweep);
+          evict();
+        });
+  }
+
+  private void absorb(Changes changes) {
+    BitSet scanned = scannedStates;
+    Changes direct = new Changes(0);
+    int[] hashes = new int[KEYS_PER_LOCK];
+    for (int from = 0; from < changes.size(); from += hashes.length) {
+      int count = Math.min(hashes.length, changes.size() - from);
+      for (int i = 0; i < count; i++) {
+        hashes[i] = Hashing.of(changes.key(from + i));
+      }
+      synchronized (reading) {
+        table.warm(hashes, count);
+        for (int i = 0; i < count; i++) {
+          byte[] key = changes.key(from + i);
+          byte[] value = changes.value(from + i);
+          if (!PackedTable.fits(key, value) || scanned.get(PackedTable.stateId(key, 0))) {
+            table.remove(key, hashes[i]);
+            direct.add(key, value);
+          } else if (table.put(key, hashes[i], value)) {
+            direct.add(key, value); // It may have moved out of the sweep's way.
+          }
+        }
+      }
+    }
+    write(direct);
+  }
+
+  /** Does this share of a sweep. */
+  private void sweep(double share) {
+    sweptSinceTick += share;
+    if (sweepBeganAt == null) {
+      if (Objects.equals(checkpoint, disk.checkpoint())) {
+        return;
+      }
+      sweepBeganAt = checkpoint;
+      sweepSlab = table.oldestSlab();
+      sweepEndSlab = table.endSlab();
+    }
+    slabsOwed += share * (table.endSlab() - table.oldestSlab());
+    long from = Math.max(sweepSlab, table.oldestSlab());
+    sweepSlab = Math.min(sweepEndSlab, from + (long) slabsOwed);
+    slabsOwed -= (long) slabsOwed;
+    writeBack(from, sweepSlab, id -> true);
+    if (sweepSlab == sweepEndSlab) {
+      disk.apply(new Changes(0), onDisk().nextOffset(), Objects.requireNonNull(sweepBeganAt));
+      sweepBeganAt = null;
+    }
+  }
+
+  private void evict() {
+    long share = Math.min(shareBytes.getAsLong(), PackedTable.MAX_BYTES);
+    while (table.bytes() > share && table.oldestSlab() < table.endSlab()) {
+      writeBack(table.oldestSlab(), table.oldestSlab() + 1, id -> true);
+      synchronized (reading) {
+        table.dropOldestSlab();
+      }
+    }
+  }
+
+  private void writeBack(long fromSlab, long toSlabExclusive, IntPredicate states) {
+    for (long from = fromSlab; from < toSlabExclusive; from += SLABS_PER_WRITE) {
+      Changes dirty = new Changes(1 << 10);
+      for (long slab = from; slab < Math.min(toSlabExclusive, from + SLABS_PER_WRITE); slab++) {
+        table.takeDirty(slab, states, dirty); // Changes only status bytes, which no reader uses.
+      }
+      write(dirty);
+    }
+  }
+
+  private void write(Changes changes) {
+    if (changes.size() > 0) {
+      disk.apply(changes, onDisk().nextOffset(), onDisk());
+    }
+  }
+
+  private Checkpoint onDisk() {
+    return Objects.requireNonNull(disk.checkpoint());
+  }
+
+  @Override
+  public void tick() {
+    change(
+        () -> {
+          sweep(Math.max(0, 1.0 / MAX_TICKS_PER_SWEEP - sweptSinceTick));
+          sweptSinceTick = 0;
+          evict();
+          disk.tick();
+        });
+  }
+
+  @Override
+  public void wipe() {
+    synchronized (writing) {
+      disk.wipe();
+      synchronized (reading) {
+        table = new PackedTable();
+      }
+      checkpoint = null;
+      sweepBeganAt = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    synchronized (writing) {
+      try {
+        Checkpoint reached = checkpoint;
+        if (fault == null && reached != null) {
+          writeBack(table.oldestSlab(), table.endSlab(), id -> true);
+          disk.apply(new Changes(0), onDisk().nextOffset(), reached);
+        }
+      } catch (StoreFault e) {
+        LoggerFactory.getLogger(WriteBackStore.class)
+            .warn("{} Its changelog will fill it up.", e.getMessage());
+      } finally {
+        fault = new StoreFault("The store is closed.", false, null);
+        synchronized (reading) {
+          table = new PackedTable();
+        }
+        disk.close();
+      }
+    }
+  }
+
+  private void change(Runnable change) {
+    synchronized (writing) {
+      checkUsable();
+      try {
+        change.run();
+      } catch (StoreFault e) {
+        fault = e;
+        throw e;
+      }
+    }
+  }
+
+  private void checkUsable() {
+    StoreFault known = fault;
+    if (known != null) {
+      throw known;
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package dev.semel.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.internal.model.Changes;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Over real RocksDB. A crash is a new table over the same disk. */
+class WriteBackStoreTest {
+  private static final int KEYS = 3_000;
+
+  @TempDir Path directory;
+  private RocksResources shared;
+  private RocksStore disk;
+  private WriteBackStore store;
+  private long shareBytes = 1 << 20;
+
+  /** An epoch's offset is its index. */
+  private final List<Changes> changelog = new ArrayList<>();
+
+  private final TreeMap<byte[], byte[]> expected = new TreeMap<>(Arrays::compareUnsigned);
+
+  @BeforeEach
+  void open() {
+    shared = new RocksResources(8 << 20);
+    disk = new RocksStore(directory, shared, () -> {});
+    disk.open();
+    store = new WriteBackStore(disk, () -> shareBytes);
+  }
+
+  @AfterEach
+  void close() {
+    store.close();
+    shared.close();
+  }
+
+  private static byte[] key(int n) {
+    return ByteBuffer.allocate(6).putShort((short) (1 + n % 2)).putInt(n).array();
+  }
+
+  private static List<byte[]> allKeys() {
+    return IntStream.range(0, KEYS).mapToObj(WriteBackStoreTest::key).toList();
+  }
+
+  private void commit(Changes changes) {
+    changelog.add(changes);
+    for (int i = 0; i < changes.size(); i++) {
+      expected.put(changes.key(i), changes.value(i));
+    }
+    apply(changelog.size() - 1);
+  }
+
+  private void apply(int offset) {
+    store.apply(changelog.get(offset), offset, new Checkpoint(Uuid.ZERO_UUID, offset + 1, 0));
+  }
+
+  private void crashAndRestore() {
+    store = new WriteBackStore(disk, () -> shareBytes);
+    for (long offset = store.checkpoint() == null ? 0 : store.checkpoint().nextOffset();
+        offset < changelog.size();
+        offset++) {
+      apply((int) offset);
+    }
+  }
+
+  private static Changes randomChanges(Random random) {
+    Changes changes = new Changes(1);
+    for (int i = random.nextInt(600); i > 0; i--) {
+      byte[] value = new byte[random.nextInt(300) == 0 ? 5_000 : random.nextInt(60)];
+      random.nextBytes(value);
+      changes.add(key(random.nextInt(KEYS)), random.nextInt(8) == 0 ? null : value);
+    }
+    return changes;
+  }
+
+  @Test
+  void readsAndScansLikeAPlainMapAcrossSweepsEvictionsAndCrashes() {
+    for (int seed = 0; seed < 10; seed++) {
+      Random random = new Random(seed);
+      for (int step = 0; step < 150; step++) {
+        String where = "seed " + seed + ", step " + step;
+        commit(randomChanges(random));
+        for (int ticks = random.nextInt(5); ticks > 0; ticks--) {
+          store.tick();
+        }
+        switch (random.nextInt(25)) {
+          case 0 -> crashAndRestore();
+          case 1, 2 -> shareBytes = random.nextInt(400_000);
+          case 3 -> compareScan(where);
+          default -> {}
+        }
+        byte[] one = key(random.nextInt(KEYS));
+        assertThat(store.get(one)).as(where).isEqualTo(expected.get(one));
+        if (step % 5 == 0) {
+          assertThat(store.getAll(allKeys()).toArray())
+              .as(where)
+              .isEqualTo(allKeys().stream().map(expected::get).toArray());
+        }
+      }
+    }
+  }
+
+  private void compareScan(String where) {
+    byte[] from = {0, 2};
+    byte[] to = {0, 2, -1};
+    Changes page = store.scan(from, to, KEYS);
+    assertThat(IntStream.range(0, page.size()).mapToObj(page::value).toArray())
+        .as(where)
+        .isEqualTo(
+            expected.subMap(from, to).values().stream().filter(value -> value != null).toArray());
+  }
+
+  @Test
+  void theDisksCheckpointLagsButCatchesUpWithinTwoSweeps() {
+    Random random = new Random(1);
+    for (int epoch = 0; epoch < 5; epoch++) {
+      commit(randomChanges(random));
+    }
+    assertThat(disk.checkpoint().nextOffset()).isLessThan(5);
+
+    for (int tick = 0; tick < 42; tick++) {
+      store.tick();
+    }
+
+    assertThat(disk.checkpoint().nextOffset()).isEqualTo(5);
+    assertThat(disk.getAll(allKeys()).toArray())
+        .isEqualTo(allKeys().stream().map(expected::get).toArray());
+  }
+
+  @Test
+  void theCheckpointAlsoAdvancesWhileNewKeysKeepComing() {
+    for (int epoch = 0; epoch < 300; epoch++) {
+      Changes fresh = new Changes(1_000);
+      for (int i = 0; i < 1_000; i++) {
+        fresh.add(key(epoch * 1_000 + i), new byte[20]);
+      }
+      commit(fresh);
+    }
+
+    assertThat(disk.checkpoint().nextOffset()).isGreaterThan(200);
+  }
+
+  @Test
+  void aReaderSeesTheKeysThatNoEpochTouchesWhileAnotherThreadEvictsThem() {
+    shareBytes = 100_000;
+    Changes steady = new Changes(KEYS);
+    allKeys().forEach(key -> steady.add(key, key));
+    commit(steady);
+    var writer =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int epoch = 1; epoch < 400; epoch++) {
+                Changes others = new Changes(1);
+                for (int i = 0; i < 100; i++) {
+                  others.add(key(KEYS + epoch * 100 + i), new byte[20]);
+                }
+                commit(others);
+              }
+            });
+
+    do {
+      assertThat(store.getAll(allKeys()).toArray()).isEqualTo(allKeys().toArray());
+    } while (!writer.isDone());
+    writer.join();
+  }
+
+  @Test
+  void afterAFailedWriteNothingIsServed() {
+    commit(randomChanges(new Random(1)));
+    shareBytes = 0;
+    disk.close();
+
+    assertThatThrownBy(store::tick).isInstanceOf(StoreFault.class);
+    assertThatThrownBy(() -> store.get(changelog.get(0).key(0))).isInstanceOf(StoreFault.class);
+  }
+}
