@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 public final class StateCache {
   private static final Header[] NO_HEADERS = {};
 
+  /**
+   * What a key that is not hot adds to an epoch's size. Its objects are new and live until the
+   * commit, so the collector copies them unless epochs are short. The benchmark is aggregate-2m.
+   */
+  private static final int COLD_CELL_BYTES = 1_000;
+
   private final Store store;
   private final TopicRules changelog;
   private final CellTable table = new CellTable();
@@ -204,7 +210,8 @@ public final class StateCache {
     if (!cell.touched) {
       cell.touched = true;
       touched.add(cell);
-      touchedBytes += cell.weight() + cell.codec.likelyBytes();
+      touchedBytes +=
+          cell.weight() + cell.codec.likelyBytes() + (cell.uses < 2 ? COLD_CELL_BYTES : 0);
     }
     if (recent != null) {
       recent.add(cell);
