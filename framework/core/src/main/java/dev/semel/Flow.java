@@ -150,7 +150,8 @@ public final class Flow<K, V> {
   /**
    * Replaces the values of many records in one call, such as one query for all of them. A batch is
    * never empty, is in order, and holds what reaches this step from at most one poll of one
-   * partition. The handler returns one result for each record, in the same order.
+   * partition, or all that {@link #latestPerKey} lets go. Batches start small, and stay so while
+   * the later steps are slow. The handler returns one result for each record, in the same order.
    *
    * <p>If it throws, the records are given to it again one at a time, to find the bad one. Records
    * that go around this step on another branch may overtake those that wait for it. A value waits

@@ -3,6 +3,7 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.BadRecordException;
+import dev.semel.Message;
 import dev.semel.Running;
 import java.time.Duration;
 import java.util.List;
@@ -117,6 +118,27 @@ class ConsumerSettingsTest extends PipelineTest {
     awaitOutput(numbers(0, 16));
     assertThat(calls).hasValue(16);
     assertThat(kafka.group(name).members()).isEqualTo(members);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void slowCodeAfterAStepThatHoldsRecordsBackAlsoKeepsCommitting(boolean batched) {
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 2_000, 2_000);
+    var numbers = pipeline.read(numbersIn);
+    (batched
+            ? numbers.mapBatch(batch -> batch.stream().map(Message::value).toList())
+            : numbers.latestPerKey())
+        .map(
+            n -> {
+              sleep(60);
+              return n;
+            })
+        .write(numbersOut);
+
+    start(pipeline, "max.poll.interval.ms", 1_000);
+
+    eventually(() -> assertThat(kafka.committed(name)).isBetween(40L, 1_000L));
   }
 
   @Test

@@ -140,10 +140,10 @@ class RefusalTest extends PipelineTest {
     sendNumbers(0, 10, 10);
     runToEnd(counting());
     String stamp = kafka.offsets(name).get(first).metadata();
-    long reach = Long.parseLong(stamp.replaceAll(".* changelog=", ""));
+    long reach = Long.parseLong(stamp.replaceAll(".*:", ""));
     assertThat(reach).isBetween(10L, kafka.endOffsets(changelog).values().iterator().next());
     // One broker cannot be made to truncate a log, so the stamp is made to ask for more.
-    var further = new OffsetAndMetadata(10, stamp.replace("changelog=" + reach, "changelog=500"));
+    var further = new OffsetAndMetadata(10, stamp.replaceAll("\\d+$", "500"));
     TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name, Map.of(first, further)).all());
 
     assertThatThrownBy(start(counting(), "state.dir", scratch.resolve("empty"))::await)

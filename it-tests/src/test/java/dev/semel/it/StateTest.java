@@ -180,6 +180,23 @@ class StateTest extends PipelineTest {
   }
 
   @Test
+  void aNewStateInARenamedStageStartsEmpty() throws Exception {
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 2, 1);
+    runToEnd(counting());
+    sendNumbers(2, 3, 1);
+    pipeline
+        .read(numbersIn)
+        .inStage("other")
+        .aggregate("anew", Aggregate.count())
+        .write(numbersOut);
+
+    runToEnd(pipeline);
+
+    awaitOutput(List.of("1", "2", "1"));
+  }
+
+  @Test
   void aDamagedStoreIsRebuilt() throws Exception {
     kafka.createTopic(input, 1);
     sendNumbers(0, 20, 10);

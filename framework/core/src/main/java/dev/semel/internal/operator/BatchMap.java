@@ -12,6 +12,7 @@ public final class BatchMap implements Operator {
   private final ItemFunction<Object> toMessage;
   private final Function<List<Object>, @Nullable List<?>> function;
   private final Wiring wiring;
+  private final Holding.Limit limit;
   private List<Item> items = new ArrayList<>();
   private List<Object> messages = new ArrayList<>();
 
@@ -22,12 +23,14 @@ public final class BatchMap implements Operator {
     this.toMessage = toMessage;
     this.function = function;
     this.wiring = wiring;
+    this.limit = wiring.holding().new Limit(false);
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
     items.add(item);
     messages.add(toMessage.apply(item, value));
+    limit.holds(items.size());
   }
 
   @Override
@@ -45,10 +48,15 @@ public final class BatchMap implements Operator {
           "the batch handler returned %s results for %d records, and must return one for each"
               .formatted(results == null ? "no" : results.size(), run.size()));
     }
-    int index = 0;
-    for (Object result : results) {
-      wiring.next().accept(run.get(index++), result);
-    }
+    limit.release(
+        run.size(),
+        () -> {
+          int index = 0;
+          for (Object result : results) {
+            wiring.cursor().release();
+            wiring.next().accept(run.get(index++), result);
+          }
+        });
   }
 
   @Override

@@ -8,9 +8,20 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class Cursor {
   private final AtomicInteger step = new AtomicInteger();
+  private final AtomicInteger released = new AtomicInteger();
 
   public void enter(int stepId) {
     step.setOpaque(stepId);
+  }
+
+  /** Notes that a record which was held back goes on, which is progress. */
+  void release() {
+    released.setOpaque(released.getPlain() + 1);
+  }
+
+  /** Returns a number that changes with each {@link #release}. */
+  public int released() {
+    return released.getOpaque();
   }
 
   public int step() {

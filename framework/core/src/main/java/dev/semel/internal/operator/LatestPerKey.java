@@ -12,6 +12,8 @@ public final class LatestPerKey implements Operator {
   private static final int MIN_KEYS = 16;
 
   private final Operator next;
+  private final Cursor cursor;
+  private final Holding.Limit limit;
 
   /** A key's hash above its place in the arrays below, counted from 1. Probed linearly. */
   private long[] slots = new long[2 * MIN_KEYS];
@@ -24,6 +26,8 @@ public final class LatestPerKey implements Operator {
 
   public LatestPerKey(Wiring wiring) {
     this.next = wiring.next();
+    this.cursor = wiring.cursor();
+    this.limit = wiring.holding().new Limit(true);
   }
 
   @Override
@@ -51,6 +55,7 @@ public final class LatestPerKey implements Operator {
     }
     keys[size] = key;
     slots[slot] = ((long) hash << 32) | ++size;
+    limit.holds(size);
     return size - 1;
   }
 
@@ -73,10 +78,17 @@ public final class LatestPerKey implements Operator {
 
   @Override
   public void beforeCut() {
+    if (size > 0) {
+      limit.release(size, this::releaseAll);
+      discard();
+    }
+  }
+
+  private void releaseAll() {
     for (int place = 0; place < size; place++) {
+      cursor.release();
       next.accept(items[place], values[place]);
     }
-    discard();
   }
 
   /** Takes new arrays of the same size: they are young, so that stores into them cost little. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Wiring(
     int step,
     Cursor cursor,
+    Holding holding,
     List<Operator> exits,
     @Nullable TaskState stateOrNull,
     Destination destination) {

@@ -2,6 +2,7 @@ package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Cursor;
 import dev.semel.internal.operator.Destination;
+import dev.semel.internal.operator.Holding;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Source;
 import dev.semel.internal.operator.Wiring;
@@ -21,7 +22,12 @@ public final class Chain {
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
   private final List<Operator> operators = new ArrayList<>();
 
-  public Chain(Stage stage, Cursor cursor, @Nullable TaskState state, Destination destination) {
+  public Chain(
+      Stage stage,
+      Cursor cursor,
+      Holding holding,
+      @Nullable TaskState state,
+      Destination destination) {
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
@@ -30,7 +36,7 @@ public final class Chain {
       for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
         exits.add(Wiring.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
       }
-      Wiring wiring = new Wiring(step.id(), cursor, exits, state, destination);
+      Wiring wiring = new Wiring(step.id(), cursor, holding, exits, state, destination);
       if (step.work() instanceof Step.Read read) {
         sources.put(read.topic().name(), new Source(read.topic(), wiring));
       } else if (step.work() instanceof Step.Operate work) {

@@ -5,6 +5,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.operator.Holding;
 import dev.semel.internal.operator.Source;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.state.TaskState;
@@ -33,6 +34,7 @@ final class OpenEpoch {
   private final @Nullable TaskState state;
   private final TaskSink sink;
   private final Pulse pulse;
+  private final Holding holding;
   private final BooleanSupplier abandoned;
   private List<Run> journal = new ArrayList<>();
   private long journalBytes;
@@ -43,11 +45,13 @@ final class OpenEpoch {
       @Nullable TaskState state,
       TaskSink sink,
       Pulse pulse,
+      Holding holding,
       BooleanSupplier abandoned) {
     this.chain = chain;
     this.state = state;
     this.sink = sink;
     this.pulse = pulse;
+    this.holding = holding;
     this.abandoned = abandoned;
   }
 
@@ -97,6 +101,7 @@ final class OpenEpoch {
     } finally {
       pulse.rest();
     }
+    holding.epochEnded();
     Contents contents = new Contents(journal, sink.take(), changes);
     journal = new ArrayList<>();
     journalBytes = 0;
@@ -143,7 +148,10 @@ final class OpenEpoch {
           index++;
         } while (index < run.toExclusive()
             && !(mayYield
-                && (pulse.yieldWanted() || bytes() > maxBytes || cacheBytes() > maxCacheBytes)));
+                && (pulse.yieldWanted()
+                    || holding.endOfRunWanted()
+                    || bytes() > maxBytes
+                    || cacheBytes() > maxCacheBytes)));
       } catch (Exception e) {
         note(run.before(index + 1));
         throw failure(runIndex, index, e);
@@ -155,6 +163,7 @@ final class OpenEpoch {
       try {
         pulse.begin(chain, done);
         chain.endOfRun();
+        holding.runEnded();
       } catch (Exception e) {
         throw failure(runIndex, StepFailure.UNKNOWN, e);
       }
@@ -265,6 +274,7 @@ final class OpenEpoch {
     journal = new ArrayList<>();
     journalBytes = 0;
     chain.discard();
+    holding.epochEnded();
     sink.take();
     if (state != null) {
       state.scope().reset();

@@ -221,7 +221,7 @@ final class ProcessLoop extends Loop {
   /** Seals what every task has done, if anything, and hands it to the commit thread. */
   private void cut() {
     long epoch = lastEpoch + 1;
-    Stamp stamp = new Stamp(worker.identity().transactionalId(), worker.run(), epoch, 0);
+    Stamp stamp = Stamp.of(worker.identity().transactionalId(), worker.run(), epoch);
     List<Part> parts = new ArrayList<>();
     for (Task task : tasks.values()) {
       while (task.hasWork()) {

@@ -202,7 +202,8 @@ final class RestoreLoop extends Loop {
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
         entry.restore = new Restore(task, store, end, reader, environment);
-        entry.restore.begin(entry.start.changelogReach());
+        entry.restore.begin(
+            entry.start.reachOf(environment.deployment().changelog(task.stage()).id()));
       }
       advance(entry, null);
     }

@@ -5,6 +5,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.operator.Holding;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.state.StateCache;
@@ -24,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One task during one tenure: its positions, and its open epoch. Processing thread only. */
 final class Task {
+  private static final long BEYOND_ANY_BUDGET = 1L << 40;
+
   private final Tenure tenure;
+  private final Holding holding;
   private final @Nullable StateCache cache;
   private final @Nullable Store store;
   private final OpenEpoch open;
@@ -69,8 +73,13 @@ final class Task {
     }
     cache = state == null ? null : state.cache();
     TaskSink sink = new TaskSink(environment, stage, abandoned);
-    Chain chain = new Chain(environment.plan().stage(stage), pulse.cursor, state, sink);
-    open = new OpenEpoch(chain, state, sink, pulse, abandoned);
+    StateCache loaded = cache;
+    holding =
+        new Holding(
+            environment.scheduler()::nanos,
+            () -> sink.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
+    Chain chain = new Chain(environment.plan().stage(stage), pulse.cursor, holding, state, sink);
+    open = new OpenEpoch(chain, state, sink, pulse, holding, abandoned);
   }
 
   Tenure tenure() {
@@ -116,18 +125,20 @@ final class Task {
   }
 
   long openBytes() {
-    return broken ? 0 : open.bytes();
+    return broken ? 0 : holding.cutWanted() ? BEYOND_ANY_BUDGET : open.bytes();
   }
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   Part seal(Stamp epochStamp) {
     OpenEpoch.Contents contents = open.seal(epochStamp.epoch());
+    Stamp own = epochStamp;
     Checkpoint applied = store == null ? null : store.checkpoint();
     if (applied != null && changesCommitWithOffsets) {
       // Offsets are sent first, so where the changes will lie is not known; but each takes one.
       changelogReach = Math.max(changelogReach, applied.nextOffset()) + contents.changes().size();
+      own = epochStamp.reaching(applied.changelogId(), changelogReach);
     }
-    String stamp = epochStamp.reaching(changelogReach).encode();
+    String stamp = own.encode();
     for (Run run : contents.runs()) {
       cutPositions.put(run.batch().partition(), run.positionAfter());
     }

@@ -7,6 +7,7 @@ import dev.semel.internal.store.Store;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +23,15 @@ record TaskStart(
     Map<TopicPartition, OffsetAndMetadata> committed,
     @Nullable Store store) {
 
-  /** Returns the offset that the committed stamps say the changelog reaches. */
-  long changelogReach() {
+  /** Returns the offset that the committed stamps say this changelog reaches. */
+  long reachOf(Uuid changelogId) {
     return committed.values().stream()
         .map(offset -> Stamp.decode(offset.metadata()))
-        .mapToLong(stamp -> stamp == null ? 0 : stamp.changelogReach())
+        .mapToLong(
+            stamp ->
+                stamp == null || !stamp.changelogId().equals(changelogId)
+                    ? 0
+                    : stamp.changelogReach())
         .max()
         .orElse(0);
   }

@@ -22,6 +22,7 @@ final class Watchdog {
   private final Supplier<StackTraceElement[]> stack;
   private Pulse.@Nullable Spell lastSpell;
   private int lastIndex;
+  private int lastReleased;
   private long lastLookNanos;
   private long spellSeenNanos;
   private long stuckNanos;
@@ -36,9 +37,10 @@ final class Watchdog {
   @Nullable BadRecordException look(long nowNanos) {
     Pulse.Spell spell = pulse.spell();
     int index = pulse.index();
+    int released = pulse.cursor.released();
     boolean sameSpell = spell != null && spell == lastSpell;
     stuckNanos =
-        sameSpell && index == lastIndex
+        sameSpell && index == lastIndex && released == lastReleased
             ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS)
             : 0;
     if (!sameSpell) {
@@ -48,6 +50,7 @@ final class Watchdog {
     }
     lastSpell = spell;
     lastIndex = index;
+    lastReleased = released;
     lastLookNanos = nowNanos;
     if (spell == null || stuckNanos < limit.toNanos()) {
       return null;

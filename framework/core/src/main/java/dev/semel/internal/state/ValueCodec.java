@@ -32,6 +32,10 @@ final class ValueCodec {
   private final byte @Nullable [] initial;
   private int lastEncodedBytes;
   private int readAhead = 8;
+
+  /** The size of the largest values lately read. It rises at once, and falls slowly. */
+  private long largeValueBytes;
+
   private Class<?> lastImmutable = String.class;
 
   /** {@code topic} is what the serde is told, and what a schema registry makes its subject of. */
@@ -66,7 +70,10 @@ final class ValueCodec {
 
   /** Lets reads grow while values are small, and keeps them near a megabyte when they are not. */
   void noteRead(int values, long bytes) {
-    long fitting = READ_AHEAD_BYTES / Math.max(1, bytes / Math.max(1, values));
+    if (values > 0) {
+      largeValueBytes = Math.max(bytes / values, largeValueBytes - largeValueBytes / 16);
+    }
+    long fitting = READ_AHEAD_BYTES / Math.max(1, Math.max(largeValueBytes, lastEncodedBytes));
     readAhead = (int) Math.max(1, Math.min(fitting, Math.min(MAX_READ_AHEAD, 2 * readAhead)));
   }
 

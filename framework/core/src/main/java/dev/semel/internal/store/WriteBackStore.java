@@ -34,6 +34,10 @@ final class WriteBackStore implements Store {
   /** About as many as stay in the processor's cache between being warmed and being used. */
   private static final int KEYS_PER_LOCK = 256;
 
+  @SuppressWarnings("StaticAssignmentOfThrowable") // There may be no memory to make it later.
+  private static final StoreFault INTERRUPTED =
+      new StoreFault("A write to the store was cut short.", false, null);
+
   private final Store disk;
   private final LongSupplier shareBytes;
 
@@ -276,8 +280,9 @@ final class WriteBackStore implements Store {
       checkUsable();
       try {
         change.run();
-      } catch (StoreFault e) {
-        fault = e;
+      } catch (Throwable e) {
+        // Of any kind, running out of memory too: close must not vouch for what was marked clean.
+        fault = e instanceof StoreFault known ? known : INTERRUPTED;
         throw e;
       }
     }

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,7 +106,7 @@ class CommitMachineTest {
   void aForeignStampVoidsTheTaskAndAllItsLaterParts() {
     failCommitAndReadStamps(FailureKind.TRANSIENT);
     seal(2, A, B);
-    var sameNumberOtherRun = new OffsetAndMetadata(1, new Stamp("w", "other", 1, 0).encode());
+    var sameNumberOtherRun = new OffsetAndMetadata(1, Stamp.of("w", "other", 1).encode());
 
     assertThat(stamps(Map.of(A, sameNumberOtherRun, B, stamp(1))))
         .containsExactly("rewind 0", "apply 1", "settled 1 in part", "offsets[1]@5");
@@ -223,16 +224,18 @@ class CommitMachineTest {
 
   @Test
   void stampsOfThisFormatAreReadAndOthersAreNot() {
-    assertThat(new Stamp("job-a", "r", 7, 12).encode())
-        .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=12");
-    assertThat(Stamp.decode("semel/1 writer=job-a run=r epoch=7 changelog=12 later=x"))
-        .isEqualTo(new Stamp("job-a", "r", 7, 12));
+    assertThat(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12).encode())
+        .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12");
+    assertThat(
+            Stamp.decode(
+                "semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12 later=x"))
+        .isEqualTo(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12));
     assertThat(Stamp.decode("")).isNull();
     assertThatThrownBy(() -> Stamp.decode("semel/2 anything")).hasMessageContaining("newer Semel");
   }
 
   private static OffsetAndMetadata stamp(long epoch) {
-    return new OffsetAndMetadata(epoch, new Stamp("w", "run", epoch, 0).encode());
+    return new OffsetAndMetadata(epoch, Stamp.of("w", "run", epoch).encode());
   }
 
   private static TopicPartition input(Tenure tenure) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.internal.model.Changes;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
@@ -176,6 +179,31 @@ class WriteBackStoreTest {
       assertThat(store.getAll(allKeys()).toArray()).isEqualTo(allKeys().toArray());
     } while (!writer.isDone());
     writer.join();
+  }
+
+  @Test
+  void anErrorInTheMiddleOfAWriteBackDoesNotLetTheCheckpointPass() {
+    var failOnce = new AtomicBoolean();
+    InvocationHandler failing =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("apply") && failOnce.getAndSet(false)) {
+            throw new OutOfMemoryError();
+          }
+          return method.invoke(disk, arguments);
+        };
+    var flaky =
+        (Store)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Store.class}, failing);
+    store = new WriteBackStore(flaky, () -> shareBytes);
+    commit(randomChanges(new Random(1)));
+    shareBytes = 0;
+    failOnce.set(true);
+    assertThatThrownBy(store::tick).isInstanceOf(OutOfMemoryError.class);
+
+    store.close();
+
+    assertThat(disk.checkpoint().nextOffset()).isZero();
   }
 
   @Test
