@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>semel-testing</artifactId>
-  <description>A real Kafka broker for tests and development</description>
+  <description>A simulator and a real Kafka broker, for tests and development</description>
 
   <dependencies>
     <dependency>
@@ -34,6 +34,12 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
+    </dependency>
+    <!-- Only for authors who use the JUnit annotations; they bring their own version. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

@@ -1,8 +1,10 @@
 package dev.semel;
 
+import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.plan.Step;
 import java.util.List;
 
@@ -18,6 +20,21 @@ import java.util.List;
  * }</pre>
  */
 public final class Pipeline {
+  static {
+    PlanAccess.install(
+        new PlanAccess() {
+          @Override
+          public Plan plan(Object pipeline) {
+            return ((Pipeline) pipeline).plan();
+          }
+
+          @Override
+          public TopicSpec spec(Object topic) {
+            return ((Topic<?, ?>) topic).spec();
+          }
+        });
+  }
+
   private final String name;
   private final Graph graph;
 

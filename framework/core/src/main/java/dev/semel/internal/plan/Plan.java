@@ -2,6 +2,7 @@ package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.state.StateSpec;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,6 +47,20 @@ public final class Plan {
     for (Stage stage : stages) {
       stage.inputs().forEach(this::checkNotInternal);
       stage.outputs().forEach(this::checkNotInternal);
+    }
+  }
+
+  /** Refuses a plan whose state a crash could leave unreadable under this guarantee. */
+  public void checkFits(Guarantee guarantee) {
+    for (Stage stage : stages) {
+      for (StateSpec state : stage.states()) {
+        if (state.kind() == StateSpec.Kind.LIST && guarantee != Guarantee.EXACTLY_ONCE) {
+          throw new SemelException(
+              ("The list state '%s' needs processing.guarantee=exactly_once: without a transaction,"
+                      + " a crash could store its bounds and not its elements. Use a map instead.")
+                  .formatted(state.name()));
+        }
+      }
     }
   }
 

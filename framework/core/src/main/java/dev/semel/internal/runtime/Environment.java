@@ -20,14 +20,10 @@ public record Environment(
     Plan plan,
     Settings settings,
     ClientSettings clientSettings,
+    MemoryBudget budget,
     Deployment deployment,
     @Nullable Ends ends,
     Clients clients,
     Stores stores,
     Scheduler scheduler,
-    Consumer<Throwable> onFailure) {
-
-  MemoryBudget budget() {
-    return MemoryBudget.of(settings);
-  }
-}
+    Consumer<Throwable> onFailure) {}

@@ -57,6 +57,7 @@ public final class Instance {
   /** Checks the settings and the cluster, and starts. A failure leaves nothing open. */
   public Instance(Plan plan, Settings settings) {
     try {
+      plan.checkFits(settings.guarantee());
       ClientSettings clientSettings = new ClientSettings(settings);
       clientSettings.warnings().forEach(LOG::warn);
       StateDirectory directory = StateDirectory.lock(settings.stateDir(), plan.pipeline());
@@ -111,6 +112,7 @@ public final class Instance {
         plan,
         settings,
         clientSettings,
+        budget,
         deployment,
         settings.runToEnd() ? deployment.fixEnds() : null,
         clients,

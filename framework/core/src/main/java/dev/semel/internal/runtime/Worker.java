@@ -136,9 +136,9 @@ public final class Worker {
     return poller.stoppedWhole();
   }
 
-  /** Waits until the worker has left the group. */
-  void awaitDrained(long deadlineNanos) {
-    strand(poller).join(deadlineNanos);
+  /** Waits until the worker has left the group, and returns whether it has by the deadline. */
+  public boolean awaitDrained(long deadlineNanos) {
+    return strand(poller).join(deadlineNanos);
   }
 
   /** Ends every loop after its current step. */

@@ -22,7 +22,7 @@ public record Checkpoint(Uuid changelogId, long nextOffset, long caughtUpMillis)
   /**
    * Throws unless a batch from {@code fromOffset} to {@code reached} follows on from {@code now}.
    */
-  static void checkContinues(@Nullable Checkpoint now, long fromOffset, Checkpoint reached) {
+  public static void checkContinues(@Nullable Checkpoint now, long fromOffset, Checkpoint reached) {
     long end = now == null ? 0 : now.nextOffset;
     if (fromOffset != end || reached.nextOffset < end) {
       throw new IllegalStateException(

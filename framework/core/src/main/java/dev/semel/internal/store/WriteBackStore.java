@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The table has no order. So once a state has been scanned, its changes go straight to the disk.
  */
-final class WriteBackStore implements Store {
+public final class WriteBackStore implements Store {
   /** A sweep is done by the time that so many changes have come for each entry of the table. */
   private static final int CHANGES_PER_ENTRY_AND_SWEEP = 4;
 
@@ -63,7 +63,7 @@ final class WriteBackStore implements Store {
   /**
    * {@code shareBytes} tells how large the table may be, which changes as stores open and close.
    */
-  WriteBackStore(Store disk, LongSupplier shareBytes) {
+  public WriteBackStore(Store disk, LongSupplier shareBytes) {
     this.disk = disk;
     this.shareBytes = shareBytes;
     this.checkpoint = disk.checkpoint();

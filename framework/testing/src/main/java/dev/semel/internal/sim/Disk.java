@@ -1,0 +1,47 @@
+package dev.semel.internal.sim;
+
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.sim.world.Hazards;
+import dev.semel.internal.sim.world.World;
+import dev.semel.internal.store.Store;
+import dev.semel.internal.store.Stores;
+import dev.semel.internal.store.WriteBackStore;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One host's state directory, which outlives its processes. */
+final class Disk {
+  private final Map<TaskId, MemoryStore.Files> stores = new TreeMap<>();
+
+  /** Returns one process's stores. Each has the production write-back table in front of it. */
+  Stores mount(Hazards hazards, long packedBytes) {
+    Set<TaskId> open = new HashSet<>();
+    return new Stores() {
+      @Override
+      public @Nullable Store tryOpen(TaskId task) {
+        if (!open.add(task)) {
+          return null;
+        }
+        MemoryStore.Files files = stores.computeIfAbsent(task, unused -> new MemoryStore.Files());
+        return new WriteBackStore(
+            new MemoryStore(files, hazards, () -> open.remove(task)), () -> packedBytes);
+      }
+
+      @Override
+      public Set<TaskId> present() {
+        return stores.keySet();
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  /** Loses some of what was not flushed. */
+  void crash(World world) {
+    stores.values().forEach(files -> files.loseLast(world.below(files.unflushed() + 1)));
+  }
+}

@@ -1,0 +1,170 @@
+package dev.semel.internal.sim;
+
+import dev.semel.BadRecordException;
+import dev.semel.internal.control.Deployment;
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.MemoryBudget;
+import dev.semel.internal.runtime.Worker;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.sim.world.Hazards;
+import dev.semel.internal.sim.world.SimProcess;
+import dev.semel.internal.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A machine with a disk, on which one instance at a time runs. It does what Instance does. */
+final class Host {
+  private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration STOP_CHECK = Duration.ofMillis(10);
+
+  private final Site site;
+  private final World world;
+  private final String name;
+  private final int workerCount;
+  private final BiFunction<Host, SimProcess, Hazards> hazardsOf;
+  private Disk disk = new Disk();
+  private String instanceId;
+  private @Nullable SimProcess process;
+  private List<Worker> workers = List.of();
+  private boolean stopping;
+  private int starts;
+
+  Host(Site site, String name, int workerCount, BiFunction<Host, SimProcess, Hazards> hazardsOf) {
+    this.site = site;
+    this.world = site.world();
+    this.name = name;
+    this.instanceId = name;
+    this.workerCount = workerCount;
+    this.hazardsOf = hazardsOf;
+  }
+
+  /** Returns the process, unless there is none. */
+  @Nullable SimProcess process() {
+    return process;
+  }
+
+  /** Starts an instance, unless one runs. One that cannot reach Kafka is started again. */
+  void start() {
+    if (process != null) {
+      return;
+    }
+    String run = name + "." + ++starts;
+    SimProcess started = new SimProcess(world, name);
+    List<Worker> own = new ArrayList<>();
+    process = started;
+    workers = own;
+    stopping = false;
+    world.note(name + " starts as " + instanceId);
+    try {
+      Environment environment = connect(started, run);
+      for (int i = 0; i < workerCount; i++) {
+        Worker worker =
+            new Worker(environment, Identity.of(site.plan().pipeline(), instanceId, i), i, run);
+        own.add(worker);
+        worker.start();
+        if (stopping) {
+          worker.drain(world.nanos());
+        }
+      }
+    } catch (SimProcess.Killed e) {
+      // Whoever killed it sees to the restart.
+    } catch (KafkaFault e) {
+      kill();
+      world.after(STOP_CHECK, this::start);
+    } catch (RuntimeException e) {
+      kill();
+      site.onFailure().accept(e);
+    }
+  }
+
+  private Environment connect(SimProcess started, String run) {
+    Hazards hazards = hazardsOf.apply(this, started);
+    Clients clients = site.kafka().clients(started, hazards, site.clientSettings());
+    Deployment deployment =
+        new Deployment(
+            site.plan(),
+            clients.cluster(),
+            clients.controlLog(site.plan().controlTopic()),
+            site.clientSettings().maxRecordBytes(),
+            run);
+    MemoryBudget budget = new MemoryBudget(site.budgetBytes(), workerCount, Long.MAX_VALUE);
+    return new Environment(
+        site.plan(),
+        site.settings(),
+        site.clientSettings(),
+        budget,
+        deployment,
+        null,
+        clients,
+        disk.mount(hazards, budget.packedBytes()),
+        started,
+        this::fail);
+  }
+
+  private void fail(Throwable failure) {
+    if (failure instanceof BadRecordException) {
+      stop(() -> {});
+    } else {
+      kill();
+    }
+    site.onFailure().accept(failure);
+  }
+
+  void kill() {
+    if (process != null) {
+      process.kill();
+      process = null;
+      disk.crash(world);
+    }
+  }
+
+  /**
+   * Commits and leaves the group, as on SIGTERM, and runs {@code then} once the process is gone.
+   */
+  void stop(Runnable then) {
+    SimProcess ending = process;
+    if (ending != null && !stopping) {
+      stopping = true;
+      long deadline = world.nanos() + DRAIN_TIMEOUT.toNanos();
+      workers.forEach(worker -> worker.drain(deadline));
+      awaitStop(ending, deadline, then);
+    }
+  }
+
+  private void awaitStop(SimProcess ending, long deadlineNanos, Runnable then) {
+    if (!ending.alive()) {
+      then.run();
+    } else if (world.nanos() > deadlineNanos
+        || workers.stream().allMatch(worker -> worker.awaitDrained(0))) {
+      workers.forEach(Worker::end);
+      world.after(
+          STOP_CHECK,
+          () -> {
+            if (ending.alive()) {
+              kill();
+            }
+            then.run();
+          });
+    } else {
+      world.after(STOP_CHECK, () -> awaitStop(ending, deadlineNanos, then));
+    }
+  }
+
+  /** Only while no process runs. The identity goes with the disk, unless it is configured. */
+  void loseDisk(boolean identityToo) {
+    disk = new Disk();
+    if (identityToo) {
+      instanceId = name + starts;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,198 @@
+package dev.semel.internal.sim;
+
+import dev.semel.SemelException;
+import dev.semel.internal.control.Deployment;
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Settings;
+import dev.semel.internal.sim.kafka.ModelKafka;
+import dev.semel.internal.sim.kafka.ModelLog;
+import dev.semel.internal.sim.world.Hazards;
+import dev.semel.internal.sim.world.SimProcess;
+import dev.semel.internal.sim.world.World;
+import dev.semel.internal.state.StateCache;
+import dev.semel.internal.state.TaskState;
+import dev.semel.internal.store.Checkpoint;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pipeline in one simulated world. Input is queued, and {@link #settle} runs the world until
+ * all of it is committed: through a storm of faults if there is a seed, and then in calm.
+ */
+public final class Simulator {
+  private static final Duration TIME_TO_FINISH = Duration.ofMinutes(5);
+
+  /** Covers what may follow the last offsets: the records of at-most-once, or an async write. */
+  private static final Duration QUIET = Duration.ofMillis(100);
+
+  private static final Duration USUAL_INPUT_GAP = Duration.ofMillis(50);
+  private static final Duration LONG_INPUT_GAP = Duration.ofSeconds(30);
+  private static final List<Long> BUDGETS = List.of(20_000L, 200_000L, 256L << 20);
+
+  private final World world;
+  private final Site site;
+  private final @Nullable Nemesis nemesis;
+  private final Deque<Runnable> input = new ArrayDeque<>();
+  private @Nullable Throwable failure;
+  private boolean settled;
+
+  /**
+   * Creates the plan's inputs, and starts its instances.
+   *
+   * @param seed empty for one worker and no faults. Otherwise it also picks the hosts, the size of
+   *     their caches and, unless {@code given} does, the group protocol
+   */
+  public Simulator(Plan plan, Map<String, ?> given, int partitions, OptionalLong seed) {
+    world = new World(seed.orElse(0));
+    Map<String, Object> all = new HashMap<>(given);
+    all.putIfAbsent("bootstrap.servers", "simulator:9092");
+    all.putIfAbsent("transaction.timeout.ms", (int) ModelKafka.SESSION_TIMEOUT.toMillis() * 2);
+    if (seed.isPresent()
+        && !all.containsKey("session.timeout.ms")
+        && !all.containsKey("heartbeat.interval.ms")) {
+      all.putIfAbsent("group.protocol", world.oneOf(List.of("classic", "consumer")));
+    }
+    Settings settings = Settings.of(all);
+    plan.checkFits(settings.guarantee());
+    ClientSettings clientSettings = new ClientSettings(settings);
+    ModelKafka kafka = new ModelKafka(world, clientSettings.classicProtocol());
+    plan.inputs().forEach(topic -> kafka.create(topic, partitions, Map.of()));
+    long budget = seed.isPresent() ? world.oneOf(BUDGETS) : settings.stateMemoryBytes();
+    site = new Site(world, kafka, plan, settings, clientSettings, budget, this::fail);
+    if (seed.isPresent()) {
+      nemesis = new Nemesis(site);
+    } else {
+      nemesis = null;
+      new Host(site, "A", 1, (host, process) -> Hazards.NONE).start();
+    }
+  }
+
+  private void fail(Throwable cause) {
+    world.note("an instance stops: " + cause);
+    if (failure == null) {
+      failure = cause;
+    }
+  }
+
+  public ModelKafka kafka() {
+    return site.kafka();
+  }
+
+  /** Queues a write to an input, for the next {@link #settle}. */
+  public void offer(Runnable write) {
+    input.addLast(write);
+    settled = false;
+  }
+
+  /**
+   * Runs until all input is committed.
+   *
+   * @throws SemelException if the pipeline stopped
+   * @throws AssertionError if it does not finish once the faults have ended
+   */
+  public void settle() {
+    if (!settled && failure == null) {
+      if (nemesis != null) {
+        feedThroughStorm(nemesis);
+      }
+      while (!input.isEmpty()) {
+        input.removeFirst().run();
+      }
+      finish();
+      settled = true;
+    }
+    if (failure != null) {
+      throw failure instanceof SemelException known
+          ? known
+          : new SemelException("Semel failed: " + failure, failure);
+    }
+  }
+
+  private void feedThroughStorm(Nemesis storm) {
+    storm.beginStorm();
+    while (!input.isEmpty() && failure == null) {
+      input.removeFirst().run();
+      if (world.chance(0.5)) {
+        world.run(world.upTo(world.chance(0.03) ? LONG_INPUT_GAP : USUAL_INPUT_GAP));
+      }
+    }
+    world.runUntil(this::done, world.nanos() + ModelKafka.SESSION_TIMEOUT.toNanos());
+    storm.endStorm();
+  }
+
+  private void finish() {
+    long deadline = world.nanos() + TIME_TO_FINISH.toNanos();
+    do {
+      if (!world.runUntil(this::done, deadline)) {
+        throw new AssertionError(
+            "The pipeline did not finish within "
+                + TIME_TO_FINISH.toMinutes()
+                + " simulated minutes.");
+      }
+      world.run(QUIET);
+    } while (!done());
+  }
+
+  private boolean done() {
+    return failure != null || site.kafka().consumedToEnd(site.plan().inputs());
+  }
+
+  /** Lets time pass, after all input so far is committed. */
+  public void advance(Duration time) {
+    settle();
+    world.run(time);
+    settled = false;
+  }
+
+  /** Returns a partition's committed records. */
+  public static InputBatch committed(ModelLog log) {
+    InputBatch batch = log.fetch(0, Integer.MAX_VALUE);
+    return batch != null
+        ? batch
+        : new InputBatch(log.partition(), List.of(), Position.at(0), false);
+  }
+
+  /** Returns a task's committed state, rebuilt from its changelog. Changes to it go nowhere. */
+  public TaskState committedState(TaskId task) {
+    Plan plan = site.plan();
+    Clients clients =
+        site.kafka().clients(new SimProcess(world, "reader"), Hazards.NONE, site.clientSettings());
+    Deployment deployment =
+        new Deployment(
+            plan,
+            clients.cluster(),
+            clients.controlLog(plan.controlTopic()),
+            Integer.MAX_VALUE,
+            "reader");
+    Changes changes = new Changes(1);
+    committed(site.kafka().log(plan.changelogOf(task))).addKeyedTo(changes);
+    MemoryStore store = new MemoryStore(new MemoryStore.Files(), Hazards.NONE, () -> {});
+    store.apply(changes, 0, new Checkpoint(Uuid.ZERO_UUID, 0, 0));
+    return new TaskState(
+        plan.pipeline(),
+        deployment.stateIds(),
+        new StateCache(store, deployment.changelog(task.stage()).rules()));
+  }
+
+  /** Returns how many faults have struck. */
+  public int faults() {
+    return nemesis == null ? 0 : nemesis.faults();
+  }
+
+  public String trace() {
+    return world.trace();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.semel.internal.sim;
+
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Settings;
+import dev.semel.internal.sim.kafka.ModelKafka;
+import dev.semel.internal.sim.world.World;
+import java.util.function.Consumer;
+
+/**
+ * What all hosts of one simulation share.
+ *
+ * @param budgetBytes may be far below what the settings allow, to make caches evict
+ * @param onFailure hears of whatever stops an instance
+ */
+record Site(
+    World world,
+    ModelKafka kafka,
+    Plan plan,
+    Settings settings,
+    ClientSettings clientSettings,
+    long budgetBytes,
+    Consumer<Throwable> onFailure) {}

@@ -1,0 +1,112 @@
+package dev.semel.internal.sim.kafka;
+
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.sim.world.Hazards;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The admin client of the model. */
+record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
+  @Override
+  public Map<String, TopicInfo> describe(Collection<String> topics) {
+    return each(
+        topics,
+        name -> Optional.ofNullable(kafka.topic(name)).map(ModelKafka.Topic::info).orElse(null));
+  }
+
+  @Override
+  public TopicInfo create(String topic, int partitions, Map<String, String> config) {
+    ask("creates " + topic);
+    return kafka.create(topic, partitions, config);
+  }
+
+  @Override
+  public Map<String, String> config(String name) {
+    ModelKafka.Topic topic = kafka.topic(name);
+    return topic == null ? Map.of() : topic.config();
+  }
+
+  @Override
+  public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
+    return each(partitions, partition -> 0L);
+  }
+
+  @Override
+  public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
+    ask("lists ends");
+    return each(partitions, partition -> kafka.log(partition).highWatermark());
+  }
+
+  @Override
+  public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
+    return each(partitions, partition -> kafka.log(partition).offsetAt(millis));
+  }
+
+  @Override
+  public Map<TopicPartition, Optional<OffsetAndMetadata>> stableOffsets(
+      Collection<TopicPartition> partitions) {
+    ask("reads stable offsets");
+    return each(
+        partitions.stream().filter(kafka.offsets::stable).toList(),
+        partition -> Optional.ofNullable(kafka.offsets.of(partition)));
+  }
+
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> lastOffsets(Collection<TopicPartition> partitions) {
+    return each(partitions, kafka.offsets::of);
+  }
+
+  @Override
+  public Map<String, String> members() {
+    ask("describes the group");
+    Map<String, String> members = new HashMap<>();
+    kafka.group.members.forEach((instance, member) -> members.put(member.id, instance));
+    return members;
+  }
+
+  @Override
+  public Set<String> openTransactions(String idPrefix) {
+    Set<String> ids = kafka.coordinator.withOpenTransaction();
+    ids.removeIf(id -> !id.startsWith(idPrefix));
+    return ids;
+  }
+
+  @Override
+  public void fence(Collection<String> transactionalIds) {
+    ask("fences " + transactionalIds);
+    transactionalIds.forEach(kafka.coordinator::init);
+  }
+
+  @Override
+  public int transactionVersion() {
+    return 2;
+  }
+
+  private void ask(String action) {
+    hazards.pass("before it " + action);
+    if (hazards.fails("it times out when it " + action)) {
+      throw new KafkaFault(FailureKind.TRANSIENT, "The call timed out.", null);
+    }
+  }
+
+  /** Leaves out the keys that have no answer. */
+  private static <K, V> Map<K, V> each(Collection<K> keys, Function<K, @Nullable V> answer) {
+    Map<K, V> answers = new HashMap<>();
+    for (K key : keys) {
+      V value = answer.apply(key);
+      if (value != null) {
+        answers.put(key, value);
+      }
+    }
+    return answers;
+  }
+}

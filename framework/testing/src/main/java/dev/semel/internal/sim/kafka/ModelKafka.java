@@ -1,0 +1,112 @@
+package dev.semel.internal.sim.kafka;
+
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.sim.world.Hazards;
+import dev.semel.internal.sim.world.SimProcess;
+import dev.semel.internal.sim.world.World;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster with its topics, its transactions, and one pipeline's group. */
+public final class ModelKafka {
+  /** Short, so that waiting them out takes few steps. */
+  public static final Duration SESSION_TIMEOUT = Duration.ofSeconds(2);
+
+  public static final Duration TOMBSTONE_RETENTION = Duration.ofSeconds(20);
+
+  record Topic(TopicInfo info, Map<String, String> config, List<ModelLog> logs) {}
+
+  final World world;
+  final Coordinator coordinator;
+  final GroupOffsets offsets = new GroupOffsets();
+  final Group group;
+  private final Map<String, Topic> topics = new TreeMap<>();
+
+  public ModelKafka(World world, boolean classicProtocol) {
+    this.world = world;
+    this.coordinator = new Coordinator(world);
+    this.group =
+        classicProtocol
+            ? new ClassicGroup(world, SESSION_TIMEOUT, topic -> logs(topic).size())
+            : new ConsumerProtocolGroup(world, SESSION_TIMEOUT, topic -> logs(topic).size());
+  }
+
+  /** Returns one process's way to this cluster. */
+  public Clients clients(SimProcess process, Hazards hazards, ClientSettings settings) {
+    return new ModelClients(this, process, hazards, settings);
+  }
+
+  /** Creates a topic, unless it exists. */
+  public TopicInfo create(String name, int partitions, Map<String, String> given) {
+    Topic topic = topics.get(name);
+    if (topic == null) {
+      Map<String, String> config = new HashMap<>(given);
+      config.putIfAbsent("cleanup.policy", "delete");
+      config.putIfAbsent("max.message.bytes", "1048588");
+      config.putIfAbsent("delete.retention.ms", String.valueOf(TOMBSTONE_RETENTION.toMillis()));
+      topic =
+          new Topic(
+              new TopicInfo(new Uuid(1, topics.size()), partitions, 1),
+              config,
+              IntStream.range(0, partitions)
+                  .mapToObj(p -> new ModelLog(new TopicPartition(name, p), world::stir))
+                  .toList());
+      topics.put(name, topic);
+    }
+    return topic.info;
+  }
+
+  @Nullable Topic topic(String name) {
+    return topics.get(name);
+  }
+
+  /** Returns a topic's partitions; none if it does not exist. */
+  public List<ModelLog> logs(String name) {
+    Topic topic = topics.get(name);
+    return topic == null ? List.of() : topic.logs;
+  }
+
+  public ModelLog log(TopicPartition partition) {
+    return logs(partition.topic()).get(partition.partition());
+  }
+
+  /** Returns the partition that Kafka's producer would pick. */
+  public ModelLog logFor(String topic, byte @Nullable [] key) {
+    List<ModelLog> logs = logs(topic);
+    return key == null
+        ? world.oneOf(logs)
+        : logs.get(Utils.toPositive(Utils.murmur2(key)) % logs.size());
+  }
+
+  /** Runs the log cleaner on every compacted topic. */
+  public void compact() {
+    topics.values().stream()
+        .filter(topic -> "compact".equals(topic.config.get("cleanup.policy")))
+        .flatMap(topic -> topic.logs.stream())
+        .forEach(log -> log.compact(world.millis(), TOMBSTONE_RETENTION.toMillis()));
+  }
+
+  /** Returns whether the group has committed these topics to their ends, and nothing is pending. */
+  public boolean consumedToEnd(List<String> inputs) {
+    for (String input : inputs) {
+      for (ModelLog log : logs(input)) {
+        OffsetAndMetadata committed = offsets.of(log.partition());
+        if (committed == null || committed.offset() < log.highWatermark()) {
+          return false;
+        }
+      }
+    }
+    return coordinator.allComplete();
+  }
+}

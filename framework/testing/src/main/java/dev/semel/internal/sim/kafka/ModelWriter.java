@@ -1,0 +1,186 @@
+package dev.semel.internal.sim.kafka;
+
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.Outputs;
+import dev.semel.internal.sim.world.Hazards;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's producer of the model. Like the real one, it refuses calls that are out of turn. */
+final class ModelWriter implements Writer {
+  private static final Header[] NO_HEADERS = {};
+
+  private enum Health {
+    GOOD,
+    MUST_ABORT,
+    MUST_REOPEN
+  }
+
+  private final ModelKafka kafka;
+  private final Hazards hazards;
+  private final String id;
+  private final boolean transactional;
+  private final Duration timeout;
+  private Health health = Health.MUST_REOPEN;
+  private int epoch;
+  private @Nullable Transaction transaction;
+
+  ModelWriter(ModelClients clients, String id, boolean transactional) {
+    this.kafka = clients.kafka();
+    this.hazards = clients.hazards();
+    this.id = id;
+    this.transactional = transactional;
+    this.timeout = clients.settings().transactionTimeout();
+  }
+
+  @Override
+  public void open() {
+    health = Health.GOOD;
+    transaction = null;
+    call(
+        "opens a producer",
+        () -> {
+          if (transactional) {
+            epoch = kafka.coordinator.init(id);
+          }
+        });
+  }
+
+  @Override
+  public void beginWithOffsets(
+      Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+    call(
+        "sends offsets",
+        () -> {
+          Transaction begun = kafka.coordinator.begin(id, epoch, timeout);
+          transaction = begun;
+          if (!offsets.isEmpty()) {
+            kafka.group.checkCommit(group, offsets.keySet());
+            kafka.offsets.commitWith(begun, offsets);
+          }
+        });
+  }
+
+  @Override
+  public void send(Outputs outputs) {
+    call(
+        "sends outputs",
+        () ->
+            outputs.forEach(
+                (topic, timestamp, key, value, headers) ->
+                    append(kafka.logFor(topic, key), timestamp, key, value, headers)));
+  }
+
+  @Override
+  public Receipt send(TopicPartition changelog, Changes changes) {
+    ModelLog log = kafka.log(changelog);
+    long[] next = new long[1];
+    call(
+        "sends changes",
+        () -> {
+          for (int i = 0; i < changes.size(); i++) {
+            if (i > 0 && i == changes.size() / 2) {
+              hazards.pass("in the middle of its changes");
+            }
+            append(log, -1, changes.key(i), changes.value(i), NO_HEADERS);
+            next[0] = log.highWatermark();
+          }
+        });
+    return () -> OptionalLong.of(next[0]);
+  }
+
+  private void append(
+      ModelLog log,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    log.append(
+        timestamp < 0 ? kafka.world.millis() : timestamp,
+        key,
+        value,
+        headers,
+        transactional ? current() : null);
+  }
+
+  @Override
+  public void commit() {
+    call(
+        "commits",
+        () -> {
+          if (!transactional) {
+            return;
+          }
+          Transaction ending = current();
+          if (hazards.fails("a record is refused, which dooms the transaction")) {
+            throw new KafkaFault(FailureKind.ABORTABLE, "A send failed.", null);
+          }
+          if (hazards.fails("a commit times out, and arrives later")) {
+            kafka.world.after(
+                kafka.world.upTo(timeout),
+                () -> kafka.coordinator.end(id, ending, true, "commits late"));
+            throw timedOut();
+          }
+          kafka.coordinator.end(id, ending, true, "commits");
+        });
+  }
+
+  @Override
+  public void abort() {
+    if (health == Health.MUST_ABORT) {
+      health = Health.GOOD;
+    }
+    call("aborts", () -> kafka.coordinator.end(id, current(), false, "aborts"));
+  }
+
+  private Transaction current() {
+    kafka.coordinator.checkEpoch(id, epoch);
+    if (!Objects.requireNonNull(transaction, "No transaction was begun").open()) {
+      throw new IllegalStateException(id + " used a transaction that it had ended.");
+    }
+    return transaction;
+  }
+
+  private void call(String action, Runnable request) {
+    if (health != Health.GOOD) {
+      throw new IllegalStateException(id + " " + action + " in the state " + health + ".");
+    }
+    try {
+      hazards.pass("before it " + action);
+      if (hazards.fails("the request is lost when it " + action)) {
+        throw timedOut();
+      }
+      request.run();
+      hazards.pass("after it " + action);
+      if (hazards.fails("the reply is lost when it " + action)) {
+        throw timedOut();
+      }
+    } catch (KafkaFault e) {
+      boolean abortable = e.kind() == FailureKind.ABORTABLE || e.kind() == FailureKind.GROUP_MOVED;
+      health = abortable ? Health.MUST_ABORT : Health.MUST_REOPEN;
+      throw e;
+    }
+  }
+
+  private static KafkaFault timedOut() {
+    return new KafkaFault(FailureKind.TRANSIENT, "The call timed out.", null);
+  }
+
+  @Override
+  public void close(Duration closeTimeout) {
+    if (transaction != null && health != Health.MUST_REOPEN) {
+      kafka.coordinator.end(id, transaction, false, "is aborted by a close");
+    }
+    health = Health.MUST_REOPEN;
+  }
+}

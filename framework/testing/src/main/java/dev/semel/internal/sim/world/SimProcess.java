@@ -1,0 +1,92 @@
+package dev.semel.internal.sim.world;
+
+import dev.semel.internal.runtime.Loop;
+import dev.semel.internal.runtime.Scheduler;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** A simulated process: threads that die and freeze together. */
+public final class SimProcess implements Scheduler {
+  /** Unwinds the stack of a thread whose process is killed in the middle of a step. */
+  public static final class Killed extends Error {
+    private static final long serialVersionUID = 1L;
+
+    Killed() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final World world;
+  private final String name;
+  private boolean alive = true;
+  private long frozenUntilNanos;
+
+  public SimProcess(World world, String name) {
+    this.world = world;
+    this.name = name;
+  }
+
+  @Override
+  public long nanos() {
+    return world.nanos();
+  }
+
+  @Override
+  public long millis() {
+    return world.millis();
+  }
+
+  @Override
+  public Strand start(String threadName, Loop loop, Consumer<Throwable> onFailure) {
+    SimThread thread = new SimThread(world, this, loop, onFailure);
+    world.add(thread);
+    return thread;
+  }
+
+  @Override
+  public void awaitMail(Loop loop, long nanos) {
+    world.runUntil(() -> !alive || loop.hasMail() || loop.ending(), world.nanos() + nanos);
+    proceed();
+  }
+
+  /** Holds the calling thread alone, as a slow call or an unlucky scheduler would. */
+  public void stall(Duration time) {
+    world.runUntil(() -> !alive, world.nanos() + time.toNanos());
+    proceed();
+  }
+
+  /** Returns once the calling thread may go on: never if it is dead, and not while it is frozen. */
+  public void proceed() {
+    while (alive && frozen()) {
+      world.runUntil(() -> !alive, frozenUntilNanos);
+    }
+    if (!alive) {
+      throw new Killed();
+    }
+  }
+
+  public void freeze(Duration time) {
+    frozenUntilNanos = Math.max(frozenUntilNanos, world.nanos() + time.toNanos());
+  }
+
+  public void kill() {
+    alive = false;
+  }
+
+  public boolean alive() {
+    return alive;
+  }
+
+  public boolean frozen() {
+    return frozenUntilNanos > world.nanos();
+  }
+
+  long frozenUntilNanos() {
+    return frozenUntilNanos;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.semel.internal.sim.world;
+
+import dev.semel.internal.runtime.Loop;
+import dev.semel.internal.runtime.Scheduler;
+import java.util.function.Consumer;
+
+/** One loop's turn on the simulated processor. */
+final class SimThread implements Scheduler.Strand {
+  private final World world;
+  private final SimProcess process;
+  private final Loop loop;
+  private final Consumer<Throwable> onFailure;
+  private long sleepUntilNanos;
+  private long blockedUntilNanos;
+  private boolean inStep;
+  private boolean closed;
+
+  SimThread(World world, SimProcess process, Loop loop, Consumer<Throwable> onFailure) {
+    this.world = world;
+    this.process = process;
+    this.loop = loop;
+    this.onFailure = onFailure;
+  }
+
+  boolean gone() {
+    return closed || !process.alive();
+  }
+
+  /** As on a real thread, mail ends a sleep but not a poll. */
+  long dueNanos() {
+    if (inStep) {
+      return Long.MAX_VALUE;
+    }
+    long asleep = loop.hasMail() || loop.ending() ? 0 : sleepUntilNanos;
+    return Math.max(process.frozenUntilNanos(), Math.max(asleep, blockedUntilNanos));
+  }
+
+  void blockUntil(long nanos) {
+    blockedUntilNanos = nanos;
+  }
+
+  void step() {
+    inStep = true;
+    try {
+      if (loop.ending()) {
+        closed = true;
+        loop.close();
+      } else {
+        long sleep = loop.step();
+        sleepUntilNanos = world.nanos() + sleep;
+      }
+    } catch (Throwable e) {
+      // What a killed process throws is only its stack unwinding.
+      if (process.alive()) {
+        loop.end();
+        onFailure.accept(e);
+      }
+    } finally {
+      inStep = false;
+    }
+  }
+
+  @Override
+  public boolean join(long deadlineNanos) {
+    return world.runUntil(this::gone, deadlineNanos);
+  }
+
+  @Override
+  public void interrupt() {}
+
+  @Override
+  public boolean isCurrent() {
+    return inStep;
+  }
+
+  @Override
+  public StackTraceElement[] stack() {
+    return new StackTraceElement[0];
+  }
+}

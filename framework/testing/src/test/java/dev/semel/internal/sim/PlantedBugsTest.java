@@ -1,0 +1,121 @@
+package dev.semel.internal.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.params.provider.Arguments.argumentSet;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Shows that the simulator can fail: each bug, planted in a copy of the code, must be caught. */
+class PlantedBugsTest {
+  private static final String CORE = "framework/core/src/main/java/dev/semel/internal/";
+
+  /** As many as {@link SeedsTest} runs, so the usual build would catch each of these. */
+  private static final int SEEDS = 1_000;
+
+  @TempDir Path scratch;
+
+  static Stream<Arguments> bugs() {
+    return Stream.of(
+        bug(
+            "the store is written before the commit",
+            CORE + "runtime/CommitLoop.java",
+            "useStore(part.tenure(), () -> feed.apply(part.changes()));",
+            "",
+            "writer.send(part.outputs());",
+            "if (feed != null) { useStore(part.tenure(), () -> feed.apply(part.changes())); } writer.send(part.outputs());"),
+        bug(
+            "a transaction holds no offsets",
+            CORE + "runtime/CommitLoop.java",
+            "beginWithOffsets(begin.offsets(),",
+            "beginWithOffsets(Map.of(),"),
+        bug(
+            "a lost task's work is sent with fresh group metadata",
+            CORE + "commit/CommitMachine.java",
+            "voided.contains(part.tenure()) || !holds(part.tenure())",
+            "voided.contains(part.tenure())",
+            "drop(part -> Outcome.of(part, committed) == Outcome.OVERTAKEN);",
+            "drop(part -> holds(part.tenure()) && Outcome.of(part, committed) == Outcome.OVERTAKEN);"),
+        bug(
+            "a commit that threw is taken for aborted",
+            CORE + "commit/CommitMachine.java",
+            "enter(inDoubt ? Phase.READING_STAMPS : Phase.IDLE)",
+            "enter(Phase.IDLE)"),
+        bug(
+            "a commit that threw is taken for committed",
+            CORE + "commit/CommitMachine.java",
+            "outcomes.contains(Outcome.NOT_COMMITTED)",
+            "false"),
+        // The choice of end is made in the real admin client, so the model stands in for it.
+        bug(
+            "a restore reads only to the last stable offset",
+            "framework/testing/src/main/java/dev/semel/internal/sim/kafka/ModelCluster.java",
+            "kafka.log(partition).highWatermark()",
+            "kafka.log(partition).lastStableOffset()"),
+        bug(
+            "a new owner does not wait for pending offsets",
+            CORE + "runtime/RestoreLoop.java",
+            "cluster.stableOffsets(inputsOf(ready));",
+            "new HashMap<>(); var last = cluster.lastOffsets(inputsOf(ready));"
+                + " inputsOf(ready).forEach(p -> stable.put(p, Optional.ofNullable(last.get(p))));"),
+        bug(
+            "an old store is trusted although it may have missed tombstones",
+            CORE + "runtime/Restore.java",
+            "clock.millis() - at.caughtUpMillis() >= changelog.tombstoneMillis()",
+            "false"),
+        bug(
+            "a change leaves the cache before the store has it",
+            CORE + "state/StateCache.java",
+            "cell.touched || cell.scannable || cell.changedInEpoch > appliedEpoch",
+            "cell.touched || cell.scannable"));
+  }
+
+  private static Arguments bug(String name, String file, String... edits) {
+    return argumentSet(name, file, List.of(edits));
+  }
+
+  @ParameterizedTest
+  @MethodSource("bugs")
+  void isCaught(String file, List<String> edits) throws Exception {
+    assertThat(firstFailure(file, edits, SEEDS))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("with the seed");
+  }
+
+  @Test
+  void aHarmlessEditIsNot() throws Exception {
+    assertThat(
+            firstFailure(
+                CORE + "commit/CommitMachine.java",
+                List.of("FIRST_WAIT_MILLIS = 5", "FIRST_WAIT_MILLIS = 6"),
+                20))
+        .isNull();
+  }
+
+  private Throwable firstFailure(String file, List<String> edits, int seeds) throws Exception {
+    try (Mutant mutant = new Mutant(scratch, file, edits)) {
+      LongConsumer scenario = mutant.scenario();
+      Throwable failure = catchThrowable(() -> LongStream.rangeClosed(1, seeds).forEach(scenario));
+      if (failure != null) {
+        System.out.println(
+            edits.get(0)
+                + " -> "
+                + failure
+                    .getMessage()
+                    .lines()
+                    .filter(line -> line.startsWith("Simulation"))
+                    .toList());
+      }
+      return failure;
+    }
+  }
+}
