@@ -134,9 +134,9 @@ public final class WriteBackStore implements Store {
 
   @Override
   public void apply(Changes changes, long fromOffset, Checkpoint reached) {
+    Checkpoint.checkContinues(checkpoint, fromOffset, reached);
     change(
         () -> {
-          Checkpoint.checkContinues(checkpoint, fromOffset, reached);
           if (disk.checkpoint() == null) {
             disk.apply(
                 new Changes(0),
