@@ -134,6 +134,7 @@ public final class WriteBackStore implements Store {
 
   @Override
   public void apply(Changes changes, long fromOffset, Checkpoint reached) {
+    checkUsable(); // First: after a failed write, the caller and the store disagree on its end.
     Checkpoint.checkContinues(checkpoint, fromOffset, reached);
     change(
         () -> {
