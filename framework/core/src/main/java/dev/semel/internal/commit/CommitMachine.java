@@ -227,8 +227,8 @@ public final class CommitMachine {
   private void enter(Phase next) {
     phase = next;
     if (next == steps.get(0) || next == Phase.OFFSETS || next == Phase.READING_STAMPS) {
-      // No transaction is open here. An ended tenure's outcome does not matter: its store is an
-      // older true state either way, and the next owner goes by the changelog.
+      // No transaction is open here. An ended tenure's outcome does not matter: its store holds
+      // only committed data either way, and the next owner goes by the changelog.
       dropEndedTenures();
       if (first().parts.isEmpty()) {
         settle();

@@ -1,7 +1,7 @@
 /**
  * Local state on disk, and the only user of RocksDB. Start at {@link
- * dev.semel.internal.store.Store}. A store only ever receives committed changes, each batch with
- * the changelog offset that it reaches, so after any crash it is an older true state.
+ * dev.semel.internal.store.Store}. A store only ever receives committed changes, and has all up to
+ * its checkpoint, so after any crash the changelog's tail makes it whole.
  */
 @NullMarked
 package dev.semel.internal.store;
