@@ -1,5 +1,8 @@
 package dev.semel.internal.kafka;
 
+import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
+import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
+
 import dev.semel.SemelException;
 import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
@@ -21,6 +24,7 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
@@ -31,6 +35,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -143,26 +148,31 @@ final class AdminCluster implements Cluster {
 
   @Override
   public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.earliest());
+    return offsets(partitions, OffsetSpec.earliest(), READ_UNCOMMITTED);
   }
 
   @Override
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.latest()); // Admin's default is read_uncommitted.
+    return offsets(partitions, OffsetSpec.latest(), READ_UNCOMMITTED);
+  }
+
+  @Override
+  public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
+    return offsets(partitions, OffsetSpec.latest(), READ_COMMITTED);
   }
 
   @Override
   public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
-    return offsets(partitions, OffsetSpec.forTimestamp(millis));
+    return offsets(partitions, OffsetSpec.forTimestamp(millis), READ_UNCOMMITTED);
   }
 
   private Map<TopicPartition, Long> offsets(
-      Collection<TopicPartition> partitions, OffsetSpec spec) {
+      Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
     Map<TopicPartition, Long> offsets = new HashMap<>();
     if (!partitions.isEmpty()) {
       Map<TopicPartition, OffsetSpec> request = new HashMap<>();
       partitions.forEach(partition -> request.put(partition, spec));
-      await("list offsets", admin.listOffsets(request).all())
+      await("list offsets", admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
           .forEach((partition, found) -> offsets.put(partition, found.offset()));
     }
     return offsets;

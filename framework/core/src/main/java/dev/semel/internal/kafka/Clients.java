@@ -18,5 +18,8 @@ public interface Clients {
 
   ChangelogReader changelogReader(Identity worker);
 
+  /** Returns a reader that will mostly be at the end, and asks the brokers less often there. */
+  ChangelogReader standbyReader();
+
   void close(Duration timeout);
 }

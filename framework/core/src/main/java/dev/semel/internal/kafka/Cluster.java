@@ -30,6 +30,9 @@ public interface Cluster {
    */
   Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions);
 
+  /** Returns the last stable offsets: how far a {@code read_committed} reader can get now. */
+  Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions);
+
   /** Returns the first offset at or after a time, or a negative one where there is none. */
   Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis);
 

@@ -22,6 +22,9 @@ public interface GroupReader {
 
     /** The partitions may have had another owner already, and must not be committed. */
     void lost(Collection<TopicPartition> partitions);
+
+    /** These replace the worker's earlier standbys. Only the classic protocol gives any. */
+    void standbys(Standbys standbys);
   }
 
   void subscribe(Collection<String> topics, Listener listener);
@@ -36,6 +39,9 @@ public interface GroupReader {
   void pause(Collection<TopicPartition> partitions);
 
   void resume(Collection<TopicPartition> partitions);
+
+  /** Has the group place its tasks anew, under the classic protocol. */
+  void requestRebalance(String reason);
 
   /** Commits offsets outside any transaction. */
   void commit(Map<TopicPartition, OffsetAndMetadata> offsets);

@@ -77,6 +77,11 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
+  public ChangelogReader standbyReader() {
+    return new KafkaChangelogReader(settings.standbyConsumer(instanceName + "-standby"));
+  }
+
+  @Override
   public void close(Duration timeout) {
     cluster.close(timeout);
   }

@@ -27,6 +27,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link GroupReader} on Kafka's consumer. */
 final class KafkaGroupReader implements GroupReader {
@@ -43,7 +44,10 @@ final class KafkaGroupReader implements GroupReader {
   /** Classic only: the metadata of the last rebalance that the listener has heard of. */
   private ConsumerGroupMetadata announced;
 
-  private boolean rebalanceWanted;
+  private Standbys standbys = Standbys.NONE;
+
+  /** The reason for a rebalance that the next poll asks for. */
+  private @Nullable String rebalanceReason;
 
   KafkaGroupReader(ClientSettings settings, Identity worker, Supplier<Preference> preference) {
     this.worker = worker;
@@ -53,7 +57,11 @@ final class KafkaGroupReader implements GroupReader {
     if (classic) {
       config.put("partition.assignment.strategy", List.of(TaskAssignor.class));
       config.put(
-          TaskAssignor.LINK, new TaskAssignor.Link(preference, () -> rebalanceWanted = true));
+          TaskAssignor.LINK,
+          new TaskAssignor.Link(
+              preference,
+              given -> standbys = given,
+              () -> requestRebalance("took over a predecessor's assignment")));
     }
     this.consumer = new KafkaConsumer<>(config);
     this.announced = consumer.groupMetadata();
@@ -87,6 +95,7 @@ final class KafkaGroupReader implements GroupReader {
             // Any position keeps the consumer from looking for one, which could block or throw.
             added.forEach(partition -> consumer.seek(partition, 0));
             listener.assigned(added);
+            listener.standbys(standbys);
           }
         });
   }
@@ -115,9 +124,9 @@ final class KafkaGroupReader implements GroupReader {
 
   @Override
   public List<InputBatch> poll(Duration timeout) {
-    if (rebalanceWanted) {
-      rebalanceWanted = false;
-      consumer.enforceRebalance("took over a predecessor's assignment");
+    if (rebalanceReason != null) {
+      consumer.enforceRebalance(rebalanceReason);
+      rebalanceReason = null;
     }
     try {
       ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
@@ -171,6 +180,11 @@ final class KafkaGroupReader implements GroupReader {
   @Override
   public void resume(Collection<TopicPartition> partitions) {
     consumer.resume(partitions);
+  }
+
+  @Override
+  public void requestRebalance(String reason) {
+    rebalanceReason = reason;
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.semel.internal.kafka;
 
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,15 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which member runs which task. In order of rank: a task's partitions stay together; each
- * stage's tasks, and then all tasks, are spread evenly; a task stays where it is; it goes where its
- * state is on disk.
+ * Decides which member runs which task. In order of rank: a task's partitions stay together; it
+ * does not go from where its state is warm to where it is cold; each stage's tasks, and then all
+ * tasks, are spread evenly; a task stays where it is; it goes where its state is.
  *
  * <p>A task that must move goes to no one in this round. Its owner commits and lets go, which
  * starts the round that grants it.
@@ -39,69 +37,12 @@ public final class Placement {
       int generation,
       Preference preference) {}
 
-  private static final class Seat {
-    final Member member;
-    final List<TopicPartition> granted = new ArrayList<>();
-
-    /** How many stages give it one task more than their even share. */
-    int extras;
-
-    Seat(Member member) {
-      this.member = member;
-    }
-  }
-
-  private static final class Stage {
-    final List<String> topics;
-    final List<Seat> candidates;
-    final @Nullable Seat[] targets;
-    final Map<Seat, Integer> owned = new HashMap<>();
-    final Map<Seat, Integer> placed = new HashMap<>();
-
-    /** The members that get one task more than the even share. */
-    final Set<Seat> withExtra = new HashSet<>();
-
-    Stage(List<String> topics, List<Seat> candidates, int tasks) {
-      this.topics = topics;
-      this.candidates = candidates;
-      this.targets = new Seat[tasks];
-    }
-
-    int share() {
-      return targets.length / candidates.size();
-    }
-
-    boolean ownsExtra(Seat seat) {
-      return owned.getOrDefault(seat, 0) > share();
-    }
-
-    void setExtra(Seat seat, boolean extra) {
-      if (extra ? withExtra.add(seat) : withExtra.remove(seat)) {
-        seat.extras += extra ? 1 : -1;
-      }
-    }
-
-    /** Gives the task to the member, if it is still free and the member has room. */
-    void offer(int task, Seat seat) {
-      int quota = share() + (withExtra.contains(seat) ? 1 : 0);
-      if (targets[task] == null && placed.getOrDefault(seat, 0) < quota) {
-        targets[task] = seat;
-        placed.merge(seat, 1, Integer::sum);
-      }
-    }
-
-    BitSet warm(Seat seat) {
-      BitSet warm = new BitSet();
-      seat.member.preference().stages().stream()
-          .filter(own -> own.topics().equals(topics))
-          .forEach(own -> warm.or(own.warm()));
-      return warm.get(0, targets.length);
-    }
-  }
+  /** What one member gets. */
+  public record Share(List<TopicPartition> partitions, Standbys standbys) {}
 
   private final List<Seat> seats;
   private final Map<TopicPartition, List<Seat>> claims = new HashMap<>();
-  private final List<Stage> stages = new ArrayList<>();
+  private final List<StagePlacement> stages = new ArrayList<>();
 
   private Placement(Collection<Member> members, ToIntFunction<String> partitionCounts) {
     seats = members.stream().sorted(Comparator.comparing(Member::id)).map(Seat::new).toList();
@@ -113,15 +54,18 @@ public final class Placement {
     for (List<String> topics : topicGroups()) {
       List<Seat> candidates =
           seats.stream().filter(seat -> seat.member.topics().containsAll(topics)).toList();
-      int tasks = topics.stream().mapToInt(partitionCounts).min().orElse(0);
+      @Nullable Seat[] owners = new Seat[topics.stream().mapToInt(partitionCounts).min().orElse(0)];
+      for (int task = 0; task < owners.length; task++) {
+        owners[task] = owner(topics, task);
+      }
       if (!candidates.isEmpty()) {
-        stages.add(new Stage(topics, candidates, tasks));
+        stages.add(new StagePlacement(topics, candidates, owners));
       }
     }
   }
 
-  /** Returns each member's partitions. {@code partitionCounts} gives 0 for an unknown topic. */
-  public static Map<String, List<TopicPartition>> assign(
+  /** Returns each member's share. {@code partitionCounts} gives 0 for an unknown topic. */
+  public static Map<String, Share> assign(
       Collection<Member> members, ToIntFunction<String> partitionCounts) {
     return new Placement(members, partitionCounts).assign();
   }
@@ -148,53 +92,37 @@ public final class Placement {
     return groups;
   }
 
-  private Map<String, List<TopicPartition>> assign() {
-    stages.forEach(this::countOwned);
-    stages.forEach(stage -> giveExtras(stage, stage::ownsExtra));
-    stages.forEach(stage -> giveExtras(stage, seat -> true));
-    // An extra that no one runs yet moves for free, so those go first.
+  private Map<String, Share> assign() {
+    stages.forEach(stage -> stage.giveExtras(stage::holdsExtra));
+    stages.forEach(stage -> stage.giveExtras(seat -> true));
+    // An extra that no one holds yet moves for free, so those go first.
     while (moveAnExtra(false) || moveAnExtra(true)) {
       // Each move makes the totals more even, so this ends.
     }
-    stages.forEach(this::place);
-    stages.forEach(this::grant);
-    Map<String, List<TopicPartition>> result = new LinkedHashMap<>();
-    seats.forEach(seat -> result.put(seat.member.id(), seat.granted));
+    for (StagePlacement stage : stages) {
+      stage.place();
+      grant(stage);
+      StandbyPlacement.place(stage);
+    }
+    Map<String, Share> result = new LinkedHashMap<>();
+    for (Seat seat : seats) {
+      result.put(
+          seat.member.id(),
+          new Share(seat.granted, new Standbys(seat.kept, seat.promised, seat.awaited)));
+    }
     return result;
   }
 
-  private void countOwned(Stage stage) {
-    for (int task = 0; task < stage.targets.length; task++) {
-      Seat owner = owner(stage, task);
-      if (owner != null) {
-        stage.owned.merge(owner, 1, Integer::sum);
-      }
-    }
-  }
-
-  private static void giveExtras(Stage stage, Predicate<Seat> eligible) {
-    stage.candidates.stream()
-        .filter(seat -> eligible.test(seat) && !stage.withExtra.contains(seat))
-        .sorted(
-            Comparator.<Seat>comparingInt(seat -> seat.extras)
-                .thenComparingInt(seat -> -stage.warm(seat).cardinality()))
-        .limit(stage.targets.length % stage.candidates.size() - stage.withExtra.size())
-        .toList()
-        .forEach(seat -> stage.setExtra(seat, true));
-  }
-
   /** Moves one extra to a member that has at least two fewer, if there is such a move. */
-  private boolean moveAnExtra(boolean evenIfRunning) {
-    for (Stage stage : stages) {
+  private boolean moveAnExtra(boolean evenIfHeld) {
+    for (StagePlacement stage : stages) {
       Comparator<Seat> byExtras = Comparator.comparingInt(seat -> seat.extras);
       Optional<Seat> from =
           stage.candidates.stream()
-              .filter(
-                  seat ->
-                      stage.withExtra.contains(seat) && (evenIfRunning || !stage.ownsExtra(seat)))
+              .filter(seat -> stage.hasExtra(seat) && (evenIfHeld || !stage.holdsExtra(seat)))
               .max(byExtras);
       Optional<Seat> to =
-          stage.candidates.stream().filter(seat -> !stage.withExtra.contains(seat)).min(byExtras);
+          stage.candidates.stream().filter(seat -> !stage.hasExtra(seat)).min(byExtras);
       if (from.isPresent() && to.isPresent() && from.get().extras > to.get().extras + 1) {
         stage.setExtra(from.get(), false);
         stage.setExtra(to.get(), true);
@@ -204,38 +132,24 @@ public final class Placement {
     return false;
   }
 
-  private void place(Stage stage) {
-    for (int task = 0; task < stage.targets.length; task++) {
-      Seat owner = owner(stage, task);
-      if (owner != null && stage.candidates.contains(owner)) {
-        stage.offer(task, owner);
-      }
-    }
-    for (Seat seat : stage.candidates) {
-      stage.warm(seat).stream().forEach(task -> stage.offer(task, seat));
-    }
-    for (Seat seat : stage.candidates) {
-      for (int task = 0; task < stage.targets.length; task++) {
-        stage.offer(task, seat);
-      }
-    }
-  }
-
-  private void grant(Stage stage) {
-    for (int task = 0; task < stage.targets.length; task++) {
-      Seat target = stage.targets[task];
+  private void grant(StagePlacement stage) {
+    for (int task = 0; task < stage.tasks(); task++) {
+      Seat runner = stage.runner(task);
       for (String topic : stage.topics) {
         TopicPartition partition = new TopicPartition(topic, task);
         List<Seat> claimants = claims.getOrDefault(partition, List.of());
-        if (target != null && (claimants.isEmpty() || target.equals(latest(claimants)))) {
-          target.granted.add(partition);
+        if (claimants.isEmpty() || runner.equals(latest(claimants))) {
+          runner.granted.add(partition);
         }
+      }
+      if (!stage.target(task).granted.contains(stage.nameOf(task))) {
+        stage.target(task).promised.add(stage.nameOf(task));
       }
     }
   }
 
-  private @Nullable Seat owner(Stage stage, int task) {
-    for (String topic : stage.topics) {
+  private @Nullable Seat owner(List<String> topics, int task) {
+    for (String topic : topics) {
       Seat owner = latest(claims.getOrDefault(new TopicPartition(topic, task), List.of()));
       if (owner != null) {
         return owner;

@@ -1,13 +1,13 @@
 package dev.semel.internal.kafka;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
@@ -26,7 +26,8 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
    *     assignment, with no rebalance. That assignment may be for other topics or partition counts,
    *     or the predecessor may have died owing the group the second round of a hand-over
    */
-  record Link(Supplier<Preference> preference, Runnable onInherited) {}
+  record Link(
+      Supplier<Preference> preference, Consumer<Standbys> onStandbys, Runnable onInherited) {}
 
   private @Nullable Link link;
 
@@ -66,23 +67,19 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
                         Preference.decode(joined.userData()))));
     var placed = Placement.assign(members, topic -> metadata.partitionsForTopic(topic).size());
     Map<String, Assignment> assignments = new HashMap<>();
-    for (Placement.Member member : members) {
-      assignments.put(
-          member.id(),
-          new Assignment(placed.getOrDefault(member.id(), List.of()), addressedTo(member.id())));
-    }
+    placed.forEach(
+        (id, share) ->
+            assignments.put(
+                id, new Assignment(share.partitions(), new Notice(id, share.standbys()).encode())));
     return new GroupAssignment(assignments);
   }
 
   @Override
   public void onAssignment(Assignment assignment, ConsumerGroupMetadata group) {
-    if (!addressedTo(group.memberId()).equals(assignment.userData())) {
+    Notice notice = Notice.decode(assignment.userData());
+    Objects.requireNonNull(link).onStandbys().accept(notice.standbys());
+    if (!notice.memberId().equals(group.memberId())) {
       Objects.requireNonNull(link).onInherited().run();
     }
-  }
-
-  /** The member id and nothing else, in every version, since it is compared whole. */
-  private static ByteBuffer addressedTo(String memberId) {
-    return ByteBuffer.wrap(memberId.getBytes(StandardCharsets.UTF_8));
   }
 }

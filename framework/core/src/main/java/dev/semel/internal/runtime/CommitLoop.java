@@ -74,6 +74,11 @@ final class CommitLoop extends Loop {
 
   @Override
   long work() {
+    long now = environment.scheduler().nanos();
+    if (now - lastTickNanos >= TICK_NANOS) {
+      lastTickNanos = now;
+      feeds.forEach((tenure, feed) -> useStore(tenure, feed::tick));
+    }
     Effect effect = effects.pollFirst();
     if (effect instanceof Effect.Call call) {
       call(call);
@@ -83,15 +88,10 @@ final class CommitLoop extends Loop {
       act(effect);
       return 0;
     }
-    long now = environment.scheduler().nanos();
     if (waiting && now - waitUntilNanos >= 0) {
       waiting = false;
       tell(new Event.WaitOver());
       return 0;
-    }
-    if (now - lastTickNanos >= TICK_NANOS) {
-      lastTickNanos = now;
-      feeds.forEach((tenure, feed) -> useStore(tenure, feed::tick));
     }
     return waiting ? waitUntilNanos - now : lastTickNanos + TICK_NANOS - now;
   }

@@ -5,8 +5,8 @@ import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
-import dev.semel.internal.store.Stores;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +18,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record Environment(
     Plan plan,
+    String instanceId,
     Settings settings,
     ClientSettings clientSettings,
     MemoryBudget budget,
     Deployment deployment,
     @Nullable Ends ends,
     Clients clients,
-    Stores stores,
+    Shelf shelf,
     Scheduler scheduler,
-    Consumer<Throwable> onFailure) {}
+    Consumer<Throwable> onFailure) {
+  Identity identity(int worker) {
+    return Identity.of(plan.pipeline(), instanceId, worker);
+  }
+}

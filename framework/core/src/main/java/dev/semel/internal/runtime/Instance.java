@@ -50,6 +50,8 @@ public final class Instance {
   private final Environment environment;
   private final MonitorLoop monitor;
   private final Scheduler.Strand monitorStrand;
+  private final StandbyLoop standbys;
+  private final Scheduler.Strand standbyStrand;
 
   /** Set once loops are being ended; what they throw from then on is a result of that. */
   private volatile boolean ending;
@@ -66,8 +68,9 @@ public final class Instance {
           Objects.requireNonNullElse(clientSettings.groupInstanceId(), directory.instanceId());
       String run = UUID.randomUUID().toString().substring(0, 13);
       environment = connect(plan, settings, clientSettings, directory, id, run);
+      standbys = new StandbyLoop(environment);
       for (int i = 0; i < settings.workers(); i++) {
-        Worker worker = new Worker(environment, Identity.of(plan.pipeline(), id, i), i, run);
+        Worker worker = new Worker(environment, i, run);
         workers.add(worker);
         worker.start();
       }
@@ -79,6 +82,7 @@ public final class Instance {
     }
     monitor = new MonitorLoop(environment, this::requestStop);
     monitorStrand = scheduler.start("semel-" + plan.pipeline() + "-monitor", monitor, this::fail);
+    standbyStrand = scheduler.start("semel-" + plan.pipeline() + "-standby", standbys, this::fail);
     Thread supervisor = new Thread(this::supervise, "semel-" + plan.pipeline());
     supervisor.setDaemon(false); // A running pipeline keeps the JVM alive.
     supervisor.start();
@@ -110,13 +114,14 @@ public final class Instance {
         new Deployment(plan, clients.cluster(), log, clientSettings.maxRecordBytes(), run);
     return new Environment(
         plan,
+        instanceId,
         settings,
         clientSettings,
         budget,
         deployment,
         settings.runToEnd() ? deployment.fixEnds() : null,
         clients,
-        stores,
+        new Shelf(stores),
         scheduler,
         this::fail);
   }
@@ -171,9 +176,12 @@ public final class Instance {
     boolean whole = workers.stream().allMatch(Worker::stoppedWhole);
     ending = true;
     monitorStrand.interrupt();
+    standbys.end();
+    standbyStrand.interrupt();
     workers.forEach(Worker::end);
     long grace = Math.min(deadline(scheduler.nanos(), 0.12), deadline(begun, LOOPS_ENDED_BY));
     workers.forEach(worker -> worker.awaitEnded(grace));
+    standbyStrand.join(grace);
     closeResources(deadline(begun, CLOSED_BY));
     report(whole);
   }

@@ -5,6 +5,7 @@ import dev.semel.internal.commit.Effect;
 import dev.semel.internal.commit.Membership;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
@@ -39,11 +40,13 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private final Environment environment;
   private final Scheduler scheduler;
   private final GroupReader reader;
+  private final Candidacy candidacy;
   private final Watchdog watchdog;
   private final Ownership ownership;
   private final Intake intake;
   private final long maxDrainNanos;
   private @Nullable Membership published;
+
   private long lastPollNanos;
   private boolean subscribed;
   private boolean moreWasWaiting;
@@ -56,11 +59,17 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   private volatile boolean drained;
 
-  PollLoop(Worker worker, Environment environment, GroupReader reader, Watchdog watchdog) {
+  PollLoop(
+      Worker worker,
+      Environment environment,
+      GroupReader reader,
+      Candidacy candidacy,
+      Watchdog watchdog) {
     this.worker = worker;
     this.environment = environment;
     this.scheduler = environment.scheduler();
     this.reader = reader;
+    this.candidacy = candidacy;
     this.watchdog = watchdog;
     this.ownership = new Ownership(environment.plan());
     this.intake = new Intake(reader, environment.ends(), environment.budget().queuedBytes());
@@ -167,6 +176,9 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       return 0;
     }
     watch(now);
+    if (!stopping && candidacy.becameReady()) {
+      reader.requestRebalance("has warmed up the tasks that it was promised");
+    }
     boolean holding = paused || intake.full();
     long untilPoll = lastPollNanos + POLL.toNanos() - now;
     if (holding && untilPoll > 0) {
@@ -218,6 +230,11 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   }
 
   @Override
+  public void standbys(Standbys standbys) {
+    candidacy.accept(standbys);
+  }
+
+  @Override
   public void assigned(Collection<TopicPartition> partitions) {
     ownership.assign(partitions);
     List<Tenure> begun = beginTenures();
@@ -256,6 +273,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       LOG.warn(
           "{} has lost the tasks {}, and drops their uncommitted work.", worker, tasksOf(gone));
     }
+    gone.forEach(tenure -> environment.shelf().setWarm(tenure.task(), false));
     abandon(gone);
   }
 

@@ -14,7 +14,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Brings one store level with its changelog, from where it stands or from nothing. */
+/**
+ * Brings one store level with an end of its changelog, from where it stands or from nothing. A
+ * standby's is then aimed at a later end, again and again.
+ */
 final class Restore {
   private static final Logger LOG = LoggerFactory.getLogger(Restore.class);
   private static final long REPORT_MILLIS = TimeUnit.SECONDS.toMillis(2);
@@ -22,30 +25,35 @@ final class Restore {
   private static final byte[] FIRST_STATE_KEY = {0, 1};
   private static final byte[] PAST_STATE_KEYS = {(byte) 0xFF, (byte) 0xFF};
 
+  /**
+   * An end of the changelog.
+   *
+   * @param askedMillis taken before the question, since a process may freeze after the answer
+   */
+  record End(long offset, long askedMillis) {}
+
   private final TaskId task;
   private final Store store;
   private final TopicPartition partition;
   private final Changelog changelog;
   private final ChangelogReader reader;
   private final Scheduler clock;
-  private final long endOffset;
   private final long begunMillis;
+  private End end;
   private Checkpoint at;
   private long lastReportMillis;
   private long lastReportOffset = -1;
   private long records;
   private int rebuilds;
 
-  /** {@code endOffset} is the high watermark, read after the task's offsets had become stable. */
-  Restore(
-      TaskId task, Store store, long endOffset, ChangelogReader reader, Environment environment) {
+  Restore(TaskId task, Store store, End end, ChangelogReader reader, Environment environment) {
     this.task = task;
     this.store = store;
     this.partition = environment.plan().changelogOf(task);
     this.changelog = environment.deployment().changelog(task.stage());
     this.reader = reader;
     this.clock = environment.scheduler();
-    this.endOffset = endOffset;
+    this.end = end;
     this.begunMillis = clock.millis();
     this.lastReportMillis = begunMillis;
     Checkpoint stored = store.checkpoint();
@@ -61,61 +69,92 @@ final class Restore {
     return store.scan(FIRST_STATE_KEY, PAST_STATE_KEYS, 1).size() > 0;
   }
 
-  /** {@code reach} is where the changelog is known to have reached. */
-  void begin(long reach) {
-    if (endOffset < reach) {
+  /** Throws if the end, a high watermark, is short of the store or of a known {@code reach}. */
+  void checkNotTruncated(long reach) {
+    if (end.offset < reach) {
       throw OffsetErrors.changelogGone(partition, reach - 1, null);
     }
-    if (!at.changelogId().equals(changelog.id())) {
-      wipe("it was built from another topic than today's " + partition.topic());
-    } else if (at.nextOffset() > endOffset) {
+    if (at.changelogId().equals(changelog.id()) && at.nextOffset() > end.offset) {
       throw OffsetErrors.changelogGone(partition, at.nextOffset(), null);
-    } else if (at.nextOffset() < endOffset && mayMissTombstones()) {
-      wipe("it is older than the changelog's delete.retention.ms, and may have missed deletions");
-    }
-    if (at.nextOffset() < endOffset) {
-      reader.start(partition, at.nextOffset());
     }
   }
 
+  /** Empties the store unless the changelog can be replayed onto it. */
+  void wipeIfUntrusted() {
+    if (!at.changelogId().equals(changelog.id())) {
+      wipe("it was built from another topic than today's " + partition.topic());
+    } else if (!level() && mayMissTombstones()) {
+      wipe("it is older than the changelog's delete.retention.ms, and may have missed deletions");
+    }
+  }
+
+  void startReading() {
+    reader.start(partition, at.nextOffset());
+  }
+
+  void stopReading() {
+    reader.stop(partition);
+  }
+
   void accept(InputBatch batch) {
+    if (mayMissTombstones()) {
+      rebuilds++;
+      wipe("catching up took longer than the changelog's delete.retention.ms");
+      startReading();
+      return;
+    }
     Changes changes = new Changes(batch.size());
     batch.addKeyedTo(changes);
     advance(changes, batch.next().offset(), at.caughtUpMillis());
     records += batch.size();
-    if (at.nextOffset() >= endOffset && mayMissTombstones()) {
-      if (++rebuilds > MAX_REBUILDS) {
-        throw new SemelException(
-            ("The task %s cannot be restored within the delete.retention.ms of %s (%d ms), so"
-                    + " deleted keys could come back. Raise that setting of the topic.")
-                .formatted(task, partition.topic(), changelog.tombstoneMillis()));
-      }
-      wipe("catching up took longer than the changelog's delete.retention.ms");
-      reader.start(partition, 0);
+  }
+
+  /** Throws if it has had to start over so often that it will never end. */
+  void checkFeasible() {
+    if (rebuilds > MAX_REBUILDS) {
+      throw new SemelException(
+          ("The task %s cannot be restored within the delete.retention.ms of %s (%d ms), so"
+                  + " deleted keys could come back. Raise that setting of the topic.")
+              .formatted(task, partition.topic(), changelog.tombstoneMillis()));
     }
   }
 
-  void reportIfDue() {
+  boolean level() {
+    return at.nextOffset() >= end.offset;
+  }
+
+  /** Notes in a store that is {@link #level} since when it lacks nothing. */
+  void markLevel() {
+    advance(new Changes(0), at.nextOffset(), Math.max(at.caughtUpMillis(), end.askedMillis));
+  }
+
+  void aimAt(End later) {
+    end = later;
+  }
+
+  /** Returns how long it has been after its present end. */
+  long pursuitMillis() {
+    return clock.millis() - end.askedMillis;
+  }
+
+  /** {@code what} is what the store is for: "task" or "standby of the task". */
+  void reportIfDue(String what) {
     long now = clock.millis();
     if (now - lastReportMillis >= REPORT_MILLIS) {
       lastReportMillis = now;
       LOG.info(
-          "Restoring the task {}: at offset {} of {}.{}",
+          "Restoring the {} {}: at offset {} of {}, after {} records.{}",
+          what,
           task,
           at.nextOffset(),
-          endOffset,
+          end.offset,
+          records,
           at.nextOffset() == lastReportOffset ? OffsetErrors.STALLED : "");
       lastReportOffset = at.nextOffset();
     }
   }
 
-  /** Returns whether the store is level; it is then marked so, and no longer read for. */
-  boolean finishIfLevel() {
-    if (at.nextOffset() < endOffset) {
-      return false;
-    }
-    reader.stop(partition);
-    advance(new Changes(0), at.nextOffset(), begunMillis);
+  void reportDone() {
     if (records > 0) {
       LOG.info(
           "Restored the task {} from {} changelog records in {} ms.",
@@ -123,7 +162,6 @@ final class Restore {
           records,
           clock.millis() - begunMillis);
     }
-    return true;
   }
 
   private void advance(Changes changes, long nextOffset, long caughtUpMillis) {

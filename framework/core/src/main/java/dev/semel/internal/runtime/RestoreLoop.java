@@ -29,8 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The restore thread: gets tasks ready to run, while the others go on, and opens and closes their
- * stores. Its package-private methods may be called from any thread.
+ * The restore thread: gets tasks ready to run, while the others go on, and takes their stores from
+ * the {@link Shelf} and puts them back. Its package-private methods may be called from any thread.
  *
  * <p>The order matters. First the task's earlier tenure here must be finished, since its last
  * transaction may be yet to begin. Then its offsets must be stable, which waits for any other
@@ -93,17 +93,17 @@ final class RestoreLoop extends Loop {
     post(() -> entries.put(tenure, new Entry(tenure, environment.scheduler().nanos())));
   }
 
-  /** Closes the tenure's store, which no other thread may use any more. */
+  /** Gives back the tenure's store, which no other thread may use any more. */
   void finish(Tenure tenure) {
     post(() -> close(Objects.requireNonNull(entries.remove(tenure))));
   }
 
   private void close(Entry entry) {
     if (entry.restore != null) {
-      reader.stop(entry.restore.partition());
+      entry.restore.stopReading();
     }
     if (entry.store != null) {
-      entry.store.close();
+      environment.shelf().putBack(entry.tenure.task(), entry.store);
     }
   }
 
@@ -123,7 +123,7 @@ final class RestoreLoop extends Loop {
       List<Restore> restores =
           entries.values().stream().map(entry -> entry.restore).filter(Objects::nonNull).toList();
       if (!restores.isEmpty()) {
-        restores.forEach(Restore::reportIfDue);
+        restores.forEach(restore -> restore.reportIfDue("task"));
         reader.poll(POLL).forEach(this::restore);
         return 0;
       }
@@ -148,7 +148,7 @@ final class RestoreLoop extends Loop {
       if (seen.add(task) && entry.start == null) {
         boolean stateful = plan.stage(task.stage()).stateful();
         if (stateful && entry.store == null) {
-          entry.store = environment.stores().tryOpen(task);
+          entry.store = environment.shelf().take(task);
         }
         if (!stateful || entry.store != null) {
           ready.add(entry);
@@ -187,6 +187,7 @@ final class RestoreLoop extends Loop {
     Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
     stable.forEach((input, offset) -> offset.ifPresent(found -> committed.put(input, found)));
     Map<TopicPartition, Position> positions = startPositions.of(inputsOf(settled), committed);
+    long askedMillis = environment.scheduler().millis();
     Map<TopicPartition, Long> changelogEnds =
         cluster.endOffsets(
             settled.stream()
@@ -201,9 +202,15 @@ final class RestoreLoop extends Loop {
           new TaskStart(entry.tenure, only(inputs, positions), only(inputs, committed), store);
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
-        entry.restore = new Restore(task, store, end, reader, environment);
-        entry.restore.begin(
+        Restore restore =
+            new Restore(task, store, new Restore.End(end, askedMillis), reader, environment);
+        restore.checkNotTruncated(
             entry.start.reachOf(environment.deployment().changelog(task.stage()).id()));
+        restore.wipeIfUntrusted();
+        if (!restore.level()) {
+          restore.startReading();
+        }
+        entry.restore = restore;
       }
       advance(entry, null);
     }
@@ -232,6 +239,7 @@ final class RestoreLoop extends Loop {
     try {
       if (restore != null && batch != null) {
         restore.accept(batch);
+        restore.checkFeasible();
       }
       runIfLevel(entry);
     } catch (StoreFault e) {
@@ -245,9 +253,13 @@ final class RestoreLoop extends Loop {
     TaskStart start = Objects.requireNonNull(entry.start);
     Restore restore = entry.restore;
     if (restore != null) {
-      if (!restore.finishIfLevel()) {
+      if (!restore.level()) {
         return;
       }
+      restore.stopReading();
+      restore.markLevel();
+      restore.reportDone();
+      environment.shelf().setWarm(entry.tenure.task(), true);
       entry.restore = null;
       // The control topic hears of a first commit only after it, so it may have missed this one.
       if (start.committed().isEmpty()

@@ -1,20 +1,15 @@
 package dev.semel.internal.runtime;
 
 import dev.semel.internal.kafka.Clients;
-import dev.semel.internal.kafka.Preference;
-import dev.semel.internal.model.TaskId;
+import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.model.Tenure;
-import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.store.StoreFault;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
 
@@ -48,9 +43,9 @@ public final class Worker {
    *
    * @param run differs for each start of the instance
    */
-  public Worker(Environment environment, Identity identity, int index, String run) {
+  public Worker(Environment environment, int index, String run) {
     this.environment = environment;
-    this.identity = identity;
+    this.identity = environment.identity(index);
     this.name = identity.pipeline() + "-" + index;
     this.run = run;
     Clients clients = environment.clients();
@@ -61,8 +56,9 @@ public final class Worker {
     Watchdog watchdog =
         new Watchdog(
             pulse, environment.clientSettings().maxPollInterval(), () -> strand(processor).stack());
-    poller =
-        new PollLoop(this, environment, clients.groupReader(identity, this::preference), watchdog);
+    Candidacy candidacy = new Candidacy(environment, identity);
+    GroupReader reader = clients.groupReader(identity, candidacy::preference);
+    poller = new PollLoop(this, environment, reader, candidacy, watchdog);
   }
 
   public synchronized void start() {
@@ -85,20 +81,6 @@ public final class Worker {
                   poller.end();
                   environment.onFailure().accept(failure);
                 }));
-  }
-
-  private Preference preference() {
-    Set<TaskId> present = environment.stores().present();
-    List<Preference.StageInputs> stages = new ArrayList<>();
-    for (Stage stage : environment.plan().stages()) {
-      BitSet warm = new BitSet();
-      present.stream()
-          .filter(task -> task.stage().equals(stage.name()))
-          .filter(task -> task.partition() < environment.deployment().tasks(stage.name()))
-          .forEach(task -> warm.set(task.partition()));
-      stages.add(new Preference.StageInputs(stage.inputs(), warm));
-    }
-    return new Preference(stages);
   }
 
   /** The result comes once no further record is being processed, or processing may go on. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClientSettings {
   private static final int TRANSACTION_TIMEOUT_MILLIS = 20_000;
   private static final int SESSION_TIMEOUT_MILLIS = 10_000;
-  private static final int HEARTBEAT_MILLIS = 1_000;
+  private static final int HEARTBEAT_MILLIS = 200;
   private static final int ADMIN_TIMEOUT_MILLIS = 20_000;
 
   private final Settings settings;
@@ -175,6 +175,13 @@ public final class ClientSettings {
     config.put("fetch.min.bytes", 1);
     // Any other request waits behind the fetch that the consumer sends past the end.
     config.put("fetch.max.wait.ms", 20);
+    return config;
+  }
+
+  /** Returns the settings of a consumer that follows changelogs without end. */
+  public Map<String, Object> standbyConsumer(String clientName) {
+    Map<String, Object> config = internalConsumer(clientName);
+    config.put("fetch.max.wait.ms", 200);
     return config;
   }
 

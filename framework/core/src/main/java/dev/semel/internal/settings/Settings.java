@@ -36,6 +36,7 @@ public final class Settings {
               "")
           .define("commit.interval.ms", ConfigDef.Type.INT, 100, atLeast(1), MEDIUM, "")
           .define("num.workers", ConfigDef.Type.INT, 1, between(1, 256), MEDIUM, "")
+          .define("num.standby.replicas", ConfigDef.Type.INT, 0, between(0, 16), MEDIUM, "")
           .define(
               "state.dir",
               ConfigDef.Type.STRING,
@@ -175,6 +176,10 @@ public final class Settings {
 
   public int workers() {
     return own("num.workers", Integer.class);
+  }
+
+  public int standbyReplicas() {
+    return own("num.standby.replicas", Integer.class);
   }
 
   public Path stateDir() {

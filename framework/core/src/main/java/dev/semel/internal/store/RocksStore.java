@@ -43,7 +43,7 @@ final class RocksStore implements Store {
   private final Runnable onClosed;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable RocksDB db;
-  private boolean closed;
+  private volatile boolean closed;
   private boolean unflushed;
   private long ticksSinceFlush;
   private volatile @Nullable Checkpoint checkpoint;
@@ -173,6 +173,11 @@ final class RocksStore implements Store {
           }
           return true;
         });
+  }
+
+  @Override
+  public boolean sound() {
+    return !closed && !corrupt;
   }
 
   @Override

@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task's committed state, open for one tenure. One thread may write while another reads. Every
- * method may throw a {@link StoreFault}, and all do once the store is closed.
+ * One task's committed state. One thread may write while another reads. Every method may throw a
+ * {@link StoreFault}, and all do once the store is closed.
  */
 public interface Store extends AutoCloseable {
   /** Returns how far the store reaches, or null if nothing was ever applied. */
@@ -29,6 +29,9 @@ public interface Store extends AutoCloseable {
 
   /** Moves what is only in memory toward the disk, to bound a crash's replay. Once a second. */
   void tick();
+
+  /** Returns whether it is open and has shown no fault. Throws nothing. */
+  boolean sound();
 
   /** Empties the store, so that it can be rebuilt. */
   void wipe();

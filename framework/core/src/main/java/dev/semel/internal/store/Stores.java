@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** The stores of one instance, shared by its workers. Thread-safe. */
 public interface Stores extends AutoCloseable {
   /**
-   * Opens a task's store; one that is missing or cannot be read opens empty. Returns null while an
-   * earlier tenure, perhaps another worker's, still has it open.
+   * Opens a task's store; one that is missing or cannot be read opens empty. Returns null while it
+   * is open already.
    */
   @Nullable Store tryOpen(TaskId task);
 

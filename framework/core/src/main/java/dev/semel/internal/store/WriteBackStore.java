@@ -243,6 +243,11 @@ public final class WriteBackStore implements Store {
   }
 
   @Override
+  public boolean sound() {
+    return fault == null && disk.sound();
+  }
+
+  @Override
   public void wipe() {
     synchronized (writing) {
       disk.wipe();

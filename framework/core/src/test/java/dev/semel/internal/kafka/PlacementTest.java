@@ -1,177 +1,181 @@
 package dev.semel.internal.kafka;
 
+import static dev.semel.internal.kafka.PaperGroup.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 class PlacementTest {
-  private final Map<String, Integer> counts = new HashMap<>();
-  private final List<List<String>> stages = new ArrayList<>();
-  private Map<String, List<TopicPartition>> owned = new TreeMap<>();
+  private final PaperGroup group = new PaperGroup();
 
-  private void stage(int partitions, String... topics) {
-    stages.add(List.of(topics));
-    List.of(topics).forEach(topic -> counts.put(topic, partitions));
-  }
-
-  private Placement.Member member(
-      String id, Collection<TopicPartition> claims, int generation, int... warm) {
-    BitSet bits = new BitSet();
-    IntStream.of(warm).forEach(bits::set);
-    var preference =
-        new Preference(
-            stages.stream().map(topics -> new Preference.StageInputs(topics, bits)).toList());
-    return new Placement.Member(
-        id, counts.keySet(), claims, generation, Preference.decode(preference.encode()));
-  }
-
-  private Map<String, List<TopicPartition>> assign(Placement.Member... members) {
-    return Placement.assign(List.of(members), counts::get);
-  }
-
-  /** Rebalances until all is placed, and returns how many partitions left a member that stayed. */
-  private int settle() {
-    int moved = 0;
-    for (int round = 0; round < 4; round++) {
-      var next =
-          Placement.assign(
-              owned.entrySet().stream().map(e -> member(e.getKey(), e.getValue(), 1)).toList(),
-              counts::get);
-      Map<TopicPartition, String> owners = new HashMap<>();
-      owned.forEach((id, partitions) -> partitions.forEach(partition -> owners.put(partition, id)));
-      next.forEach(
-          (id, partitions) ->
-              assertThat(partitions)
-                  .as("granted while owned")
-                  .allMatch(p -> owners.getOrDefault(p, id).equals(id)));
-      int revoked =
-          owned.keySet().stream()
-              .mapToInt(
-                  id -> (int) owned.get(id).stream().filter(p -> !next.get(id).contains(p)).count())
-              .sum();
-      owned = new TreeMap<>(next);
-      if (revoked == 0) {
-        return moved;
-      }
-      moved += revoked;
-    }
-    throw new AssertionError("The group does not settle.");
-  }
-
-  private int spread(Predicate<String> topics) {
-    IntSummaryStatistics loads =
-        owned.values().stream()
-            .mapToInt(
-                partitions -> (int) partitions.stream().filter(p -> topics.test(p.topic())).count())
-            .summaryStatistics();
-    return loads.getMax() - loads.getMin();
+  private Map<String, Placement.Share> assign(Placement.Member... members) {
+    return Placement.assign(List.of(members), group.counts::get);
   }
 
   @Test
   void anyHistoryOfJoinsAndLeavesEndsWholeTogetherAndEven() {
-    for (int seed = 0; seed < 300; seed++) {
-      Random random = new Random(seed);
-      counts.clear();
-      stages.clear();
-      owned = new TreeMap<>();
-      for (int s = random.nextInt(4); s >= 0; s--) {
-        stage(
-            1 + random.nextInt(12),
-            random.nextBoolean() ? new String[] {"s" + s} : new String[] {"s" + s, "t" + s});
-      }
-      for (int event = 0; event < 12; event++) {
-        String id = "m" + random.nextInt(7);
-        if (owned.remove(id) == null || owned.isEmpty()) {
-          owned.put(id, List.of());
-        }
-        settle();
-
-        String why = "seed " + seed;
-        assertThat(owned.values().stream().flatMap(List::stream))
-            .as(why)
-            .doesNotHaveDuplicates()
-            .hasSize(counts.values().stream().mapToInt(n -> n).sum());
-        for (List<String> topics : stages) {
-          assertThat(spread(topics.get(0)::equals)).as(why).isLessThanOrEqualTo(1);
-          owned
-              .values()
-              .forEach(
-                  all ->
-                      assertThat(topics.stream().map(t -> numbers(all, t)).distinct())
-                          .as(why)
-                          .hasSize(1));
-        }
-        assertThat(spread(topic -> topic.startsWith("s"))).as(why).isLessThanOrEqualTo(1);
-        assertThat(settle()).as(why).isZero();
+    for (int seed = 0; seed < 400; seed++) {
+      try {
+        runHistory(new Random(seed));
+      } catch (AssertionError e) {
+        throw new AssertionError("With the seed " + seed + ": " + e.getMessage(), e);
       }
     }
   }
 
-  private static Set<Integer> numbers(List<TopicPartition> partitions, String topic) {
-    return partitions.stream()
-        .filter(p -> p.topic().equals(topic))
-        .map(TopicPartition::partition)
-        .collect(Collectors.toSet());
+  private static void runHistory(Random random) {
+    PaperGroup group = new PaperGroup();
+    group.replicas = random.nextInt(3);
+    for (int s = random.nextInt(4); s >= 0; s--) {
+      group.stage(
+          1 + random.nextInt(12),
+          random.nextBoolean() ? new String[] {"s" + s} : new String[] {"s" + s, "t" + s});
+    }
+    for (int event = 0; event < 12; event++) {
+      String instance = "m" + random.nextInt(6);
+      if (!group.leave(instance) || group.shares.isEmpty()) {
+        group.join(instance, 1 + random.nextInt(2));
+      }
+      if (random.nextInt(4) == 0) {
+        group.rebalance(); // The next event comes before anything is warm.
+      } else {
+        group.settle();
+        checkSettled(group);
+      }
+    }
+    assertThat(group.coldStarts).isZero();
+  }
+
+  private static void checkSettled(PaperGroup group) {
+    long instances = group.shares.keySet().stream().map(PaperGroup::instanceOf).distinct().count();
+    for (List<String> topics : group.stages) {
+      assertThat(group.spread(topics.get(0)::equals)).isLessThanOrEqualTo(1);
+      for (Placement.Share share : group.shares.values()) {
+        assertThat(topics.stream().map(t -> numbers(share.partitions(), t)).distinct()).hasSize(1);
+      }
+      for (int task = 0; task < group.counts.get(topics.get(0)); task++) {
+        assertThat(group.copiesOf(new TopicPartition(topics.get(0), task)))
+            .doesNotHaveDuplicates()
+            .hasSize((int) Math.min(instances, 1 + group.replicas));
+      }
+    }
+    assertThat(group.spread(topic -> topic.startsWith("s"))).isLessThanOrEqualTo(1);
+    int moves = group.moves;
+    assertThat(group.settle()).isZero();
+    assertThat(group.moves).isEqualTo(moves);
+  }
+
+  private void startHundredWorkers() {
+    group.stage(1_000, "in");
+    group.replicas = 1;
+    IntStream.range(0, 100).forEach(i -> group.join("m" + i, 1));
+    group.settle();
+    assertThat(group.shares.values())
+        .allSatisfy(
+            share -> {
+              assertThat(share.partitions()).hasSize(10);
+              assertThat(share.standbys().kept()).hasSizeBetween(9, 11);
+            });
   }
 
   @Test
-  void aJoinMovesOnlyTheNewcomersShare() {
-    stage(1_000, "in");
-    IntStream.range(0, 100).forEach(i -> owned.put("m" + i, List.of()));
-    settle();
+  void aJoinMovesOnlyTheNewcomersShareAndOnlyOnceThatIsWarm() {
+    startHundredWorkers();
+    group.join("new", 1);
 
-    owned.put("new", List.of());
+    group.rebalance();
+    assertThat(group.moves).isZero();
+    var awaited = group.shares.get("new/0").standbys().awaited();
 
-    assertThat(settle()).isEqualTo(9);
-    assertThat(owned.get("new")).hasSize(9);
+    group.warmUp();
+    group.rebalance();
+    assertThat(group.moves).isEqualTo(9);
+    assertThat(group.shares.get("new/0").partitions()).hasSize(9).isEqualTo(awaited);
+    assertThat(group.spread(topic -> true)).isOne();
+  }
+
+  @Test
+  void aDeadWorkersTasksGoToTheirStandbysAndNothingElseMoves() {
+    startHundredWorkers();
+    group.leave("m42");
+
+    assertThat(group.settle()).isZero();
+    assertThat(group.coldStarts).isZero();
+    assertThat(group.moves).isZero();
+    assertThat(group.spread(topic -> true)).isOne();
+  }
+
+  @Test
+  void aRebalanceWithNoChangeMovesNoStandby() {
+    startHundredWorkers();
+    var before = group.shares;
+    group.rebalance();
+    before.forEach(
+        (id, share) ->
+            assertThat(group.shares.get(id).standbys().kept())
+                .containsExactlyInAnyOrderElementsOf(share.standbys().kept()));
+  }
+
+  @Test
+  void aTaskWhoseOwnerIsStillRestoringMovesAtOnce() {
+    group.stage(4, "in");
+    group.join("a", 1);
+    group.rebalance();
+    group.join("b", 1);
+    group.rebalance();
+    assertThat(group.shares.get("b/0").partitions()).hasSize(2);
   }
 
   @Test
   void aFreeTaskGoesWhereItsStateIs() {
-    stage(4, "in");
-
-    var placed = assign(member("a", List.of(), 1, 1, 3), member("b", List.of(), 1, 0));
-
-    assertThat(numbers(placed.get("a"), "in")).containsOnly(1, 3);
+    group.stage(4, "in");
+    group.join("a", 1);
+    group.join("b", 1);
+    var stored = List.of(new TopicPartition("in", 1), new TopicPartition("in", 3));
+    group.instances.get("b").stored.addAll(stored);
+    group.rebalance();
+    assertThat(group.shares.get("b/0").partitions()).isEqualTo(stored);
   }
 
   @Test
   void ofTwoClaimsTheHigherGenerationHolds() {
-    stage(2, "in");
+    group.stage(2, "in");
     var contested = List.of(new TopicPartition("in", 0));
-
-    assertThat(assign(member("stale", contested, 3), member("z", contested, 4)).get("z"))
+    assertThat(
+            assign(group.member("stale/0", contested, 3), group.member("z/0", contested, 4))
+                .get("z/0")
+                .partitions())
         .isEqualTo(contested);
-    assertThat(assign(member("a", contested, 4), member("b", contested, 4)).values())
-        .noneMatch(partitions -> partitions.containsAll(contested));
+    assertThat(
+            assign(group.member("a/0", contested, 4), group.member("b/0", contested, 4)).values())
+        .noneMatch(share -> share.partitions().containsAll(contested));
   }
 
   @Test
   void aTaskGoesOnlyToAMemberThatReadsAllItsTopics() {
-    stage(2, "a");
-    var older =
-        new Placement.Member(
-            "older", Set.of("a"), List.of(), 1, member("x", List.of(), 1).preference());
-    stages.clear();
-    stage(2, "a", "b");
+    group.stage(2, "a");
+    var said = group.member("older/0", List.of(), 1).preference();
+    var older = new Placement.Member("older/0", Set.of("a"), List.of(), 1, said);
+    group.stages.clear();
+    group.stage(2, "a", "b");
+    var placed = assign(older, group.member("newer/0", List.of(), 1));
+    assertThat(placed.get("older/0").partitions()).isEmpty();
+    assertThat(placed.get("newer/0").partitions()).hasSize(4);
+  }
 
-    var placed = assign(older, member("newer", List.of(), 1));
-
-    assertThat(placed.get("older")).isEmpty();
-    assertThat(placed.get("newer")).hasSize(4);
+  @Test
+  void underTheRangeAssignorAWorkerKeepsWhatAnyOneDeathWouldBringIt() {
+    List<String> members = List.of("c", "a", "b");
+    assertThat(RangeForecast.of("a", members, 1, 1, 6).stream()).containsExactly(2);
+    assertThat(RangeForecast.of("b", members, 1, 1, 6).stream()).containsExactly(0, 1, 4, 5);
+    assertThat(RangeForecast.of("a", members, 1, 2, 6).stream()).containsExactly(2, 3, 4, 5);
+    assertThat(RangeForecast.of("a", List.of("a", "a-worker1"), 2, 1, 6).stream()).isEmpty();
+    assertThat(RangeForecast.of("gone", members, 1, 1, 6).stream()).isEmpty();
   }
 }

@@ -6,7 +6,7 @@ import dev.semel.internal.sim.world.World;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.Stores;
 import dev.semel.internal.store.WriteBackStore;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,16 +18,19 @@ final class Disk {
 
   /** Returns one process's stores. Each has the production write-back table in front of it. */
   Stores mount(Hazards hazards, long packedBytes) {
-    Set<TaskId> open = new HashSet<>();
+    Map<TaskId, Store> open = new TreeMap<>();
     return new Stores() {
       @Override
       public @Nullable Store tryOpen(TaskId task) {
-        if (!open.add(task)) {
+        if (open.containsKey(task)) {
           return null;
         }
         MemoryStore.Files files = stores.computeIfAbsent(task, unused -> new MemoryStore.Files());
-        return new WriteBackStore(
-            new MemoryStore(files, hazards, () -> open.remove(task)), () -> packedBytes);
+        Store store =
+            new WriteBackStore(
+                new MemoryStore(files, hazards, () -> open.remove(task)), () -> packedBytes);
+        open.put(task, store);
+        return store;
       }
 
       @Override
@@ -36,7 +39,9 @@ final class Disk {
       }
 
       @Override
-      public void close() {}
+      public void close() {
+        List.copyOf(open.values()).forEach(Store::close);
+      }
     };
   }
 

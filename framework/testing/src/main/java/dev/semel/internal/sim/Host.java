@@ -6,11 +6,13 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.runtime.Environment;
 import dev.semel.internal.runtime.MemoryBudget;
+import dev.semel.internal.runtime.Shelf;
+import dev.semel.internal.runtime.StandbyLoop;
 import dev.semel.internal.runtime.Worker;
-import dev.semel.internal.settings.Identity;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
+import dev.semel.internal.store.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,7 @@ final class Host {
   private String instanceId;
   private @Nullable SimProcess process;
   private List<Worker> workers = List.of();
+  private @Nullable Stores stores;
   private boolean stopping;
   private int starts;
 
@@ -62,9 +65,9 @@ final class Host {
     world.note(name + " starts as " + instanceId);
     try {
       Environment environment = connect(started, run);
+      started.start("standby", new StandbyLoop(environment), this::fail);
       for (int i = 0; i < workerCount; i++) {
-        Worker worker =
-            new Worker(environment, Identity.of(site.plan().pipeline(), instanceId, i), i, run);
+        Worker worker = new Worker(environment, i, run);
         own.add(worker);
         worker.start();
         if (stopping) {
@@ -93,15 +96,18 @@ final class Host {
             site.clientSettings().maxRecordBytes(),
             run);
     MemoryBudget budget = new MemoryBudget(site.budgetBytes(), workerCount, Long.MAX_VALUE);
+    Stores mounted = disk.mount(hazards, budget.packedBytes());
+    stores = mounted;
     return new Environment(
         site.plan(),
+        instanceId,
         site.settings(),
         site.clientSettings(),
         budget,
         deployment,
         null,
         clients,
-        disk.mount(hazards, budget.packedBytes()),
+        new Shelf(mounted),
         started,
         this::fail);
   }
@@ -146,6 +152,9 @@ final class Host {
           STOP_CHECK,
           () -> {
             if (ending.alive()) {
+              if (stores != null) {
+                stores.close();
+              }
               kill();
             }
             then.run();

@@ -100,6 +100,11 @@ final class MemoryStore implements Store {
   }
 
   @Override
+  public boolean sound() {
+    return !closed && !damaged;
+  }
+
+  @Override
   public void wipe() {
     files.loseLast(files.batches.size());
     entries.clear();

@@ -53,7 +53,7 @@ public final class Simulator {
    * Creates the plan's inputs, and starts its instances.
    *
    * @param seed empty for one worker and no faults. Otherwise it also picks the hosts, the size of
-   *     their caches and, unless {@code given} does, the group protocol
+   *     their caches and, unless {@code given} does, the group protocol and the number of standbys
    */
   public Simulator(Plan plan, Map<String, ?> given, int partitions, OptionalLong seed) {
     world = new World(seed.orElse(0));
@@ -64,6 +64,9 @@ public final class Simulator {
         && !all.containsKey("session.timeout.ms")
         && !all.containsKey("heartbeat.interval.ms")) {
       all.putIfAbsent("group.protocol", world.oneOf(List.of("classic", "consumer")));
+    }
+    if (seed.isPresent()) {
+      all.putIfAbsent("num.standby.replicas", world.oneOf(List.of(0, 0, 1, 2)));
     }
     Settings settings = Settings.of(all);
     plan.checkFits(settings.guarantee());

@@ -11,6 +11,7 @@ import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
@@ -80,7 +81,7 @@ class KafkaContractTest {
     final GroupReader reader;
 
     Member(String id) {
-      reader = clients.groupReader(new Identity(group, id), () -> new Preference(List.of()));
+      reader = clients.groupReader(new Identity(group, id), () -> new Preference(id, 0, List.of()));
       reader.subscribe(List.of(input.topic()), this);
       polling.add(this);
     }
@@ -97,6 +98,9 @@ class KafkaContractTest {
     public void revoked(Collection<TopicPartition> partitions) {
       owned.removeAll(partitions);
     }
+
+    @Override
+    public void standbys(Standbys standbys) {}
 
     @Override
     public void lost(Collection<TopicPartition> partitions) {

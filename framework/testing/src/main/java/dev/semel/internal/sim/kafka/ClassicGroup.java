@@ -1,12 +1,14 @@
 package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.kafka.Placement;
+import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.sim.world.World;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.kafka.common.TopicPartition;
@@ -22,7 +24,6 @@ final class ClassicGroup extends Group {
   /** The members whose target is from the current generation, and that have not fetched it. */
   private final Set<String> untold = new HashSet<>();
 
-  private final Set<String> wantingRebalance = new HashSet<>();
   private boolean preparing;
   private int generation;
 
@@ -36,7 +37,8 @@ final class ClassicGroup extends Group {
     if (predecessor != null && !preparing) {
       member.target = predecessor.target;
       untold.add(member.id);
-      wantingRebalance.add(member.id); // As the real reader does with an inherited assignment.
+      member.standbys = predecessor.standbys;
+      member.wantsRebalance = true; // As the real reader does with an inherited assignment.
     } else {
       rejoin(member);
     }
@@ -53,22 +55,25 @@ final class ClassicGroup extends Group {
     // A member that asks for its assignment after the next rebalance has begun may be too late.
     if (untold.remove(member.id) && !(preparing && world.chance(0.3))) {
       if (!member.target.containsAll(member.owned.keySet())) {
-        wantingRebalance.add(member.id); // It owes the group the second round.
+        member.wantsRebalance = true; // It owes the group the second round.
       }
       if (generation > member.generation + 1) {
         member.loseAll(); // As the real reader does after a skipped generation.
       }
       member.generation = generation;
       List<TopicPartition> target = member.target;
+      Standbys standbys = member.standbys;
       member.revokeSurplus();
       member.grant(target);
-    } else if (wantingRebalance.remove(member.id)
+      member.consumer.listener().standbys(standbys);
+    } else if (member.wantsRebalance
         || (preparing && !joined.containsKey(member.id) && world.nanos() >= member.noticeNanos)) {
       rejoin(member);
     }
   }
 
   private void rejoin(Member member) {
+    member.wantsRebalance = false;
     prepare();
     joined.put(
         member.id,
@@ -92,7 +97,7 @@ final class ClassicGroup extends Group {
     if (!members.values().stream().allMatch(member -> joined.containsKey(member.id))) {
       return;
     }
-    Map<String, List<TopicPartition>> placed =
+    Map<String, Placement.Share> placed =
         Placement.assign(
             members.values().stream().map(member -> joined.get(member.id)).toList(),
             partitionCounts);
@@ -100,10 +105,16 @@ final class ClassicGroup extends Group {
     preparing = false;
     joined.clear();
     for (Member member : members.values()) {
-      member.target = placed.getOrDefault(member.id, List.of());
+      Placement.Share share = Objects.requireNonNull(placed.get(member.id));
+      member.target = share.partitions();
+      member.standbys = share.standbys();
       untold.add(member.id);
     }
-    world.note("generation " + generation + ": " + placed);
+    world.note(
+        "generation "
+            + generation
+            + ": "
+            + members.values().stream().map(member -> member.id + "=" + member.target).toList());
     world.stir();
   }
 

@@ -2,6 +2,7 @@ package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.sim.world.SimProcess;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +43,9 @@ final class Member {
 
   /** What the group wants it to have. */
   List<TopicPartition> target = List.of();
+
+  Standbys standbys = Standbys.NONE;
+  boolean wantsRebalance;
 
   Member(String id, Consumer consumer) {
     this.id = id;

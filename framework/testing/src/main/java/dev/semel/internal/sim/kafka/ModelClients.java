@@ -41,6 +41,15 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
 
   @Override
   public ChangelogReader changelogReader(Identity worker) {
+    return changelogReader("while restoring");
+  }
+
+  @Override
+  public ChangelogReader standbyReader() {
+    return changelogReader("while feeding a standby");
+  }
+
+  private ChangelogReader changelogReader(String place) {
     Fetcher fetcher = new Fetcher(kafka, Integer.MAX_VALUE);
     return new ChangelogReader() {
       @Override
@@ -59,7 +68,7 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
       public List<InputBatch> poll(Duration timeout) {
         List<InputBatch> batches = fetcher.poll(timeout);
         if (!batches.isEmpty()) {
-          hazards.pass("while restoring");
+          hazards.pass(place);
         }
         return batches;
       }

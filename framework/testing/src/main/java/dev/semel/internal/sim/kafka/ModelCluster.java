@@ -47,6 +47,12 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   }
 
   @Override
+  public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
+    ask("lists stable ends");
+    return each(partitions, partition -> kafka.log(partition).lastStableOffset());
+  }
+
+  @Override
   public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
     return each(partitions, partition -> kafka.log(partition).offsetAt(millis));
   }

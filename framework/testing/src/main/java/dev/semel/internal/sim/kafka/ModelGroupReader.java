@@ -3,6 +3,7 @@ package dev.semel.internal.sim.kafka;
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.Identity;
@@ -59,6 +60,11 @@ final class ModelGroupReader implements GroupReader {
             partitions.forEach(fetcher::remove);
             listener.lost(partitions);
           }
+
+          @Override
+          public void standbys(Standbys standbys) {
+            listener.standbys(standbys);
+          }
         };
     consumer =
         new Member.Consumer(
@@ -105,6 +111,13 @@ final class ModelGroupReader implements GroupReader {
   @Override
   public void resume(Collection<TopicPartition> partitions) {
     fetcher.setPaused(partitions, false);
+  }
+
+  @Override
+  public void requestRebalance(String reason) {
+    if (member != null) {
+      member.wantsRebalance = true;
+    }
   }
 
   @Override

@@ -1,0 +1,142 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.store.Store;
+import dev.semel.internal.store.Stores;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes an instance's open stores between its workers' tenures and its {@link StandbyLoop}, so
+ * that a promotion, a rewind or a move between two workers closes nothing and keeps all that is in
+ * memory. A store has one writer at a time: the tenure that took it, or else the standby loop.
+ * Thread-safe.
+ */
+public final class Shelf {
+  /** A store for as long as it lies here. */
+  static final class Item {
+    final TaskId task;
+    final Store store;
+    private boolean taken;
+
+    private Item(TaskId task, Store store) {
+      this.task = task;
+      this.store = store;
+    }
+
+    /** Runs {@code use} unless the store has been taken, which it cannot be meanwhile. */
+    synchronized void ifHere(Runnable use) {
+      if (!taken) {
+        use.run();
+      }
+    }
+
+    synchronized boolean taken() {
+      return taken;
+    }
+
+    private synchronized boolean take() {
+      boolean first = !taken;
+      taken = true;
+      return first;
+    }
+  }
+
+  private final Stores stores;
+  private final Map<TaskId, Item> items = new ConcurrentSkipListMap<>();
+  private final Map<Identity, Set<TaskId>> wishes = new ConcurrentHashMap<>();
+  private final Set<TaskId> warm = ConcurrentHashMap.newKeySet();
+  private volatile Runnable onChange = () -> {};
+
+  public Shelf(Stores stores) {
+    this.stores = stores;
+  }
+
+  /** Returns the task's store for a tenure, or null while an earlier one still has it. */
+  @Nullable Store take(TaskId task) {
+    Item item = items.get(task);
+    return item != null && remove(item) ? item.store : stores.tryOpen(task);
+  }
+
+  /** Takes back the store of a tenure that has ended. One with a fault is closed. */
+  void putBack(TaskId task, Store store) {
+    if (store.sound()) {
+      items.put(task, new Item(task, store));
+      onChange.run();
+    } else {
+      warm.remove(task);
+      store.close();
+    }
+  }
+
+  /** Returns the task's item, opening its store if need be, or null while a tenure has it. */
+  @Nullable Item open(TaskId task) {
+    Item item = items.get(task);
+    Store store = item == null ? stores.tryOpen(task) : null;
+    if (store != null) {
+      item = new Item(task, store);
+      items.put(task, item);
+    }
+    return item;
+  }
+
+  /** Closes the store, unless a tenure has taken it. */
+  void close(Item item) {
+    if (remove(item)) {
+      warm.remove(item.task);
+      item.store.close();
+    }
+  }
+
+  private boolean remove(Item item) {
+    return item.take() && items.remove(item.task, item);
+  }
+
+  Collection<Item> items() {
+    return List.copyOf(items.values());
+  }
+
+  /** Replaces the tasks that a worker wants standbys for. */
+  void wish(Identity worker, Set<TaskId> tasks) {
+    Set<TaskId> before = wishes.put(worker, tasks);
+    if (!tasks.equals(before == null ? Set.of() : before)) {
+      onChange.run();
+    }
+  }
+
+  Set<TaskId> wished() {
+    Set<TaskId> all = new TreeSet<>();
+    wishes.values().forEach(all::addAll);
+    return all;
+  }
+
+  /** Sets what is told of a new wish or a store that has come back. */
+  void onChange(Runnable listener) {
+    onChange = listener;
+  }
+
+  /** Notes whether the task could run here at once. Only placement depends on it. */
+  void setWarm(TaskId task, boolean isWarm) {
+    if (isWarm) {
+      warm.add(task);
+    } else {
+      warm.remove(task);
+    }
+  }
+
+  Set<TaskId> warm() {
+    return warm;
+  }
+
+  /** Returns the tasks that have a store on disk, open or not. */
+  Set<TaskId> stored() {
+    return stores.present();
+  }
+}

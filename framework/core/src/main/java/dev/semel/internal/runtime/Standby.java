@@ -1,0 +1,90 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.model.InputBatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A restore that does not end. It runs in laps, each to the end that the changelog had when the lap
+ * began, and is warm once a lap is short. Standby thread only, and only while the store is on the
+ * {@link Shelf}.
+ *
+ * <p>It may stand in the middle of an epoch, and knows nothing of offsets. So a tenure that takes
+ * its store restores it like any other, which then has little left to do.
+ */
+final class Standby {
+  private static final Logger LOG = LoggerFactory.getLogger(Standby.class);
+  private static final long WARM_LAP_MILLIS = 1_000;
+  private static final long COLD_LAP_MILLIS = 10_000;
+
+  final Shelf.Item item;
+  private final ChangelogReader reader;
+  private final Environment environment;
+  private @Nullable Restore restore;
+  private boolean inLap;
+  private boolean warm;
+
+  Standby(Shelf.Item item, ChangelogReader reader, Environment environment) {
+    this.item = item;
+    this.reader = reader;
+    this.environment = environment;
+  }
+
+  boolean inLap() {
+    return inLap;
+  }
+
+  /** Returns whether its next lap should not wait for the usual time. */
+  boolean eager() {
+    return !inLap && !warm;
+  }
+
+  void beginLap(Restore.End end) {
+    Restore running = restore;
+    if (running == null) {
+      running = new Restore(item.task, item.store, end, reader, environment);
+      running.wipeIfUntrusted();
+      running.startReading();
+      restore = running;
+    }
+    running.aimAt(end);
+    inLap = true;
+    endLapIfLevel(running);
+  }
+
+  void accept(InputBatch batch) {
+    Restore running = restore;
+    if (running != null) {
+      running.accept(batch);
+      endLapIfLevel(running);
+    }
+  }
+
+  private void endLapIfLevel(Restore running) {
+    if (inLap && running.level()) {
+      inLap = false;
+      running.markLevel();
+      if (!warm && running.pursuitMillis() <= WARM_LAP_MILLIS) {
+        warm = true;
+        environment.shelf().setWarm(item.task, true);
+        LOG.info("The standby of the task {} is warm.", item.task);
+      }
+    }
+  }
+
+  /** Reports progress, and notices a lap that takes too long. */
+  void review() {
+    Restore running = restore;
+    if (running != null && inLap) {
+      if (running.pursuitMillis() > COLD_LAP_MILLIS) {
+        warm = false;
+        environment.shelf().setWarm(item.task, false);
+      }
+      if (!warm) {
+        running.reportIfDue("standby of the task");
+      }
+    }
+  }
+}
