@@ -44,6 +44,7 @@ public final class Bench {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
 
     List<Result> results = new ArrayList<>();
+    String assignor = AssignorTiming.run();
     System.err.println("Starting and warming up the broker. Logs go to " + logs + ".");
     try (Broker broker = new Broker(scratch, logs.resolve("broker.log"))) {
       BrokerWarmUp.run(broker);
@@ -53,6 +54,7 @@ public final class Bench {
       }
     }
     System.out.print(Report.table(results));
+    System.out.println(assignor);
     System.err.println("Wrote " + file + ".");
     return results.stream().allMatch(Result::outputMatches);
   }

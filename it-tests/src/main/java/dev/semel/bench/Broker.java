@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,12 +17,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -40,6 +43,7 @@ final class Broker implements AutoCloseable {
   private final Admin admin;
 
   Broker(Path directory, Path log) throws BenchException, IOException, InterruptedException {
+    Files.deleteIfExists(log);
     data = directory.resolve("broker");
     Path addressFile = directory.resolve("broker.address");
     process = new Jvm(BrokerMain.class, JVM, List.of(data.toString(), addressFile.toString()), log);
@@ -101,6 +105,22 @@ final class Broker implements AutoCloseable {
         .filter(Objects::nonNull)
         .mapToLong(OffsetAndMetadata::offset)
         .sum();
+  }
+
+  /** Returns the members of a group, which need not exist yet. */
+  Collection<MemberDescription> members(String group) throws BenchException, InterruptedException {
+    try {
+      return get(admin.describeConsumerGroups(List.of(group)).all())
+          .values()
+          .iterator()
+          .next()
+          .members();
+    } catch (BenchException e) {
+      if (e.getCause() != null && e.getCause().getCause() instanceof GroupIdNotFoundException) {
+        return List.of();
+      }
+      throw e;
+    }
   }
 
   /** Returns the end of each partition, with open transactions included. */

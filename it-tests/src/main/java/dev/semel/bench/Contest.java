@@ -34,7 +34,7 @@ final class Contest {
     for (Engine engine : options.enginesFor(job)) {
       results.add(firstRound(engine));
     }
-    for (int round = 1; round < options.runs; round++) {
+    for (int round = 1; round < options.runs(job); round++) {
       for (int i = 0; i < results.size(); i++) {
         Result soFar = results.get(i);
         results.set(i, soFar.plus(runOnce(soFar.engine(), soFar.threads())));

@@ -41,7 +41,7 @@ final class CopyJob implements Job {
   }
 
   @Override
-  public List<Engine> engines() {
+  public List<Engine> engines(Length length) {
     return List.of(Engine.KAFKA_STREAMS, Engine.SEMEL, Engine.LOOP);
   }
 }

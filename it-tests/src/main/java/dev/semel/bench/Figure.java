@@ -15,6 +15,11 @@ enum Figure {
   LATENCY_P50_MS,
   LATENCY_P99_MS,
   LATENCY_MAX_MS,
+
+  /**
+   * From the kill or, with a standby, from the group noticing it. The two rates are then of keys.
+   */
+  RECOVERY_SECONDS,
   OUTPUT_RECORDS,
   PEAK_RSS_BYTES,
   PEAK_HEAP_AFTER_GC_BYTES,

@@ -27,7 +27,17 @@ interface Job {
     return Map.of();
   }
 
-  default List<Engine> engines() {
+  /** Returns settings for both Semel and Kafka Streams, which know them by the same names. */
+  default Map<String, String> settings() {
+    return Map.of();
+  }
+
+  /** Returns how many runs fit in a quick suite. */
+  default int quickRuns() {
+    return 2;
+  }
+
+  default List<Engine> engines(Length length) {
     return List.of(Engine.KAFKA_STREAMS, Engine.SEMEL);
   }
 }

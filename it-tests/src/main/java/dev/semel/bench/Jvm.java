@@ -28,7 +28,10 @@ final class Jvm implements AutoCloseable {
     command.addAll(arguments);
     this.log = log;
     process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+            .start();
   }
 
   /** Blocks, in a child, until the driver wants it to stop. */

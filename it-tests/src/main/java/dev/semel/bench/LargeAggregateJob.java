@@ -16,7 +16,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 
 /** The aggregate over 2 million keys. The warm-up creates them, and the measured span revisits. */
-final class LargeAggregateJob extends AggregateJob {
+class LargeAggregateJob extends AggregateJob {
   private static final int KEYS = 2_000_000;
 
   @Override

@@ -5,8 +5,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -20,13 +18,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
  * an engine would still be compiling its code, and working off its start, while it is measured.
  */
 final class LatencyMeter implements Meter {
-  private static final Map<String, String> SENDER = Map.of("linger.ms", "2");
-  private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   private final Input input;
   private final int firstScheduled;
   private final int firstMeasured;
-  private final long gapNanos;
+  private final int recordsPerSecond;
 
   LatencyMeter(
       int accounts,
@@ -37,7 +33,7 @@ final class LatencyMeter implements Meter {
     firstScheduled = burstRecords;
     firstMeasured = firstScheduled + warmUpSeconds * recordsPerSecond;
     input = new Input(firstMeasured + measuredSeconds * recordsPerSecond, accounts);
-    gapNanos = TimeUnit.SECONDS.toNanos(1) / recordsPerSecond;
+    this.recordsPerSecond = recordsPerSecond;
   }
 
   @Override
@@ -54,55 +50,33 @@ final class LatencyMeter implements Meter {
 
   @Override
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
-    try (Feeder feeder = new Feeder(run.broker(), input, SENDER);
+    try (Feeder feeder = new Feeder(run.broker(), input, SteadyLoad.SENDER);
         var reader = run.broker().reader(Job.OUTPUT)) {
       for (int index = 0; index < firstScheduled; index++) {
         feeder.send(index);
       }
       run.awaitCommitted(firstScheduled);
       run.checkToEnd(reader);
-      long startNanos = System.nanoTime();
-      Thread sender = new Thread(() -> sendOnSchedule(feeder, startNanos), "sender");
-      sender.start();
-      try {
-        read(run, reader, startNanos);
-      } finally {
-        sender.interrupt();
-        sender.join();
+      try (var load = new SteadyLoad(feeder, firstScheduled, input.records(), recordsPerSecond)) {
+        read(run, reader, load);
       }
       run.stop();
       run.checkToEnd(reader);
     }
   }
 
-  /** Returns how long after the start of the schedule a record is due. */
-  private long dueNanos(int index) {
-    return (index - firstScheduled) * gapNanos;
-  }
-
-  private void sendOnSchedule(Feeder feeder, long startNanos) {
-    int next = firstScheduled;
-    while (next < input.records() && !Thread.currentThread().isInterrupted()) {
-      if (System.nanoTime() - startNanos >= dueNanos(next)) {
-        feeder.send(next++);
-      } else {
-        LockSupport.parkNanos(TICK_NANOS);
-      }
-    }
-  }
-
-  private void read(Run run, KafkaConsumer<String, String> reader, long startNanos)
+  private void read(Run run, KafkaConsumer<String, String> reader, SteadyLoad load)
       throws BenchException {
     long[] latencyNanos = new long[input.records()];
     int received = Math.toIntExact(run.outputRecords());
     Mark start = run.mark(received);
     while (received < input.records()) {
       ConsumerRecords<String, String> outputs = reader.poll(Duration.ofSeconds(1));
-      long elapsedNanos = System.nanoTime() - startNanos;
+      long nowNanos = System.nanoTime();
       for (ConsumerRecord<String, String> output : outputs) {
         int index = run.check(output);
         if (index != Input.NONE) {
-          latencyNanos[index] = elapsedNanos - dueNanos(index);
+          latencyNanos[index] = nowNanos - load.dueNanos(index);
         }
       }
       received += outputs.count();
@@ -112,7 +86,7 @@ final class LatencyMeter implements Meter {
       if (outputs.isEmpty()) {
         run.checkAlive();
       }
-      if (elapsedNanos > dueNanos(input.records()) + Run.STALL.toNanos()) {
+      if (nowNanos - load.dueNanos(input.records()) > Run.STALL.toNanos()) {
         throw new BenchException("Only " + received + " of " + input.records() + " outputs came.");
       }
     }

@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -18,6 +19,14 @@ record Launch(
     String group,
     Path directory,
     Map<String, String> settings) {
+
+  /** Returns the launch of another instance in the same group. */
+  Launch peer(String instanceId) {
+    Map<String, String> own = new HashMap<>(settings);
+    own.put("group.instance.id", instanceId);
+    return new Launch(
+        suite, job, engine, bootstrapServers, group, directory.resolve(instanceId), own);
+  }
 
   Path stateDirectory() {
     return directory.resolve("state");

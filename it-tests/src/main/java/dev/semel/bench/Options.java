@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -33,8 +34,11 @@ final class Options {
       description = "Run only these of: ${COMPLETION-CANDIDATES}.")
   List<Engine> engines = new ArrayList<>();
 
-  @Option(names = "--runs", paramLabel = "N", description = "Runs per job and engine (default 3).")
-  int runs = 3;
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "Runs per job and engine (default 3, and fewer with --quick).")
+  @Nullable Integer runs;
 
   @Option(
       names = "--jvm",
@@ -67,8 +71,14 @@ final class Options {
     return quick ? Length.QUICK : Length.FULL;
   }
 
+  int runs(Job job) {
+    return runs != null ? runs : length().choose(job.quickRuns(), 3);
+  }
+
   List<Engine> enginesFor(Job job) {
-    return job.engines().stream().filter(e -> engines.isEmpty() || engines.contains(e)).toList();
+    return job.engines(length()).stream()
+        .filter(e -> engines.isEmpty() || engines.contains(e))
+        .toList();
   }
 
   /** Returns the threads or workers that were set for an engine, or else 1. */
@@ -87,7 +97,7 @@ final class Options {
 
   /** Returns the jobs to run, or throws {@link IllegalArgumentException} if the options clash. */
   List<Job> selectedJobs() {
-    if (runs < 1) {
+    if (runs != null && runs < 1) {
       throw new IllegalArgumentException("--runs must be at least 1.");
     }
     List.of(Engine.values()).forEach(this::threads);

@@ -20,6 +20,7 @@ final class OutputCheck {
   private final int[] nextIndex;
   private final int[] count;
   private final long[] sum;
+  private int sent = Integer.MAX_VALUE;
   private @Nullable String firstProblem;
 
   private OutputCheck(Input input, Reference reference, boolean maySkip) {
@@ -50,7 +51,7 @@ final class OutputCheck {
     if (account == Input.NONE) {
       return reject("The key " + key + " is not in the input.");
     }
-    while (nextIndex[account] != Input.NONE) {
+    while (nextIndex[account] != Input.NONE && nextIndex[account] < sent) {
       int index = nextIndex[account];
       nextIndex[account] = input.next(index);
       count[account]++;
@@ -73,13 +74,18 @@ final class OutputCheck {
     return Input.NONE;
   }
 
+  /** Notes that the payments from this index on were never sent. */
+  void endInputAt(int records) {
+    sent = records;
+  }
+
   /** Returns the first thing that is wrong, given that the output has ended. */
   Optional<String> problem() {
     if (firstProblem != null) {
       return Optional.of(firstProblem);
     }
     for (int index : nextIndex) {
-      if (index != Input.NONE) {
+      if (index != Input.NONE && index < sent) {
         return Optional.of(
             "The output of the key " + input.key(index) + " ends before payment " + index + ".");
       }

@@ -9,7 +9,7 @@ import java.util.function.ToDoubleFunction;
 
 /** Results as a table for people and as JSON for scripts. Every figure is a median of runs. */
 final class Report {
-  private static final String ROW = "%-14s %-14s %7s %10s %6s %9s %11s %7s %7s %7s %8s  %s%n";
+  private static final String ROW = "%-16s %-14s %7s %10s %6s %9s %11s %7s %7s %10s %7s %8s  %s%n";
   private static final double MB = 1 << 20;
 
   private Report() {}
@@ -27,6 +27,7 @@ final class Report {
             "per CPU s",
             "p50 ms",
             "p99 ms",
+            "recovery s",
             "RSS MB",
             "heap MB",
             "output"));
@@ -42,6 +43,7 @@ final class Report {
               whole(result.median(Figure.RECORDS_PER_CPU_SECOND)),
               cell(result.median(Figure.LATENCY_P50_MS), 1, ""),
               cell(result.median(Figure.LATENCY_P99_MS), 1, ""),
+              cell(result.median(Figure.RECOVERY_SECONDS), 2, ""),
               whole(result.median(Figure.PEAK_RSS_BYTES) / MB),
               whole(result.median(Figure.LIVE_HEAP_AT_END_BYTES) / MB),
               result.outputMatches() ? "matches" : "WRONG"));
@@ -50,6 +52,7 @@ final class Report {
         + """
 
         Medians. Spread (range over median) and "x streams" are of p99 where there is one, else of records/s.
+        For a recovery, records/s is the keys of state over the time until all partitions have output.
         RSS is the peak, with all 512 MB of the heap. Heap is what was still live after the last record.
         """;
   }
@@ -63,7 +66,7 @@ final class Report {
             "%s records/s over %s, %s per CPU second%s"
                 .formatted(
                     whole(run.get(Figure.RECORDS_PER_SECOND)),
-                    cell(run.get(Figure.MEASURED_SECONDS), 1, " s"),
+                    cell(run.get(Figure.MEASURED_SECONDS), 2, " s"),
                     whole(run.get(Figure.RECORDS_PER_CPU_SECOND)),
                     Double.isNaN(p99) ? "" : ", p99 " + cell(p99, 1, " ms")));
   }

@@ -1,30 +1,32 @@
 package dev.semel.bench;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** One engine on one job in a fresh JVM, and what has been learnt about it. For one thread. */
 final class Run implements AutoCloseable {
   /** How long a run may go without progress. */
   static final Duration STALL = Duration.ofSeconds(60);
 
-  private static final ObjectMapper JSON = new ObjectMapper();
-
   private final Broker broker;
   private final Launch launch;
   private final OutputCheck check;
-  private final Jvm engine;
+  private final List<String> extraJvmOptions;
+  private final Path log;
   private final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
+  private EngineProcess engine;
+  private @Nullable EngineProcess peer;
   private long outputRecords;
   private long lastCommitted;
   private long lastProgressNanos = System.nanoTime();
@@ -35,12 +37,58 @@ final class Run implements AutoCloseable {
     this.broker = broker;
     this.launch = launch;
     this.check = check;
-    Files.createDirectories(launch.directory());
-    List<String> options = new ArrayList<>(Tuning.JVM);
-    // RocksDB unpacks its library there, and a killed process leaves it behind.
-    options.add("-Djava.io.tmpdir=" + launch.directory());
-    options.addAll(extraJvmOptions);
-    engine = new Jvm(EngineMain.class, options, List.of(JSON.writeValueAsString(launch)), log);
+    this.extraJvmOptions = extraJvmOptions;
+    this.log = log;
+    Files.deleteIfExists(log);
+    engine = EngineProcess.start(launch, extraJvmOptions, log);
+  }
+
+  void kill() {
+    engine.jvm().close();
+  }
+
+  /** Starts the engine again, after {@link #kill}. */
+  void restart(boolean keepDisk) throws IOException {
+    if (!keepDisk) {
+      Files.move(launch.stateDirectory(), launch.directory().resolve("lost"));
+    }
+    engine = EngineProcess.start(launch, extraJvmOptions, log);
+  }
+
+  /** Starts a second instance. */
+  void startPeer(String instanceId) throws IOException {
+    peer = EngineProcess.start(launch.peer(instanceId), extraJvmOptions, log);
+  }
+
+  /** Takes the second instance for the engine, after {@link #kill}. */
+  void promotePeer() {
+    engine = Objects.requireNonNull(peer);
+  }
+
+  /** Kafka Streams adds a thread's number to the id, after a hyphen. */
+  private static String instanceOf(MemberDescription member) {
+    return member.groupInstanceId().orElse("").split("-", -1)[0];
+  }
+
+  boolean hasMember(String instanceId) throws BenchException, InterruptedException {
+    return broker.members(launch.group()).stream()
+        .anyMatch(member -> instanceOf(member).equals(instanceId));
+  }
+
+  long instancesWithTasks() throws BenchException, InterruptedException {
+    return broker.members(launch.group()).stream()
+        .filter(member -> !member.assignment().topicPartitions().isEmpty())
+        .map(Run::instanceOf)
+        .distinct()
+        .count();
+  }
+
+  Duration engineCpu() throws BenchException {
+    return engine.jvm().cpu();
+  }
+
+  void endInputAt(int records) {
+    check.endInputAt(records);
   }
 
   Broker broker() {
@@ -48,7 +96,7 @@ final class Run implements AutoCloseable {
   }
 
   void checkAlive() throws BenchException {
-    engine.checkAlive();
+    engine.jvm().checkAlive();
   }
 
   /** Returns how many input records are committed. Throws if the engine has died or stalled. */
@@ -59,7 +107,7 @@ final class Run implements AutoCloseable {
       lastCommitted = committed;
       lastProgressNanos = System.nanoTime();
     } else if (System.nanoTime() - lastProgressNanos > STALL.toNanos()) {
-      throw engine.failure("stalled with " + committed + " records committed");
+      throw engine.jvm().failure("stalled with " + committed + " records committed");
     }
     return committed;
   }
@@ -74,7 +122,7 @@ final class Run implements AutoCloseable {
   Mark mark(long records) throws BenchException {
     long nanos = System.nanoTime();
     Duration driverCpu = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
-    return new Mark(records, nanos, engine.cpu(), broker.cpu(), driverCpu);
+    return new Mark(records, nanos, engine.jvm().cpu(), broker.cpu(), driverCpu);
   }
 
   void report(Map<Figure, Double> measured) {
@@ -83,9 +131,9 @@ final class Run implements AutoCloseable {
 
   /** Stops the engine cleanly, and notes how much memory it took. */
   void stop() throws BenchException, IOException, InterruptedException {
-    figures.put(Figure.PEAK_RSS_BYTES, engine.peakRssBytes());
-    engine.stop();
-    HeapUse heap = JSON.readValue(launch.heapFile().toFile(), HeapUse.class);
+    figures.put(Figure.PEAK_RSS_BYTES, engine.jvm().peakRssBytes());
+    engine.jvm().stop();
+    HeapUse heap = engine.heapUse();
     figures.put(Figure.PEAK_HEAP_AFTER_GC_BYTES, (double) heap.peakAfterGcBytes());
     figures.put(Figure.LIVE_HEAP_AT_END_BYTES, (double) heap.liveAtEndBytes());
   }
@@ -107,7 +155,7 @@ final class Run implements AutoCloseable {
           lastReadNanos = System.nanoTime();
         }
         if (System.nanoTime() - lastReadNanos > STALL.toNanos()) {
-          throw engine.failure("left a transaction open on " + end.getKey());
+          throw engine.jvm().failure("left a transaction open on " + end.getKey());
         }
       }
     }
@@ -124,7 +172,10 @@ final class Run implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    engine.close();
+    kill();
+    if (peer != null) {
+      peer.jvm().close();
+    }
     Directories.delete(launch.directory());
   }
 }

@@ -18,6 +18,7 @@ final class SemelEngine {
     settings.put("state.memory.bytes", Tuning.STATE_MEMORY_BYTES);
     settings.put("commit.interval.ms", Tuning.COMMIT_INTERVAL_MS);
     Tuning.addClients(settings);
+    Tuning.override(settings, job.settings());
     Tuning.override(settings, launch.settings());
 
     Pipeline pipeline = Pipeline.named(launch.group());

@@ -27,6 +27,7 @@ final class StreamsEngine {
     // A task has one input, so there is no other partition to wait for and no lag to look up.
     settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     Tuning.addClients(settings);
+    Tuning.override(settings, job.settings());
     Tuning.override(settings, job.streamsSettings());
     Tuning.override(settings, launch.settings());
 

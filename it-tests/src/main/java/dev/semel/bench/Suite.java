@@ -15,7 +15,10 @@ enum Suite {
               new LedgerJob(),
               new SmallAggregateJob(),
               new LargeAggregateJob(),
-              new LatencyJob());
+              new LatencyJob(),
+              new RecoveryJob(RecoveryJob.Kind.KEPT),
+              new RecoveryJob(RecoveryJob.Kind.LOST),
+              new RecoveryJob(RecoveryJob.Kind.STANDBY));
     };
   }
 

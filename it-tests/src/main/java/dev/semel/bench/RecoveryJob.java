@@ -1,0 +1,70 @@
+package dev.semel.bench;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The aggregate over a million keys, killed under a steady load. */
+final class RecoveryJob extends LargeAggregateJob {
+  /** What takes over from the killed process. */
+  enum Kind {
+    /** A restart on the same disk. */
+    KEPT,
+    /** A restart on an empty disk. */
+    LOST,
+    /** A second instance that has kept standbys. The first stays down. */
+    STANDBY
+  }
+
+  private static final int KEYS = 1_000_000;
+  private static final int RECORDS_PER_SECOND = 10_000;
+
+  private final Kind kind;
+
+  RecoveryJob(Kind kind) {
+    this.kind = kind;
+  }
+
+  @Override
+  public String name() {
+    return "recovery-" + kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public Meter meter(Length length) {
+    return new RecoveryMeter(kind, KEYS, RECORDS_PER_SECOND, length.choose(5, 15));
+  }
+
+  @Override
+  public Map<String, String> settings() {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("group.instance.id", "first");
+    settings.put("heartbeat.interval.ms", "200");
+    // A restart must come within the session. Only without one is it worth keeping that short.
+    settings.put("session.timeout.ms", kind == Kind.STANDBY ? "6000" : "45000");
+    settings.put("num.standby.replicas", kind == Kind.STANDBY ? "1" : "0");
+    return settings;
+  }
+
+  @Override
+  public Map<String, String> streamsSettings() {
+    Map<String, String> settings = new HashMap<>(super.streamsSettings());
+    settings.put("restore.consumer.max.poll.records", "10000");
+    // Its threads look for restored tasks between polls.
+    settings.put("poll.ms", "20");
+    return settings;
+  }
+
+  @Override
+  public int quickRuns() {
+    return 1;
+  }
+
+  @Override
+  public List<Engine> engines(Length length) {
+    return kind == Kind.STANDBY && length == Length.QUICK
+        ? List.of(Engine.SEMEL)
+        : super.engines(length);
+  }
+}
