@@ -36,6 +36,7 @@ final class CommitLoop extends Loop {
   private final CommitMachine machine;
   private final Deque<Effect> effects = new ArrayDeque<>();
   private final Map<Tenure, StoreFeed> feeds = new LinkedHashMap<>();
+  private boolean keepingUp = true;
   private boolean waiting;
   private long waitUntilNanos;
   private long lastTickNanos;
@@ -59,8 +60,13 @@ final class CommitLoop extends Loop {
     post(() -> tell(new Event.MembershipChanged(membership)));
   }
 
-  void commit(long epoch, List<Part> parts) {
-    post(() -> tell(new Event.Sealed(epoch, parts)));
+  /** {@code inputDrained} tells that the worker is keeping up, and has time to spare. */
+  void commit(long epoch, List<Part> parts, boolean inputDrained) {
+    post(
+        () -> {
+          keepingUp = inputDrained;
+          tell(new Event.Sealed(epoch, parts));
+        });
   }
 
   void release(Tenure tenure) {
@@ -93,7 +99,23 @@ final class CommitLoop extends Loop {
       tell(new Event.WaitOver());
       return 0;
     }
+    if (keepingUp && !waiting && tidyAStore()) {
+      return 0;
+    }
     return waiting ? waitUntilNanos - now : lastTickNanos + TICK_NANOS - now;
+  }
+
+  private boolean tidyAStore() {
+    for (Map.Entry<Tenure, StoreFeed> feed : feeds.entrySet()) {
+      try {
+        if (feed.getValue().tidy()) {
+          return true;
+        }
+      } catch (StoreFault e) {
+        worker.onStoreFault(feed.getKey(), e);
+      }
+    }
+    return false;
   }
 
   private void tell(Event event) {

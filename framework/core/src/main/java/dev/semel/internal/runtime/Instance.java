@@ -7,6 +7,7 @@ import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.Identity;
@@ -99,6 +100,9 @@ public final class Instance {
     RocksStores stores =
         new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
     resources.add(stores::close);
+    if (plan.stages().stream().anyMatch(Stage::stateful)) {
+      stores.preload();
+    }
     KafkaClients clients =
         KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), instanceId, 0));
     resources.add(() -> clients.close(Duration.ZERO));

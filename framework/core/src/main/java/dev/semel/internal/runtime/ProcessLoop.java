@@ -182,7 +182,7 @@ final class ProcessLoop extends Loop {
     boolean halted = paused || badRecord != null;
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
-      boolean drained = halted || (queue.isEmpty() && !moreInputComing);
+      boolean drained = halted || inputDrained();
       untilCut = policy.nanosUntilCut(now, bytes, drained);
     }
     if (untilCut == 0) {
@@ -194,6 +194,10 @@ final class ProcessLoop extends Loop {
     }
     processNext(policy.maxOpenBytes() - bytes);
     return 0;
+  }
+
+  private boolean inputDrained() {
+    return queue.isEmpty() && !moreInputComing;
   }
 
   private void processNext(long roomBytes) {
@@ -238,7 +242,7 @@ final class ProcessLoop extends Loop {
     if (!parts.isEmpty()) {
       lastEpoch = epoch;
       policy.sealed(environment.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
-      worker.committer().commit(epoch, parts);
+      worker.committer().commit(epoch, parts, inputDrained());
     }
     if (badRecord != null) {
       environment.onFailure().accept(badRecord);

@@ -166,7 +166,7 @@ final class Restore {
 
   private void advance(Changes changes, long nextOffset, long caughtUpMillis) {
     Checkpoint reached = new Checkpoint(changelog.id(), nextOffset, caughtUpMillis);
-    store.apply(changes, at.nextOffset(), reached);
+    store.applyInBulk(changes, at.nextOffset(), reached);
     at = reached;
   }
 

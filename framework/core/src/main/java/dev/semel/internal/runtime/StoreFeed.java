@@ -45,6 +45,10 @@ final class StoreFeed {
     receipt = null;
   }
 
+  boolean tidy() {
+    return store.tidy();
+  }
+
   void tick() {
     store.tick();
   }

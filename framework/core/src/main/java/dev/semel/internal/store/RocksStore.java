@@ -159,9 +159,13 @@ final class RocksStore implements Store {
 
   @Override
   public void tick() {
-    if (++ticksSinceFlush < TICKS_PER_FLUSH || !unflushed) {
-      return;
+    if (++ticksSinceFlush >= TICKS_PER_FLUSH && unflushed) {
+      flush();
     }
+  }
+
+  @Override
+  public void flush() {
     ticksSinceFlush = 0;
     unflushed = false;
     call(

@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One RocksDB database per task, each in a directory named STAGE-PARTITION. */
 public final class RocksStores implements Stores {
@@ -48,10 +49,7 @@ public final class RocksStores implements Stores {
       if (closed || open.containsKey(task)) {
         return null;
       }
-      if (shared == null) {
-        shared = new RocksResources(budgetBytes);
-      }
-      store = new RocksStore(root.resolve(task.toString()), shared, () -> forget(task));
+      store = new RocksStore(root.resolve(task.toString()), shared(), () -> forget(task));
       open.put(task, store);
     }
     try {
@@ -65,6 +63,30 @@ public final class RocksStores implements Stores {
       open.replace(task, buffered);
     }
     return buffered;
+  }
+
+  /** Loads RocksDB on a thread of its own, while the caller waits for Kafka. */
+  public void preload() {
+    Thread loader = new Thread(this::loadQuietly, "semel-rocksdb-load");
+    loader.setDaemon(true);
+    loader.start();
+  }
+
+  private synchronized void loadQuietly() {
+    try {
+      if (!closed) {
+        shared();
+      }
+    } catch (StoreFault e) {
+      LoggerFactory.getLogger(RocksStores.class).debug("The first store will report this", e);
+    }
+  }
+
+  private synchronized RocksResources shared() {
+    if (shared == null) {
+      shared = new RocksResources(budgetBytes);
+    }
+    return shared;
   }
 
   private synchronized long packedShareBytes() {

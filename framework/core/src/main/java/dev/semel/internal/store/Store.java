@@ -27,6 +27,21 @@ public interface Store extends AutoCloseable {
    */
   void apply(Changes changes, long fromOffset, Checkpoint reached);
 
+  /** As {@link #apply}, for a restore, which should not be slowed to shorten the next one. */
+  default void applyInBulk(Changes changes, long fromOffset, Checkpoint reached) {
+    apply(changes, fromOffset, reached);
+  }
+
+  /** Begins to put all that was applied on disk. */
+  void flush();
+
+  /**
+   * Uses a few idle milliseconds to shorten a crash's replay, and returns whether more would help.
+   */
+  default boolean tidy() {
+    return false;
+  }
+
   /** Moves what is only in memory toward the disk, to bound a crash's replay. Once a second. */
   void tick();
 

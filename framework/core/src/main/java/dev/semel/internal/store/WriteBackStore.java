@@ -31,6 +31,15 @@ public final class WriteBackStore implements Store {
   private static final int MAX_TICKS_PER_SWEEP = 20;
   private static final int SLABS_PER_WRITE = 8;
 
+  /** Replaying fewer changelog records than this takes next to no time. */
+  private static final int WORTH_TIDYING = 20_000;
+
+  /** Each ends in a flush, and many small files cost compactions. */
+  private static final int MIN_TICKS_BETWEEN_TIDYINGS = 3;
+
+  /** Few, since a commit may be waiting. */
+  private static final int SLABS_PER_TIDY = 2;
+
   /** About as many as stay in the processor's cache between being warmed and being used. */
   private static final int KEYS_PER_LOCK = 256;
 
@@ -59,6 +68,10 @@ public final class WriteBackStore implements Store {
   private long sweepEndSlab;
   private double slabsOwed;
   private double sweptSinceTick;
+  private long ticksSinceTidied = MIN_TICKS_BETWEEN_TIDYINGS;
+
+  /** The changelog offset that the disk was last told to flush. */
+  private long flushedOffset;
 
   /**
    * {@code shareBytes} tells how large the table may be, which changes as stores open and close.
@@ -66,7 +79,9 @@ public final class WriteBackStore implements Store {
   public WriteBackStore(Store disk, LongSupplier shareBytes) {
     this.disk = disk;
     this.shareBytes = shareBytes;
-    this.checkpoint = disk.checkpoint();
+    Checkpoint stored = disk.checkpoint();
+    this.checkpoint = stored;
+    this.flushedOffset = stored == null ? 0 : stored.nextOffset();
   }
 
   @Override
@@ -134,6 +149,16 @@ public final class WriteBackStore implements Store {
 
   @Override
   public void apply(Changes changes, long fromOffset, Checkpoint reached) {
+    apply(changes, fromOffset, reached, changes.size());
+  }
+
+  /** Writes only what the table has no room for. The benchmark is recovery-lost. */
+  @Override
+  public void applyInBulk(Changes changes, long fromOffset, Checkpoint reached) {
+    apply(changes, fromOffset, reached, 0);
+  }
+
+  private void apply(Changes changes, long fromOffset, Checkpoint reached, int sweptFor) {
     checkUsable(); // First: after a failed write, the caller and the store disagree on its end.
     Checkpoint.checkContinues(checkpoint, fromOffset, reached);
     change(
@@ -148,7 +173,7 @@ public final class WriteBackStore implements Store {
           checkpoint = reached;
           long perSweep =
               Math.max(MIN_CHANGES_PER_SWEEP, (long) CHANGES_PER_ENTRY_AND_SWEEP * table.entries());
-          sweep((double) changes.size() / perSweep);
+          sweep((double) sweptFor / perSweep);
           evict();
         });
   }
@@ -182,6 +207,13 @@ public final class WriteBackStore implements Store {
   /** Does this share of a sweep. */
   private void sweep(double share) {
     sweptSinceTick += share;
+    slabsOwed += share * (table.endSlab() - table.oldestSlab());
+    long slabs = (long) slabsOwed;
+    slabsOwed -= (double) slabs;
+    sweepSlabs(slabs);
+  }
+
+  private void sweepSlabs(long count) {
     if (sweepBeganAt == null) {
       if (Objects.equals(checkpoint, disk.checkpoint())) {
         return;
@@ -190,10 +222,8 @@ public final class WriteBackStore implements Store {
       sweepSlab = table.oldestSlab();
       sweepEndSlab = table.endSlab();
     }
-    slabsOwed += share * (table.endSlab() - table.oldestSlab());
     long from = Math.max(sweepSlab, table.oldestSlab());
-    sweepSlab = Math.min(sweepEndSlab, from + (long) slabsOwed);
-    slabsOwed -= (long) slabsOwed;
+    sweepSlab = Math.min(sweepEndSlab, from + count);
     writeBack(from, sweepSlab, id -> true);
     if (sweepSlab == sweepEndSlab) {
       disk.apply(new Changes(0), onDisk().nextOffset(), Objects.requireNonNull(sweepBeganAt));
@@ -237,8 +267,50 @@ public final class WriteBackStore implements Store {
         () -> {
           sweep(Math.max(0, 1.0 / MAX_TICKS_PER_SWEEP - sweptSinceTick));
           sweptSinceTick = 0;
+          ticksSinceTidied++;
           evict();
           disk.tick();
+        });
+  }
+
+  /** Hurries a sweep, and flushes what it wrote. The benchmark is recovery-kept. */
+  @Override
+  public boolean tidy() {
+    synchronized (writing) {
+      if (!worthTidying()) {
+        return false;
+      }
+      change(
+          () -> {
+            sweepSlabs(SLABS_PER_TIDY);
+            // A sweep that began long ago has gained little, and another follows at once.
+            if (sweepBeganAt == null
+                && 2 * offsetsBeyond(onDisk().nextOffset()) <= offsetsBeyond(flushedOffset)) {
+              flush();
+            }
+          });
+      return worthTidying();
+    }
+  }
+
+  private boolean worthTidying() {
+    return ticksSinceTidied >= MIN_TICKS_BETWEEN_TIDYINGS
+        && offsetsBeyond(flushedOffset) >= WORTH_TIDYING;
+  }
+
+  private long offsetsBeyond(long offset) {
+    Checkpoint reached = checkpoint;
+    return reached == null ? 0 : reached.nextOffset() - offset;
+  }
+
+  /** Only as far as the last sweep got. */
+  @Override
+  public void flush() {
+    change(
+        () -> {
+          disk.flush();
+          flushedOffset = onDisk().nextOffset();
+          ticksSinceTidied = 0;
         });
   }
 
@@ -256,6 +328,7 @@ public final class WriteBackStore implements Store {
       }
       checkpoint = null;
       sweepBeganAt = null;
+      flushedOffset = 0;
     }
   }
 

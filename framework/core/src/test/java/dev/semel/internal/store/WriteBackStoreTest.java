@@ -32,7 +32,9 @@ class WriteBackStoreTest {
   private WriteBackStore store;
   private long shareBytes = 1 << 20;
 
-  /** An epoch's offset is its index. */
+  /** Enough that a few epochs are worth tidying. */
+  private static final long OFFSETS_PER_EPOCH = 5_000;
+
   private final List<Changes> changelog = new ArrayList<>();
 
   private final TreeMap<byte[], byte[]> expected = new TreeMap<>(Arrays::compareUnsigned);
@@ -67,16 +69,24 @@ class WriteBackStoreTest {
     apply(changelog.size() - 1);
   }
 
-  private void apply(int offset) {
-    store.apply(changelog.get(offset), offset, new Checkpoint(Uuid.ZERO_UUID, offset + 1, 0));
+  private void apply(int epoch) {
+    store.apply(changelog.get(epoch), epoch * OFFSETS_PER_EPOCH, after(epoch));
+  }
+
+  private static Checkpoint after(int epoch) {
+    return new Checkpoint(Uuid.ZERO_UUID, (epoch + 1) * OFFSETS_PER_EPOCH, 0);
+  }
+
+  private int epochsOnDisk() {
+    return disk.checkpoint() == null
+        ? 0
+        : (int) (disk.checkpoint().nextOffset() / OFFSETS_PER_EPOCH);
   }
 
   private void crashAndRestore() {
     store = new WriteBackStore(disk, () -> shareBytes);
-    for (long offset = store.checkpoint() == null ? 0 : store.checkpoint().nextOffset();
-        offset < changelog.size();
-        offset++) {
-      apply((int) offset);
+    for (int epoch = epochsOnDisk(); epoch < changelog.size(); epoch++) {
+      store.applyInBulk(changelog.get(epoch), epoch * OFFSETS_PER_EPOCH, after(epoch));
     }
   }
 
@@ -104,6 +114,7 @@ class WriteBackStoreTest {
           case 0 -> crashAndRestore();
           case 1, 2 -> shareBytes = random.nextInt(400_000);
           case 3 -> compareScan(where);
+          case 4, 5, 6, 7 -> IntStream.range(0, random.nextInt(6)).forEach(unused -> store.tidy());
           default -> {}
         }
         byte[] one = key(random.nextInt(KEYS));
@@ -133,15 +144,33 @@ class WriteBackStoreTest {
     for (int epoch = 0; epoch < 5; epoch++) {
       commit(randomChanges(random));
     }
-    assertThat(disk.checkpoint().nextOffset()).isLessThan(5);
+    assertThat(epochsOnDisk()).isLessThan(5);
 
     for (int tick = 0; tick < 42; tick++) {
       store.tick();
     }
 
-    assertThat(disk.checkpoint().nextOffset()).isEqualTo(5);
+    assertThat(epochsOnDisk()).isEqualTo(5);
     assertThat(disk.getAll(allKeys()).toArray())
         .isEqualTo(allKeys().stream().map(expected::get).toArray());
+  }
+
+  @Test
+  void idleTimeBringsTheDiskLevelButNotTooOften() {
+    Random random = new Random(1);
+    IntStream.range(0, 10).forEach(epoch -> commit(randomChanges(random)));
+
+    int slices = 0;
+    while (store.tidy()) {
+      assertThat(++slices).isLessThan(100);
+    }
+    assertThat(epochsOnDisk()).isEqualTo(10);
+    assertThat(disk.getAll(allKeys()).toArray())
+        .isEqualTo(allKeys().stream().map(expected::get).toArray());
+
+    IntStream.range(0, 10).forEach(epoch -> commit(randomChanges(random)));
+    assertThat(store.tidy()).isFalse();
+    assertThat(epochsOnDisk()).isLessThan(20);
   }
 
   @Test
@@ -154,7 +183,7 @@ class WriteBackStoreTest {
       commit(fresh);
     }
 
-    assertThat(disk.checkpoint().nextOffset()).isGreaterThan(200);
+    assertThat(epochsOnDisk()).isGreaterThan(200);
   }
 
   @Test

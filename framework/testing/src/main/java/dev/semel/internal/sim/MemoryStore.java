@@ -96,6 +96,11 @@ final class MemoryStore implements Store {
 
   @Override
   public void tick() {
+    flush();
+  }
+
+  @Override
+  public void flush() {
     files.flushed = files.batches.size();
   }
 
