@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.store.Checkpoint;
@@ -39,6 +40,9 @@ final class StoreFeed {
                 .nextOffset()
                 .orElseThrow(
                     () -> new IllegalStateException("A commit left " + changelog + " unwritten."));
+    if (next - changes.size() < checkpoint.nextOffset()) {
+      throw OffsetErrors.changelogGone(changelog, checkpoint.nextOffset() - 1, null);
+    }
     Checkpoint reached = new Checkpoint(checkpoint.changelogId(), next, sentMillis);
     store.apply(changes, checkpoint.nextOffset(), reached);
     checkpoint = reached;

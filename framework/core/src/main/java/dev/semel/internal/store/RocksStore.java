@@ -7,6 +7,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +35,8 @@ final class RocksStore implements Store {
 
   /** Nothing else would flush a quiet store. */
   private static final int TICKS_PER_FLUSH = 10;
+
+  private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
   @FunctionalInterface
   private interface Call<T> {
@@ -146,15 +151,24 @@ final class RocksStore implements Store {
     Checkpoint.checkContinues(checkpoint, fromOffset, reached);
     unflushed = true;
     byte[] encoded = BatchEncoding.encode(changes, reached);
-    checkpoint =
-        call(
-            "write",
-            db -> {
-              try (WriteBatch batch = new WriteBatch(encoded)) {
-                db.write(shared.withoutLog(), batch);
-              }
-              return reached;
-            });
+    while (!call("write", db -> writeUnlessStalled(db, encoded))) {
+      LockSupport.parkNanos(STALL_NANOS);
+    }
+    checkpoint = reached;
+  }
+
+  /** A write that waits inside RocksDB never hears that a flush has found the disk full. */
+  private static boolean writeUnlessStalled(RocksDB db, byte[] encoded) throws RocksDBException {
+    try (WriteOptions options = new WriteOptions().setDisableWAL(true).setNoSlowdown(true);
+        WriteBatch batch = new WriteBatch(encoded)) {
+      db.write(options, batch);
+      return true;
+    } catch (RocksDBException e) {
+      if (e.getStatus() != null && e.getStatus().getCode() == Status.Code.Incomplete) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   @Override
