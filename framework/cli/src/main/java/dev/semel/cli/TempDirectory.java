@@ -5,8 +5,7 @@ import dev.semel.cli.text.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
 
 /** A directory that is removed, with all it holds, when closed. */
 record TempDirectory(Path path) implements AutoCloseable {
@@ -23,10 +22,8 @@ record TempDirectory(Path path) implements AutoCloseable {
 
   @Override
   public void close() {
-    try (Stream<Path> tree = Files.walk(path)) {
-      for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.deleteIfExists(entry);
-      }
+    try {
+      Utils.delete(path.toFile());
     } catch (IOException e) {
       throw new SemelException("Cannot remove " + path + ": " + FileErrors.reason(e) + ".", e);
     }

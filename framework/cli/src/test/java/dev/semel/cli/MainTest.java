@@ -44,7 +44,7 @@ class MainTest {
           load --dry-run f --encoding klingon   | 1 | no encoding named 'klingon'
           load --dry-run f --delimiter ab       | 1 | --delimiter takes
           load f --topic t --partitions 0       | 1 | --partitions must be at least 1
-          tail a/b                              | 1 | cannot name a topic
+          tail a/b                              | 1 | not a legal topic name
           tail t --set linger.sm=1              | 1 | Did you mean linger.ms?
           tail t --set linger.ms                | 1 | --set takes KEY=VALUE
           tail t --config absent                | 1 | config file absent: there is no such file

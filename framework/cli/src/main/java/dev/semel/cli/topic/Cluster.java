@@ -1,9 +1,8 @@
 package dev.semel.cli.topic;
 
-import static dev.semel.cli.text.Printable.quoted;
-
 import dev.semel.SemelException;
-import dev.semel.cli.text.Causes;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.plan.Names;
 import dev.semel.internal.settings.Client;
 import dev.semel.internal.settings.Settings;
 import java.time.Duration;
@@ -23,6 +22,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -40,13 +40,8 @@ final class Cluster implements AutoCloseable {
   private final String address;
 
   Cluster(Settings settings, String topic) {
-    if (!topic.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
-      throw new SemelException(
-          quoted(topic)
-              + " cannot name a topic. Use up to 249 of a-z, A-Z, 0-9, '.', '_' and '-'.");
-    }
     this.settings = settings;
-    this.topic = topic;
+    this.topic = Names.checkTopic(topic);
     Map<String, Object> config = settings.givenFor(Client.ADMIN);
     this.address = String.valueOf(config.get("bootstrap.servers"));
     int timeoutMillis = (int) settings.connectTimeout().toMillis();
@@ -55,7 +50,7 @@ final class Cluster implements AutoCloseable {
     try {
       this.admin = Admin.create(config);
     } catch (KafkaException e) {
-      throw new SemelException("Cannot connect to " + address + ": " + Causes.describe(e), e);
+      throw explained("set up a client for " + address, e);
     }
   }
 
@@ -68,6 +63,8 @@ final class Cluster implements AutoCloseable {
           .toList();
     } catch (UnknownTopicOrPartitionException e) {
       return List.of();
+    } catch (AuthenticationException | AuthorizationException e) {
+      throw explained("describe topic " + topic, e);
     }
   }
 
@@ -152,6 +149,11 @@ final class Cluster implements AutoCloseable {
       }
       throw e.getCause() instanceof KafkaException known ? known : new KafkaException(e.getCause());
     }
+  }
+
+  private static SemelException explained(String action, KafkaException e) {
+    KafkaFault fault = KafkaFault.of(action, e);
+    return new SemelException(String.valueOf(fault.getMessage()), fault);
   }
 
   private static void pause() {

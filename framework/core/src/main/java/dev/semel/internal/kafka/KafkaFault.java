@@ -20,6 +20,7 @@ import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.StaleMemberEpochException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ public final class KafkaFault extends Fault {
   }
 
   /** Wraps what a client threw; {@code action} completes the words "Kafka failed to". */
-  static KafkaFault of(String action, Throwable thrown) {
+  public static KafkaFault of(String action, Throwable thrown) {
     List<Throwable> causes = causes(thrown);
     Throwable root = causes.get(causes.size() - 1);
     String reason = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
@@ -48,7 +49,43 @@ public final class KafkaFault extends Fault {
           "The setting transaction.timeout.ms is above the broker's transaction.max.timeout.ms.",
           thrown);
     }
-    return new KafkaFault(kindOf(causes), "Kafka failed to " + action + ": " + reason, thrown);
+    // The parser quotes what it stumbles on, which may be a password. So the cause is dropped too.
+    if (Stream.of(root.getStackTrace()).anyMatch(KafkaFault::parsesLogin)) {
+      return new KafkaFault(
+          FailureKind.FATAL,
+          "The setting sasl.jaas.config cannot be parsed. It reads: MODULE required"
+              + " username=\"...\" password=\"...\"; with the quotes and the semicolon.",
+          null);
+    }
+    return new KafkaFault(
+        kindOf(causes), "Kafka failed to " + action + ": " + explained(reason, causes), thrown);
+  }
+
+  private static boolean parsesLogin(StackTraceElement frame) {
+    return frame.getClassName().equals("org.apache.kafka.common.security.JaasConfig");
+  }
+
+  /** Adds what the root cause of a refused client leaves out. */
+  private static String explained(String reason, List<Throwable> causes) {
+    String sentence = reason.endsWith(".") ? reason : reason + ".";
+    if (any(causes, AuthorizationException.class)) {
+      return sentence + " The client's user lacks an access right for that.";
+    }
+    if (any(causes, SslAuthenticationException.class)) {
+      return "the TLS handshake failed: "
+          + sentence
+          + " Check the ssl.truststore settings, and that the certificate names the broker's host.";
+    }
+    if (any(causes, AuthenticationException.class)) {
+      return sentence + " Check the settings sasl.mechanism and sasl.jaas.config.";
+    }
+    for (Throwable cause : causes) {
+      String message = String.valueOf(cause.getMessage());
+      if (message.startsWith("Failed to load SSL keystore") && !message.equals(reason)) {
+        return message + ": " + cause.getCause(); // Only this one names the file.
+      }
+    }
+    return reason;
   }
 
   public FailureKind kind() {
