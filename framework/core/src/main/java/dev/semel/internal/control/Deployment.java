@@ -136,7 +136,14 @@ public final class Deployment {
       topics.put(topic, cluster.create(topic, partitions, INTERNAL_TOPIC));
     }
     Map<String, String> config = cluster.config(topic);
-    String policy = config.getOrDefault("cleanup.policy", "compact");
+    String policy = config.get("cleanup.policy");
+    if (policy == null) {
+      throw new SemelException(
+          ("The settings of the topic %s cannot be read, so it is not known whether it keeps state"
+                  + " and for how long it keeps deletions. The client's user needs the access right"
+                  + " DescribeConfigs on it.")
+              .formatted(topic));
+    }
     if (!policy.equals("compact")) {
       throw new SemelException(
           "The topic %s has cleanup.policy=%s, which would lose state. Set it to compact."
