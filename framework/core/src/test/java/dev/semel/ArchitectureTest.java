@@ -73,6 +73,18 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheMetricsPackageUsesMicrometer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.semel.internal.metrics")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.micrometer..")
+        .because("loading it must not hold up the start")
+        .check(CORE);
+  }
+
+  @Test
   void onlyTheKafkaPackageUsesTheClients() {
     noClasses()
         .that()
