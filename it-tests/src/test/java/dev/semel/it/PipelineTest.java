@@ -9,6 +9,7 @@ import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
 import dev.semel.Topic;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class PipelineTest {
   private static final AtomicInteger TESTS = new AtomicInteger();
 
-  final TestKafka kafka = TestKafka.shared();
+  final TestKafka kafka;
   final String name = "job" + TESTS.incrementAndGet();
   final String input = name + "-in";
   final String output = name + "-out";
@@ -43,6 +44,14 @@ abstract class PipelineTest {
   @TempDir Path scratch;
 
   private final List<Running> started = new ArrayList<>();
+
+  PipelineTest() {
+    this(TestKafka.shared());
+  }
+
+  PipelineTest(TestKafka kafka) {
+    this.kafka = kafka;
+  }
 
   @AfterEach
   void closeInstances() {
@@ -74,6 +83,18 @@ abstract class PipelineTest {
         catchThrowableOfType(SemelException.class, () -> runToEnd(job, settings));
     assertThat(failure).as("the pipeline's failure").isNotNull();
     return failure;
+  }
+
+  /** Waits for the failure that must stop an instance. */
+  static SemelException failureOf(Running running) {
+    SemelException failure = catchThrowableOfType(SemelException.class, running::await);
+    assertThat(failure).as("the pipeline's failure").isNotNull();
+    return failure;
+  }
+
+  /** Returns what the pipelines of this JVM have logged; see simplelogger.properties. */
+  static String logged() {
+    return TestKafka.unchecked(() -> Files.readString(Path.of("target/pipelines.log")));
   }
 
   Pipeline copying() {

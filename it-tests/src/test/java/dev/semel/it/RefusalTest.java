@@ -13,10 +13,8 @@ import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 
@@ -113,16 +111,6 @@ class RefusalTest extends PipelineTest {
   }
 
   @Test
-  void aRecreatedInput() throws Exception {
-    kafka.createTopic(input, 1);
-    runToEnd(copying());
-    kafka.deleteTopic(input);
-    kafka.createTopic(input, 1);
-
-    assertThat(failureOf(copying())).hasMessageContaining(input + " was deleted and created again");
-  }
-
-  @Test
   void aDeletedChangelogOrControlTopic() throws Exception {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);
@@ -162,27 +150,6 @@ class RefusalTest extends PipelineTest {
   }
 
   @Test
-  void anInputThatGrewUnderState() throws Exception {
-    kafka.createTopic(input, 2);
-    runToEnd(counting());
-    grow(3);
-
-    assertThat(failureOf(counting())).hasMessageContaining(input + " has grown from 2 to 3");
-  }
-
-  @Test
-  void aStatelessPipelineReadsANewPartitionFromItsStart() throws Exception {
-    kafka.createTopic(input, 1);
-    runToEnd(copying(), "auto.offset.reset", "latest");
-    grow(2);
-    kafka.send(List.of(new ProducerRecord<>(input, 1, "k", "7")));
-
-    runToEnd(copying(), "auto.offset.reset", "latest");
-
-    awaitOutput(List.of("7"));
-  }
-
-  @Test
   void topicsThatShareStateButNotAPartitionCount() {
     kafka.createTopic(input, 2);
     kafka.createTopic(input + "2", 3);
@@ -215,12 +182,6 @@ class RefusalTest extends PipelineTest {
     kafka.send(name + "-control", "something", "{\"format\":2}");
 
     assertThat(failureOf(copying())).hasMessageContaining("newer Semel, in format 2");
-  }
-
-  private void grow(int partitions) {
-    TestKafka.get(
-        kafka.admin().createPartitions(Map.of(input, NewPartitions.increaseTo(partitions))).all());
-    eventually(() -> assertThat(kafka.endOffsets(input)).hasSize(partitions));
   }
 
   private void deleteBefore(long offset) {

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -25,6 +26,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
@@ -39,16 +41,21 @@ final class TestKafka implements AutoCloseable {
   private final KafkaProducer<String, String> producer;
 
   TestKafka(Path directory, int port) {
-    broker =
-        EmbeddedBroker.start(
-            directory,
-            port,
+    this(directory, port, Map.of());
+  }
+
+  TestKafka(Path directory, int port, Map<String, String> overrides) {
+    Map<String, String> settings =
+        new HashMap<>(
             Map.of(
                 "group.consumer.min.heartbeat.interval.ms", "100",
                 "group.consumer.heartbeat.interval.ms", "200",
                 "group.consumer.min.session.timeout.ms", "1000",
                 "group.consumer.session.timeout.ms", "6000",
+                "log.cleaner.backoff.ms", "200",
                 "transaction.abort.timed.out.transaction.cleanup.interval.ms", "500"));
+    settings.putAll(overrides);
+    broker = EmbeddedBroker.start(directory, port, settings);
     admin = Admin.create(Map.of("bootstrap.servers", servers()));
     producer = producer(Map.of());
   }
@@ -107,6 +114,32 @@ final class TestKafka implements AutoCloseable {
     Awaitility.await().until(() -> !topics().contains(name));
   }
 
+  /** Deletes a topic and creates it again, with nothing in between. */
+  void recreateTopic(String name, int partitions, Map<String, String> config) {
+    Uuid before = topicId(name);
+    get(admin.deleteTopics(List.of(name)).all());
+    get(
+        admin
+            .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+            .all());
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(10))
+        .ignoreExceptions()
+        .until(() -> !topicId(name).equals(before) && endOffsets(name).size() == partitions);
+  }
+
+  private Uuid topicId(String name) {
+    return get(admin.describeTopics(List.of(name)).allTopicNames()).get(name).topicId();
+  }
+
+  void growTopic(String name, int partitions) {
+    get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
+    Awaitility.await()
+        .pollInterval(Duration.ofMillis(10))
+        .ignoreExceptions()
+        .until(() -> endOffsets(name).size() == partitions);
+  }
+
   List<String> topics() {
     return List.copyOf(get(admin.listTopics().names()));
   }
@@ -123,13 +156,17 @@ final class TestKafka implements AutoCloseable {
 
   /** Returns what a read_committed reader sees now, in order within each partition. */
   List<ConsumerRecord<String, String>> read(String topic) {
+    return read(topic, "read_committed");
+  }
+
+  List<ConsumerRecord<String, String>> read(String topic, String isolation) {
     var consumer =
         new KafkaConsumer<>(
             Map.of(
                 "bootstrap.servers",
                 servers(),
                 "isolation.level",
-                "read_committed",
+                isolation,
                 "auto.offset.reset",
                 "earliest",
                 "fetch.max.wait.ms",
