@@ -37,9 +37,13 @@ abstract class ProcessTest {
   }
 
   SemelProcess semel(String... arguments) {
-    List<String> all = new ArrayList<>(List.of(arguments));
+    return semel(List.of(arguments), "");
+  }
+
+  SemelProcess semel(List<String> arguments, String javaOptions) {
+    List<String> all = new ArrayList<>(arguments);
     all.addAll(List.of("--bootstrap-server", kafka.servers()));
-    SemelProcess process = SemelProcess.start(scratch, all);
+    SemelProcess process = SemelProcess.start(scratch, all, javaOptions);
     processes.add(process);
     return process;
   }

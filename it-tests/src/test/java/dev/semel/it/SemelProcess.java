@@ -17,7 +17,7 @@ final class SemelProcess implements AutoCloseable {
   private final Path out;
   private final Path err;
 
-  private SemelProcess(Path scratch, List<String> arguments) throws Exception {
+  private SemelProcess(Path scratch, List<String> arguments, String javaOptions) throws Exception {
     out = Files.createTempFile(scratch, "out", ".txt");
     err = Files.createTempFile(scratch, "err", ".txt");
     List<String> command = new ArrayList<>(List.of(ROOT.resolve("bin/semel").toString()));
@@ -25,12 +25,18 @@ final class SemelProcess implements AutoCloseable {
     var builder =
         new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder.environment().put("JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    builder
+        .environment()
+        .put("JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + javaOptions);
     process = builder.start();
   }
 
   static SemelProcess start(Path scratch, List<String> arguments) {
-    return TestKafka.unchecked(() -> new SemelProcess(scratch, arguments));
+    return start(scratch, arguments, "");
+  }
+
+  static SemelProcess start(Path scratch, List<String> arguments, String javaOptions) {
+    return TestKafka.unchecked(() -> new SemelProcess(scratch, arguments, javaOptions));
   }
 
   int awaitExit() {
