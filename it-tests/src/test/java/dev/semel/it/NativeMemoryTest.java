@@ -37,7 +37,13 @@ class NativeMemoryTest extends ProcessTest {
   /** What compactions, open databases and the allocator may take beyond the native share. */
   private static final long MARGIN_BYTES = 96L << 20;
 
-  private static final long FILES_PER_STORE = 20;
+  /** Six of the database's own, up to three fresh flushes, and the levels below. */
+  private static final long FILES_PER_STORE_AT_REST = 14;
+
+  /** RocksDB stops writes at 36 flushes that await compaction. */
+  private static final long FILES_PER_STORE = FILES_PER_STORE_AT_REST + 36;
+
+  private static final long OTHER_FILES = 100;
   private static final int ENTRIES_PER_KEY = 8;
   private static final int KEYS_PER_ROUND =
       (int) (STATE_BYTES / (MOVES + 1) / (ENTRIES_PER_KEY * Hoard.STATES * Hoard.ENTRY_BYTES)) + 1;
@@ -85,12 +91,14 @@ class NativeMemoryTest extends ProcessTest {
           softly
               .assertThat(all.openFiles())
               .as("open files")
-              .isBetween((long) PARTITIONS, 200 + FILES_PER_STORE * PARTITIONS);
-          softly
-              .assertThat(all.openFiles() - earlier.openFiles())
-              .as("open files gained in the last third")
-              .isLessThan(2L * PARTITIONS);
+              .isBetween((long) PARTITIONS, OTHER_FILES + FILES_PER_STORE * PARTITIONS);
         });
+    // The peaks depend on how far compaction lags. What a move leaks is still there at rest.
+    patiently(
+        () ->
+            assertThat(latest(stayer).openFiles())
+                .isLessThan(OTHER_FILES + FILES_PER_STORE_AT_REST * PARTITIONS));
+    System.out.println("After all, at rest: " + latest(stayer));
     assertThat(kafka.valuesByKey("sizes"))
         .hasSize(KEYS_PER_ROUND * (MOVES + 1))
         .allSatisfy(
@@ -151,6 +159,11 @@ class NativeMemoryTest extends ProcessTest {
         .pollInterval(Duration.ofMillis(250))
         .ignoreException(IllegalStateException.class)
         .untilAsserted(assertion);
+  }
+
+  private static Usage latest(SemelProcess process) {
+    List<Usage> samples = Usage.in(process.err());
+    return samples.get(samples.size() - 1);
   }
 
   private static Usage peak(List<Usage> samples) {

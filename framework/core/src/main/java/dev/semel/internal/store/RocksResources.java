@@ -33,6 +33,7 @@ final class RocksResources implements AutoCloseable {
   RocksResources(long budgetBytes) {
     loadLibrary();
     long memtableBytes = budgetBytes / 2;
+    long flushBytes = Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8));
     // A strict limit would turn pressure into read errors.
     cache = new LRUCache(budgetBytes, 2, false, INDEX_AND_FILTER_SHARE);
     memtables = new WriteBufferManager(memtableBytes, cache);
@@ -42,7 +43,10 @@ final class RocksResources implements AutoCloseable {
             .setCreateIfMissing(true)
             .setAtomicFlush(true)
             .setWriteBufferManager(memtables)
-            .setWriteBufferSize(Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8)))
+            .setWriteBufferSize(flushBytes)
+            // The more stores, the smaller their flushes, and every four of those rewrite the first
+            // level. At RocksDB's 256 MiB that level would be the whole store.
+            .setMaxBytesForLevelBase(4 * flushBytes)
             .setMaxWriteBufferNumber(3)
             .setAllowConcurrentMemtableWrite(false)
             .setMemtableWholeKeyFiltering(true)
