@@ -61,8 +61,9 @@ class OffsetExpiryTest extends PipelineTest {
     awaitExpiryOfALaterOffset();
     assertThat(kafka.committed(name)).isEqualTo(10);
     running.close();
-    assertThat(kafka.group(name).members()).isEmpty();
     sleep(10 * SWEEP_MILLIS);
+    assertThat(kafka.committed(name)).as("the offset, soon after the stop").isEqualTo(10);
+    assertThat(kafka.group(name).members()).isEmpty();
     sendNumbers(10, 11, 1);
 
     runToEnd(counting(), "group.protocol", protocol);
