@@ -95,7 +95,7 @@ class RecreatedTopicTest extends PipelineTest {
 
     for (int n = 50; n < 80; n++) {
       sendNumbers(n, n + 1, 1);
-      long end = n + 1;
+      long end = n + 1L;
       eventually(() -> assertThat(running.progress().get(0).committed()).hasValue(end));
     }
 

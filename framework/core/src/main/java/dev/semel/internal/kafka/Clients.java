@@ -8,6 +8,9 @@ import java.util.function.Supplier;
 public interface Clients {
   Cluster cluster();
 
+  /** Returns what the readers and writers consult before work becomes final. */
+  TopicWatch watch();
+
   ControlLog controlLog(String topic);
 
   /** Returns a reader that has not joined yet. {@code preference} is asked at each rebalance. */

@@ -14,6 +14,7 @@ public final class KafkaClients implements Clients {
   private final ClientSettings settings;
   private final String instanceName;
   private final AdminCluster cluster;
+  private final TopicWatch watch = new TopicWatch();
 
   private KafkaClients(ClientSettings settings, String instanceName, AdminCluster cluster) {
     this.settings = settings;
@@ -41,6 +42,11 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
+  public TopicWatch watch() {
+    return watch;
+  }
+
+  @Override
   public Cluster cluster() {
     return cluster;
   }
@@ -59,7 +65,7 @@ public final class KafkaClients implements Clients {
       cluster.evict(worker.groupInstanceId());
     }
     try {
-      return new KafkaGroupReader(settings, worker, preference);
+      return new KafkaGroupReader(settings, worker, preference, watch);
     } catch (KafkaException e) {
       throw KafkaFault.of("create a consumer", e);
     }
@@ -67,7 +73,7 @@ public final class KafkaClients implements Clients {
 
   @Override
   public Writer writer(Identity worker) {
-    return new KafkaWriter(settings.workerProducer(worker));
+    return new KafkaWriter(settings.workerProducer(worker), watch);
   }
 
   @Override

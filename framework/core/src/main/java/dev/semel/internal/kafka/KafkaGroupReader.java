@@ -27,6 +27,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link GroupReader} on Kafka's consumer. */
@@ -34,6 +35,7 @@ final class KafkaGroupReader implements GroupReader {
   private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
   private final Identity worker;
+  private final TopicWatch watch;
   private final boolean classic;
   private final int maxPollRecords;
   private final Consumer<ByteBuffer, ByteBuffer> consumer;
@@ -49,7 +51,9 @@ final class KafkaGroupReader implements GroupReader {
   /** The reason for a rebalance that the next poll asks for. */
   private @Nullable String rebalanceReason;
 
-  KafkaGroupReader(ClientSettings settings, Identity worker, Supplier<Preference> preference) {
+  KafkaGroupReader(
+      ClientSettings settings, Identity worker, Supplier<Preference> preference, TopicWatch watch) {
+    this.watch = watch;
     this.worker = worker;
     this.classic = settings.classicProtocol();
     this.maxPollRecords = settings.maxPollRecords();
@@ -63,7 +67,8 @@ final class KafkaGroupReader implements GroupReader {
               given -> standbys = given,
               () -> requestRebalance("took over a predecessor's assignment")));
     }
-    this.consumer = new KafkaConsumer<>(config);
+    this.consumer =
+        new KafkaConsumer<>(config, watch.keyDeserializer(), new ByteBufferDeserializer());
     this.announced = consumer.groupMetadata();
   }
 
@@ -132,6 +137,7 @@ final class KafkaGroupReader implements GroupReader {
       ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
       return Polling.batches(polled, polled.count() >= maxPollRecords);
     } catch (OffsetOutOfRangeException e) {
+      watch.clear(); // A recreated topic has another remedy.
       var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();
       String detail =
           e instanceof LogTruncationException

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -17,7 +18,10 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.ClusterResource;
+import org.apache.kafka.common.ClusterResourceListener;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Writer} on Kafka's producer. */
@@ -34,33 +38,53 @@ final class KafkaWriter implements Writer {
     }
   }
 
+  /** A producer tells its serializers of each metadata response; see {@link TopicWatch}. */
+  private static final class Keys extends ByteArraySerializer implements ClusterResourceListener {
+    final AtomicBoolean metadataCame = new AtomicBoolean();
+
+    @Override
+    public void onUpdate(ClusterResource cluster) {
+      metadataCame.set(true);
+    }
+  }
+
+  private final Keys keys = new Keys();
   private final Map<String, Object> config;
+  private final TopicWatch watch;
   private final boolean transactional;
   private @Nullable Producer<byte[], byte[]> producer;
   private Sends sends = new Sends();
 
-  KafkaWriter(Map<String, Object> config) {
+  /** The signs that came while the epoch at hand was read and processed have been looked into. */
+  private boolean cleared;
+
+  KafkaWriter(Map<String, Object> config, TopicWatch watch) {
     this.config = config;
+    this.watch = watch;
     this.transactional = config.containsKey("transactional.id");
   }
 
   @Override
   public void open() {
     close(Duration.ZERO);
+    cleared = false;
     sends = new Sends();
     try {
-      producer = new KafkaProducer<>(config);
+      producer = new KafkaProducer<>(config, keys, new ByteArraySerializer());
     } catch (RuntimeException e) {
       throw KafkaFault.of("create a producer", e);
     }
     if (transactional) {
-      call("start a transactional producer", Producer::initTransactions);
+      call(
+          "start a producer with the transactional id " + config.get("transactional.id"),
+          Producer::initTransactions);
     }
   }
 
   @Override
   public void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+    clearOnce();
     call(
         "add offsets to a transaction",
         producer -> {
@@ -71,6 +95,7 @@ final class KafkaWriter implements Writer {
 
   @Override
   public void send(Outputs outputs) {
+    clearOnce();
     call(
         "send records",
         producer ->
@@ -90,6 +115,7 @@ final class KafkaWriter implements Writer {
 
   @Override
   public Receipt send(TopicPartition changelog, Changes changes) {
+    clearOnce();
     AtomicLong next = new AtomicLong(-1);
     Sends attempt = sends;
     Callback last =
@@ -114,6 +140,13 @@ final class KafkaWriter implements Writer {
     return () -> next.get() < 0 ? OptionalLong.empty() : OptionalLong.of(next.get());
   }
 
+  private void clearOnce() {
+    if (!cleared) {
+      watch.clear();
+      cleared = true;
+    }
+  }
+
   @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of the result.
   private void send(
       Producer<byte[], byte[]> producer, ProducerRecord<byte[], byte[]> record, Callback callback) {
@@ -123,16 +156,23 @@ final class KafkaWriter implements Writer {
 
   @Override
   public void commit() {
+    cleared = false;
+    // A commit would flush too, but only now is it known whether the records went to a new topic.
+    call("acknowledge records", Producer::flush);
+    if (keys.metadataCame.getAndSet(false)) {
+      watch.doubt();
+      watch.clear();
+    }
     if (transactional) {
       call("commit a transaction", Producer::commitTransaction);
     } else {
-      call("acknowledge records", Producer::flush);
       throwIfSendFailed();
     }
   }
 
   @Override
   public void abort() {
+    cleared = false;
     sends = new Sends(); // The abort fails the records that are not sent yet.
     call("abort a transaction", Producer::abortTransaction);
   }

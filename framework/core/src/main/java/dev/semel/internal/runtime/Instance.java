@@ -5,6 +5,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
+import dev.semel.internal.metrics.InstanceMeters;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -68,13 +69,18 @@ public final class Instance {
       String id =
           Objects.requireNonNullElse(clientSettings.groupInstanceId(), directory.instanceId());
       String run = UUID.randomUUID().toString().substring(0, 13);
-      environment = connect(plan, settings, clientSettings, directory, id, run);
+      MemoryBudget budget = MemoryBudget.of(settings);
+      RocksStores stores =
+          new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
+      resources.add(stores::close);
+      environment = connect(plan, settings, clientSettings, budget, stores, id, run);
       standbys = new StandbyLoop(environment);
       for (int i = 0; i < settings.workers(); i++) {
         Worker worker = new Worker(environment, i, run);
         workers.add(worker);
         worker.start();
       }
+      resources.add(InstanceMeters.register(plan.pipeline(), id, stores::usedBytes)::close);
     } catch (RuntimeException e) {
       ending = true;
       workers.forEach(Worker::end);
@@ -93,13 +99,10 @@ public final class Instance {
       Plan plan,
       Settings settings,
       ClientSettings clientSettings,
-      StateDirectory directory,
+      MemoryBudget budget,
+      RocksStores stores,
       String instanceId,
       String run) {
-    MemoryBudget budget = MemoryBudget.of(settings);
-    RocksStores stores =
-        new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
-    resources.add(stores::close);
     if (plan.stages().stream().anyMatch(Stage::stateful)) {
       stores.preload();
     }
@@ -116,6 +119,7 @@ public final class Instance {
     resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
     Deployment deployment =
         new Deployment(plan, clients.cluster(), log, clientSettings.maxRecordBytes(), run);
+    clients.watch().verifyWith(deployment::verify);
     return new Environment(
         plan,
         instanceId,

@@ -69,7 +69,10 @@ final class Task {
           new TaskState(
               environment.plan().pipeline(),
               environment.deployment().stateIds(),
-              new StateCache(store, environment.deployment().changelog(stage).rules()));
+              new StateCache(
+                  store,
+                  environment.deployment().changelog(stage).rules(),
+                  environment.clients().watch()::doubt));
     }
     cache = state == null ? null : state.cache();
     TaskSink sink = new TaskSink(environment, stage, abandoned);

@@ -35,6 +35,7 @@ public final class StateCache {
 
   private final Store store;
   private final TopicRules changelog;
+  private final Runnable onMaybeNewKey;
   private final CellTable table = new CellTable();
   private final StoredKey scratch = new StoredKey();
   private List<Cell> touched = new ArrayList<>();
@@ -51,7 +52,9 @@ public final class StateCache {
   /** Kept, because user code may have caught it and gone on with a wrong idea of the state. */
   private @Nullable StoreFault fault;
 
-  public StateCache(Store store, TopicRules changelog) {
+  /** {@code onMaybeNewKey} runs when a read may be of a key that the task has no state for. */
+  public StateCache(Store store, TopicRules changelog, Runnable onMaybeNewKey) {
+    this.onMaybeNewKey = onMaybeNewKey;
     this.store = store;
     this.changelog = changelog;
   }
@@ -74,11 +77,16 @@ public final class StateCache {
     Cell cell = cached(key);
     if (cell == null) {
       byte[] bytes = key.toArray();
+      byte[] stored;
       try {
-        cell = add(bytes, key.hash(), codec, store.get(bytes));
+        stored = store.get(bytes);
       } catch (StoreFault e) {
         throw remember(e);
       }
+      if (stored == null) {
+        onMaybeNewKey.run();
+      }
+      cell = add(bytes, key.hash(), codec, stored);
       cell.uses = 1;
     }
     return cell;
@@ -129,10 +137,14 @@ public final class StateCache {
         bytes += value.length;
       }
     }
+    if (found < unfilled.size()) {
+      onMaybeNewKey.run();
+    }
     unfilled.get(0).codec.noteRead(found, bytes);
   }
 
   Changes scanStore(byte[] from, byte[] toExclusive, int limit) {
+    onMaybeNewKey.run(); // Whatever it finds may have been put there unread.
     try {
       return store.scan(from, toExclusive, limit);
     } catch (StoreFault e) {

@@ -102,7 +102,9 @@ class StateCacheTest {
 
   private void newTenure() {
     var rules = new TopicRules("changelog", 1_000, 0, 0, true);
-    task = new TaskState("job", Map.of("v", 1, "m", 2, "l", 258), new StateCache(store, rules));
+    task =
+        new TaskState(
+            "job", Map.of("v", 1, "m", 2, "l", 258), new StateCache(store, rules, () -> {}));
     var boxes = Json.serde(Box.class);
     value = task.value(new StateSpec("v", StateSpec.Kind.VALUE, boxes, null, new Box()));
     map = task.map(new StateSpec("m", StateSpec.Kind.MAP, boxes, Serdes.Integer(), null));

@@ -187,7 +187,7 @@ public final class Simulator {
     return new TaskState(
         plan.pipeline(),
         deployment.stateIds(),
-        new StateCache(store, deployment.changelog(task.stage()).rules()));
+        new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}));
   }
 
   /** Returns how many faults have struck. */

@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
@@ -22,6 +23,12 @@ import org.apache.kafka.common.header.Header;
 /** One process's clients of the model. */
 record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, ClientSettings settings)
     implements Clients {
+
+  /** The model's topics never change, so no one consults it. */
+  @Override
+  public TopicWatch watch() {
+    return new TopicWatch();
+  }
 
   @Override
   public Cluster cluster() {
