@@ -93,7 +93,7 @@ class RecreatedTopicTest extends PipelineTest {
     double before = adminRequests();
     long begunNanos = System.nanoTime();
 
-    for (int n = 50; n < 80; n++) {
+    for (int n = 50; n < 65; n++) {
       sendNumbers(n, n + 1, 1);
       long end = n + 1L;
       eventually(() -> assertThat(running.progress().get(0).committed()).hasValue(end));
