@@ -24,6 +24,7 @@ final class RocksResources implements AutoCloseable {
   private static final double INDEX_AND_FILTER_SHARE = 0.3;
   private static boolean libraryLoaded;
 
+  private final long maxPinnedBytes;
   private final LRUCache cache;
   private final WriteBufferManager memtables;
   private final BloomFilter filter;
@@ -34,6 +35,7 @@ final class RocksResources implements AutoCloseable {
     loadLibrary();
     long memtableBytes = budgetBytes / 2;
     long flushBytes = Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8));
+    maxPinnedBytes = budgetBytes * 3 / 4;
     // A strict limit would turn pressure into read errors.
     cache = new LRUCache(budgetBytes, 2, false, INDEX_AND_FILTER_SHARE);
     memtables = new WriteBufferManager(memtableBytes, cache);
@@ -47,6 +49,8 @@ final class RocksResources implements AutoCloseable {
             // The more stores, the smaller their flushes, and every four of those rewrite the first
             // level. At RocksDB's 256 MiB that level would be the whole store.
             .setMaxBytesForLevelBase(4 * flushBytes)
+            // Even an empty memtable holds a block, by default an eighth of its full size.
+            .setArenaBlockSize(Math.min(64L << 10, flushBytes / 8))
             .setMaxWriteBufferNumber(3)
             .setAllowConcurrentMemtableWrite(false)
             .setMemtableWholeKeyFiltering(true)
@@ -117,6 +121,15 @@ final class RocksResources implements AutoCloseable {
 
   WriteOptions withoutLog() {
     return withoutLog;
+  }
+
+  /**
+   * Returns whether memtables are about to crowd all else out of the cache. RocksDB bounds those
+   * that await their flush only for each store, so a writer must then wait for its own. The
+   * manager's stall would wait for ever where idle stores hold the memory.
+   */
+  boolean flushesLag() {
+    return cache.getPinnedUsage() > maxPinnedBytes;
   }
 
   /** Returns the native memory in use: cached blocks and memtables. */
