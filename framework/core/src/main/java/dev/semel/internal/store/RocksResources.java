@@ -13,7 +13,6 @@ import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.WriteBufferManager;
-import org.rocksdb.WriteOptions;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -29,7 +28,6 @@ final class RocksResources implements AutoCloseable {
   private final WriteBufferManager memtables;
   private final BloomFilter filter;
   private final Options options;
-  private final WriteOptions withoutLog;
 
   RocksResources(long budgetBytes) {
     loadLibrary();
@@ -74,7 +72,6 @@ final class RocksResources implements AutoCloseable {
                     .setCacheIndexAndFilterBlocks(true)
                     .setCacheIndexAndFilterBlocksWithHighPriority(true)
                     .setPinL0FilterAndIndexBlocksInCache(true));
-    withoutLog = new WriteOptions().setDisableWAL(true);
   }
 
   /**
@@ -119,10 +116,6 @@ final class RocksResources implements AutoCloseable {
     return options;
   }
 
-  WriteOptions withoutLog() {
-    return withoutLog;
-  }
-
   /**
    * Returns whether memtables are about to crowd all else out of the cache. RocksDB bounds those
    * that await their flush only for each store, so a writer must then wait for its own. The
@@ -139,7 +132,6 @@ final class RocksResources implements AutoCloseable {
 
   @Override
   public void close() {
-    withoutLog.close();
     options.close();
     filter.close();
     memtables.close();
