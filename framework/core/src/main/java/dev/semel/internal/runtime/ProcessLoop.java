@@ -98,6 +98,10 @@ final class ProcessLoop extends Loop {
     urgently(
         () -> {
           if (commit) {
+            if (!environment.clientSettings().classicProtocol()) {
+              // Once such a group is empty, its offsets are as old as their last commit.
+              tenures.forEach(tenure -> task(tenure).requireCommit());
+            }
             cut();
           }
           for (Tenure tenure : tenures) {
