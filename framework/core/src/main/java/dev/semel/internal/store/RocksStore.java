@@ -155,6 +155,16 @@ final class RocksStore implements Store {
       LockSupport.parkNanos(STALL_NANOS);
     }
     checkpoint = reached;
+    if (shared.flushesLag()) {
+      call("write", RocksStore::flushAndWait);
+    }
+  }
+
+  private static boolean flushAndWait(RocksDB db) throws RocksDBException {
+    try (FlushOptions options = new FlushOptions().setAllowWriteStall(true)) {
+      db.flush(options);
+    }
+    return true;
   }
 
   /** A write that waits inside RocksDB never hears that a flush has found the disk full. */
