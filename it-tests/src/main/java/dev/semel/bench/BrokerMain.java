@@ -15,10 +15,18 @@ final class BrokerMain {
   private static final Map<String, String> SETTINGS =
       Map.of(
           // Deleted topics leave the disk at once, and not during a later run.
-          "log.segment.delete.delay.ms", "200",
-          "log.initial.task.delay.ms", "200",
-          "socket.receive.buffer.bytes", "-1",
-          "socket.send.buffer.bytes", "-1");
+          "log.segment.delete.delay.ms",
+          "200",
+          "log.initial.task.delay.ms",
+          "200",
+          // Ten seconds otherwise, which an engine that waits out a dead transaction would wait
+          // too.
+          "transaction.abort.timed.out.transaction.cleanup.interval.ms",
+          "500",
+          "socket.receive.buffer.bytes",
+          "-1",
+          "socket.send.buffer.bytes",
+          "-1");
 
   private BrokerMain() {}
 

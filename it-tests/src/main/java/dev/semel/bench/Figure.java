@@ -16,10 +16,11 @@ enum Figure {
   LATENCY_P99_MS,
   LATENCY_MAX_MS,
 
-  /**
-   * From the kill or, with a standby, from the group noticing it. The two rates are then of keys.
-   */
+  /** From the kill. The two rates are then of keys. */
   RECOVERY_SECONDS,
+
+  /** The part of a recovery that follows the group noticing the death. */
+  TAKEOVER_SECONDS,
   OUTPUT_RECORDS,
   PEAK_RSS_BYTES,
   PEAK_HEAP_AFTER_GC_BYTES,

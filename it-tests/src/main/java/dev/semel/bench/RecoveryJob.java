@@ -40,6 +40,8 @@ final class RecoveryJob extends LargeAggregateJob {
   public Map<String, String> settings() {
     Map<String, String> settings = new HashMap<>();
     settings.put("group.instance.id", "first");
+    // Kafka Streams waits this out if the dead process has taken its transactional id with it.
+    settings.put("transaction.timeout.ms", "5000");
     settings.put("heartbeat.interval.ms", "200");
     // A restart must come within the session. Only without one is it worth keeping that short.
     settings.put("session.timeout.ms", kind == Kind.STANDBY ? "6000" : "45000");
@@ -51,6 +53,7 @@ final class RecoveryJob extends LargeAggregateJob {
   public Map<String, String> streamsSettings() {
     Map<String, String> settings = new HashMap<>(super.streamsSettings());
     settings.put("restore.consumer.max.poll.records", "10000");
+    settings.put("restore.consumer.fetch.max.wait.ms", "20");
     // Its threads look for restored tasks between polls.
     settings.put("poll.ms", "20");
     return settings;

@@ -94,7 +94,11 @@ final class RecoveryMeter implements Meter {
       silent.removeAll(heard);
       checkTime(run, killedNanos, "write to " + silent);
     }
-    double seconds = (System.nanoTime() - noticedNanos) / 1e9;
+    long resumedNanos = System.nanoTime();
+    double seconds = (resumedNanos - killedNanos) / 1e9;
+    if (kind == RecoveryJob.Kind.STANDBY) {
+      run.report(Map.of(Figure.TAKEOVER_SECONDS, (resumedNanos - noticedNanos) / 1e9));
+    }
     double cpuSeconds = run.engineCpu().minus(cpuBefore).toNanos() / 1e9;
     run.report(
         Map.of(

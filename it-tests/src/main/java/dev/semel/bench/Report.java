@@ -9,7 +9,8 @@ import java.util.function.ToDoubleFunction;
 
 /** Results as a table for people and as JSON for scripts. Every figure is a median of runs. */
 final class Report {
-  private static final String ROW = "%-16s %-14s %7s %10s %6s %9s %11s %7s %7s %10s %7s %8s  %s%n";
+  private static final String ROW =
+      "%-16s %-14s %7s %10s %6s %9s %11s %7s %7s %10s %10s %7s %8s  %s%n";
   private static final double MB = 1 << 20;
 
   private Report() {}
@@ -28,6 +29,7 @@ final class Report {
             "p50 ms",
             "p99 ms",
             "recovery s",
+            "takeover s",
             "RSS MB",
             "heap MB",
             "output"));
@@ -44,6 +46,7 @@ final class Report {
               cell(result.median(Figure.LATENCY_P50_MS), 1, ""),
               cell(result.median(Figure.LATENCY_P99_MS), 1, ""),
               cell(result.median(Figure.RECOVERY_SECONDS), 2, ""),
+              cell(result.median(Figure.TAKEOVER_SECONDS), 2, ""),
               whole(result.median(Figure.PEAK_RSS_BYTES) / MB),
               whole(result.median(Figure.LIVE_HEAP_AT_END_BYTES) / MB),
               result.outputMatches() ? "matches" : "WRONG"));
@@ -52,7 +55,8 @@ final class Report {
         + """
 
         Medians. Spread (range over median) and "x streams" are of p99 where there is one, else of records/s.
-        For a recovery, records/s is the keys of state over the time until all partitions have output.
+        Recovery is from kill -9, and takeover from the group noticing it, to output on every partition.
+        For a recovery, records/s is the keys of state over its time.
         RSS is the peak, with all 512 MB of the heap. Heap is what was still live after the last record.
         """;
   }

@@ -208,7 +208,7 @@ public final class Simulation {
     return running.kafka().logs(topic.name());
   }
 
-  private Simulator simulator() {
+  Simulator simulator() {
     if (simulator == null) {
       throw new IllegalStateException("Call start(pipeline) first.");
     }

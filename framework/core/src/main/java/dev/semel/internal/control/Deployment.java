@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Deployment {
   private static final Logger LOG = LoggerFactory.getLogger(Deployment.class);
   private static final String COMMITTED = "committed/";
+  private static final String TRUNCATED = "truncated/";
   private static final long DEFAULT_TOMBSTONE_MILLIS = Duration.ofDays(1).toMillis();
 
   /**
@@ -123,6 +124,7 @@ public final class Deployment {
   private Changelog ensureChangelog(Stage stage, int maxRecordBytes) {
     String topic = plan.changelogTopic(stage.name());
     Map<String, String> config = ensureInternal(topic, tasks(stage.name()));
+    checkNotTruncated(topic);
     String tombstones = config.get("delete.retention.ms");
     return new Changelog(
         info(topic).id(),
@@ -224,6 +226,28 @@ public final class Deployment {
   /** Records, in the background, that the partitions have committed offsets. */
   public void noteCommitted(Collection<TopicPartition> partitions) {
     control.flag(partitions.stream().map(Deployment::committedFlag).toList());
+  }
+
+  /**
+   * Records that a changelog has lost committed records. Later ones fill the gap in its offsets, so
+   * a restart could not tell.
+   */
+  public void noteTruncated(TopicPartition changelog) {
+    control.flag(List.of(truncatedFlag(changelog)));
+  }
+
+  private void checkNotTruncated(String topic) {
+    for (TopicPartition partition : partitionsOf(List.of(topic))) {
+      if (control.flagged(truncatedFlag(partition))) {
+        throw new SemelException(
+            "The changelog %s, partition %d, was found truncated, so it lacks committed state. %s"
+                .formatted(topic, partition.partition(), known.startOver()));
+      }
+    }
+  }
+
+  private String truncatedFlag(TopicPartition changelog) {
+    return TRUNCATED + info(changelog.topic()).id() + "/" + changelog.partition();
   }
 
   /** Returns whether the partition came after the pipeline's first start. */

@@ -1,8 +1,5 @@
 package dev.semel.internal.kafka;
 
-import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
-import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
-
 import dev.semel.SemelException;
 import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
@@ -40,6 +37,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -51,6 +49,8 @@ final class AdminCluster implements Cluster {
   private static final Duration PROPAGATION_TIMEOUT = Duration.ofSeconds(10);
 
   private static final Duration PROPAGATION_POLL = Duration.ofMillis(20);
+
+  private static final int PROMPT_MILLIS = 1_000;
 
   private final Admin admin;
   private final String group;
@@ -148,31 +148,43 @@ final class AdminCluster implements Cluster {
 
   @Override
   public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.earliest(), READ_UNCOMMITTED);
+    return offsets(partitions, OffsetSpec.earliest());
   }
 
   @Override
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.latest(), READ_UNCOMMITTED);
+    return offsets(partitions, OffsetSpec.latest()); // Admin's default is read_uncommitted.
   }
 
   @Override
   public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.latest(), READ_COMMITTED);
+    var options = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(PROMPT_MILLIS);
+    var answers = admin.listOffsets(request(partitions, OffsetSpec.latest()), options);
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    for (TopicPartition partition : partitions) {
+      awaitUnless("list offsets", answers.partitionResult(partition), RetriableException.class)
+          .ifPresent(end -> ends.put(partition, end.offset()));
+    }
+    return ends;
+  }
+
+  private static Map<TopicPartition, OffsetSpec> request(
+      Collection<TopicPartition> partitions, OffsetSpec spec) {
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    partitions.forEach(partition -> request.put(partition, spec));
+    return request;
   }
 
   @Override
   public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
-    return offsets(partitions, OffsetSpec.forTimestamp(millis), READ_UNCOMMITTED);
+    return offsets(partitions, OffsetSpec.forTimestamp(millis));
   }
 
   private Map<TopicPartition, Long> offsets(
-      Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
+      Collection<TopicPartition> partitions, OffsetSpec spec) {
     Map<TopicPartition, Long> offsets = new HashMap<>();
     if (!partitions.isEmpty()) {
-      Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-      partitions.forEach(partition -> request.put(partition, spec));
-      await("list offsets", admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
+      await("list offsets", admin.listOffsets(request(partitions, spec)).all())
           .forEach((partition, found) -> offsets.put(partition, found.offset()));
     }
     return offsets;

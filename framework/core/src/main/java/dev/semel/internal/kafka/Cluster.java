@@ -30,7 +30,10 @@ public interface Cluster {
    */
   Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions);
 
-  /** Returns the last stable offsets: how far a {@code read_committed} reader can get now. */
+  /**
+   * Returns the last stable offsets: how far a {@code read_committed} reader can get now. A
+   * partition that gives no prompt answer is left out.
+   */
   Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions);
 
   /** Returns the first offset at or after a time, or a negative one where there is none. */

@@ -172,7 +172,9 @@ final class StagePlacement {
   private Seat chooseRunner(int task) {
     Seat target = target(task);
     Seat owner = owners[task];
-    if (target.equals(owner) || !saidBy(target).stateful() || saidBy(target).warm().get(task)) {
+    // An owner that is catching up keeps its task, but not one that has lost its disk.
+    boolean catchingUp = target.equals(owner) && saidBy(target).stored().get(task);
+    if (catchingUp || !saidBy(target).stateful() || saidBy(target).warm().get(task)) {
       return target;
     }
     Seat runner =

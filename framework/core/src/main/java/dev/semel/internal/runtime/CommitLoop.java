@@ -53,7 +53,12 @@ final class CommitLoop extends Loop {
   void adopt(Tenure tenure, Store store) {
     post(
         () ->
-            feeds.put(tenure, new StoreFeed(store, environment.plan().changelogOf(tenure.task()))));
+            feeds.put(
+                tenure,
+                new StoreFeed(
+                    store,
+                    environment.plan().changelogOf(tenure.task()),
+                    environment.deployment())));
   }
 
   void membershipChanged(Membership membership) {

@@ -53,6 +53,10 @@ public final class Shelf {
   private final Map<TaskId, Item> items = new ConcurrentSkipListMap<>();
   private final Map<Identity, Set<TaskId>> wishes = new ConcurrentHashMap<>();
   private final Set<TaskId> warm = ConcurrentHashMap.newKeySet();
+
+  /** The tasks whose tenure began with no store, until they are warm. */
+  private final Set<TaskId> fromNothing = ConcurrentHashMap.newKeySet();
+
   private volatile Runnable onChange = () -> {};
 
   public Shelf(Stores stores) {
@@ -62,11 +66,18 @@ public final class Shelf {
   /** Returns the task's store for a tenure, or null while an earlier one still has it. */
   @Nullable Store take(TaskId task) {
     Item item = items.get(task);
-    return item != null && remove(item) ? item.store : stores.tryOpen(task);
+    if (item != null && remove(item)) {
+      return item.store;
+    }
+    if (!stores.present().contains(task)) {
+      fromNothing.add(task);
+    }
+    return stores.tryOpen(task);
   }
 
   /** Takes back the store of a tenure that has ended. One with a fault is closed. */
   void putBack(TaskId task, Store store) {
+    fromNothing.remove(task);
     if (store.sound()) {
       items.put(task, new Item(task, store));
       onChange.run();
@@ -126,6 +137,7 @@ public final class Shelf {
   void setWarm(TaskId task, boolean isWarm) {
     if (isWarm) {
       warm.add(task);
+      fromNothing.remove(task);
     } else {
       warm.remove(task);
     }
@@ -135,8 +147,22 @@ public final class Shelf {
     return warm;
   }
 
-  /** Returns the tasks that have a store on disk, open or not. */
+  /** Returns the tasks that have a store on disk, but for those that a tenure is only beginning. */
   Set<TaskId> stored() {
-    return stores.present();
+    Set<TaskId> tasks = new TreeSet<>(stores.present());
+    tasks.removeAll(fromNothing);
+    return tasks;
+  }
+
+  /** Returns the tasks that have a store on disk which is not open. */
+  Set<TaskId> closed() {
+    Set<TaskId> tasks = new TreeSet<>(stores.present());
+    tasks.removeIf(stores::isOpen);
+    return tasks;
+  }
+
+  /** Deletes a store that is not open. */
+  void delete(TaskId task) {
+    stores.delete(task);
   }
 }

@@ -24,6 +24,7 @@ final class Standby {
   private final Environment environment;
   private @Nullable Restore restore;
   private boolean inLap;
+  private boolean unanswered;
   private boolean warm;
 
   Standby(Shelf.Item item, ChangelogReader reader, Environment environment) {
@@ -38,7 +39,17 @@ final class Standby {
 
   /** Returns whether its next lap should not wait for the usual time. */
   boolean eager() {
-    return !inLap && !warm;
+    return !inLap && !warm && !unanswered;
+  }
+
+  /** Notes that its end is being asked for. If none comes, it waits for the next round. */
+  void asked() {
+    unanswered = true;
+  }
+
+  /** Returns whether the reader has its changelog. */
+  boolean begun() {
+    return restore != null;
   }
 
   void beginLap(Restore.End end) {
@@ -51,6 +62,7 @@ final class Standby {
     }
     running.aimAt(end);
     inLap = true;
+    unanswered = false;
     endLapIfLevel(running);
   }
 
@@ -66,23 +78,25 @@ final class Standby {
     if (inLap && running.level()) {
       inLap = false;
       running.markLevel();
-      if (!warm && running.pursuitMillis() <= WARM_LAP_MILLIS) {
-        warm = true;
+      if (running.pursuitMillis() <= WARM_LAP_MILLIS) {
         environment.shelf().setWarm(item.task, true);
-        LOG.info("The standby of the task {} is warm.", item.task);
+        if (!warm) {
+          LOG.info("The standby of the task {} is warm.", item.task);
+        }
+        warm = true;
       }
     }
   }
 
-  /** Reports progress, and notices a lap that takes too long. */
+  /** Reports progress, and notices when its last lap began too long ago. */
   void review() {
     Restore running = restore;
-    if (running != null && inLap) {
+    if (running != null) {
       if (running.pursuitMillis() > COLD_LAP_MILLIS) {
         warm = false;
         environment.shelf().setWarm(item.task, false);
       }
-      if (!warm) {
+      if (!warm && inLap) {
         running.reportIfDue("standby of the task");
       }
     }

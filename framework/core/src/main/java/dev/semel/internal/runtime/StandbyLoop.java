@@ -2,12 +2,8 @@ package dev.semel.internal.runtime;
 
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.KafkaFault;
-import dev.semel.internal.kafka.RangeForecast;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.plan.Stage;
-import dev.semel.internal.settings.Identity;
-import dev.semel.internal.settings.Settings;
 import dev.semel.internal.store.StoreFault;
 import java.time.Duration;
 import java.util.Collection;
@@ -17,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
@@ -36,15 +31,23 @@ public final class StandbyLoop extends Loop {
   /** Outlasts the two rounds of a hand-over, after which the store may be wanted again. */
   private static final int ROUNDS_BEFORE_CLOSE = 10;
 
+  /** A standby is a luxury, so its troubles stop nothing. This is how long it is left alone. */
+  private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private final Environment environment;
   private final Shelf shelf;
   private final ChangelogReader reader;
+  private final StandbyForecast forecast;
+  private final Leftovers leftovers;
 
   /** By changelog. */
   private final Map<TopicPartition, Standby> standbys = new LinkedHashMap<>();
 
   private final Map<Shelf.Item, Integer> roundsUnwanted = new HashMap<>();
-  private Set<TaskId> forecast = Set.of();
+
+  /** When each task whose store has failed is tried again. */
+  private final Map<TaskId, Long> restingUntilNanos = new HashMap<>();
+
   private long nextRoundNanos;
   private boolean changed;
 
@@ -52,45 +55,56 @@ public final class StandbyLoop extends Loop {
     this.environment = environment;
     this.shelf = environment.shelf();
     this.reader = environment.clients().standbyReader();
+    this.forecast = new StandbyForecast(environment);
+    this.leftovers = new Leftovers(environment);
     this.nextRoundNanos = environment.scheduler().nanos() + ROUND_NANOS;
     shelf.onChange(() -> post(() -> changed = true));
   }
 
   @Override
   long work() {
-    long now = environment.scheduler().nanos();
-    boolean roundDue = now - nextRoundNanos >= 0;
-    try {
-      if (roundDue) {
-        nextRoundNanos = now + ROUND_NANOS;
-        tend();
-        updateForecast();
-      }
-      if (roundDue || changed) {
-        changed = false;
-        adopt();
-      }
-      stopWhere(standby -> standby.item.taken());
-      beginLaps(standby -> roundDue ? !standby.inLap() : standby.eager());
-      if (!standbys.isEmpty()) {
-        reader.poll(POLL).forEach(this::accept);
+    boolean roundDue = environment.scheduler().nanos() - nextRoundNanos >= 0;
+    if (roundDue) {
+      tend();
+      askKafka(forecast::update);
+    }
+    if (roundDue || changed) {
+      changed = false;
+      askKafka(this::adopt);
+    }
+    boolean answered =
+        askKafka(() -> beginLaps(standby -> roundDue ? !standby.inLap() : standby.eager()));
+    if (roundDue) {
+      // Counted from the end, or a slow cluster would leave no turn for reading.
+      nextRoundNanos = environment.scheduler().nanos() + ROUND_NANOS;
+    }
+    if (standbys.values().stream().anyMatch(Standby::begun)) {
+      answered &= askKafka(() -> reader.poll(POLL).forEach(this::accept));
+      if (answered) {
         return 0;
       }
+    }
+    return shelf.items().isEmpty() && wanted().isEmpty() && !forecast.applies()
+        ? UNTIL_MAIL
+        : Math.max(0, nextRoundNanos - environment.scheduler().nanos());
+  }
+
+  private boolean askKafka(Runnable call) {
+    try {
+      call.run();
+      return true;
     } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
+      if (ending()) {
         throw e;
       }
-      LOG.warn("{} The standbys wait for the cluster.", e.getMessage());
-      return POLL.toNanos();
+      LOG.warn("{} The standbys try again.", e.getMessage());
+      return false;
     }
-    return shelf.items().isEmpty() && wanted().isEmpty() && !forecasts()
-        ? UNTIL_MAIL
-        : nextRoundNanos - now;
   }
 
   private Set<TaskId> wanted() {
     Set<TaskId> wanted = shelf.wished();
-    wanted.addAll(forecast);
+    wanted.addAll(forecast.tasks());
     return wanted;
   }
 
@@ -102,50 +116,30 @@ public final class StandbyLoop extends Loop {
       if (wanted.contains(item.task)) {
         roundsUnwanted.remove(item);
       } else if (roundsUnwanted.merge(item, 1, Integer::sum) > ROUNDS_BEFORE_CLOSE) {
-        shelf.close(item);
+        discard(item);
       }
       use(item, item.store::tick);
     }
     standbys.values().forEach(standby -> use(standby.item, standby::review));
-  }
-
-  private boolean forecasts() {
-    return !environment.clientSettings().classicProtocol()
-        && environment.settings().standbyReplicas() > 0;
-  }
-
-  private void updateForecast() {
-    if (!forecasts()) {
-      return;
-    }
-    Settings settings = environment.settings();
-    Collection<String> members = environment.clients().cluster().members().values();
-    Set<TaskId> tasks = new TreeSet<>();
-    for (Stage stage : environment.plan().stages()) {
-      for (int i = 0; stage.stateful() && i < settings.workers(); i++) {
-        Identity worker = environment.identity(i);
-        RangeForecast.of(
-                worker.groupInstanceId(),
-                members,
-                settings.workers(),
-                settings.standbyReplicas(),
-                environment.deployment().tasks(stage.name()))
-            .stream()
-            .forEach(partition -> tasks.add(new TaskId(stage.name(), partition)));
-      }
-    }
-    forecast = tasks;
+    leftovers.deleteIfOld();
   }
 
   /** Starts and stops standbys, so that there is one for each wanted task that no tenure has. */
   private void adopt() {
+    long now = environment.scheduler().nanos();
+    restingUntilNanos.values().removeIf(until -> now - until >= 0);
     Set<TaskId> wanted = wanted();
+    wanted.removeAll(restingUntilNanos.keySet());
     stopWhere(standby -> standby.item.taken() || !wanted.contains(standby.item.task));
     for (TaskId task : wanted) {
       TopicPartition changelog = environment.plan().changelogOf(task);
-      Shelf.Item item = standbys.containsKey(changelog) ? null : shelf.open(task);
-      if (item != null) {
-        standbys.put(changelog, new Standby(item, reader, environment));
+      try {
+        Shelf.Item item = standbys.containsKey(changelog) ? null : shelf.open(task);
+        if (item != null) {
+          standbys.put(changelog, new Standby(item, reader, environment));
+        }
+      } catch (StoreFault e) {
+        giveUp(task, e);
       }
     }
   }
@@ -158,19 +152,22 @@ public final class StandbyLoop extends Loop {
   }
 
   private void beginLaps(Predicate<Standby> test) {
+    stopWhere(standby -> standby.item.taken());
     List<TopicPartition> changelogs = changelogsWhere(test);
     if (changelogs.isEmpty()) {
       return;
     }
     long askedMillis = environment.scheduler().millis();
+    changelogs.forEach(changelog -> Objects.requireNonNull(standbys.get(changelog)).asked());
     // Not the high watermarks: a dead owner's open transaction would make its standbys look cold.
     Map<TopicPartition, Long> ends = environment.clients().cluster().stableEndOffsets(changelogs);
     for (TopicPartition changelog : changelogs) {
       Standby standby = Objects.requireNonNull(standbys.get(changelog));
-      var end = new Restore.End(Objects.requireNonNull(ends.get(changelog)), askedMillis);
-      use(standby.item, () -> standby.beginLap(end));
+      Long end = ends.get(changelog);
+      if (end != null) {
+        use(standby.item, () -> standby.beginLap(new Restore.End(end, askedMillis)));
+      }
     }
-    stopWhere(standby -> standby.item.taken()); // The reader may not have started these.
   }
 
   private List<TopicPartition> changelogsWhere(Predicate<Standby> test) {
@@ -187,19 +184,28 @@ public final class StandbyLoop extends Loop {
     }
   }
 
-  /**
-   * A damaged store is closed, which deletes it. If it is wanted, the next round builds it anew.
-   */
   private void use(Shelf.Item item, Runnable use) {
     try {
       item.ifHere(use);
     } catch (StoreFault e) {
-      if (!e.corrupt()) {
-        throw e;
-      }
-      LOG.warn("{}", e.getMessage());
-      shelf.close(item);
+      discard(item);
+      giveUp(item.task, e);
     }
+  }
+
+  private void discard(Shelf.Item item) {
+    try {
+      shelf.close(item);
+    } catch (StoreFault e) {
+      LOG.warn("{}", e.getMessage());
+    }
+  }
+
+  /** Deletes the store, since the tasks that run here may need the room. */
+  private void giveUp(TaskId task, StoreFault fault) {
+    LOG.warn("The standby of the task {} is dropped for now. {}", task, fault.getMessage());
+    restingUntilNanos.put(task, environment.scheduler().nanos() + REST_NANOS);
+    leftovers.delete(task);
   }
 
   @Override

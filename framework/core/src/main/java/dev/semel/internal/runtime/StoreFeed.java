@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class StoreFeed {
   private final Store store;
   private final TopicPartition changelog;
+  private final Deployment deployment;
   private Checkpoint checkpoint;
   private Writer.@Nullable Receipt receipt;
   private long sentMillis;
 
   /** {@code store} must be level with its changelog. */
-  StoreFeed(Store store, TopicPartition changelog) {
+  StoreFeed(Store store, TopicPartition changelog, Deployment deployment) {
+    this.deployment = deployment;
     this.store = store;
     this.changelog = changelog;
     this.checkpoint = Objects.requireNonNull(store.checkpoint());
@@ -41,6 +44,8 @@ final class StoreFeed {
                 .orElseThrow(
                     () -> new IllegalStateException("A commit left " + changelog + " unwritten."));
     if (next - changes.size() < checkpoint.nextOffset()) {
+
+      deployment.noteTruncated(changelog);
       throw OffsetErrors.changelogGone(changelog, checkpoint.nextOffset() - 1, null);
     }
     Checkpoint reached = new Checkpoint(checkpoint.changelogId(), next, sentMillis);

@@ -20,6 +20,9 @@ import org.slf4j.LoggerFactory;
 public final class RocksStores implements Stores {
   private static final Pattern STORE_NAME = Pattern.compile("(.+)-(\\d{1,9})");
 
+  /** Replaying fewer changelog records than this takes next to no time. */
+  private static final int WORTH_TIDYING = 20_000;
+
   private final Path root;
   private final long budgetBytes;
   private final long packedBytes;
@@ -58,7 +61,7 @@ public final class RocksStores implements Stores {
       store.close();
       throw e;
     }
-    Store buffered = new WriteBackStore(store, this::packedShareBytes);
+    Store buffered = new WriteBackStore(store, this::packedShareBytes, WORTH_TIDYING);
     synchronized (this) {
       open.replace(task, buffered);
     }
@@ -112,6 +115,18 @@ public final class RocksStores implements Stores {
       throw new StoreFault("Cannot list the stores in " + root + ": " + e, false, e);
     }
     return tasks;
+  }
+
+  @Override
+  public synchronized boolean isOpen(TaskId task) {
+    return open.containsKey(task);
+  }
+
+  @Override
+  public synchronized void delete(TaskId task) {
+    if (!closed && !open.containsKey(task)) {
+      Directories.delete(root.resolve(task.toString()));
+    }
   }
 
   /** Returns the native memory that the stores use together. */

@@ -15,6 +15,11 @@ public interface Stores extends AutoCloseable {
   /** Returns the tasks that have a store here, open or not. */
   Set<TaskId> present();
 
+  boolean isOpen(TaskId task);
+
+  /** Deletes a task's store, unless it is open. */
+  void delete(TaskId task);
+
   /** Closes every store that is still open. */
   @Override
   void close();

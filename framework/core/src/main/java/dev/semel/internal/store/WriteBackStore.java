@@ -31,9 +31,6 @@ public final class WriteBackStore implements Store {
   private static final int MAX_TICKS_PER_SWEEP = 20;
   private static final int SLABS_PER_WRITE = 8;
 
-  /** Replaying fewer changelog records than this takes next to no time. */
-  private static final int WORTH_TIDYING = 20_000;
-
   /** Each ends in a flush, and many small files cost compactions. */
   private static final int MIN_TICKS_BETWEEN_TIDYINGS = 3;
 
@@ -49,6 +46,7 @@ public final class WriteBackStore implements Store {
 
   private final Store disk;
   private final LongSupplier shareBytes;
+  private final long tidyFromOffsets;
 
   /** Held while the table is used, and never for long. */
   private final Object reading = new Object();
@@ -74,9 +72,13 @@ public final class WriteBackStore implements Store {
   private long flushedOffset;
 
   /**
-   * {@code shareBytes} tells how large the table may be, which changes as stores open and close.
+   * Puts a table in front of a store.
+   *
+   * @param shareBytes how large the table may be, which changes as stores open and close
+   * @param tidyFromOffsets how far the disk must lag for {@link #tidy} to do anything
    */
-  public WriteBackStore(Store disk, LongSupplier shareBytes) {
+  public WriteBackStore(Store disk, LongSupplier shareBytes, long tidyFromOffsets) {
+    this.tidyFromOffsets = tidyFromOffsets;
     this.disk = disk;
     this.shareBytes = shareBytes;
     Checkpoint stored = disk.checkpoint();
@@ -295,7 +297,7 @@ public final class WriteBackStore implements Store {
 
   private boolean worthTidying() {
     return ticksSinceTidied >= MIN_TICKS_BETWEEN_TIDYINGS
-        && offsetsBeyond(flushedOffset) >= WORTH_TIDYING;
+        && offsetsBeyond(flushedOffset) >= tidyFromOffsets;
   }
 
   private long offsetsBeyond(long offset) {

@@ -133,6 +133,25 @@ class PlacementTest {
   }
 
   @Test
+  void anOwnerThatRestartsOnAnEmptyDiskLendsItsTasksToTheirStandbys() {
+    group.stage(4, "in");
+    group.replicas = 1;
+    group.join("a", 1);
+    group.join("b", 1);
+    group.settle();
+
+    group.instances.get("a").warm.clear();
+    group.rebalance();
+    assertThat(group.shares.get("a/0").partitions()).as("with its disk").hasSize(2);
+
+    group.instances.get("a").stored.clear();
+    group.rebalance();
+    assertThat(group.shares.get("b/0").partitions()).as("without").hasSize(4);
+    group.settle();
+    assertThat(group.spread(topic -> true)).isZero();
+  }
+
+  @Test
   void aFreeTaskGoesWhereItsStateIs() {
     group.stage(4, "in");
     group.join("a", 1);

@@ -44,7 +44,7 @@ class WriteBackStoreTest {
     shared = new RocksResources(8 << 20);
     disk = new RocksStore(directory, shared, () -> {});
     disk.open();
-    store = new WriteBackStore(disk, () -> shareBytes);
+    store = new WriteBackStore(disk, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
   }
 
   @AfterEach
@@ -84,7 +84,7 @@ class WriteBackStoreTest {
   }
 
   private void crashAndRestore() {
-    store = new WriteBackStore(disk, () -> shareBytes);
+    store = new WriteBackStore(disk, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
     for (int epoch = epochsOnDisk(); epoch < changelog.size(); epoch++) {
       store.applyInBulk(changelog.get(epoch), epoch * OFFSETS_PER_EPOCH, after(epoch));
     }
@@ -224,7 +224,7 @@ class WriteBackStoreTest {
         (Store)
             Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Store.class}, failing);
-    store = new WriteBackStore(flaky, () -> shareBytes);
+    store = new WriteBackStore(flaky, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
     commit(randomChanges(new Random(1)));
     shareBytes = 0;
     failOnce.set(true);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One host's state directory, which outlives its processes. */
 final class Disk {
+  /** Few, so that short runs tidy too. */
+  private static final int TIDY_FROM_OFFSETS = 5;
+
   private final Map<TaskId, MemoryStore.Files> stores = new TreeMap<>();
 
   /** Returns one process's stores. Each has the production write-back table in front of it. */
@@ -28,7 +31,9 @@ final class Disk {
         MemoryStore.Files files = stores.computeIfAbsent(task, unused -> new MemoryStore.Files());
         Store store =
             new WriteBackStore(
-                new MemoryStore(files, hazards, () -> open.remove(task)), () -> packedBytes);
+                new MemoryStore(files, hazards, () -> open.remove(task)),
+                () -> packedBytes,
+                TIDY_FROM_OFFSETS);
         open.put(task, store);
         return store;
       }
@@ -39,10 +44,28 @@ final class Disk {
       }
 
       @Override
+      public boolean isOpen(TaskId task) {
+        return open.containsKey(task);
+      }
+
+      @Override
+      public void delete(TaskId task) {
+        if (!isOpen(task)) {
+          stores.remove(task);
+        }
+      }
+
+      @Override
       public void close() {
         List.copyOf(open.values()).forEach(Store::close);
       }
     };
+  }
+
+  /** Returns what is on the disk of a task's store, if it has one. */
+  @Nullable Store inspect(TaskId task) {
+    MemoryStore.Files files = stores.get(task);
+    return files == null ? null : new MemoryStore(files, Hazards.NONE, () -> {});
   }
 
   /** Loses some of what was not flushed. */

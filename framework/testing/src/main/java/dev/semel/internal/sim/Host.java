@@ -121,6 +121,11 @@ final class Host {
     site.onFailure().accept(failure);
   }
 
+  /** Returns whether an instance runs here, unhindered. */
+  boolean healthy() {
+    return process != null && !stopping && !process.frozen() && !process.deaf();
+  }
+
   void kill() {
     if (process != null) {
       process.kill();
@@ -152,16 +157,22 @@ final class Host {
           STOP_CHECK,
           () -> {
             if (ending.alive()) {
-              if (stores != null) {
-                stores.close();
-              }
-              kill();
+              halt();
             }
             then.run();
           });
     } else {
       world.after(STOP_CHECK, () -> awaitStop(ending, deadlineNanos, then));
     }
+  }
+
+  /** Has the stores write all that they hold, and ends the process there and then. */
+  Disk halt() {
+    if (process != null && stores != null) {
+      stores.close();
+    }
+    kill();
+    return disk;
   }
 
   /** Only while no process runs. The identity goes with the disk, unless it is configured. */

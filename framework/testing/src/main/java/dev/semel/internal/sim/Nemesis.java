@@ -54,6 +54,10 @@ final class Nemesis {
     faultsLeft = 0;
   }
 
+  List<Host> hosts() {
+    return hosts;
+  }
+
   int faults() {
     return faults;
   }
@@ -103,12 +107,17 @@ final class Nemesis {
     Host host = world.oneOf(hosts);
     SimProcess process = host.process();
     if (process != null && due(0.1)) {
-      switch (world.below(4)) {
+      switch (world.below(5)) {
         case 0 -> kill(host, "out of the blue");
         case 1 -> freeze(host, process, "out of the blue");
         case 2 -> {
           note(host, "gets SIGTERM");
           host.stop(() -> restartLater(host));
+        }
+        case 3 -> {
+          Duration time = world.upTo(LONGEST_PAUSE);
+          note(host, "is cut off from its group for " + time.toMillis() + " ms");
+          process.deafen(time);
         }
         default -> {
           if (hosts.size() < MAX_HOSTS) {
@@ -121,7 +130,7 @@ final class Nemesis {
   }
 
   private void freeze(Host host, SimProcess process, String place) {
-    Duration time = world.upTo(LONGEST_PAUSE);
+    Duration time = world.upTo(world.chance(0.2) ? LONGEST_ABSENCE : LONGEST_PAUSE);
     note(host, "freezes for " + time.toMillis() + " ms " + place);
     process.freeze(time);
   }

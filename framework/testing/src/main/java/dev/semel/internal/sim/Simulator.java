@@ -24,6 +24,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -188,6 +189,12 @@ public final class Simulator {
         plan.pipeline(),
         deployment.stateIds(),
         new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}));
+  }
+
+  /** Checks the group and the stores, after which nothing more can be run. Only with faults. */
+  public void audit() {
+    settle();
+    Audit.run(site, Objects.requireNonNull(nemesis).hosts());
   }
 
   /** Returns how many faults have struck. */

@@ -73,6 +73,21 @@ class PlantedBugsTest {
             "clock.millis() - at.caughtUpMillis() >= changelog.tombstoneMillis()",
             "false"),
         bug(
+            "a running standby goes on after it may have missed tombstones",
+            CORE + "runtime/Restore.java",
+            "if (mayMissTombstones()) { rebuilds++;",
+            "if (false) { rebuilds++;"),
+        bug(
+            "standbys read nothing",
+            CORE + "runtime/StandbyLoop.java",
+            "standby.accept(batch)",
+            "{}"),
+        bug(
+            "the group takes offsets of any generation",
+            "framework/testing/src/main/java/dev/semel/internal/sim/kafka/Group.java",
+            "claim.generationId() < 0 && claim.memberId().isEmpty()",
+            "claim.generationId() >= -1"),
+        bug(
             "a change leaves the cache before the store has it",
             CORE + "state/StateCache.java",
             "cell.touched || cell.scannable || cell.changedInEpoch > appliedEpoch",

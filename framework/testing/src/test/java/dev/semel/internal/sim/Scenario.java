@@ -12,6 +12,7 @@ import dev.semel.state.ListState;
 import dev.semel.state.MapState;
 import dev.semel.state.State;
 import dev.semel.state.ValueState;
+import dev.semel.testing.Insider;
 import dev.semel.testing.Simulation;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -110,6 +111,7 @@ public final class Scenario implements LongConsumer {
     Simulation simulation = Simulation.withFaults(seed);
     try {
       run(simulation, new Random(seed));
+      Insider.simulator(simulation).audit();
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(e + "\n" + simulation, e);
     }

@@ -119,6 +119,11 @@ final class ClassicGroup extends Group {
   }
 
   @Override
+  int generation() {
+    return generation;
+  }
+
+  @Override
   boolean accepts(Member member, int claimed, Set<TopicPartition> partitions) {
     return claimed == generation;
   }

@@ -31,6 +31,11 @@ final class ConsumerProtocolGroup extends Group {
     retarget();
   }
 
+  @Override
+  int generation() {
+    return epoch;
+  }
+
   private void retarget() {
     epoch++;
     for (Member member : members.values()) {

@@ -2,6 +2,7 @@ package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,9 @@ abstract class Group {
   /** Does what a poll does for a current member: hears of changes, and calls the listener. */
   abstract void poll(Member member);
 
+  /** Returns the generation, or the group epoch. */
+  abstract int generation();
+
   abstract boolean accepts(Member member, int generation, Set<TopicPartition> partitions);
 
   final Member join(Member.Consumer consumer) {
@@ -60,6 +64,15 @@ abstract class Group {
     }
   }
 
+  /** Returns whether every member has what it is meant to have, with no move under way. */
+  boolean atRest() {
+    return members.values().stream()
+        .allMatch(
+            member ->
+                member.owned.keySet().equals(Set.copyOf(member.target))
+                    && member.standbys.promised().isEmpty());
+  }
+
   /** Has each member hear of a change at its next heartbeat. */
   final void announce() {
     members
@@ -69,7 +82,8 @@ abstract class Group {
 
   private void checkSessions() {
     for (Member member : List.copyOf(members.values())) {
-      if (member.consumer.process().alive() && !member.consumer.process().frozen()) {
+      SimProcess process = member.consumer.process();
+      if (process.alive() && !process.frozen() && !process.deaf()) {
         member.lastHeartbeatNanos = world.nanos();
       } else if (world.nanos() - member.lastHeartbeatNanos > sessionTimeout.toNanos()) {
         remove(member, "times out of the group");

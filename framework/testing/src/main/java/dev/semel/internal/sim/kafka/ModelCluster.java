@@ -43,13 +43,13 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   @Override
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
     ask("lists ends");
-    return each(partitions, partition -> kafka.log(partition).highWatermark());
+    return late(each(partitions, partition -> kafka.log(partition).highWatermark()));
   }
 
   @Override
   public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
     ask("lists stable ends");
-    return each(partitions, partition -> kafka.log(partition).lastStableOffset());
+    return late(each(partitions, partition -> kafka.log(partition).lastStableOffset()));
   }
 
   @Override
@@ -61,9 +61,10 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   public Map<TopicPartition, Optional<OffsetAndMetadata>> stableOffsets(
       Collection<TopicPartition> partitions) {
     ask("reads stable offsets");
-    return each(
-        partitions.stream().filter(kafka.offsets::stable).toList(),
-        partition -> Optional.ofNullable(kafka.offsets.of(partition)));
+    return late(
+        each(
+            partitions.stream().filter(kafka.offsets::stable).toList(),
+            partition -> Optional.ofNullable(kafka.offsets.of(partition))));
   }
 
   @Override
@@ -95,6 +96,12 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   @Override
   public int transactionVersion() {
     return 2;
+  }
+
+  /** The answer may be stale by the time that the caller has it. */
+  private <T> T late(T answer) {
+    hazards.pass("with an answer on its way");
+    return answer;
   }
 
   private void ask(String action) {

@@ -73,6 +73,9 @@ final class ModelGroupReader implements GroupReader {
 
   @Override
   public List<InputBatch> poll(Duration timeout) {
+    if (clients.process().deaf()) {
+      return fetcher.poll(timeout);
+    }
     if (member != null && member.standing == Member.Standing.SUPERSEDED) {
       throw new SemelException("Another process runs as " + worker.groupInstanceId() + ".");
     }

@@ -89,6 +89,11 @@ public final class ModelKafka {
         : logs.get(Utils.toPositive(Utils.murmur2(key)) % logs.size());
   }
 
+  /** Returns the group's generation if no task is on the move, and otherwise -1. */
+  public int restingGeneration() {
+    return group.atRest() ? group.generation() : -1;
+  }
+
   /** Runs the log cleaner on every compacted topic. */
   public void compact() {
     topics.values().stream()

@@ -75,6 +75,15 @@ public final class ModelLog {
     return unmarked.isEmpty() ? end : unmarked.values().iterator().next();
   }
 
+  /** Returns the offset after the last committed record that the log still has. */
+  public long endOfLastCommitted() {
+    return entries.headMap(lastStableOffset(), false).descendingMap().entrySet().stream()
+        .filter(held -> !held.getValue().aborted())
+        .mapToLong(held -> held.getKey() + 1)
+        .findFirst()
+        .orElse(0);
+  }
+
   /** Appends a record outside any transaction. */
   public void append(
       long timestamp, byte @Nullable [] key, byte @Nullable [] value, Header[] headers) {

@@ -20,6 +20,7 @@ public final class SimProcess implements Scheduler {
   private final String name;
   private boolean alive = true;
   private long frozenUntilNanos;
+  private long deafUntilNanos;
 
   public SimProcess(World world, String name) {
     this.world = world;
@@ -67,6 +68,15 @@ public final class SimProcess implements Scheduler {
 
   public void freeze(Duration time) {
     frozenUntilNanos = Math.max(frozenUntilNanos, world.nanos() + time.toNanos());
+  }
+
+  /** Loses its heartbeats and all news of its group for a while. It goes on working meanwhile. */
+  public void deafen(Duration time) {
+    deafUntilNanos = Math.max(deafUntilNanos, world.nanos() + time.toNanos());
+  }
+
+  public boolean deaf() {
+    return deafUntilNanos > world.nanos();
   }
 
   public void kill() {

@@ -1,0 +1,12 @@
+package dev.semel.testing;
+
+import dev.semel.internal.sim.Simulator;
+
+/** Gives Semel's own tests what a simulation keeps from authors. */
+public final class Insider {
+  private Insider() {}
+
+  public static Simulator simulator(Simulation simulation) {
+    return simulation.simulator();
+  }
+}
