@@ -5,6 +5,7 @@ import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Ownership {
   private final Plan plan;
   private final Set<TopicPartition> assigned = new HashSet<>();
   private final Map<TaskId, Held> held = new TreeMap<>();
+  private Set<Tenure> tenures = Set.of();
   private long lastSerial;
 
   Ownership(Plan plan) {
@@ -64,6 +66,7 @@ final class Ownership {
         begun.add(tenure);
       }
     }
+    listTenures();
     return begun;
   }
 
@@ -80,6 +83,7 @@ final class Ownership {
   void end(Tenure tenure) {
     if (phase(tenure) != null) {
       held.remove(tenure.task());
+      listTenures();
     }
   }
 
@@ -90,12 +94,22 @@ final class Ownership {
   }
 
   boolean any(Phase phase) {
-    return held.values().stream().anyMatch(current -> current.phase == phase);
+    for (Held current : held.values()) {
+      if (current.phase == phase) {
+        return true;
+      }
+    }
+    return false;
   }
 
+  /** Returns a set that does not change. It is asked for after every poll. */
   Set<Tenure> tenures() {
-    Set<Tenure> tenures = new LinkedHashSet<>();
-    held.values().forEach(current -> tenures.add(current.tenure));
     return tenures;
+  }
+
+  private void listTenures() {
+    Set<Tenure> now = new LinkedHashSet<>();
+    held.values().forEach(current -> now.add(current.tenure));
+    tenures = Collections.unmodifiableSet(now);
   }
 }

@@ -48,6 +48,7 @@ public final class Simulator {
   private final @Nullable Nemesis nemesis;
   private final Deque<Runnable> input = new ArrayDeque<>();
   private @Nullable Throwable failure;
+  private @Nullable Deployment readersDeployment;
   private boolean settled;
 
   /**
@@ -172,15 +173,7 @@ public final class Simulator {
   /** Returns a task's committed state, rebuilt from its changelog. Changes to it go nowhere. */
   public TaskState committedState(TaskId task) {
     Plan plan = site.plan();
-    Clients clients =
-        site.kafka().clients(new SimProcess(world, "reader"), Hazards.NONE, site.clientSettings());
-    Deployment deployment =
-        new Deployment(
-            plan,
-            clients.cluster(),
-            clients.controlLog(plan.controlTopic()),
-            Integer.MAX_VALUE,
-            "reader");
+    Deployment deployment = deployment();
     Changes changes = new Changes(1);
     committed(site.kafka().log(plan.changelogOf(task))).addKeyedTo(changes);
     MemoryStore store = new MemoryStore(new MemoryStore.Files(), Hazards.NONE, () -> {});
@@ -189,6 +182,22 @@ public final class Simulator {
         plan.pipeline(),
         deployment.stateIds(),
         new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}));
+  }
+
+  private Deployment deployment() {
+    if (readersDeployment == null) {
+      Clients clients =
+          site.kafka()
+              .clients(new SimProcess(world, "reader"), Hazards.NONE, site.clientSettings());
+      readersDeployment =
+          new Deployment(
+              site.plan(),
+              clients.cluster(),
+              clients.controlLog(site.plan().controlTopic()),
+              Integer.MAX_VALUE,
+              "reader");
+    }
+    return readersDeployment;
   }
 
   /** Checks the group and the stores, after which nothing more can be run. Only with faults. */
