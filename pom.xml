@@ -191,6 +191,13 @@
   </build>
 
   <profiles>
+    <!-- The long tests of docs/chaos.md. framework/testing and it-tests have their parts of it. -->
+    <profile>
+      <id>chaos</id>
+      <modules>
+        <module>it-tests/kafka-3.9</module>
+      </modules>
+    </profile>
     <profile>
       <id>jdk-25</id>
       <activation>

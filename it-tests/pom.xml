@@ -13,6 +13,11 @@
   <artifactId>semel-it-tests</artifactId>
   <description>Tests against real brokers and processes, and the benchmarks</description>
 
+  <properties>
+    <excludedGroups>chaos</excludedGroups>
+    <semel.chaos.docker>false</semel.chaos.docker>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>
@@ -50,11 +55,26 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-kafka</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <finalName>semel-it-tests</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <semel.chaos.docker>${semel.chaos.docker}</semel.chaos.docker>
+            <semel.kafka.version>${kafka.version}</semel.kafka.version>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <!-- The class path of bin/bench. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -88,4 +108,35 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>chaos</id>
+      <properties>
+        <excludedGroups />
+      </properties>
+      <dependencies>
+        <!-- Only so that it is built first; its jars stay off this class path. -->
+        <dependency>
+          <groupId>dev.semel</groupId>
+          <artifactId>semel-old-kafka</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>docker</id>
+      <properties>
+        <semel.chaos.docker>true</semel.chaos.docker>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -42,4 +42,27 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>chaos</id>
+      <properties>
+        <semel.seeds>100000</semel.seeds>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- So many seeds repay the optimizing compiler. -->
+              <argLine>-Xmx2g</argLine>
+              <systemPropertyVariables>
+                <semel.seeds>${semel.seeds}</semel.seeds>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

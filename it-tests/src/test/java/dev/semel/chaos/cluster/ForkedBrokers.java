@@ -1,0 +1,82 @@
+package dev.semel.chaos.cluster;
+
+import static dev.semel.chaos.proxy.Proxy.HOST;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.chaos.process.Child;
+import dev.semel.chaos.process.Directories;
+import dev.semel.chaos.process.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Each broker in a JVM of its own, on loopback. */
+final class ForkedBrokers implements Brokers {
+  private final Path directory;
+  private final String classPath;
+  private final Map<Node, Child> running = new HashMap<>();
+
+  ForkedBrokers(Flavor flavor, List<Node> nodes, Path directory) {
+    this.directory = directory;
+    this.classPath =
+        flavor == Flavor.KAFKA_3_9 ? oldClassPath() : System.getProperty("java.class.path");
+    for (Node node : nodes) {
+      Map<String, String> settings = flavor.settings(node, nodes, HOST, any -> HOST);
+      settings.put("log.dirs", directory.resolve("data/" + node.id()).toString());
+      List<String> lines = settings.entrySet().stream().map(Object::toString).toList();
+      Wait.unchecked(() -> Files.write(settingsOf(node), lines));
+    }
+    for (Child format : nodes.stream().map(this::format).toList()) {
+      assertThat(format.awaitExit()).as(format.log()).isZero();
+    }
+  }
+
+  private static String oldClassPath() {
+    Path libraries = Directories.PROJECT.resolve("it-tests/kafka-3.9/target/lib");
+    assertThat(libraries).as("Kafka 3.9, which -Pchaos fetches").isDirectory();
+    return libraries + "/*";
+  }
+
+  private Child format(Node node) {
+    String settings = settingsOf(node).toString();
+    return java(node, "kafka.tools.StorageTool", "format", "-t", Flavor.CLUSTER_ID, "-c", settings);
+  }
+
+  @Override
+  public void start(Node node) {
+    if (!running.containsKey(node) || !running.get(node).alive()) {
+      running.put(node, java(node, "kafka.Kafka", settingsOf(node).toString()));
+    }
+  }
+
+  private Child java(Node node, String... arguments) {
+    List<String> command = Child.java(classPath, 512);
+    List.of(
+            "logFile=System.err",
+            "defaultLogLevel=warn",
+            "showDateTime=true",
+            "dateTimeFormat=HH:mm:ss.SSS",
+            "log.kafka.coordinator=info",
+            "log.org.apache.kafka.coordinator=info")
+        .forEach(setting -> command.add("-Dorg.slf4j.simpleLogger." + setting));
+    command.addAll(List.of(arguments));
+    return Child.start(command, directory.resolve("broker-" + node.id() + ".log"));
+  }
+
+  private Path settingsOf(Node node) {
+    return directory.resolve("broker-" + node.id() + ".properties");
+  }
+
+  @Override
+  public void kill(Node node) {
+    running.get(node).kill();
+  }
+
+  @Override
+  public void close() {
+    running.values().forEach(Child::kill);
+    Directories.delete(directory.resolve("data"));
+  }
+}
