@@ -1,6 +1,9 @@
 package dev.semel.chaos.cluster;
 
-import static dev.semel.chaos.proxy.Proxy.HOST;
+import dev.semel.chaos.process.Jvm;
+import  java.util.stream.Stream;
+import  java.io.File;
+import  static dev.semel.chaos.proxy.Proxy.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.process.Child;
@@ -15,13 +18,12 @@ import java.util.Map;
 /** Each broker in a JVM of its own, on loopback. */
 final class ForkedBrokers implements Brokers {
   private final Path directory;
-  private final String classPath;
+  private final Jvm jvm;
   private final Map<Node, Child> running = new HashMap<>();
 
   ForkedBrokers(Flavor flavor, List<Node> nodes, Path directory) {
     this.directory = directory;
-    this.classPath =
-        flavor == Flavor.KAFKA_3_9 ? oldClassPath() : System.getProperty("java.class.path");
+    this.jvm = new Jvm(classPath(flavor), 512);
     for (Node node : nodes) {
       Map<String, String> settings = flavor.settings(node, nodes, HOST, any -> HOST);
       settings.put("log.dirs", directory.resolve("data/" + node.id()).toString());
@@ -33,10 +35,11 @@ final class ForkedBrokers implements Brokers {
     }
   }
 
-  private static String oldClassPath() {
+  private static List<Path> classPath(Flavor flavor) { if (flavor != Flavor.KAFKA_3_9) {
+return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).map(Path::of).toList(); }
     Path libraries = Directories.PROJECT.resolve("it-tests/kafka-3.9/target/lib");
     assertThat(libraries).as("Kafka 3.9, which -Pchaos fetches").isDirectory();
-    return libraries + "/*";
+    return Directories.tree(libraries);
   }
 
   private Child format(Node node) {
@@ -52,7 +55,7 @@ final class ForkedBrokers implements Brokers {
   }
 
   private Child java(Node node, String... arguments) {
-    List<String> command = Child.java(classPath, 512);
+    List<String> command = jvm.command();
     List.of(
             "logFile=System.err",
             "defaultLogLevel=warn",
@@ -76,7 +79,7 @@ final class ForkedBrokers implements Brokers {
 
   @Override
   public void close() {
-    running.values().forEach(Child::kill);
+    running.values().forEach(Child::kill); jvm.archiveClasses();
     Directories.delete(directory.resolve("data"));
   }
 }

@@ -129,15 +129,14 @@ public final class History implements Workload {
 
   @Override
   public void startFlow() {
-    flows.add(new Flow(Duration.ofMillis(100), () -> feed(40)));
-    flows.add(new Flow(Duration.ofMillis(700), this::feedAborted));
+    flows.add(new Flow(Duration.ofMillis(200), () -> feed(60)));
+    flows.add(new Flow(Duration.ofSeconds(1), this::feedAborted));
   }
 
   /** Starts a slow flow with no aborted input, which dries up at so many records in all. */
   public void startTrickle(int limit) {
     flows.add(
-        new Flow(
-            Duration.ofMillis(100),
+        new Flow(Duration.ofMillis(200),
             () -> feed(Math.max(0, Math.min(PARTITIONS, limit - feeder.inputs().size())))));
   }
 

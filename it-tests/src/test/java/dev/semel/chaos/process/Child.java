@@ -46,19 +46,6 @@ public final class Child {
     return Wait.unchecked(() -> new Child(command, log));
   }
 
-  /** Returns the start of a command for a JVM that is cheap to start and to keep. */
-  public static List<String> java(String classPath, int heapMegabytes) {
-    return new ArrayList<>(
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xms64m",
-            "-Xmx" + heapMegabytes + "m",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData",
-            "-cp",
-            classPath));
-  }
 
   /** Sends a signal, such as STOP, and returns once it is sent. */
   public synchronized void signal(String name) {

@@ -11,13 +11,15 @@ import org.apache.kafka.common.utils.Utils;
 public final class Directories {
   public static final Path PROJECT = Path.of(System.getProperty("semel.root"));
 
-  private Directories() {}
+  static final Path SUITE = PROJECT.resolve("it-tests/target/chaos");
+
+private Directories() {}
 
   /** Returns a new directory in it-tests/target/chaos. */
   public static Path create(String prefix) {
-    Path parent = PROJECT.resolve("it-tests/target/chaos");
+    
     return Wait.unchecked(
-        () -> Files.createTempDirectory(Files.createDirectories(parent), prefix + "-"));
+        () -> Files.createTempDirectory(Files.createDirectories(SUITE), prefix + "-"));
   }
 
   /** Returns the directory and all below it, parents first. */
@@ -26,7 +28,7 @@ public final class Directories {
       return List.of();
     }
     try (var paths = Files.walk(root)) {
-      return paths.toList();
+      return paths.sorted().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

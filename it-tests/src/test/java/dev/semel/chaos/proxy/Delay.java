@@ -9,7 +9,8 @@ public final class Delay implements Rule {
   private final Predicate<Request> test;
   private final Duration duration;
   private final AtomicInteger replies = new AtomicInteger();
-  private volatile boolean ended;
+  private final AtomicInteger granted = new AtomicInteger();
+ private volatile boolean ended;
 
   Delay(Predicate<Request> test, Duration duration) {
     this.test = test;
@@ -20,14 +21,17 @@ public final class Delay implements Rule {
     return replies.get();
   }
 
-  public void end() {
+  /** Returns how many of the replies had no error. */
+public int granted() { return granted.get(); }
+
+public void end() {
     ended = true;
   }
 
   @Override
   public boolean onReply(Request request, byte[] reply) throws InterruptedException {
     if (!ended && test.test(request)) {
-      replies.incrementAndGet();
+      replies.incrementAndGet(); if (request.errorsIn(reply).isEmpty()) { granted.incrementAndGet(); }
       Thread.sleep(duration.toMillis());
     }
     return true;

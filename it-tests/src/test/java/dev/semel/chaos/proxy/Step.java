@@ -21,8 +21,7 @@ public record Step(String name, boolean afterRecords, Predicate<Request> test) {
   /** Under the guarantees without transactions. */
   public static final Step PLAIN_OFFSETS = of("plain offsets", true, ApiKeys.OFFSET_COMMIT);
 
-  /** The first thing that the new owner of a task does. */
-  public static final Step READ_OFFSETS = of("reading of offsets", false, ApiKeys.OFFSET_FETCH);
+  
 
   /** What a new owner does when it finds offsets pending, before it fences their writer. */
   public static final Step FIND_WRITERS =

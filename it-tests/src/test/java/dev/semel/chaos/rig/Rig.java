@@ -1,6 +1,7 @@
 package dev.semel.chaos.rig;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.semel.chaos.process.Jvm;
+import  static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.cluster.Cluster;
 import dev.semel.chaos.cluster.Group;
@@ -44,7 +45,8 @@ public final class Rig implements AutoCloseable {
   private final Path directory;
   private final Path jar;
   private final Group group;
-  private final Map<String, Object> settings = new HashMap<>();
+  private final Jvm jvm = packagedCommand();
+private final Map<String, Object> settings = new HashMap<>();
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final List<AutoCloseable> owned = new ArrayList<>();
 
@@ -68,7 +70,13 @@ public final class Rig implements AutoCloseable {
     sessionTimeout(SESSION_TIMEOUT);
   }
 
-  /** Sets something for all workers that start from now on. */
+  private static Jvm packagedCommand() {
+Path target = Directories.PROJECT.resolve("framework/cli/target");
+List<Path> classPath = new ArrayList<>(List.of(target.resolve("semel-cli.jar")));
+classPath.addAll(Directories.tree(target.resolve("lib")));
+return new Jvm(classPath, 256); }
+
+/** Sets something for all workers that start from now on. */
   public void set(String setting, Object value) {
     settings.put(setting, value);
   }
@@ -106,9 +114,7 @@ public final class Rig implements AutoCloseable {
   }
 
   List<String> command(Map<String, Object> own) {
-    Path cli = Directories.PROJECT.resolve("framework/cli/target");
-    List<String> command =
-        Child.java(cli.resolve("semel-cli.jar") + File.pathSeparator + cli + "/lib/*", 256);
+    List<String> command = jvm.command();
     workload.properties().forEach((name, value) -> command.add("-D" + name + "=" + value));
     // So that what a kill leaves of RocksDB's unpacked library goes with the test's files.
     command.add("-Djava.io.tmpdir=" + directory);
@@ -251,7 +257,7 @@ public final class Rig implements AutoCloseable {
     workers.values().forEach(Worker::destroy);
     cluster.proxy().reset();
     owned.forEach(resource -> Utils.closeQuietly(resource, "a resource of the test"));
-    workload.close();
+    workload.close(); jvm.archiveClasses();
     cluster.heal();
     cluster.topics().deleteAll(name() + "-");
   }

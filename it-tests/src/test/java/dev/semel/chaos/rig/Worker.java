@@ -97,14 +97,15 @@ public final class Worker {
   }
 
   /** Sends SIGTERM, and returns the exit status. */
-  public int terminate() {
-    signal("TERM");
-    return awaitExit();
-  }
+  public int terminate() { askToStop(); return awaitExit(); }
+
+public void askToStop() { signal("TERM"); }
 
   /** Sends SIGTERM, which must end in a commit and a clean exit. */
   public void stop() {
-    assertThat(terminate()).as(log()).isZero();
+    askToStop(); awaitCleanExit(); }
+
+public void awaitCleanExit() { assertThat(awaitExit()).as(log()).isZero();
     assertThat(log()).contains("Its last work is committed.");
   }
 
