@@ -1,6 +1,7 @@
 package dev.semel.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.cluster.Group;
 import dev.semel.chaos.history.Op;

@@ -1,15 +1,16 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
 import static dev.semel.chaos.cluster.Transaction.Fate.INVISIBLE;
+import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Transaction;
 import dev.semel.chaos.history.History;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.rig.Worker;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** A worker is stopped with SIGSTOP until its tasks have moved, and then goes on. */
 class FreezeTest extends ScenarioTest {
@@ -28,7 +29,9 @@ class FreezeTest extends ScenarioTest {
     rig.awaitWorking(rig.worker("b").start());
 
     assertThat(offsets.deliver()).containsAnyElementsOf(NOT_THE_OWNER);
-    rig.trap(a, Step.READ_CHANGELOG); // Or it would bring its store up to date again.
+    // Or it would bring its store up to date again.
+    rig.trap(a, Step.READ_CHANGELOG);
+    rig.trap(a, Step.FOLLOW_CHANGELOG);
     a.thaw();
     offsets.release();
     a.awaitLog("has lost the tasks");

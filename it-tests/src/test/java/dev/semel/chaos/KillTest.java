@@ -1,15 +1,16 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
 import static dev.semel.chaos.cluster.Transaction.Fate.INVISIBLE;
+import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Transaction;
 import dev.semel.chaos.history.History;
 import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
-import dev.semel.chaos.rig.Worker;
 import dev.semel.chaos.rig.Flushes;
+import dev.semel.chaos.rig.Worker;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -1,12 +1,13 @@
 package dev.semel.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.semel.chaos.rig.RandomFaults;
+
 import dev.semel.chaos.rig.Fault;
+import dev.semel.chaos.rig.RandomFaults;
 import dev.semel.chaos.workload.Report;
 import java.time.Duration;
-import java.util.Random;
 import java.util.Iterator;
+import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,9 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
 import static dev.semel.chaos.cluster.Transaction.Fate.INVISIBLE;
+import static dev.semel.chaos.cluster.Transaction.Fate.VISIBLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.cluster.Transaction;
 import dev.semel.chaos.proxy.Step;
@@ -10,8 +11,8 @@ import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.Worker;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Kafka 3.9 has the first transaction protocol, and only the classic group protocol is ready. */
 @Tag("chaos")

@@ -1,17 +1,18 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.semel.chaos.workload.Finding.Kind.STALL;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.history.Input;
 import dev.semel.chaos.history.Op;
-import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Delay;
+import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.rig.Worker;
 import java.time.Duration;
 import java.time.Instant;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** One record in the middle of an epoch gives something that Kafka would refuse. */
 class RefusedRecordTest extends ScenarioTest {
@@ -29,7 +30,8 @@ class RefusedRecordTest extends ScenarioTest {
 
   @Test
   void anOversizedStateStopsThePipelineOnce() {
-    assertStopsAt(history.feed(0, Op.OVERSIZED_STATE), "the limit for topic " + history.changelog());
+    assertStopsAt(
+        history.feed(0, Op.OVERSIZED_STATE), "the limit for topic " + history.changelog());
   }
 
   @Test

@@ -1,18 +1,19 @@
 package dev.semel.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.history.Output;
 import dev.semel.chaos.rig.Protocol;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.kafka.common.protocol.Errors;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs each of its tests under both group protocols, with -Pchaos. */

@@ -1,11 +1,12 @@
 package dev.semel.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Stranger;
 import dev.semel.chaos.history.History;
 import dev.semel.chaos.history.Op;
-import dev.semel.chaos.rig.Worker;
 import dev.semel.chaos.rig.Volume;
+import dev.semel.chaos.rig.Worker;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -26,7 +27,9 @@ class StoreTest extends ScenarioTest {
     a.disk().lose();
     a.start();
     a.awaitLog("There was no progress since the last report");
-    assertThat(a.log()).contains("Restoring the task history-0").doesNotContain("Restored the task history-0");
+    assertThat(a.log())
+        .contains("Restoring the task history-0")
+        .doesNotContain("Restored the task history-0");
     stranger.abort();
     history.feed(400);
 

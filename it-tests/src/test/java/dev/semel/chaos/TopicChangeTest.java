@@ -1,14 +1,15 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.semel.chaos.workload.Finding.Kind.STALL;
-import dev.semel.chaos.cluster.UncleanElection;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.Topics;
+import dev.semel.chaos.cluster.UncleanElection;
 import dev.semel.chaos.history.History;
 import dev.semel.chaos.rig.Worker;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** A topic changes under a pipeline, so that offsets or state no longer match it. */
 class TopicChangeTest extends ScenarioTest {
@@ -33,7 +34,8 @@ class TopicChangeTest extends ScenarioTest {
     topics.recreate(history.input());
     history.feed(800); // Past its old positions.
 
-    assertThat(a.awaitFailure()).containsAnyOf(history.input() + " was deleted", named(input.topic()));
+    assertThat(a.awaitFailure())
+        .containsAnyOf(history.input() + " was deleted", named(input.topic()));
     assertThat(history.outputs()).hasSameSizeAs(before);
   }
 

@@ -1,15 +1,16 @@
 package dev.semel.chaos;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.semel.chaos.cluster.Transaction.Fate.INVISIBLE;
-import dev.semel.chaos.cluster.Transaction;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.chaos.cluster.ProducerEpochs;
+import dev.semel.chaos.cluster.Transaction;
+import dev.semel.chaos.proxy.Delay;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
-import dev.semel.chaos.proxy.Delay;
 import dev.semel.chaos.rig.Worker;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** A commit is held until the broker has given the transaction up. */
 class TransactionTimeoutTest extends ScenarioTest {

@@ -1,19 +1,19 @@
 package dev.semel.chaos.cluster;
 
-import dev.semel.chaos.process.Jvm;
-import  java.util.stream.Stream;
-import  java.io.File;
-import  static dev.semel.chaos.proxy.Proxy.HOST;
+import static dev.semel.chaos.proxy.Proxy.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.process.Child;
 import dev.semel.chaos.process.Directories;
+import dev.semel.chaos.process.Jvm;
 import dev.semel.chaos.process.Wait;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Each broker in a JVM of its own, on loopback. */
 final class ForkedBrokers implements Brokers {
@@ -35,8 +35,12 @@ final class ForkedBrokers implements Brokers {
     }
   }
 
-  private static List<Path> classPath(Flavor flavor) { if (flavor != Flavor.KAFKA_3_9) {
-return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).map(Path::of).toList(); }
+  private static List<Path> classPath(Flavor flavor) {
+    if (flavor != Flavor.KAFKA_3_9) {
+      return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+          .map(Path::of)
+          .toList();
+    }
     Path libraries = Directories.PROJECT.resolve("it-tests/kafka-3.9/target/lib");
     assertThat(libraries).as("Kafka 3.9, which -Pchaos fetches").isDirectory();
     return Directories.tree(libraries);
@@ -79,7 +83,8 @@ return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)
 
   @Override
   public void close() {
-    running.values().forEach(Child::kill); jvm.archiveClasses();
+    running.values().forEach(Child::kill);
+    jvm.archiveClasses();
     Directories.delete(directory.resolve("data"));
   }
 }

@@ -34,7 +34,12 @@ public final class ProducerEpochs {
   public static void raise(Cluster cluster, String transactionalId, int epoch) {
     Wait.retrying(
         "a first epoch",
-        () -> cluster.admin().fenceProducers(List.of(transactionalId)).epochId(transactionalId).get());
+        () ->
+            cluster
+                .admin()
+                .fenceProducers(List.of(transactionalId))
+                .epochId(transactionalId)
+                .get());
     Topics topics = cluster.topics();
     List<TopicPartition> log = topics.partitions("__transaction_state");
     TopicPartition partition = log.get(Utils.abs(transactionalId.hashCode()) % log.size());
@@ -50,13 +55,18 @@ public final class ProducerEpochs {
     assertThat(cluster.transaction(transactionalId).producerEpoch()).isEqualTo(epoch);
   }
 
-  private static int initRepeatedly(int port, String transactionalId, int target) throws IOException {
+  private static int initRepeatedly(int port, String transactionalId, int target)
+      throws IOException {
     var header = new RequestHeader(ApiKeys.INIT_PRODUCER_ID, VERSION, "ageing", 0);
     var data =
-        new InitProducerIdRequestData().setTransactionalId(transactionalId).setTransactionTimeoutMs(60_000);
+        new InitProducerIdRequestData()
+            .setTransactionalId(transactionalId)
+            .setTransactionTimeoutMs(60_000);
     byte[] request =
-        Utils.toArray(new InitProducerIdRequest.Builder(data).build(VERSION).serializeWithHeader(header));
-    byte[] frame = ByteBuffer.allocate(4 + request.length).putInt(request.length).put(request).array();
+        Utils.toArray(
+            new InitProducerIdRequest.Builder(data).build(VERSION).serializeWithHeader(header));
+    byte[] frame =
+        ByteBuffer.allocate(4 + request.length).putInt(request.length).put(request).array();
     try (var socket = new Socket(InetAddress.getAllByName(Proxy.HOST)[0], port)) {
       socket.setSoTimeout((int) Wait.LIMIT.toMillis());
       socket.setTcpNoDelay(true);
@@ -68,7 +78,8 @@ public final class ProducerEpochs {
           socket.getOutputStream().write(frame);
         }
         for (int i = 0; i < batch; i++) {
-          var reply = AbstractResponse.parseResponse(ByteBuffer.wrap(in.readNBytes(in.readInt())), header);
+          var reply =
+              AbstractResponse.parseResponse(ByteBuffer.wrap(in.readNBytes(in.readInt())), header);
           epoch = Math.max(epoch, ((InitProducerIdResponse) reply).data().producerEpoch());
         }
         sent += batch;

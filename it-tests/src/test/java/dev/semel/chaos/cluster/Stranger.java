@@ -16,14 +16,18 @@ public final class Stranger implements AutoCloseable {
     producer =
         new KafkaProducer<>(
             Map.of(
-                "bootstrap.servers", cluster.directServers(),
-                "transactional.id", "stranger-" + partition,
-                "transaction.timeout.ms", 600_000),
+                "bootstrap.servers",
+                cluster.directServers(),
+                "transactional.id",
+                "stranger-" + partition,
+                "transaction.timeout.ms",
+                600_000),
             new ByteArraySerializer(),
             new ByteArraySerializer());
     producer.initTransactions();
     producer.beginTransaction();
-    Wait.get(producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), key, value)));
+    Wait.get(
+        producer.send(new ProducerRecord<>(partition.topic(), partition.partition(), key, value)));
   }
 
   public void abort() {

@@ -79,6 +79,11 @@ public final class History implements Workload {
   }
 
   @Override
+  public List<String> inputs() {
+    return List.of(input());
+  }
+
+  @Override
   public List<Class<?>> topology() {
     return List.of(HistoryPipeline.class, Chain.class, Op.class);
   }
@@ -136,7 +141,8 @@ public final class History implements Workload {
   /** Starts a slow flow with no aborted input, which dries up at so many records in all. */
   public void startTrickle(int limit) {
     flows.add(
-        new Flow(Duration.ofMillis(200),
+        new Flow(
+            Duration.ofMillis(200),
             () -> feed(Math.max(0, Math.min(PARTITIONS, limit - feeder.inputs().size())))));
   }
 

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A process that takes signals, appends to a log, and dies with this JVM. */
@@ -45,7 +44,6 @@ public final class Child {
   public static Child start(List<String> command, Path log) {
     return Wait.unchecked(() -> new Child(command, log));
   }
-
 
   /** Sends a signal, such as STOP, and returns once it is sent. */
   public synchronized void signal(String name) {

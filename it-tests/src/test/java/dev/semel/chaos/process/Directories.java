@@ -13,11 +13,11 @@ public final class Directories {
 
   static final Path SUITE = PROJECT.resolve("it-tests/target/chaos");
 
-private Directories() {}
+  private Directories() {}
 
   /** Returns a new directory in it-tests/target/chaos. */
   public static Path create(String prefix) {
-    
+
     return Wait.unchecked(
         () -> Files.createTempDirectory(Files.createDirectories(SUITE), prefix + "-"));
   }

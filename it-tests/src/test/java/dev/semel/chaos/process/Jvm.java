@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 
 /**
  * Commands for JVMs that are cheap to start and to keep. The suite starts hundreds, which would
- * spend most of their time loading classes, so later ones share an archive of what the first loaded.
+ * spend most of their time loading classes, so later ones share an archive of what the first
+ * loaded.
  */
 public final class Jvm {
   private final String classPath;
@@ -26,7 +27,8 @@ public final class Jvm {
     List<File> jars =
         paths.stream().map(Path::toFile).filter(file -> file.getName().endsWith(".jar")).toList();
     assertThat(jars).as("the packaged jars among %s", paths).isNotEmpty();
-    this.classPath = jars.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator));
+    this.classPath =
+        jars.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator));
     this.heapMegabytes = heapMegabytes;
     String build = Runtime.version() + classPath + jars.stream().map(File::lastModified).toList();
     this.directory = Directories.SUITE.resolve("classes/" + Integer.toHexString(build.hashCode()));
@@ -55,7 +57,9 @@ public final class Jvm {
   private Path archive(Path loaded) throws Exception {
     // A JVM that was killed leaves half a line.
     String lines = Files.readString(loaded);
-    Path list = Files.writeString(directory.resolve("classes"), lines.substring(0, lines.lastIndexOf('\n') + 1));
+    Path list =
+        Files.writeString(
+            directory.resolve("classes"), lines.substring(0, lines.lastIndexOf('\n') + 1));
     Path draft = directory.resolve("draft.jsa");
     List<String> command =
         java("-Xshare:dump", "-XX:SharedClassListFile=" + list, "-XX:SharedArchiveFile=" + draft);

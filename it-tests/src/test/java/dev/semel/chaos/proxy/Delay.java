@@ -10,7 +10,7 @@ public final class Delay implements Rule {
   private final Duration duration;
   private final AtomicInteger replies = new AtomicInteger();
   private final AtomicInteger granted = new AtomicInteger();
- private volatile boolean ended;
+  private volatile boolean ended;
 
   Delay(Predicate<Request> test, Duration duration) {
     this.test = test;
@@ -22,16 +22,21 @@ public final class Delay implements Rule {
   }
 
   /** Returns how many of the replies had no error. */
-public int granted() { return granted.get(); }
+  public int granted() {
+    return granted.get();
+  }
 
-public void end() {
+  public void end() {
     ended = true;
   }
 
   @Override
   public boolean onReply(Request request, byte[] reply) throws InterruptedException {
     if (!ended && test.test(request)) {
-      replies.incrementAndGet(); if (request.errorsIn(reply).isEmpty()) { granted.incrementAndGet(); }
+      replies.incrementAndGet();
+      if (request.errorsIn(reply).isEmpty()) {
+        granted.incrementAndGet();
+      }
       Thread.sleep(duration.toMillis());
     }
     return true;

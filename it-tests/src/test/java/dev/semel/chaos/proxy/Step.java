@@ -21,17 +21,12 @@ public record Step(String name, boolean afterRecords, Predicate<Request> test) {
   /** Under the guarantees without transactions. */
   public static final Step PLAIN_OFFSETS = of("plain offsets", true, ApiKeys.OFFSET_COMMIT);
 
-  
-
   /** What a new owner does when it finds offsets pending, before it fences their writer. */
   public static final Step FIND_WRITERS =
       of("search for writers", false, ApiKeys.LIST_TRANSACTIONS);
 
-  public static final Step READ_CHANGELOG =
-      new Step(
-          "reading of a changelog",
-          false,
-          request -> request.api() == ApiKeys.FETCH && request.clientId().endsWith("-restore"));
+  public static final Step READ_CHANGELOG = fetch("restore");
+  public static final Step FOLLOW_CHANGELOG = fetch("standby");
 
   public static Step commitAt(int producerEpoch) {
     return new Step(
@@ -45,6 +40,13 @@ public record Step(String name, boolean afterRecords, Predicate<Request> test) {
         name,
         afterRecords,
         request -> request.api() == api && !request.clientId().endsWith("-control"));
+  }
+
+  private static Step fetch(String client) {
+    return new Step(
+        "fetch for a " + client,
+        false,
+        request -> request.api() == ApiKeys.FETCH && request.clientId().endsWith("-" + client));
   }
 
   private static boolean ends(Request request, boolean committed) {

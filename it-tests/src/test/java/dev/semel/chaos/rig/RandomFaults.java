@@ -25,6 +25,8 @@ public final class RandomFaults {
   private static final List<String> NAMES = List.of("a", "b", "c");
   private static final List<Step> STEPS = List.of(Step.OFFSETS, Step.RECORDS, Step.COMMIT);
 
+  private static final String STANDBYS = "num.standby.replicas";
+
   private final Rig rig;
   private final Cluster cluster;
   private final Proxy proxy;
@@ -40,6 +42,7 @@ public final class RandomFaults {
     rig.set("transaction.timeout.ms", 10_000);
     // When this one loses its disk, it comes back as a stranger.
     rig.worker("b").withIdentityFromDisk();
+    rig.worker("a").set(STANDBYS, 1);
     rig.run("a", "b");
   }
 
@@ -60,7 +63,7 @@ public final class RandomFaults {
       case KILL -> restart(pick(rig.running()), worker -> {});
       case KILL_IN_COMMIT -> killInCommit();
       case FREEZE -> freeze();
-      case TERMINATE -> terminate(workerAtWork()).start();
+      case TERMINATE -> start(terminate(workerAtWork()));
       case LOSE_STORE -> restart(workerAtWork(), worker -> worker.disk().lose());
       case CORRUPT_STORE -> corruptStore();
       case SCALE -> scale();
@@ -83,7 +86,11 @@ public final class RandomFaults {
   private void restart(Worker worker, Consumer<Worker> meanwhile) {
     worker.kill();
     meanwhile.accept(worker);
-    worker.start();
+    start(worker);
+  }
+
+  private void start(Worker worker) {
+    worker.set(STANDBYS, random.nextInt(2)).start();
   }
 
   private void killInCommit() {
@@ -125,7 +132,7 @@ public final class RandomFaults {
     if (files == 0) {
       throw new AssertionError(worker.name() + " has committed, but has no files to corrupt.");
     }
-    worker.start();
+    start(worker);
   }
 
   private void scale() {
@@ -138,7 +145,7 @@ public final class RandomFaults {
         leaving.kill();
       }
     } else {
-      pick(NAMES.stream().map(rig::worker).filter(worker -> !worker.alive()).toList()).start();
+      start(pick(NAMES.stream().map(rig::worker).filter(worker -> !worker.alive()).toList()));
     }
   }
 

@@ -1,19 +1,17 @@
 package dev.semel.chaos.rig;
 
-import dev.semel.chaos.process.Jvm;
-import  static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.cluster.Cluster;
 import dev.semel.chaos.cluster.Group;
 import dev.semel.chaos.cluster.Transaction;
-import dev.semel.chaos.process.Child;
 import dev.semel.chaos.process.Directories;
+import dev.semel.chaos.process.Jvm;
 import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Workload;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -46,7 +44,7 @@ public final class Rig implements AutoCloseable {
   private final Path jar;
   private final Group group;
   private final Jvm jvm = packagedCommand();
-private final Map<String, Object> settings = new HashMap<>();
+  private final Map<String, Object> settings = new HashMap<>();
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final List<AutoCloseable> owned = new ArrayList<>();
 
@@ -71,12 +69,13 @@ private final Map<String, Object> settings = new HashMap<>();
   }
 
   private static Jvm packagedCommand() {
-Path target = Directories.PROJECT.resolve("framework/cli/target");
-List<Path> classPath = new ArrayList<>(List.of(target.resolve("semel-cli.jar")));
-classPath.addAll(Directories.tree(target.resolve("lib")));
-return new Jvm(classPath, 256); }
+    Path target = Directories.PROJECT.resolve("framework/cli/target");
+    List<Path> classPath = new ArrayList<>(List.of(target.resolve("semel-cli.jar")));
+    classPath.addAll(Directories.tree(target.resolve("lib")));
+    return new Jvm(classPath, 256);
+  }
 
-/** Sets something for all workers that start from now on. */
+  /** Sets something for all workers that start from now on. */
   public void set(String setting, Object value) {
     settings.put(setting, value);
   }
@@ -158,10 +157,10 @@ return new Jvm(classPath, 256); }
     awaitCaughtUp();
   }
 
-  /** Waits until just these workers are in the group, and each has been given partitions. */
+  /** Waits until just these workers are in the group, and have even shares of the partitions. */
   public void awaitOwners(Worker... expected) {
     Set<String> names = Stream.of(expected).map(Worker::name).collect(Collectors.toSet());
-    await("the partitions to be with " + names, () -> owners().equals(names));
+    await("the partitions to be with " + names, () -> sharedEvenlyBy(names));
   }
 
   /** Waits until just these workers share the partitions, and all of those make progress. */
@@ -170,14 +169,22 @@ return new Jvm(classPath, 256); }
     awaitProgress();
   }
 
-  private Set<String> owners() {
-    return group.members().stream()
-        .map(
-            member ->
-                member.assignment().topicPartitions().isEmpty()
-                    ? "an idle member"
-                    : member.clientId().substring(0, member.clientId().indexOf('-')))
-        .collect(Collectors.toSet());
+  private boolean sharedEvenlyBy(Set<String> names) {
+    var members = group.members();
+    var shares =
+        members.stream().mapToInt(m -> m.assignment().topicPartitions().size()).summaryStatistics();
+    Set<String> present =
+        members.stream().map(m -> m.clientId().split("-", 2)[0]).collect(Collectors.toSet());
+    return present.equals(names)
+        && shares.getMin() > 0
+        && shares.getMax() - shares.getMin() <= 1
+        && shares.getSum() == inputPartitions();
+  }
+
+  private int inputPartitions() {
+    return workload.inputs().stream()
+        .mapToInt(topic -> cluster.topics().partitions(topic).size())
+        .sum();
   }
 
   /** Waits until the stamp of a committed offset names this worker. */
@@ -257,7 +264,8 @@ return new Jvm(classPath, 256); }
     workers.values().forEach(Worker::destroy);
     cluster.proxy().reset();
     owned.forEach(resource -> Utils.closeQuietly(resource, "a resource of the test"));
-    workload.close(); jvm.archiveClasses();
+    workload.close();
+    jvm.archiveClasses();
     cluster.heal();
     cluster.topics().deleteAll(name() + "-");
   }

@@ -97,15 +97,23 @@ public final class Worker {
   }
 
   /** Sends SIGTERM, and returns the exit status. */
-  public int terminate() { askToStop(); return awaitExit(); }
+  public int terminate() {
+    askToStop();
+    return awaitExit();
+  }
 
-public void askToStop() { signal("TERM"); }
+  public void askToStop() {
+    signal("TERM");
+  }
 
   /** Sends SIGTERM, which must end in a commit and a clean exit. */
   public void stop() {
-    askToStop(); awaitCleanExit(); }
+    askToStop();
+    awaitCleanExit();
+  }
 
-public void awaitCleanExit() { assertThat(awaitExit()).as(log()).isZero();
+  public void awaitCleanExit() {
+    assertThat(awaitExit()).as(log()).isZero();
     assertThat(log()).contains("Its last work is committed.");
   }
 

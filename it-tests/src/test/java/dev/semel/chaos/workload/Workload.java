@@ -9,6 +9,9 @@ public interface Workload extends AutoCloseable {
   /** Returns the pipeline's name. The names of all its topics start with it and a dash. */
   String name();
 
+  /** Returns the topics that its group reads. */
+  List<String> inputs();
+
   /** Returns the classes of the topology jar, the provider first. */
   List<Class<?>> topology();
 
