@@ -110,7 +110,7 @@ class RebalanceTest extends ScenarioTest {
     Worker loser = a.alive() ? twin : a;
 
     assertThat(loser.awaitFailure()).contains("Another process runs the pipeline");
-    rig.awaitWorking(a.alive() ? a : twin);
+    rig.awaitProgress();
     // The twin's start, and at most one recovery of each.
     assertThat(ofA.granted() + ofTwin.granted()).as("new producers").isLessThanOrEqualTo(3);
     rig.assertExact();

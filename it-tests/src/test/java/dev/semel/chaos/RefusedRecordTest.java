@@ -30,8 +30,10 @@ class RefusedRecordTest extends ScenarioTest {
 
   @Test
   void anOversizedStateStopsThePipelineOnce() {
-    assertStopsAt(
-        history.feed(0, Op.OVERSIZED_STATE), "the limit for topic " + history.changelog());
+    // Under a key of its own: a value that is replaced within its epoch is never sent.
+    Input bad = history.feed(5_000, Op.OVERSIZED_STATE);
+
+    assertStopsAt(bad, "the limit for topic " + history.changelog());
   }
 
   @Test

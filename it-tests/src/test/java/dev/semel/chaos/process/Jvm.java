@@ -30,8 +30,13 @@ public final class Jvm {
     this.classPath =
         jars.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator));
     this.heapMegabytes = heapMegabytes;
-    String build = Runtime.version() + classPath + jars.stream().map(File::lastModified).toList();
-    this.directory = Directories.SUITE.resolve("classes/" + Integer.toHexString(build.hashCode()));
+    String build = Runtime.version() + " " + jars.stream().map(File::lastModified).toList();
+    this.directory =
+        Directories.SUITE.resolve(
+            "classes/%x/%x".formatted(classPath.hashCode(), build.hashCode()));
+    if (!Files.exists(directory)) {
+      Directories.delete(directory.getParent()); // The archives of earlier builds.
+    }
     this.archive = directory.resolve("shared.jsa");
   }
 
