@@ -14,6 +14,9 @@ import org.junit.jupiter.api.Test;
 class PromotionTest extends ScenarioTest {
   private static final int KEYS = 400;
 
+  /** Enough to get past what came before the epoch, and far too few to get through it. */
+  private static final int FETCHES = 20;
+
   @Test
   void aStandbyInTheMiddleOfAnEpochIsMadeWholeBeforeItProcesses() {
     history.countOnly(KEYS);
@@ -23,12 +26,14 @@ class PromotionTest extends ScenarioTest {
     Worker b = rig.worker("b").set("max.partition.fetch.bytes", 1).start();
     rig.awaitWorking(a, b);
     b.awaitLog("is warm.", 2);
-    Trap beforeTheEpoch = rig.hold(b, Step.FOLLOW_CHANGELOG);
+    Trap standby = rig.hold(b, Step.FOLLOW_CHANGELOG);
     history.feed(KEYS);
     rig.awaitCaughtUp();
-    Trap inTheEpoch = rig.trap(b, Step.FOLLOW_CHANGELOG);
-    beforeTheEpoch.release();
-    inTheEpoch.await();
+    for (int i = 0; i < FETCHES; i++) {
+      Trap next = rig.trap(b, Step.FOLLOW_CHANGELOG);
+      standby.release();
+      standby = next.await();
+    }
     Trap restore = rig.trap(b, Step.READ_CHANGELOG);
     long restoredBefore = restoredRecords(b);
 
@@ -38,7 +43,7 @@ class PromotionTest extends ScenarioTest {
     Wait.sleep(Duration.ofSeconds(2));
     assertThat(rig.group().hasReached(history.fed())).as("processed on half an epoch").isFalse();
     restore.release();
-    inTheEpoch.release();
+    standby.release();
 
     rig.assertExact();
     assertThat(restoredRecords(b) - restoredBefore)
