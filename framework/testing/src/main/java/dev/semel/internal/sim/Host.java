@@ -130,6 +130,7 @@ final class Host {
     if (process != null) {
       process.kill();
       process = null;
+      stores = null;
       disk.crash(world);
     }
   }
@@ -168,7 +169,7 @@ final class Host {
 
   /** Has the stores write all that they hold, and ends the process there and then. */
   Disk halt() {
-    if (process != null && stores != null) {
+    if (stores != null) {
       stores.close();
     }
     kill();
