@@ -154,6 +154,10 @@ final class Restore {
     }
   }
 
+  boolean changedStore() {
+    return records > 0;
+  }
+
   void reportDone() {
     if (records > 0) {
       LOG.info(

@@ -35,6 +35,10 @@ import org.slf4j.LoggerFactory;
  * <p>The order matters. First the task's earlier tenure here must be finished, since its last
  * transaction may be yet to begin. Then its offsets must be stable, which waits for any other
  * owner's. Only then is the changelog's end final, and the store is brought up to it.
+ *
+ * <p>A worker that has lost the task unawares may read on into a later owner's epochs. It could
+ * commit nothing, but a step might throw on state that does not go with its offsets. So both are
+ * asked for again, until the store needs no record.
  */
 final class RestoreLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(RestoreLoop.class);
@@ -261,6 +265,11 @@ final class RestoreLoop extends Loop {
       restore.reportDone();
       environment.shelf().setWarm(entry.tenure.task(), true);
       entry.restore = null;
+      if (restore.changedStore()) {
+        entry.start = null;
+        nextTryNanos = environment.scheduler().nanos();
+        return;
+      }
       // The control topic hears of a first commit only after it, so it may have missed this one.
       if (start.committed().isEmpty()
           && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE
