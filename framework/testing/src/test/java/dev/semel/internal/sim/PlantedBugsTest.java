@@ -78,6 +78,11 @@ class PlantedBugsTest {
             "if (mayMissTombstones()) { rebuilds++;",
             "if (false) { rebuilds++;"),
         bug(
+            "an evicted worker runs on its successor's state",
+            CORE + "runtime/RestoreLoop.java",
+            "restore.changedStore()",
+            "false"),
+        bug(
             "standbys read nothing",
             CORE + "runtime/StandbyLoop.java",
             "standby.accept(batch)",

@@ -45,6 +45,8 @@ public final class Scenario implements LongConsumer {
       State.map("seen", Serdes.Long(), Serdes.Long());
   private static final State<ListState<Long>> RECENT = State.list("recent", Json.serde(Long.class));
 
+  private static final State<ValueState<Long>> LAST_OFFSET =
+      State.json("last-offset", Long.class, -1L);
   private static final int KEYS = 8;
 
   /** What one key of the first stage should hold. */
@@ -68,7 +70,10 @@ public final class Scenario implements LongConsumer {
 
   static Pipeline pipeline() {
     Pipeline pipeline = Pipeline.named("job");
-    pipeline.read(EVENTS).process(Scenario::summarise, SUM, SEEN, RECENT).write(SUMMARIES);
+    pipeline
+        .read(EVENTS)
+        .process(Scenario::summarise, SUM, SEEN, RECENT, LAST_OFFSET)
+        .write(SUMMARIES);
     pipeline.read(RAW).mapBatch(batch -> batch.stream().map(Message::value).toList()).write(COPIES);
     var counts =
         pipeline.read(LEFT).merge(pipeline.read(RIGHT)).aggregate("count", Aggregate.count());
@@ -78,6 +83,11 @@ public final class Scenario implements LongConsumer {
   }
 
   private static void summarise(Message<String, Long> message, Context<String> context) {
+    // Not even a worker that can no longer commit may see state from after its record.
+    var lastOffset = context.state(LAST_OFFSET);
+    assertThat(message.origin().offset()).isGreaterThan(lastOffset.get());
+    lastOffset.set(message.origin().offset());
+
     long n = message.value();
     var sum = context.state(SUM);
     if (n % 5 == 0) {

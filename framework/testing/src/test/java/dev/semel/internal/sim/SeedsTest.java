@@ -26,12 +26,6 @@ class SeedsTest {
     seeds.parallel().forEach(new Scenario());
   }
 
-  /** A worker that had been evicted restored past its offsets, and a step threw on a torn list. */
-  @Test
-  void aZombieDoesNotRunOnALaterOwnersState() {
-    new Scenario().accept(2818);
-  }
-
   @Test
   void aSeedAlwaysGivesTheSameRun() {
     List<String> traces = new ArrayList<>();
