@@ -1,5 +1,7 @@
 package dev.semel;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One record stopped the pipeline: it could not be decoded, made a step throw, or gave a result
  * that Kafka would refuse. Nothing of that record is committed, and a restart meets it again.
@@ -7,21 +9,25 @@ package dev.semel;
 public final class BadRecordException extends SemelException {
   private static final long serialVersionUID = 1L;
 
-  private final Origin origin;
+  private final @Nullable Origin origin;
   private final String step;
   private final boolean thrownByUserCode;
 
   /** Creates an exception for the record at {@code origin}, which failed in {@code step}. */
   public BadRecordException(
-      String message, Origin origin, String step, boolean thrownByUserCode, Throwable cause) {
+      String message,
+      @Nullable Origin origin,
+      String step,
+      boolean thrownByUserCode,
+      Throwable cause) {
     super(message, cause);
     this.origin = origin;
     this.step = step;
     this.thrownByUserCode = thrownByUserCode;
   }
 
-  /** Returns where the record is. */
-  public Origin origin() {
+  /** Returns where the record is, or null if a timer or a window failed. */
+  public @Nullable Origin origin() {
     return origin;
   }
 

@@ -1,19 +1,21 @@
 package dev.semel;
 
+import java.util.Set;
+
 /** Names a step after the author's line of code that added it. */
 final class CallSite {
+  private static final Set<String> OWN =
+      Set.of(
+          CallSite.class.getName(),
+          Flow.class.getName(),
+          Place.class.getName(),
+          KeyedSteps.class.getName());
+
   private CallSite() {}
 
   static String of(String kind) {
     return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .filter(
-                        frame ->
-                            !frame.getClassName().equals(CallSite.class.getName())
-                                && !frame.getClassName().equals(Flow.class.getName()))
-                    .findFirst())
+        .walk(frames -> frames.filter(frame -> !OWN.contains(frame.getClassName())).findFirst())
         .filter(frame -> frame.getFileName() != null)
         .map(frame -> kind + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
         .orElse(kind);

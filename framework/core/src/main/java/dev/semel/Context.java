@@ -1,6 +1,9 @@
 package dev.semel;
 
+import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.ProcessStep;
+import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.time.Timers;
 import dev.semel.state.State;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** What a {@link Processor} acts through. Valid only during its call, and on that thread. */
 public final class Context<R> {
   private final ProcessStep step;
+  private final TaskClock clock;
   private final Map<State<?>, Object> handles;
+  private @Nullable Timers timers;
 
-  Context(ProcessStep step, Map<State<?>, Object> handles) {
+  Context(ProcessStep step, Map<State<?>, Object> handles, TaskClock clock) {
+    this.clock = clock;
     this.step = step;
     this.handles = handles;
   }
@@ -21,6 +27,51 @@ public final class Context<R> {
    */
   public void emit(@Nullable R result) {
     step.emit(result);
+  }
+
+  void use(Timers given) {
+    timers = given;
+  }
+
+  /**
+   * Sets a timer for this key, which fires once every record up to and including that event time
+   * has come. A key has one timer for each time, so setting it again does nothing. One that another
+   * sets during the final close of a run to the end does not fire.
+   */
+  public void setEventTimer(long millis) {
+    timers().set(step.current(), Alarms.Domain.EVENT_TIME, millis);
+  }
+
+  /** Cancels this key's timer for an event time, if it has one. */
+  public void cancelEventTimer(long millis) {
+    timers().cancel(step.current(), Alarms.Domain.EVENT_TIME, millis);
+  }
+
+  /**
+   * Sets a timer for this key on the wall clock. It fires at that time or, if the pipeline is
+   * stopped then, once it runs again. Its results have the watermark as their event time.
+   */
+  public void setClockTimer(long millis) {
+    timers().set(step.current(), Alarms.Domain.WALL_CLOCK, millis);
+  }
+
+  /** Cancels this key's timer for a time of the wall clock, if it has one. */
+  public void cancelClockTimer(long millis) {
+    timers().cancel(step.current(), Alarms.Domain.WALL_CLOCK, millis);
+  }
+
+  /**
+   * Returns the wall clock that timers go by, in milliseconds since 1970. A simulation moves it.
+   */
+  public long nowMillis() {
+    return clock.nowMillis();
+  }
+
+  private Timers timers() {
+    if (timers == null) {
+      throw new IllegalStateException("This step has no timers. Add it with processWithTimers().");
+    }
+    return timers;
   }
 
   /** Returns the record key's share of a state that was declared to {@link Flow#process}. */

@@ -4,32 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.operator.BatchMap;
 import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.ItemFunction;
+import dev.semel.internal.operator.Joiner;
 import dev.semel.internal.operator.LatestPerKey;
+import dev.semel.internal.operator.Lookup;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.ProcessStep;
 import dev.semel.internal.operator.Sink;
-import dev.semel.internal.operator.StatefulMap;
 import dev.semel.internal.operator.Stateless;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
-import dev.semel.internal.state.StateAccess;
-import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.TimeAccess;
 import dev.semel.state.State;
-import dev.semel.state.ValueState;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.semel.window.Join;
+import dev.semel.window.Windowed;
+import dev.semel.window.Windows;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,16 +51,10 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class Flow<K, V> {
-  private final Graph graph;
-  private final List<Step.Exit> exits;
+  private final Place place;
 
-  /** Whether keys may differ from those that the records were partitioned by. */
-  private final boolean rekeyed;
-
-  Flow(Graph graph, List<Step.Exit> exits, boolean rekeyed) {
-    this.graph = graph;
-    this.exits = exits;
-    this.rekeyed = rekeyed;
+  Flow(Place place) {
+    this.place = place;
   }
 
   /** Replaces each value. */
@@ -95,12 +88,7 @@ public final class Flow<K, V> {
    * must serialize and partition keys alike.
    */
   public Flow<K, V> merge(Flow<K, ? extends V> other) {
-    if (other.graph != graph) {
-      throw new SemelException("Flows of two different pipelines cannot be merged.");
-    }
-    List<Step.Exit> both = new ArrayList<>(exits);
-    both.addAll(other.exits);
-    return new Flow<>(graph, both, rekeyed || other.rekeyed);
+    return new Flow<>(place.merge(other.place));
   }
 
   /** Replaces each value with its whole record, so that any step can read key, headers and more. */
@@ -110,28 +98,55 @@ public final class Flow<K, V> {
 
   /**
    * Gives each record a new key, which decides its partition in the topics that it is written to.
-   * The record stays in its task, so no step after this one can use state.
+   * The record stays in its task, so a step that works per key needs a {@link #shuffle} first.
    */
   public <K2> Flow<K2, V> keyBy(Function<? super V, ? extends K2> key) {
     requireNonNull(key, "key");
-    int step =
-        add(
-            "keyBy",
-            wiring ->
-                Stateless.relabel((item, value) -> item.withKey(key.apply(typed(value))), wiring));
-    return new Flow<>(graph, List.of(new Step.Exit(step, 0)), true);
+    return new Flow<>(
+        relabel("keyBy", (item, value) -> item.withKey(key.apply(typed(value)))).rekeyed());
+  }
+
+  /**
+   * Takes each record to the task for its key, exactly once, through the internal topic {@code
+   * PIPELINE--NAME-shuffle}. A record without a key is a bad record. Records keep their headers and
+   * times, and their order for each partition that they came from.
+   *
+   * <p>The topic gets as many partitions as the inputs that it is joined with, or else as those
+   * that it is fed from, and keeps them. If only a {@link #window} reads it, or only an {@link
+   * #aggregate} with {@link #latestPerKey}, and the aggregate can merge, records are folded before
+   * they are sent.
+   *
+   * @param through the shuffle's name, and the serdes for it
+   */
+  public Flow<K, V> shuffle(Topic<K, V> through) {
+    return new Flow<>(place.shuffle(through.spec(), 0));
+  }
+
+  /** As {@link #shuffle(Topic)}, with the number of partitions, and so of tasks after it. */
+  public Flow<K, V> shuffle(Topic<K, V> through, int partitions) {
+    if (partitions < 1) {
+      throw new SemelException(
+          "The shuffle '" + through.name() + "' needs at least one partition.");
+    }
+    return new Flow<>(place.shuffle(through.spec(), partitions));
+  }
+
+  /**
+   * Says how values are stored by a join or a sort that follows. That is known already as long as
+   * they are those of a topic or a shuffle.
+   */
+  public Flow<K, V> withSerde(Serde<V> values) {
+    return new Flow<>(place.withValues(requireNonNull(values, "values")));
   }
 
   /** Replaces the headers of this name with one, or with none if the function returns null. */
   public Flow<K, V> setHeader(String name, Function<? super V, byte @Nullable []> header) {
     requireNonNull(name, "name");
     requireNonNull(header, "header");
-    return then(
-        "setHeader",
-        wiring ->
-            Stateless.relabel(
-                (item, value) -> item.withHeaders(replace(item, name, header.apply(typed(value)))),
-                wiring));
+    return new Flow<>(
+        relabel(
+            "setHeader",
+            (item, value) -> item.withHeaders(replace(item, name, header.apply(typed(value))))));
   }
 
   /**
@@ -140,11 +155,9 @@ public final class Flow<K, V> {
    */
   public Flow<K, V> setTimestamp(ToLongFunction<? super V> millis) {
     requireNonNull(millis, "millis");
-    return then(
-        "setTimestamp",
-        wiring ->
-            Stateless.relabel(
-                (item, value) -> item.withTimestamp(millis.applyAsLong(typed(value))), wiring));
+    return new Flow<>(
+        relabel(
+            "setTimestamp", (item, value) -> item.withTimestamp(millis.applyAsLong(typed(value)))));
   }
 
   /**
@@ -176,13 +189,9 @@ public final class Flow<K, V> {
   public <H, R> Flow<K, R> mapWithState(
       State<H> state, BiFunction<? super V, ? super H, ? extends R> function) {
     requireNonNull(function, "function");
-    return withState(
-        "mapWithState",
-        List.of(state),
-        wiring -> {
-          H handle = (H) StateAccess.get().handle(state, wiring.state());
-          return new StatefulMap((item, value) -> function.apply(typed(value), handle), wiring);
-        });
+    return new Flow<>(
+        KeyedSteps.mapWithState(
+            place, state, (value, handle) -> function.apply(typed(value), (H) handle)));
   }
 
   /**
@@ -192,13 +201,106 @@ public final class Flow<K, V> {
    */
   public <R> Flow<K, R> process(Processor<K, V, R> processor, State<?>... states) {
     requireNonNull(processor, "processor");
-    List<State<?>> declared = List.of(states);
-    return withState(
-        "process",
-        declared,
-        wiring ->
-            new ProcessStep(
-                step -> bind(processor, declared, step, wiring), !declared.isEmpty(), wiring));
+    return new Flow<>(KeyedSteps.process(place, processor, List.of(states), "", null));
+  }
+
+  /**
+   * Runs a processor on each record, and a handler for each timer that either sets through its
+   * {@link Context}. Timers are state: each fires once, whatever fails.
+   *
+   * <p>Event timers fire in order of time, before the first record that comes once they are due.
+   * Records do not come in that order, though, and a later one may be ahead of a timer that waits
+   * for another partition. If that matters, put {@link #sortByTime} before this step.
+   *
+   * @param name the name of the state that holds the timers
+   * @param states all that the two may ask {@link Context#state} for
+   */
+  public <R> Flow<K, R> processWithTimers(
+      String name, Processor<K, V, R> processor, TimerHandler<K, R> handler, State<?>... states) {
+    requireNonNull(processor, "processor");
+    requireNonNull(handler, "handler");
+    return new Flow<K, R>(KeyedSteps.process(place, processor, List.of(states), name, handler))
+        .named("process " + name);
+  }
+
+  /**
+   * Folds each key's values in windows of event time, and passes on each window's result as it
+   * closes.
+   *
+   * @param name the name of the state that holds the open windows
+   */
+  public <R> Flow<K, Windowed<K, R>> window(
+      String name, Windows windows, Aggregate<? super V, R> aggregate) {
+    return new Flow<K, Windowed<K, R>>(KeyedSteps.window(place, name, windows, aggregate.fold()))
+        .named("window " + name);
+  }
+
+  /**
+   * Makes a result of each pair of records that meet. Both flows need event time. One that comes
+   * straight from a topic must be partitioned as Kafka's Java producer does it, and like any other
+   * such topic; if it is not, the pipeline stops and asks for a {@link #shuffle}.
+   */
+  public <O, R> Flow<K, R> join(
+      Flow<K, O> other, Join join, BiFunction<? super V, ? super O, ? extends R> function) {
+    return joining(other, join, this.<O>joiner(function, false));
+  }
+
+  /** As {@link #join}, and a record of this flow that meets none gets a result too, with null. */
+  public <O, R> Flow<K, R> leftJoin(
+      Flow<K, O> other,
+      Join join,
+      BiFunction<? super V, ? super @Nullable O, ? extends R> function) {
+    return joining(other, join, this.<O>joiner(function, true));
+  }
+
+  /**
+   * Joins each record to a row of a small table, and drops those that have none. The table is a
+   * topic's latest value for each key, which every instance holds whole on its heap, so this needs
+   * neither a shuffle nor event time. Do not change a row.
+   *
+   * <p>A record sees every row that was written before the record was, and may see later ones. For
+   * a table whose history matters, use {@link Join#asOf}.
+   *
+   * @param key returns the row's key, or null for none
+   */
+  public <K2, T, R> Flow<K, R> lookup(
+      Topic<K2, T> table,
+      Function<? super V, ? extends @Nullable K2> key,
+      BiFunction<? super V, ? super T, ? extends R> function) {
+    return lookingUp(table, key, this.<T>joiner(function, false));
+  }
+
+  /** As {@link #lookup}, and a record without a row gets a result too, with null. */
+  public <K2, T, R> Flow<K, R> leftLookup(
+      Topic<K2, T> table,
+      Function<? super V, ? extends @Nullable K2> key,
+      BiFunction<? super V, ? super @Nullable T, ? extends R> function) {
+    return lookingUp(table, key, this.<T>joiner(function, true));
+  }
+
+  /**
+   * Drops a record if one with the same key and id has passed less than a period from it. That goes
+   * by event time if the flow has it, and by the wall clock otherwise. An id is forgotten after the
+   * period.
+   *
+   * @param name the name of the state that holds the ids
+   * @param id a record for which it returns null is a bad record
+   */
+  public Flow<K, V> deduplicate(String name, Function<? super V, String> id, Duration period) {
+    requireNonNull(id, "id");
+    return new Flow<K, V>(
+            KeyedSteps.deduplicate(place, name, value -> id.apply(typed(value)), period))
+        .named("deduplicate " + name);
+  }
+
+  /**
+   * Holds records until the watermark has passed them, and passes them on in order of event time,
+   * before any timer of the same time. Those of one time keep the order in which they came.
+   *
+   * @param name the name of the state that holds them
+   */
+  public Flow<K, V> sortByTime(String name) {
+    return new Flow<K, V>(KeyedSteps.sortByTime(place, name)).named("sort " + name);
   }
 
   /**
@@ -208,28 +310,31 @@ public final class Flow<K, V> {
    * @param name the name of the {@link State} that holds the results
    */
   public <R> Flow<K, R> aggregate(String name, Aggregate<? super V, R> aggregate) {
-    return this.<ValueState<R>, R>mapWithState(aggregate.state(name), aggregate::update)
+    return new Flow<K, R>(KeyedSteps.aggregate(place, name, aggregate.fold()))
         .named("aggregate " + name);
   }
 
   /**
    * Thins out updates: of the records that a key has within one commit, only the last goes on. A
    * key's final record always does; which earlier ones do depends on when commits happen. Records
-   * without a key all pass.
+   * without a key all pass. The flow has no event time after this step.
    */
   public Flow<K, V> latestPerKey() {
-    requireSourceKeys("latestPerKey");
-    return then("latestPerKey", LatestPerKey::new);
+    place.requireKeys("latestPerKey");
+    // What it holds until a commit may be behind the watermark by then.
+    return new Flow<>(
+        place.keeping("latestPerKey", Step.Operate.of(LatestPerKey::new).coalescing()).untimed());
   }
 
   /** Writes the records to a topic, which is created if it is missing. */
   public void write(Topic<K, ? super V> topic) {
     TopicSpec spec = topic.spec();
-    graph.add(
-        "write " + spec.name(),
-        exits,
-        new Step.Operate(
-            wiring -> new Sink(value -> spec, wiring), List.of(), List.of(spec.name())));
+    place
+        .graph()
+        .add(
+            "write " + spec.name(),
+            place.exits(),
+            Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name()));
   }
 
   /**
@@ -238,7 +343,7 @@ public final class Flow<K, V> {
    */
   public void route(Function<? super V, ? extends Topic<K, ? super V>> topic) {
     requireNonNull(topic, "topic");
-    add(
+    then(
         "route",
         wiring ->
             new Sink(
@@ -252,76 +357,67 @@ public final class Flow<K, V> {
    */
   public Flow<K, V> named(String name) {
     requireNonNull(name, "name");
-    if (exits.size() > 1) {
+    if (place.exits().size() > 1) {
       throw new SemelException("A merge is not a step, and cannot be named '" + name + "'.");
     }
-    graph.rename(exits.get(0).step(), name);
+    place.graph().rename(place.exits().get(0).step(), name);
     return this;
   }
 
   /**
    * Names the stage that this flow belongs to, and so its changelog topic and stores. A stage goes
-   * by the first of its input topics in alphabetical order otherwise. Give it that name when you
-   * merge in a topic that would change it.
+   * by the first of its shuffles, or else of its input topics, in alphabetical order otherwise.
+   * Give it that name when you merge in a topic that would change it.
    */
   public Flow<K, V> inStage(String name) {
-    graph.nameStage(exits.get(0).step(), Names.check("stage", name));
+    place.graph().nameStage(place.exits().get(0).step(), Names.check("stage", name));
     return this;
   }
 
   private Branches<K, V> split(String kind, Predicate<? super V> test) {
     requireNonNull(test, "test");
-    int step = add(kind, wiring -> Stateless.branch(value -> test.test(typed(value)), wiring));
-    return new Branches<>(from(step, 0), from(step, 1));
+    Place matching =
+        place.keeping(
+            kind,
+            Step.Operate.of(wiring -> Stateless.branch(value -> test.test(typed(value)), wiring)));
+    return new Branches<>(new Flow<>(matching), new Flow<>(matching.secondExit()));
   }
 
   private <R> Flow<K, R> then(String kind, Function<Wiring, Operator> factory) {
-    return from(add(kind, factory), 0);
+    return new Flow<>(place.mapping(kind, Step.Operate.of(factory)));
   }
 
-  private <R> Flow<K, R> withState(
-      String kind, List<State<?>> states, Function<Wiring, Operator> factory) {
-    if (!states.isEmpty()) {
-      requireSourceKeys(kind);
-    }
-    List<StateSpec> specs = states.stream().map(state -> StateAccess.get().spec(state)).toList();
-    return from(
-        graph.add(CallSite.of(kind), exits, new Step.Operate(factory, specs, List.of())), 0);
+  private Place relabel(String kind, ItemFunction<Item> function) {
+    return place.keeping(kind, Step.Operate.of(wiring -> Stateless.relabel(function, wiring)));
   }
 
-  private int add(String kind, Function<Wiring, Operator> factory) {
-    return graph.add(CallSite.of(kind), exits, new Step.Operate(factory, List.of(), List.of()));
+  private <O, R> Flow<K, R> joining(Flow<K, O> other, Join join, Joiner joiner) {
+    return new Flow<K, R>(KeyedSteps.join(place, other.place, join, joiner))
+        .named("join " + TimeAccess.get().join(join).name());
   }
 
-  private <R> Flow<K, R> from(int step, int exit) {
-    return new Flow<>(graph, List.of(new Step.Exit(step, exit)), rekeyed);
+  private <R> Flow<K, R> lookingUp(Topic<?, ?> table, Function<? super V, ?> key, Joiner joiner) {
+    requireNonNull(key, "key");
+    TopicSpec spec = table.spec();
+    return new Flow<>(
+        place.mapping(
+            "lookup",
+            Step.Operate.of(
+                    wiring -> new Lookup(spec, value -> key.apply(typed(value)), joiner, wiring))
+                .lookingUpIn(spec)));
   }
 
-  private void requireSourceKeys(String kind) {
-    if (rekeyed) {
-      throw new SemelException(
-          ("The step %s works per key, but follows keyBy, so one key's records may be in different"
-                  + " tasks. Write them to a topic, and read that.")
-              .formatted(CallSite.of(kind)));
-    }
-  }
-
-  private <R> BiConsumer<Item, @Nullable Object> bind(
-      Processor<K, V, R> processor, List<State<?>> states, ProcessStep step, Wiring wiring) {
-    Map<State<?>, Object> handles = new HashMap<>();
-    states.forEach(state -> handles.put(state, StateAccess.get().handle(state, wiring.state())));
-    Context<R> context = new Context<>(step, handles);
-    return (item, value) -> processor.process(message(item, value), context);
+  private <O> Joiner joiner(BiFunction<? super V, ? super O, ?> function, boolean left) {
+    requireNonNull(function, "function");
+    return new Joiner((own, other) -> function.apply(typed(own), KeyedSteps.<O>typed(other)), left);
   }
 
   private Message<K, V> message(Item item, @Nullable Object value) {
     return new Message<>(item, typed(value));
   }
 
-  /** Operators pass plain objects, and the signatures above keep their types right. */
-  @SuppressWarnings({"unchecked", "NullAway"}) // A tombstone is passed as null, as documented.
   private V typed(@Nullable Object value) {
-    return (V) value;
+    return KeyedSteps.typed(value);
   }
 
   private static Header[] replace(Item item, String name, byte @Nullable [] header) {

@@ -1,6 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -39,16 +40,33 @@ public final class Message<K, V> {
     return item.timestamp();
   }
 
-  /** Returns where the record entered the pipeline. */
-  public Origin origin() {
+  /**
+   * Returns the event time in milliseconds since 1970.
+   *
+   * @throws IllegalStateException if the flow has none
+   */
+  public long eventTimeMillis() {
+    if (item.eventTime() == TimeStatus.NO_TIME) {
+      throw new IllegalStateException(
+          "The flow has no event time. Read its topic with an EventTime.");
+    }
+    return item.eventTime();
+  }
+
+  /**
+   * Returns where the record was read, or null for a result of a window, a join, a sort or a timer.
+   */
+  public @Nullable Origin origin() {
     InputBatch batch = item.batch();
-    return new Origin(
-        batch.partition().topic(), batch.partition().partition(), batch.offset(item.index()));
+    return batch == null
+        ? null
+        : new Origin(
+            batch.partition().topic(), batch.partition().partition(), batch.offset(item.index()));
   }
 
   /** Names the origin only, since keys and values may be private. */
   @Override
   public String toString() {
-    return "Message from " + origin();
+    return origin() == null ? "Message made by a step" : "Message from " + origin();
   }
 }

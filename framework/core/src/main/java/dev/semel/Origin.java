@@ -1,7 +1,8 @@
 package dev.semel;
 
 /**
- * Where a record entered the pipeline. Whatever a step makes of a record keeps its origin.
+ * Where a record was read: from an input or, after a shuffle, from that. Whatever a step makes of a
+ * record keeps its origin.
  *
  * @param topic the input topic
  * @param partition the partition of that topic

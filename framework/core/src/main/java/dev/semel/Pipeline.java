@@ -5,8 +5,9 @@ import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
-import dev.semel.internal.plan.Step;
-import java.util.List;
+import dev.semel.internal.time.TimeAccess;
+import dev.semel.window.EventTime;
+import java.util.Objects;
 
 /**
  * Describes a job: what it reads, its steps, and what it writes. It runs nothing; {@link
@@ -63,7 +64,13 @@ public final class Pipeline {
    * once for each input, and {@linkplain Flow#merge merge} the flows that belong together.
    */
   public <K, V> Flow<K, V> read(Topic<K, V> topic) {
-    return new Flow<>(graph, List.of(new Step.Exit(graph.read(topic.spec()), 0)), false);
+    return new Flow<>(Place.read(graph, topic.spec(), null));
+  }
+
+  /** As {@link #read(Topic)}, with the event time that windows, joins and event timers need. */
+  public <K, V> Flow<K, V> read(Topic<K, V> topic, EventTime<? super V> time) {
+    Objects.requireNonNull(time, "time");
+    return new Flow<>(Place.read(graph, topic.spec(), TimeAccess.get().eventTime(time)));
   }
 
   Plan plan() {

@@ -41,8 +41,14 @@ final class RunCommand implements Runnable {
 
   @Option(
       names = "--to-end",
-      description = "Process what the inputs hold at the start, commit, and exit.")
+      description =
+          "Process what the inputs hold at the start, close every window, commit, and exit.")
   boolean toEnd;
+
+  @Option(
+      names = "--keep-open",
+      description = "With --to-end: leave windows open, so that the pipeline can run again.")
+  boolean keepOpen;
 
   @Mixin KafkaOptions kafka;
 
@@ -75,6 +81,9 @@ final class RunCommand implements Runnable {
     }
     if (toEnd) {
       settings.put("run.to.end", true);
+    }
+    if (keepOpen) {
+      settings.put("run.keep.open", true);
     }
     return settings;
   }

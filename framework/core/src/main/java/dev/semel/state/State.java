@@ -5,6 +5,8 @@ import dev.semel.internal.plan.Names;
 import dev.semel.internal.state.StateAccess;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TaskState;
+import dev.semel.internal.time.Times;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.serialization.Serde;
@@ -55,7 +57,7 @@ public final class State<H> {
   public static <T> State<ValueState<T>> value(String name, Serde<T> serde, T initial) {
     Objects.requireNonNull(initial, "initial");
     return new State<>(
-        new StateSpec(name, StateSpec.Kind.VALUE, serde, null, initial),
+        new StateSpec(name, StateSpec.VALUE, serde, null, initial, 0),
         (task, spec) -> new ValueState<>(task.value(spec)));
   }
 
@@ -68,15 +70,25 @@ public final class State<H> {
   public static <K, V> State<MapState<K, V>> map(String name, Serde<K> keys, Serde<V> values) {
     Objects.requireNonNull(keys, "keys");
     return new State<>(
-        new StateSpec(name, StateSpec.Kind.MAP, values, keys, null),
+        new StateSpec(name, StateSpec.MAP, values, keys, null, 0),
         (task, spec) -> new MapState<>(task.map(spec)));
   }
 
   /** Declares one list per key. */
   public static <T> State<ListState<T>> list(String name, Serde<T> elements) {
     return new State<>(
-        new StateSpec(name, StateSpec.Kind.LIST, elements, null, null),
+        new StateSpec(name, StateSpec.LIST, elements, null, null, 0),
         (task, spec) -> new ListState<>(task.list(spec)));
+  }
+
+  /**
+   * Returns this state, but cleared for a key once no step that declares it has run for that key in
+   * so long. That goes by event time on a flow that has it, and by the wall clock otherwise. A map
+   * or a list goes as a whole. Data from before the expiry was declared begins to age with its
+   * key's next record.
+   */
+  public State<H> expiringAfter(Duration unused) {
+    return new State<>(spec.expiringAfter(Times.positiveMillis("expiry", unused)), binder);
   }
 
   /** Returns the state's name. */

@@ -9,6 +9,7 @@ import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.plan.Stage;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.sim.Simulator;
 import dev.semel.internal.sim.kafka.ModelLog;
 import dev.semel.internal.sim.world.World;
@@ -114,6 +115,9 @@ public final class Simulation {
       throw new IllegalArgumentException(
           "The record is for " + record.topic() + ", not " + topic + ".");
     }
+    if (running.inputEnded()) {
+      throw new IllegalStateException("The input has been ended.");
+    }
     List<ModelLog> logs = inputLogs(topic);
     TopicSpec spec = PlanAccess.get().spec(topic);
     Headers headers = new RecordHeaders(record.headers().toArray());
@@ -128,13 +132,22 @@ public final class Simulation {
     return this;
   }
 
-  /** Finishes the input so far, then lets time pass. A simulated hour takes about a second. */
+  /**
+   * Finishes the input so far, then moves the clock that timers, expiry and idle partitions go by.
+   * Nothing else moves it, not even faults.
+   */
   public Simulation advance(Duration time) {
     if (time.isNegative()) {
       throw new IllegalArgumentException("Time cannot go back.");
     }
     simulator().advance(time);
     nowMillis += time.toMillis();
+    return this;
+  }
+
+  /** Ends the input as a run to the end does: every window closes, and every event timer fires. */
+  public Simulation endInput() {
+    simulator().endInput();
     return this;
   }
 
@@ -162,16 +175,17 @@ public final class Simulation {
   /**
    * Returns what {@code reader} makes of a key's committed state. Changes that it makes go nowhere.
    *
-   * @param input a topic that feeds the state. The key is looked for where Kafka would put it there
+   * @param input a topic or a shuffle that feeds the state. The key is looked for where Kafka would
+   *     put it there
    */
   @SuppressWarnings("unchecked") // A State<H> makes handles of type H.
   public <K, H, R> R state(
       State<H> state, Topic<K, ?> input, K key, Function<? super H, R> reader) {
-    inputLogs(input);
+    String topic = topicOf(input);
     simulator().settle();
     byte[] bytes =
-        Wire.encode(PlanAccess.get().spec(input).keys(), input.name(), new RecordHeaders(), key);
-    ModelLog log = simulator().kafka().logFor(input.name(), bytes);
+        Wire.encode(PlanAccess.get().spec(input).keys(), topic, new RecordHeaders(), key);
+    ModelLog log = simulator().kafka().logFor(topic, bytes);
     TaskId task = Objects.requireNonNull(plan).taskOf(log.partition());
     Stage stage = plan.stage(task.stage());
     if (stage.states().stream().noneMatch(spec -> spec.name().equals(state.name()))) {
@@ -179,7 +193,7 @@ public final class Simulation {
           "The topic " + input + " feeds no state named '" + state.name() + "'.");
     }
     TaskState committed = simulator().committedState(task);
-    committed.scope().enter(bytes, Simulator.committed(log), Integer.MAX_VALUE);
+    committed.scope().enter(bytes, null, 0);
     return reader.apply((H) StateAccess.get().handle(state, committed));
   }
 
@@ -199,11 +213,25 @@ public final class Simulation {
             + simulator.trace();
   }
 
+  private String topicOf(Topic<?, ?> inputOrShuffle) {
+    simulator();
+    for (Stage stage : Objects.requireNonNull(plan).stages()) {
+      for (ShuffleSpec shuffle : stage.received()) {
+        if (shuffle.name().equals(inputOrShuffle.name())) {
+          return shuffle.topic().name();
+        }
+      }
+    }
+    inputLogs(inputOrShuffle);
+    return inputOrShuffle.name();
+  }
+
   private List<ModelLog> inputLogs(Topic<?, ?> topic) {
     Simulator running = simulator();
-    if (!Objects.requireNonNull(plan).reads(topic.name())) {
-      throw new IllegalArgumentException(
-          "The pipeline reads " + plan.inputs() + ", not " + topic + ".");
+    List<String> read = new ArrayList<>(Objects.requireNonNull(plan).sources());
+    plan.tables().forEach(table -> read.add(table.name()));
+    if (!read.contains(topic.name())) {
+      throw new IllegalArgumentException("The pipeline reads " + read + ", not " + topic + ".");
     }
     return running.kafka().logs(topic.name());
   }

@@ -1,31 +1,40 @@
 package dev.semel.internal.commit;
 
 import dev.semel.SemelException;
+import dev.semel.internal.model.TimeStatus;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
- * writer=W run=R epoch=N changelog=ID:OFFSET}. A reader ignores further fields, so they can be
- * added within a format.
+ * writer=W run=R epoch=N changelog=ID:OFFSET}, and then for a task with time {@code
+ * time=WATERMARK,idle,closed,due} with only the words that apply. A reader ignores further fields,
+ * so they can be added within a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
  * @param changelogId the topic id of the task's changelog, or zero if it has none
  * @param changelogReach an offset that the task's changelog must reach, or it has lost records
+ * @param time of the one partition that the offset is for
  */
-public record Stamp(String writer, String run, long epoch, Uuid changelogId, long changelogReach) {
+public record Stamp(
+    String writer, String run, long epoch, Uuid changelogId, long changelogReach, TimeStatus time) {
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("semel/(\\d{1,9}) .*", Pattern.DOTALL);
   private static final Pattern FIELDS =
       Pattern.compile(
           "semel/1 writer=(\\S+) run=(\\S+) epoch=(\\d{1,18}) changelog=([\\w-]{22}):(\\d{1,18})( .*)?");
 
+  private static final Pattern TIME =
+      Pattern.compile(" time=(none|-?\\d{1,18})((?:,[a-z]+)*)(?: |$)");
+
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {
-    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0);
+    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE);
   }
 
   public String encode() {
@@ -40,11 +49,45 @@ public record Stamp(String writer, String run, long epoch, Uuid changelogId, lon
         + " changelog="
         + changelogId
         + ":"
-        + changelogReach;
+        + changelogReach
+        + encodeTime();
+  }
+
+  private String encodeTime() {
+    return time.equals(TimeStatus.NONE)
+        ? ""
+        : " time="
+            + (time.watermark() == TimeStatus.NO_TIME ? "none" : time.watermark())
+            + (time.idle() ? ",idle" : "")
+            + (time.closed() ? ",closed" : "")
+            + (time.due() ? ",due" : "");
+  }
+
+  public Stamp with(TimeStatus status) {
+    return new Stamp(writer, run, epoch, changelogId, changelogReach, status);
+  }
+
+  /** Returns what an offset, if there is one, says of time. */
+  public static TimeStatus timeOf(@Nullable OffsetAndMetadata offset) {
+    Stamp stamp = offset == null ? null : decode(offset.metadata());
+    return stamp == null ? TimeStatus.NONE : stamp.time;
+  }
+
+  private static TimeStatus decodeTime(@Nullable String rest) {
+    Matcher time = TIME.matcher(rest == null ? "" : rest);
+    if (!time.find()) {
+      return TimeStatus.NONE;
+    }
+    List<String> words = List.of(time.group(2).split(",", -1));
+    return new TimeStatus(
+        time.group(1).equals("none") ? TimeStatus.NO_TIME : Long.parseLong(time.group(1)),
+        words.contains("idle"),
+        words.contains("closed"),
+        words.contains("due"));
   }
 
   public Stamp reaching(Uuid changelog, long offset) {
-    return new Stamp(writer, run, epoch, changelog, offset);
+    return new Stamp(writer, run, epoch, changelog, offset, time);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -63,7 +106,8 @@ public record Stamp(String writer, String run, long epoch, Uuid changelogId, lon
             fields.group(2),
             Long.parseLong(fields.group(3)),
             Uuid.fromString(fields.group(4)),
-            Long.parseLong(fields.group(5)))
+            Long.parseLong(fields.group(5)),
+            decodeTime(fields.group(6)))
         : null;
   }
 }

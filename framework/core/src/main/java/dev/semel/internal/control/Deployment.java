@@ -5,6 +5,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import java.time.Duration;
@@ -15,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +46,7 @@ public final class Deployment {
   private final ControlTopic control;
   private final KnownTopics known;
   private final OutputTopics outputs;
+  private final Shuffles shuffles;
   private final Map<String, TopicInfo> topics;
   private final Map<String, Changelog> changelogs = new HashMap<>();
   private final Map<String, Integer> stateIds;
@@ -62,6 +66,7 @@ public final class Deployment {
 
     List<String> names = known.names();
     names.add(plan.controlTopic());
+    names.addAll(tableNames());
     this.topics = new HashMap<>(cluster.describe(names));
     checkInputsExist();
     // Looked at before the control topic is read, or a peer's first commit would seem an orphan.
@@ -75,6 +80,7 @@ public final class Deployment {
     checkNothingOrphaned(filled, committedBefore);
     StateIds.check(plan, control);
     known.check(topics);
+    this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
         changelogs.put(stage.name(), ensureChangelog(stage, maxRecordBytes));
@@ -87,12 +93,19 @@ public final class Deployment {
   }
 
   private void checkInputsExist() {
-    List<String> missing = plan.inputs().stream().filter(t -> !topics.containsKey(t)).toList();
+    List<String> missing =
+        Stream.concat(plan.sources().stream(), tableNames().stream())
+            .filter(t -> !topics.containsKey(t))
+            .toList();
     if (!missing.isEmpty()) {
       throw new SemelException(
           "The pipeline %s reads the topic %s, which does not exist. Create it first."
               .formatted(plan.pipeline(), String.join(" and the topic ", missing)));
     }
+  }
+
+  private List<String> tableNames() {
+    return plan.tables().stream().map(TopicSpec::name).toList();
   }
 
   private List<String> changelogsWithRecords() {
@@ -106,7 +119,7 @@ public final class Deployment {
   }
 
   private boolean hasStampedOffsets() {
-    return cluster.lastOffsets(partitionsOf(plan.inputs())).values().stream()
+    return cluster.lastOffsets(partitionsOf(plan.sources())).values().stream()
         .anyMatch(offset -> Stamp.decode(offset.metadata()) != null);
   }
 
@@ -166,7 +179,8 @@ public final class Deployment {
     return Objects.requireNonNull(topics.get(topic), topic);
   }
 
-  private List<TopicPartition> partitionsOf(Collection<String> names) {
+  /** Returns the partitions that these topics had at the start. */
+  public List<TopicPartition> partitionsOf(Collection<String> names) {
     List<TopicPartition> partitions = new ArrayList<>();
     for (String topic : names) {
       IntStream.range(0, info(topic).partitions())
@@ -180,8 +194,19 @@ public final class Deployment {
     List<String> names = known.names();
     Collection<String> written = outputs.names();
     names.addAll(written);
+    names.addAll(tableNames());
     Map<String, TopicInfo> found = cluster.describe(names.stream().distinct().toList());
     known.check(found);
+    for (String table : tableNames()) {
+      TopicInfo now = found.get(table);
+      if (now == null
+          || !now.id().equals(info(table).id())
+          || now.partitions() != info(table).partitions()) {
+        throw new SemelException(
+            "The lookup table %s was deleted, or its partitions have changed. Start the pipeline again to have it read anew."
+                .formatted(table));
+      }
+    }
     for (String topic : written) {
       if (!found.containsKey(topic)) {
         throw new SemelException(
@@ -208,9 +233,37 @@ public final class Deployment {
     return outputs;
   }
 
-  /** Joins the unfinished run to the end, or begins one. */
-  public Ends fixEnds() {
-    return Ends.fix(control, cluster, partitionsOf(plan.inputs()));
+  public Shuffles shuffles() {
+    return shuffles;
+  }
+
+  /**
+   * Returns the ends of a run to the end, which is the unfinished one if there is one, or null for
+   * a run without end. Refuses to begin any run once event time has been closed.
+   */
+  public @Nullable Ends beginRun(boolean toEnd, boolean keepOpen) {
+    List<TopicPartition> timed = partitionsOf(plan.timedSources());
+    // Before the control topic is read, which then has the run of a peer that has just closed some.
+    boolean closed =
+        !timed.isEmpty()
+            && cluster.lastOffsets(timed).values().stream()
+                .anyMatch(offset -> Stamp.timeOf(offset).closed());
+    Ends.Scope scope = new Ends.Scope(partitionsOf(plan.sources()), timed, shuffles.partitions());
+    if (closed) {
+      control.refresh();
+    }
+    Ends unfinished = toEnd ? Ends.unfinished(control, cluster, scope) : null;
+    if (closed && unfinished == null) {
+      throw closedBefore();
+    }
+    return unfinished != null || !toEnd ? unfinished : Ends.fix(control, cluster, scope, !keepOpen);
+  }
+
+  public SemelException closedBefore() {
+    return new SemelException(
+        ("The pipeline %s has been run to its end, which closed every window, so no further record"
+                + " could be on time. A run with run.keep.open (--keep-open) does not do that. %s")
+            .formatted(plan.pipeline(), known.startOver()));
   }
 
   /** Reads what other instances have recorded since. */

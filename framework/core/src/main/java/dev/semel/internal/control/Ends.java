@@ -3,14 +3,19 @@ package dev.semel.internal.control;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Cluster;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,17 +28,28 @@ public final class Ends {
   private static final String SUBJECT = "ends/";
   private static final String REACHED = "reached/";
 
+  /** {@code sources} holds each topic's partitions in order, and {@code timed} some of them. */
+  record Scope(
+      List<TopicPartition> sources, List<TopicPartition> timed, List<TopicPartition> shuffles) {}
+
   private final ControlTopic control;
   private final Cluster cluster;
+  private final Scope scope;
   private final long run;
+  private final boolean closes;
+  private final Set<String> shuffleTopics;
   private final Map<TopicPartition, Long> offsets = new HashMap<>();
 
-  private Ends(ControlTopic control, Cluster cluster, long run) {
+  private Ends(ControlTopic control, Cluster cluster, Scope scope, long run) {
+    this.scope = scope;
+    this.shuffleTopics =
+        scope.shuffles.stream().map(TopicPartition::topic).collect(Collectors.toSet());
     this.control = control;
     this.cluster = cluster;
     this.run = run;
-    for (Map.Entry<String, JsonNode> topic :
-        control.settled(SUBJECT + run).orElseThrow().path("offsets").properties()) {
+    JsonNode claim = control.settled(SUBJECT + run).orElseThrow();
+    this.closes = claim.path("closes").asBoolean() && !scope.timed.isEmpty();
+    for (Map.Entry<String, JsonNode> topic : claim.path("offsets").properties()) {
       for (int partition = 0; partition < topic.getValue().size(); partition++) {
         offsets.put(
             new TopicPartition(topic.getKey(), partition),
@@ -42,21 +58,28 @@ public final class Ends {
     }
   }
 
-  /** {@code inputs} holds each topic's partitions in order. */
-  static Ends fix(ControlTopic control, Cluster cluster, List<TopicPartition> inputs) {
-    List<ControlTopic.Claim> earlier = control.claims(SUBJECT);
-    long latest = earlier.stream().mapToLong(Ends::runOf).max().orElse(0);
+  /** Returns the latest run, unless that is over. */
+  static @Nullable Ends unfinished(ControlTopic control, Cluster cluster, Scope scope) {
+    long latest = latestOf(control.claims(SUBJECT));
     if (latest > 0 && !control.flagged(REACHED + latest)) {
-      Ends open = new Ends(control, cluster, latest);
-      if (open.offsets.keySet().equals(new HashSet<>(inputs)) && open.remaining() >= 0) {
+      Ends open = new Ends(control, cluster, scope, latest);
+      if (open.offsets.keySet().equals(new HashSet<>(scope.sources))
+          && (open.closes || open.remaining() >= 0)) {
         LOG.info("Joining an unfinished run to the end, with the ends that it fixed.");
         return open;
       }
     }
-    Map<TopicPartition, Long> now = cluster.endOffsets(inputs);
-    ObjectNode value = ControlTopic.newValue();
+    return null;
+  }
+
+  /** Begins the next run, unless a peer has just done so. */
+  static Ends fix(ControlTopic control, Cluster cluster, Scope scope, boolean closes) {
+    List<ControlTopic.Claim> earlier = control.claims(SUBJECT);
+    long latest = latestOf(earlier);
+    Map<TopicPartition, Long> now = cluster.endOffsets(scope.sources);
+    ObjectNode value = ControlTopic.newValue().put("closes", closes);
     ObjectNode byTopic = value.putObject("offsets");
-    for (TopicPartition input : inputs) {
+    for (TopicPartition input : scope.sources) {
       ArrayNode ends = byTopic.withArrayProperty(input.topic());
       ends.add(now.get(input));
     }
@@ -70,7 +93,16 @@ public final class Ends {
       }
     }
     control.delete(outdated);
-    return new Ends(control, cluster, latest + 1);
+    return new Ends(control, cluster, scope, latest + 1);
+  }
+
+  private static long latestOf(List<ControlTopic.Claim> claims) {
+    return claims.stream().mapToLong(Ends::runOf).max().orElse(0);
+  }
+
+  /** Returns whether each source's event time is closed once it has reached its end. */
+  public boolean closes() {
+    return closes;
   }
 
   private static long runOf(ControlTopic.Claim claim) {
@@ -79,21 +111,34 @@ public final class Ends {
 
   /** Returns the first offset that the run leaves unread; 0 for a partition added since. */
   public long of(TopicPartition partition) {
-    return offsets.getOrDefault(partition, 0L);
+    return offsets.getOrDefault(
+        partition, shuffleTopics.contains(partition.topic()) ? Long.MAX_VALUE : 0L);
   }
 
   /**
    * Asks the group how many offsets are left, over all instances. Returns -1 once every partition
-   * has an offset at or past its end.
+   * has an offset at or past its end, the shuffles are empty, and no task has anything left to
+   * fire.
    */
   public long remaining() {
-    Map<TopicPartition, OffsetAndMetadata> committed = cluster.lastOffsets(offsets.keySet());
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        cluster.lastOffsets(
+            Stream.concat(offsets.keySet().stream(), scope.shuffles.stream()).toList());
+    // After the offsets, so that these ends cover all that was sent with them.
+    Map<TopicPartition, Long> ends = new HashMap<>(cluster.endOffsets(scope.shuffles));
+    ends.putAll(offsets);
     long remaining = 0;
-    for (Map.Entry<TopicPartition, Long> end : offsets.entrySet()) {
+    for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       OffsetAndMetadata offset = committed.get(end.getKey());
       remaining += Math.max(0, end.getValue() - (offset == null ? 0 : offset.offset()));
     }
-    return remaining == 0 && committed.size() == offsets.size() ? -1 : remaining;
+    boolean atRest =
+        committed.size() == ends.size()
+            && committed.values().stream().noneMatch(offset -> Stamp.timeOf(offset).due())
+            && (!closes
+                || scope.timed.stream()
+                    .allMatch(source -> Stamp.timeOf(committed.get(source)).closed()));
+    return remaining == 0 && atRest ? -1 : remaining;
   }
 
   /** Records that the run is over, whatever happens to the offsets later. */

@@ -83,9 +83,14 @@ final class KnownTopics {
 
   private void checkCounts(Stage stage, Map<String, TopicInfo> found) {
     String changelog = plan.changelogTopic(stage.name());
-    String reference = found.containsKey(changelog) ? changelog : stage.inputs().get(0);
+    // A shuffle that does not exist yet is created to fit.
+    List<String> inputs = stage.inputs().stream().filter(found::containsKey).toList();
+    if (inputs.isEmpty()) {
+      return;
+    }
+    String reference = found.containsKey(changelog) ? changelog : inputs.get(0);
     int expected = knows(changelog) ? firstPartitionCount(changelog) : count(found, reference);
-    for (String input : stage.inputs()) {
+    for (String input : inputs) {
       int count = count(found, input);
       if (count == expected) {
         continue;
@@ -96,7 +101,7 @@ final class KnownTopics {
                       + " do not have their state. %s")
                   .formatted(input, firstPartitionCount(input), count, startOver())
               : ("The topic %s has %d partitions and %s has %d, but they share the state of the"
-                      + " stage '%s', and need the same number.")
+                      + " stage '%s', and need the same number. Shuffle the flow of one.")
                   .formatted(input, count, reference, expected, stage.name()));
     }
   }
@@ -108,7 +113,7 @@ final class KnownTopics {
 
   String startOver() {
     return ("To start over, run it under a new name, or delete its consumer group, the topic %s and"
-            + " its changelog topics.")
+            + " its changelog and shuffle topics.")
         .formatted(plan.controlTopic());
   }
 

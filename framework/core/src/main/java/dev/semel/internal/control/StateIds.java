@@ -45,10 +45,10 @@ final class StateIds {
               .formatted(state.name(), storedStage, stage.name(), storedStage));
     }
     String storedKind = stored.path("kind").asText();
-    if (!storedKind.equals(state.kind().label())) {
+    if (!storedKind.equals(state.kind())) {
       throw new SemelException(
           "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name."
-              .formatted(state.name(), storedKind, state.kind().label()));
+              .formatted(state.name(), storedKind, state.kind()));
     }
   }
 
@@ -73,7 +73,7 @@ final class StateIds {
                 ControlTopic.newValue()
                     .put("id", lastId)
                     .put("stage", stage.name())
-                    .put("kind", state.kind().label()));
+                    .put("kind", state.kind()));
           }
         }
       }

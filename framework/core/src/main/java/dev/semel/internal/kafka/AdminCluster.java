@@ -27,6 +27,7 @@ import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
@@ -214,6 +215,14 @@ final class AdminCluster implements Cluster {
     await("read the offsets of group " + group, listing.partitionsToOffsetAndMetadata(group))
         .forEach((partition, offset) -> offsets.put(partition, Optional.ofNullable(offset)));
     return offsets;
+  }
+
+  @Override
+  public void deleteRecords(Map<TopicPartition, Long> before) {
+    Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
+    before.forEach(
+        (partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
+    await("delete consumed records", admin.deleteRecords(request).all());
   }
 
   @Override

@@ -24,5 +24,8 @@ public interface Clients {
   /** Returns a reader that will mostly be at the end, and asks the brokers less often there. */
   ChangelogReader standbyReader();
 
+  /** Returns a reader for lookup tables. */
+  ChangelogReader tableReader();
+
   void close(Duration timeout);
 }

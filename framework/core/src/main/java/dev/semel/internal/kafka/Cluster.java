@@ -49,6 +49,9 @@ public interface Cluster {
   /** Returns the group's offsets as last committed, whatever is pending. */
   Map<TopicPartition, OffsetAndMetadata> lastOffsets(Collection<TopicPartition> partitions);
 
+  /** Deletes each partition's records before an offset, for good. */
+  void deleteRecords(Map<TopicPartition, Long> before);
+
   /** Returns the group's members: for each member id, its {@code group.instance.id} or "". */
   Map<String, String> members();
 

@@ -88,6 +88,11 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
+  public ChangelogReader tableReader() {
+    return new KafkaChangelogReader(settings.internalConsumer(instanceName + "-tables"));
+  }
+
+  @Override
   public void close(Duration timeout) {
     cluster.close(timeout);
   }

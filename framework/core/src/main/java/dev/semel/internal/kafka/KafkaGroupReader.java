@@ -143,7 +143,9 @@ final class KafkaGroupReader implements GroupReader {
           e instanceof LogTruncationException
               ? "the log was truncated"
               : "records were deleted before they were read, or the log was truncated";
-      throw OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e);
+      throw new PositionGone(
+          gone.getKey(),
+          OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e));
     } catch (KafkaException e) {
       throw explain(e);
     }

@@ -100,12 +100,12 @@ final class KafkaWriter implements Writer {
         "send records",
         producer ->
             outputs.forEach(
-                (topic, timestamp, key, value, headers) ->
+                (topic, partition, timestamp, key, value, headers) ->
                     send(
                         producer,
                         new ProducerRecord<>(
                             topic,
-                            null,
+                            partition == Outputs.ANY_PARTITION ? null : partition,
                             timestamp < 0 ? null : timestamp,
                             key,
                             value,

@@ -3,6 +3,7 @@ package dev.semel.internal.model;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import org.apache.kafka.common.utils.Utils;
 
 /** A quick hash of bytes for tables in memory. Nothing stored depends on it. */
 public final class Hashing {
@@ -11,6 +12,11 @@ public final class Hashing {
   private static final long MIXER = 0x9E3779B97F4A7C15L;
 
   private Hashing() {}
+
+  /** Returns the partition that Kafka's Java producer gives a key. */
+  public static int partitionOf(byte[] key, int partitions) {
+    return Utils.toPositive(Utils.murmur2(key)) % partitions;
+  }
 
   public static int of(byte[] bytes) {
     return of(bytes, 0, bytes.length);

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * does afterwards can change what a resend sends.
  */
 public final class Outputs {
+  /** Leaves the choice of partition to the producer. */
+  public static final int ANY_PARTITION = -1;
+
   private static final int FIRST_CHUNK_BYTES = 4 << 10;
 
   /** Below the size at which G1 gives an array regions of its own. */
@@ -22,6 +25,7 @@ public final class Outputs {
   public interface Reader {
     void record(
         String topic,
+        int partition,
         long timestamp,
         byte @Nullable [] key,
         byte @Nullable [] value,
@@ -40,12 +44,13 @@ public final class Outputs {
   /** Appends a record. A negative timestamp stands for none. */
   public void add(
       String topic,
+      int partition,
       long timestamp,
       byte @Nullable [] key,
       byte @Nullable [] value,
       Header[] headers) {
     int size =
-        Integer.BYTES
+        2 * Integer.BYTES
             + Long.BYTES
             + PackedBytes.size(key)
             + PackedBytes.size(value)
@@ -59,7 +64,7 @@ public final class Outputs {
       topicRuns.add(topic);
       lastTopic = topic;
     }
-    tail.putInt(topicRuns.size() - 1).putLong(timestamp);
+    tail.putInt(topicRuns.size() - 1).putInt(partition).putLong(timestamp);
     PackedBytes.put(tail, key);
     PackedBytes.put(tail, value);
     PackedBytes.put(tail, headers);
@@ -72,6 +77,7 @@ public final class Outputs {
       while (rest.hasRemaining()) {
         reader.record(
             topicRuns.get(rest.getInt()),
+            rest.getInt(),
             rest.getLong(),
             PackedBytes.getBytes(rest),
             PackedBytes.getBytes(rest),

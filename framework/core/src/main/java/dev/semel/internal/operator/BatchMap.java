@@ -41,7 +41,7 @@ public final class BatchMap implements Operator {
     List<Item> run = items;
     List<Object> given = Collections.unmodifiableList(messages);
     discard();
-    wiring.cursor().enter(wiring.step());
+    wiring.enter();
     List<?> results = function.apply(given);
     if (results == null || results.size() != run.size()) {
       throw new Rejection(

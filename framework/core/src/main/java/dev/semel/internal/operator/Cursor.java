@@ -15,7 +15,7 @@ public final class Cursor {
   }
 
   /** Notes that a record which was held back goes on, which is progress. */
-  void release() {
+  public void release() {
     released.setOpaque(released.getPlain() + 1);
   }
 

@@ -42,17 +42,17 @@ public final class Holding {
   }
 
   /** One operator's limit. */
-  final class Limit {
+  public final class Limit {
     private final boolean untilCut;
     private int records = FIRST_LIMIT;
 
     /** {@code untilCut} says whether the operator holds records beyond the end of a run. */
-    Limit(boolean untilCut) {
+    public Limit(boolean untilCut) {
       this.untilCut = untilCut;
     }
 
     /** Notes that the operator now holds this many records. */
-    void holds(int held) {
+    public void holds(int held) {
       if (held >= records) {
         endOfRunWanted = true;
         cutWanted |= untilCut;
@@ -60,7 +60,7 @@ public final class Holding {
     }
 
     /** Runs the release of {@code held} records, and learns from what it took. */
-    void release(int held, Runnable release) {
+    public void release(int held, Runnable release) {
       long nanos = clock.getAsLong();
       long bytes = taskBytes.getAsLong();
       release.run();

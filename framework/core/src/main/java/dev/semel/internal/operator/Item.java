@@ -3,7 +3,9 @@ package dev.semel.internal.operator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.TimeStatus;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,29 +13,48 @@ import org.jspecify.annotations.Nullable;
  * changes only the value allocates nothing.
  */
 public final class Item {
-  private final InputBatch batch;
+  public static final Header[] NO_HEADERS = {};
+
+  /** Leaves the timestamp to the moment of sending. */
+  public static final long NO_TIMESTAMP = -1;
+
+  private final @Nullable InputBatch batch;
   private final int index;
   private final byte @Nullable [] sourceKey;
   private final boolean utf8SourceKey;
-  private final long timestamp;
-  private final Header[] headers;
+  private long timestamp = NO_TIMESTAMP;
+  private Header[] headers = NO_HEADERS;
   private @Nullable Object key;
+  private long eventTime = TimeStatus.NO_TIME;
+  private int lane;
 
-  Item(
-      InputBatch batch,
-      int index,
-      byte @Nullable [] sourceKey,
-      boolean utf8SourceKey,
-      @Nullable Object key,
-      long timestamp,
-      Header[] headers) {
+  private Item(
+      @Nullable InputBatch batch, int index, byte @Nullable [] sourceKey, boolean utf8SourceKey) {
     this.batch = batch;
     this.index = index;
     this.sourceKey = sourceKey;
     this.utf8SourceKey = utf8SourceKey;
-    this.key = key;
-    this.timestamp = timestamp;
-    this.headers = headers;
+  }
+
+  /** Returns the item of a record that was read. */
+  public static Item read(
+      TopicSpec topic, InputBatch batch, int index, long timestamp, long eventTime, int lane) {
+    Item item = new Item(batch, index, batch.key(index), topic.utf8Keys());
+    item.headers = batch.headers(index);
+    item.timestamp = timestamp;
+    item.eventTime = eventTime;
+    item.lane = lane;
+    // The serde gets a copy of its own: a byte[] key would otherwise let user code rename state.
+    item.key = topic.utf8Keys() ? null : topic.decodeKey(item.headers, batch.key(index));
+    return item;
+  }
+
+  /** Returns the item of a result that no one record made, for a key of {@code topic}. */
+  public static Item made(TopicSpec topic, byte[] key, long eventTime) {
+    Item item = new Item(null, 0, key, topic.utf8Keys());
+    item.eventTime = eventTime;
+    item.key = topic.utf8Keys() ? null : topic.decodeKey(NO_HEADERS, key.clone());
+    return item;
   }
 
   public @Nullable Object key() {
@@ -44,17 +65,27 @@ public final class Item {
   }
 
   /** Returns the key as it was read, or null if there was none or a step has replaced it. */
-  byte @Nullable [] sourceKey() {
+  public byte @Nullable [] sourceKey() {
     return sourceKey;
   }
 
-  /** Returns whether {@link #sourceKey} is the key's UTF-8 form. */
-  boolean hasUtf8SourceKey() {
-    return utf8SourceKey;
+  /** Returns the key as {@code topic} has it. Its serde may add to the headers. */
+  public byte @Nullable [] keyFor(TopicSpec topic, Headers editable) {
+    return topic.utf8Keys() && utf8SourceKey ? sourceKey : topic.encodeKey(editable, key());
   }
 
   public long timestamp() {
     return timestamp;
+  }
+
+  /** Returns {@link TimeStatus#NO_TIME} in a flow without event time. */
+  public long eventTime() {
+    return eventTime;
+  }
+
+  /** Returns the partition that it came from, before any shuffle. Order holds within one. */
+  public int lane() {
+    return lane;
   }
 
   /** Returns the headers, which the caller must not change. */
@@ -62,8 +93,8 @@ public final class Item {
     return headers;
   }
 
-  /** Returns the batch that holds the record that this one came from. */
-  public InputBatch batch() {
+  /** Returns the batch that holds the record that this one came from, if there is one. */
+  public @Nullable InputBatch batch() {
     return batch;
   }
 
@@ -72,14 +103,30 @@ public final class Item {
   }
 
   public Item withKey(@Nullable Object newKey) {
-    return new Item(batch, index, null, false, newKey, timestamp, headers);
+    Item item = copy(null, false);
+    item.key = newKey;
+    return item;
   }
 
   public Item withTimestamp(long newTimestamp) {
-    return new Item(batch, index, sourceKey, utf8SourceKey, key, newTimestamp, headers);
+    Item item = copy(sourceKey, utf8SourceKey);
+    item.timestamp = newTimestamp;
+    return item;
   }
 
   public Item withHeaders(Header[] newHeaders) {
-    return new Item(batch, index, sourceKey, utf8SourceKey, key, timestamp, newHeaders);
+    Item item = copy(sourceKey, utf8SourceKey);
+    item.headers = newHeaders;
+    return item;
+  }
+
+  private Item copy(byte @Nullable [] newSourceKey, boolean utf8) {
+    Item item = new Item(batch, index, newSourceKey, utf8);
+    item.timestamp = timestamp;
+    item.headers = headers;
+    item.key = key;
+    item.eventTime = eventTime;
+    item.lane = lane;
+    return item;
   }
 }

@@ -33,13 +33,18 @@ public final class ProcessStep implements Operator {
 
   @Override
   public void accept(Item item, @Nullable Object value) {
+    run(function, item, value);
+  }
+
+  /** Runs this or another function of the step, for an item. */
+  public void run(BiConsumer<Item, @Nullable Object> call, Item item, @Nullable Object value) {
     cursor.enter(step);
     if (scope != null) {
       scope.enter(item.sourceKey(), item.batch(), item.index());
     }
     current = item;
     try {
-      function.accept(item, value);
+      call.accept(item, value);
     } finally {
       current = null;
       rethrowFailure();
@@ -49,11 +54,16 @@ public final class ProcessStep implements Operator {
     }
   }
 
-  public void emit(@Nullable Object result) {
-    Item item = current;
-    if (item == null) {
+  /** Returns what the running function was called for. */
+  public Item current() {
+    if (current == null) {
       throw new IllegalStateException("A Context was used outside the call that it was given to.");
     }
+    return current;
+  }
+
+  public void emit(@Nullable Object result) {
+    Item item = current();
     rethrowFailure();
     try {
       next.accept(item, result);

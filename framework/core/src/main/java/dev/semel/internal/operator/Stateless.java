@@ -10,7 +10,7 @@ public final class Stateless {
   public static Operator map(ItemFunction<@Nullable Object> function, Wiring wiring) {
     Operator next = wiring.next();
     return (item, value) -> {
-      wiring.cursor().enter(wiring.step());
+      wiring.enter();
       next.accept(item, function.apply(item, value));
     };
   }
@@ -19,7 +19,7 @@ public final class Stateless {
   public static Operator relabel(ItemFunction<Item> function, Wiring wiring) {
     Operator next = wiring.next();
     return (item, value) -> {
-      wiring.cursor().enter(wiring.step());
+      wiring.enter();
       next.accept(function.apply(item, value), value);
     };
   }
@@ -27,10 +27,10 @@ public final class Stateless {
   public static Operator flatMap(ItemFunction<Iterable<?>> function, Wiring wiring) {
     Operator next = wiring.next();
     return (item, value) -> {
-      wiring.cursor().enter(wiring.step());
+      wiring.enter();
       for (Object result : function.apply(item, value)) {
         next.accept(item, result);
-        wiring.cursor().enter(wiring.step());
+        wiring.enter();
       }
     };
   }
@@ -40,7 +40,7 @@ public final class Stateless {
     Operator passed = wiring.exits().get(0);
     Operator failed = wiring.exits().get(1);
     return (item, value) -> {
-      wiring.cursor().enter(wiring.step());
+      wiring.enter();
       (test.test(value) ? passed : failed).accept(item, value);
     };
   }

@@ -1,10 +1,66 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.Rejection;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A topic and its serdes.
+ * A topic and its serdes, which never see a null.
  *
  * @param utf8Keys whether keys are plain UTF-8 strings, which need decoding only if a step asks
  */
-public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf8Keys) {}
+public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf8Keys) {
+  /** Returns a copy for a serde, which may add headers of its own. */
+  public static Headers editable(Header[] headers) {
+    return headers.length == 0 ? new RecordHeaders() : new RecordHeaders(headers);
+  }
+
+  public TopicSpec named(String other) {
+    return new TopicSpec(other, keys, values, utf8Keys);
+  }
+
+  public @Nullable Object decodeKey(Header[] headers, byte @Nullable [] bytes) {
+    return decode("key", keys, headers, bytes);
+  }
+
+  public @Nullable Object decodeValue(Header[] headers, byte @Nullable [] bytes) {
+    return decode("value", values, headers, bytes);
+  }
+
+  public byte @Nullable [] encodeKey(Headers headers, @Nullable Object key) {
+    return encode("key", keys, headers, key);
+  }
+
+  public byte @Nullable [] encodeValue(Headers headers, @Nullable Object value) {
+    return encode("value", values, headers, value);
+  }
+
+  private @Nullable Object decode(
+      String part, Serde<?> serde, Header[] headers, byte @Nullable [] bytes) {
+    if (bytes == null) {
+      return null;
+    }
+    try {
+      return serde.deserializer().deserialize(name, editable(headers), bytes);
+    } catch (RuntimeException e) {
+      throw new Rejection("its " + part + " cannot be decoded", e);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // Flow's signatures match a topic's types to the record's.
+  private byte @Nullable [] encode(
+      String part, Serde<?> serde, Headers headers, @Nullable Object object) {
+    if (object == null) {
+      return null;
+    }
+    try {
+      return ((Serializer<Object>) serde.serializer()).serialize(name, headers, object);
+    } catch (RuntimeException e) {
+      throw new Rejection("the " + part + " for topic " + name + " cannot be encoded", e);
+    }
+  }
+}

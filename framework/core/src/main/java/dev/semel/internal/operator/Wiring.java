@@ -3,29 +3,41 @@ package dev.semel.internal.operator;
 import dev.semel.internal.state.TaskState;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one operator is built from.
  *
  * @param step the id that the operator gives the cursor before it runs user code or a serde
  * @param exits what follows each of the step's exits; only a branch has two
- * @param stateOrNull null in a stage without state
  */
-public record Wiring(
-    int step,
-    Cursor cursor,
-    Holding holding,
-    List<Operator> exits,
-    @Nullable TaskState stateOrNull,
-    Destination destination) {
-
+public record Wiring(int step, List<Operator> exits, Workshop shop) {
   public Operator next() {
     return exits.get(0);
   }
 
+  /** Puts what happens from now on down to this step. */
+  public void enter() {
+    shop.cursor.enter(step);
+  }
+
+  public Cursor cursor() {
+    return shop.cursor;
+  }
+
+  public Holding holding() {
+    return shop.holding;
+  }
+
+  public Destination destination() {
+    return shop.destination;
+  }
+
   public TaskState state() {
-    return Objects.requireNonNull(stateOrNull);
+    return Objects.requireNonNull(shop.state);
+  }
+
+  public TaskClock clock() {
+    return shop.clock;
   }
 
   /** Returns an operator that gives each record to all of {@code operators}, in order. */

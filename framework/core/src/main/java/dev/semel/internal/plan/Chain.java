@@ -1,33 +1,34 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.operator.Cursor;
-import dev.semel.internal.operator.Destination;
-import dev.semel.internal.operator.Holding;
+import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Source;
 import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.TaskState;
+import dev.semel.internal.operator.Workshop;
+import dev.semel.internal.shuffle.Combination;
+import dev.semel.internal.shuffle.Combiner;
+import dev.semel.internal.shuffle.Receiver;
+import dev.semel.internal.shuffle.Sender;
+import dev.semel.internal.time.EventTimeSpec;
+import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** A stage's operators, built and joined up for one task. */
 public final class Chain {
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<Integer, String> names = new HashMap<>();
+  private final Alarms alarms;
+  private final Runnable release = this::endOfRun;
 
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
   private final List<Operator> operators = new ArrayList<>();
 
-  public Chain(
-      Stage stage,
-      Cursor cursor,
-      Holding holding,
-      @Nullable TaskState state,
-      Destination destination) {
+  public Chain(Stage stage, Workshop shop) {
+    alarms = shop.alarms;
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
@@ -36,17 +37,37 @@ public final class Chain {
       for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
         exits.add(Wiring.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
       }
-      Wiring wiring = new Wiring(step.id(), cursor, holding, exits, state, destination);
-      if (step.work() instanceof Step.Read read) {
-        sources.put(read.topic().name(), new Source(read.topic(), wiring));
-      } else if (step.work() instanceof Step.Operate work) {
-        Operator operator = work.factory().apply(wiring);
+      Wiring wiring = new Wiring(step.id(), exits, shop);
+      if (step.work() instanceof Step.Entry entry) {
+        sources.put(entry.topic().name(), source(entry, wiring));
+      } else {
+        Operator operator = operator(step.work(), wiring);
         operators.add(0, operator);
         for (Step.Exit input : step.inputs()) {
           followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, operator);
         }
       }
     }
+  }
+
+  private static Source source(Step.Entry entry, Wiring wiring) {
+    if (entry instanceof Step.Receive receive) {
+      return new Receiver(receive.shuffle(), wiring);
+    }
+    EventTimeSpec time = ((Step.Read) entry).time();
+    return time == null
+        ? Source.plain(entry.topic(), wiring)
+        : new TimedSource(entry.topic(), time, wiring);
+  }
+
+  private static Operator operator(Step.Work work, Wiring wiring) {
+    if (work instanceof Step.Send send) {
+      Combination combination = send.combination();
+      return combination == null
+          ? new Sender(send.shuffle(), wiring)
+          : new Combiner(send.shuffle(), combination, wiring);
+    }
+    return ((Step.Operate) work).factory().apply(wiring);
   }
 
   public Source source(String topic) {
@@ -58,15 +79,21 @@ public final class Chain {
     return names.getOrDefault(step, "unknown");
   }
 
+  public void fireNext() {
+    alarms.fireNext(release);
+  }
+
   public void endOfRun() {
     operators.forEach(Operator::endOfRun);
   }
 
   public void beforeCut() {
     operators.forEach(Operator::beforeCut);
+    alarms.store();
   }
 
   public void discard() {
     operators.forEach(Operator::discard);
+    alarms.discard();
   }
 }

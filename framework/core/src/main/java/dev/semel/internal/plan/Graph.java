@@ -2,7 +2,10 @@ package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
 import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.shuffle.Combination;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline's steps while it is being described, and the rules that cut them into stages. */
 public final class Graph {
@@ -26,13 +30,61 @@ public final class Graph {
   }
 
   /** Adds a step that reads a topic, and returns its id. */
-  public int read(TopicSpec topic) {
+  public int read(TopicSpec topic, @Nullable EventTimeSpec time) {
     if (!topicsRead.add(topic.name())) {
       throw new SemelException(
           "The topic %s is read twice. Read it once, and use that Flow as often as you like."
               .formatted(topic.name()));
     }
-    return append("read " + topic.name(), List.of(), new Step.Read(topic));
+    return append("read " + topic.name(), List.of(), new Step.Read(topic, time));
+  }
+
+  /** Adds a shuffle after {@code inputs}, and returns the step that reads it. */
+  public int shuffle(List<Step.Exit> inputs, ShuffleSpec shuffle) {
+    if (!topicsRead.add(shuffle.topic().name())) {
+      throw new SemelException("Two shuffles are named '" + shuffle.name() + "'. Rename one.");
+    }
+    append("shuffle " + shuffle.name(), inputs, new Step.Send(shuffle, null));
+    return append("read the shuffle " + shuffle.name(), List.of(), new Step.Receive(shuffle));
+  }
+
+  /** No pipeline's name has the two dashes, so no two pipelines can share a shuffle. */
+  public String shuffleTopic(String shuffle) {
+    return pipeline + "--" + shuffle + "-shuffle";
+  }
+
+  /** Gives each step that writes a shuffle the aggregate, if any, that is all that reads it. */
+  private void combineBeforeShuffles() {
+    for (Step step : List.copyOf(steps)) {
+      if (step.work() instanceof Step.Send send) {
+        Step.Send combining =
+            new Step.Send(send.shuffle(), combinationAfter(steps.get(step.id() + 1)));
+        steps.set(step.id(), new Step(step.id(), step.name(), step.inputs(), combining));
+      }
+    }
+  }
+
+  private @Nullable Combination combinationAfter(Step receive) {
+    List<Step> readers = followers(receive);
+    if (readers.size() != 1
+        || readers.get(0).inputs().size() != 1
+        || !(readers.get(0).work() instanceof Step.Operate aggregate)) {
+      return null;
+    }
+    Combination combination = aggregate.combination();
+    // Without windows there would be fewer results than records, which no one may be able to tell.
+    return combination != null
+            && (combination.frames() != null
+                || followers(readers.get(0)).stream()
+                    .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces()))
+        ? combination
+        : null;
+  }
+
+  private List<Step> followers(Step step) {
+    return steps.stream()
+        .filter(other -> other.inputs().stream().anyMatch(input -> input.step() == step.id()))
+        .toList();
   }
 
   /** Adds a step after {@code inputs}, and returns its id. */
@@ -40,7 +92,13 @@ public final class Graph {
   public int add(String name, List<Step.Exit> inputs, Step.Operate work) {
     for (StateSpec state : work.states()) {
       // By identity: two aggregates can agree in all but their function.
-      if (states.computeIfAbsent(state.name(), unused -> state) != state) {
+      StateSpec first = states.computeIfAbsent(state.name(), unused -> state);
+      if (state.serves() && !first.equals(state)) {
+        throw new SemelException(
+            "The state '%s' is used both on a flow with event time and on one without."
+                .formatted(state.name()));
+      }
+      if (!state.serves() && first != state) {
         throw new SemelException(
             "Two different states are named '%s'. Rename one, or use one State object for both."
                 .formatted(state.name()));
@@ -69,6 +127,7 @@ public final class Graph {
     if (topicsRead.isEmpty()) {
       throw new SemelException("The pipeline " + pipeline + " reads no topic.");
     }
+    combineBeforeShuffles();
     List<Stage> stages = new ArrayList<>();
     for (List<Step> connected : connectedParts()) {
       Stage whole = new Stage(nameOf(connected), connected);
@@ -77,8 +136,8 @@ public final class Graph {
       } else {
         // With no state to share, each topic runs by itself, so partition counts may differ.
         for (Step step : connected) {
-          if (step.work() instanceof Step.Read read) {
-            stages.add(new Stage(read.topic().name(), reachableFrom(step)));
+          if (step.work() instanceof Step.Entry entry) {
+            stages.add(new Stage(entry.stageName(), reachableFrom(step)));
           }
         }
       }
@@ -124,16 +183,17 @@ public final class Graph {
 
   private String nameOf(List<Step> connected) {
     TreeSet<String> chosen = new TreeSet<>();
+    TreeSet<String> shuffles = new TreeSet<>();
     TreeSet<String> topics = new TreeSet<>();
     for (Step step : connected) {
       chosen.addAll(stageNames.getOrDefault(step.id(), Set.of()));
-      if (step.work() instanceof Step.Read read) {
-        topics.add(read.topic().name());
+      if (step.work() instanceof Step.Entry entry) {
+        (entry instanceof Step.Receive ? shuffles : topics).add(entry.stageName());
       }
     }
     if (chosen.size() > 1) {
       throw new SemelException("One stage is given several names: " + chosen + ". Keep one.");
     }
-    return chosen.isEmpty() ? topics.first() : chosen.first();
+    return (!chosen.isEmpty() ? chosen : !shuffles.isEmpty() ? shuffles : topics).first();
   }
 }

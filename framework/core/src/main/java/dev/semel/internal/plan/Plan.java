@@ -2,10 +2,15 @@ package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,13 +22,15 @@ import org.apache.kafka.common.TopicPartition;
 public final class Plan {
   private final String pipeline;
   private final List<Stage> stages;
+  private final List<String> inputs;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
+  private final Map<String, TopicSpec> tables = new TreeMap<>();
   private final Set<String> internalTopics = new HashSet<>();
 
   Plan(String pipeline, List<Stage> stages) {
     this.pipeline = pipeline;
-    this.stages = List.copyOf(stages);
+    this.stages = upstreamFirst(stages);
     internalTopics.add(controlTopic());
     Map<String, Stage> byState = new HashMap<>();
     for (Stage stage : stages) {
@@ -31,6 +38,7 @@ public final class Plan {
         throw new SemelException("Two stages are named '" + stage.name() + "'. Rename one.");
       }
       stage.inputs().forEach(topic -> byInput.put(topic, stage));
+      stage.received().forEach(shuffle -> internalTopics.add(shuffle.topic().name()));
       if (stage.stateful()) {
         internalTopics.add(Names.checkTopic(changelogTopic(stage.name())));
       }
@@ -45,8 +53,43 @@ public final class Plan {
       }
     }
     for (Stage stage : stages) {
-      stage.inputs().forEach(this::checkNotInternal);
+      stage.sources().forEach(this::checkNotInternal);
+      stage.tables().forEach(this::addTable);
       stage.outputs().forEach(this::checkNotInternal);
+    }
+    inputs = List.copyOf(byInput.keySet());
+  }
+
+  private static List<Stage> upstreamFirst(List<Stage> stages) {
+    List<Stage> sorted = new ArrayList<>();
+    List<Stage> rest = new ArrayList<>(stages);
+    while (!rest.isEmpty()) {
+      Stage next =
+          rest.stream()
+              .filter(stage -> rest.stream().noneMatch(other -> feeds(other, stage)))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new SemelException(
+                          ("A flow meets one that was shuffled from it, in one of the stages %s, so"
+                                  + " that stage would wait for itself. Shuffle both flows.")
+                              .formatted(rest.stream().map(Stage::name).toList())));
+      rest.remove(next);
+      sorted.add(next);
+    }
+    return List.copyOf(sorted);
+  }
+
+  private static boolean feeds(Stage sender, Stage receiver) {
+    return sender.sent().stream().anyMatch(receiver.received()::contains);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Serdes have no equality.
+  private void addTable(TopicSpec table) {
+    checkNotInternal(table.name());
+    if (tables.computeIfAbsent(table.name(), unused -> table) != table) {
+      throw new SemelException(
+          "The topic %s is looked up through two Topic objects. Use one.".formatted(table.name()));
     }
   }
 
@@ -54,11 +97,11 @@ public final class Plan {
   public void checkFits(Guarantee guarantee) {
     for (Stage stage : stages) {
       for (StateSpec state : stage.states()) {
-        if (state.kind() == StateSpec.Kind.LIST && guarantee != Guarantee.EXACTLY_ONCE) {
+        if (!state.survivesTearing() && guarantee != Guarantee.EXACTLY_ONCE) {
           throw new SemelException(
-              ("The list state '%s' needs processing.guarantee=exactly_once: without a transaction,"
-                      + " a crash could store its bounds and not its elements. Use a map instead.")
-                  .formatted(state.name()));
+              ("The state '%s' needs processing.guarantee=exactly_once: it is a %s, whose records belong"
+                      + " together, and without a transaction a crash could store only some of them.")
+                  .formatted(state.name(), state.kind()));
         }
       }
     }
@@ -76,6 +119,7 @@ public final class Plan {
     return pipeline;
   }
 
+  /** Returns each stage after all that send to it. */
   public List<Stage> stages() {
     return stages;
   }
@@ -84,9 +128,56 @@ public final class Plan {
     return Objects.requireNonNull(byName.get(name), name);
   }
 
-  /** Returns every topic that the pipeline reads, sorted. */
+  public List<Stage> sendersTo(ShuffleSpec shuffle) {
+    return stages.stream().filter(stage -> stage.sent().contains(shuffle)).toList();
+  }
+
+  /** Returns the stages that shuffles with event time connect with this one, and itself. */
+  public Set<Stage> sharingTimeWith(Stage stage) {
+    Set<Stage> group = new LinkedHashSet<>(List.of(stage));
+    for (int round = 0; round < stages.size(); round++) {
+      for (Stage receiver : stages) {
+        for (ShuffleSpec shuffle : receiver.received()) {
+          if (shuffle.timed()
+              && (group.contains(receiver)
+                  || sendersTo(shuffle).stream().anyMatch(group::contains))) {
+            group.add(receiver);
+            group.addAll(sendersTo(shuffle));
+          }
+        }
+      }
+    }
+    return group;
+  }
+
+  /** Returns the inputs that are not shuffles. */
+  public List<String> sources() {
+    return stages.stream().flatMap(stage -> stage.sources().stream()).sorted().toList();
+  }
+
+  public List<String> timedSources() {
+    return stages.stream().flatMap(stage -> stage.eventTimes().keySet().stream()).toList();
+  }
+
+  public List<String> shuffleTopics() {
+    return stages.stream()
+        .flatMap(stage -> stage.received().stream())
+        .map(shuffle -> shuffle.topic().name())
+        .toList();
+  }
+
+  public boolean isShuffle(String topic) {
+    return reads(topic) && internalTopics.contains(topic);
+  }
+
+  /** Returns the topics that every instance holds whole. */
+  public Collection<TopicSpec> tables() {
+    return tables.values();
+  }
+
+  /** Returns every topic that the pipeline's group reads, shuffles included, sorted. */
   public List<String> inputs() {
-    return List.copyOf(byInput.keySet());
+    return inputs;
   }
 
   public boolean reads(String topic) {

@@ -1,35 +1,97 @@
 package dev.semel.internal.plan;
 
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.EventTimeSpec;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * Steps that run together, each task on one partition number of all the stage's inputs.
- *
- * @param steps in rising order of id, so each comes after its inputs
- */
-public record Stage(String name, List<Step> steps) {
-  public Stage {
-    steps = List.copyOf(steps);
+/** Steps that run together, each task on one partition number of all the stage's inputs. */
+public final class Stage {
+  private final String name;
+  private final List<Step> steps;
+  private final List<String> inputs;
+  private final List<StateSpec> states;
+
+  Stage(String name, List<Step> steps) {
+    this.name = name;
+    this.steps = List.copyOf(steps);
+    this.inputs = work(Step.Entry.class).map(entry -> entry.topic().name()).sorted().toList();
+    this.states =
+        Stream.concat(
+                work(Step.Operate.class).flatMap(work -> work.states().stream()),
+                received().stream().filter(ShuffleSpec::timed).map(ShuffleSpec::lanes))
+            .distinct()
+            .toList();
   }
 
-  /** Returns the topics that the stage reads, sorted. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns them in rising order of id, so each comes after its inputs. */
+  public List<Step> steps() {
+    return steps;
+  }
+
+  /** Returns the topics that the stage reads, shuffles included, sorted. */
   public List<String> inputs() {
+    return inputs;
+  }
+
+  public List<String> timedInputs() {
+    return work(Step.Entry.class)
+        .filter(Step.Entry::timed)
+        .map(entry -> entry.topic().name())
+        .toList();
+  }
+
+  /** Returns the inputs that are not shuffles. */
+  public List<String> sources() {
     return work(Step.Read.class).map(read -> read.topic().name()).sorted().toList();
   }
 
-  /** Returns the topics that the stage is known to write. */
+  /** Returns the sources that have event time. */
+  public Map<String, EventTimeSpec> eventTimes() {
+    Map<String, EventTimeSpec> times = new TreeMap<>();
+    for (Step.Read read : work(Step.Read.class).toList()) {
+      if (read.time() != null) {
+        times.put(read.topic().name(), read.time());
+      }
+    }
+    return times;
+  }
+
+  public List<ShuffleSpec> received() {
+    return work(Step.Receive.class).map(Step.Receive::shuffle).toList();
+  }
+
+  public List<ShuffleSpec> sent() {
+    return work(Step.Send.class).map(Step.Send::shuffle).toList();
+  }
+
+  /** Returns the topics that the stage is known to write, but for shuffles. */
   public List<String> outputs() {
-    return work(Step.Operate.class).flatMap(work -> work.outputs().stream()).distinct().toList();
+    return Stream.concat(
+            work(Step.Operate.class).flatMap(work -> work.outputs().stream()),
+            eventTimes().values().stream().flatMap(time -> Stream.ofNullable(time.setAside())))
+        .distinct()
+        .toList();
+  }
+
+  public List<TopicSpec> tables() {
+    return work(Step.Operate.class).flatMap(work -> work.tables().stream()).toList();
   }
 
   public List<StateSpec> states() {
-    return work(Step.Operate.class).flatMap(work -> work.states().stream()).distinct().toList();
+    return states;
   }
 
   public boolean stateful() {
-    return !states().isEmpty();
+    return !states.isEmpty();
   }
 
   private <T> Stream<T> work(Class<T> kind) {

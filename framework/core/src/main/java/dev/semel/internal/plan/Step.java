@@ -3,9 +3,13 @@ package dev.semel.internal.plan;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.shuffle.Combination;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.EventTimeSpec;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One step as the author described it. Nothing durable depends on its id or its name.
@@ -23,16 +27,90 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
   /** What a step does. */
   public sealed interface Work {}
 
-  /** Reads a topic. */
-  public record Read(TopicSpec topic) implements Work {}
+  /** Brings records into a stage. */
+  public sealed interface Entry extends Work {
+    TopicSpec topic();
+
+    boolean timed();
+
+    /** Returns what the stage is called unless the author says. */
+    String stageName();
+  }
+
+  /** Reads one of the pipeline's sources. */
+  public record Read(TopicSpec topic, @Nullable EventTimeSpec time) implements Entry {
+    @Override
+    public boolean timed() {
+      return time != null;
+    }
+
+    @Override
+    public String stageName() {
+      return topic.name();
+    }
+  }
+
+  /** Reads a shuffle. It has no inputs in the graph, which is what cuts a pipeline into stages. */
+  public record Receive(ShuffleSpec shuffle) implements Entry {
+    @Override
+    public TopicSpec topic() {
+      return shuffle.topic();
+    }
+
+    @Override
+    public boolean timed() {
+      return shuffle.timed();
+    }
+
+    @Override
+    public String stageName() {
+      return shuffle.name();
+    }
+  }
+
+  /**
+   * Writes a shuffle, and begins the aggregate that follows it if there is a {@code combination}.
+   */
+  public record Send(ShuffleSpec shuffle, @Nullable Combination combination) implements Work {}
 
   /**
    * Runs an operator.
    *
-   * @param states the states that it uses
    * @param outputs the topics that it is known to write before it runs
+   * @param tables the topics that it looks rows up in
+   * @param combination how its work can be begun before a shuffle, if it can
+   * @param coalesces whether it passes on only a key's latest record of each epoch
    */
   public record Operate(
-      Function<Wiring, Operator> factory, List<StateSpec> states, List<String> outputs)
-      implements Work {}
+      Function<Wiring, Operator> factory,
+      List<StateSpec> states,
+      List<String> outputs,
+      List<TopicSpec> tables,
+      @Nullable Combination combination,
+      boolean coalesces)
+      implements Work {
+    public static Operate of(Function<Wiring, Operator> factory) {
+      return new Operate(factory, List.of(), List.of(), List.of(), null, false);
+    }
+
+    public Operate keeping(List<StateSpec> kept) {
+      return new Operate(factory, kept, outputs, tables, combination, coalesces);
+    }
+
+    public Operate writing(String topic) {
+      return new Operate(factory, states, List.of(topic), tables, combination, coalesces);
+    }
+
+    public Operate lookingUpIn(TopicSpec table) {
+      return new Operate(factory, states, outputs, List.of(table), combination, coalesces);
+    }
+
+    public Operate combining(@Nullable Combination how) {
+      return new Operate(factory, states, outputs, tables, how, coalesces);
+    }
+
+    public Operate coalescing() {
+      return new Operate(factory, states, outputs, tables, combination, true);
+    }
+  }
 }

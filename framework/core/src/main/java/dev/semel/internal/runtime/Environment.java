@@ -3,10 +3,15 @@ package dev.semel.internal.runtime;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.operator.Surroundings;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +31,35 @@ public record Environment(
     @Nullable Ends ends,
     Clients clients,
     Shelf shelf,
+    Tables tables,
     Scheduler scheduler,
-    Consumer<Throwable> onFailure) {
+    Consumer<Throwable> onFailure)
+    implements Surroundings {
+  @Override
+  public String pipeline() {
+    return plan.pipeline();
+  }
+
+  @Override
+  public int tasks(String stage) {
+    return deployment.tasks(stage);
+  }
+
+  @Override
+  public int stateId(String state) {
+    return Objects.requireNonNull(deployment.stateIds().get(state));
+  }
+
+  @Override
+  public ShuffleTopic shuffle(String topic) {
+    return deployment.shuffles().of(topic);
+  }
+
+  @Override
+  public Map<ByteBuffer, Object> table(String topic) {
+    return tables.rows(topic);
+  }
+
   Identity identity(int worker) {
     return Identity.of(plan.pipeline(), instanceId, worker);
   }

@@ -16,7 +16,6 @@ import dev.semel.internal.settings.Settings;
 import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.StateDirectory;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -45,15 +44,12 @@ public final class Instance {
 
   private final Resources resources = new Resources();
   private final Scheduler scheduler = new ThreadScheduler();
-  private final List<Worker> workers = new ArrayList<>();
+
   private final AtomicReference<@Nullable SemelException> failure = new AtomicReference<>();
   private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
   private final Environment environment;
-  private final MonitorLoop monitor;
-  private final Scheduler.Strand monitorStrand;
-  private final StandbyLoop standbys;
-  private final Scheduler.Strand standbyStrand;
+  private final Crew crew;
 
   /** Set once loops are being ended; what they throw from then on is a result of that. */
   private volatile boolean ending;
@@ -74,22 +70,16 @@ public final class Instance {
           new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
       resources.add(stores::close);
       environment = connect(plan, settings, clientSettings, budget, stores, id, run);
-      standbys = new StandbyLoop(environment);
-      for (int i = 0; i < settings.workers(); i++) {
-        Worker worker = new Worker(environment, i, run);
-        workers.add(worker);
-        worker.start();
-      }
+      crew = new Crew(environment, this::requestStop);
+      resources.add(crew::end);
+      crew.start(run);
       resources.add(InstanceMeters.register(plan.pipeline(), id, stores::usedBytes)::close);
     } catch (RuntimeException e) {
       ending = true;
-      workers.forEach(Worker::end);
       resources.close();
       throw e instanceof Fault ? explain(e) : e;
     }
-    monitor = new MonitorLoop(environment, this::requestStop);
-    monitorStrand = scheduler.start("semel-" + plan.pipeline() + "-monitor", monitor, this::fail);
-    standbyStrand = scheduler.start("semel-" + plan.pipeline() + "-standby", standbys, this::fail);
+
     Thread supervisor = new Thread(this::supervise, "semel-" + plan.pipeline());
     supervisor.setDaemon(false); // A running pipeline keeps the JVM alive.
     supervisor.start();
@@ -127,9 +117,10 @@ public final class Instance {
         clientSettings,
         budget,
         deployment,
-        settings.runToEnd() ? deployment.fixEnds() : null,
+        deployment.beginRun(settings.runToEnd(), settings.keepOpen()),
         clients,
         new Shelf(stores),
+        new Tables(),
         scheduler,
         this::fail);
   }
@@ -139,7 +130,7 @@ public final class Instance {
   }
 
   public List<Worker> workers() {
-    return workers;
+    return crew.workers();
   }
 
   /** Completes once the instance has stopped; exceptionally, unless it stopped cleanly. */
@@ -148,7 +139,7 @@ public final class Instance {
   }
 
   public boolean runsUserCodeOnThisThread() {
-    return workers.stream().anyMatch(Worker::runsUserCodeOnThisThread);
+    return workers().stream().anyMatch(Worker::runsUserCodeOnThisThread);
   }
 
   public void requestStop() {
@@ -174,22 +165,18 @@ public final class Instance {
   private void supervise() {
     stopWanted.join();
     long begun = scheduler.nanos();
-    monitor.end();
+
     // After a bad record all earlier work is sound. After any other failure it may not be.
     SemelException first = failure.get();
     if (first == null || first instanceof BadRecordException) {
-      workers.forEach(worker -> worker.drain(deadline(begun, COMMITTED_BY)));
-      workers.forEach(worker -> worker.awaitDrained(deadline(begun, LEFT_GROUP_BY)));
+      crew.drain(deadline(begun, COMMITTED_BY));
+      workers().forEach(worker -> worker.awaitDrained(deadline(begun, LEFT_GROUP_BY)));
     }
-    boolean whole = workers.stream().allMatch(Worker::stoppedWhole);
+    boolean whole = workers().stream().allMatch(Worker::stoppedWhole);
     ending = true;
-    monitorStrand.interrupt();
-    standbys.end();
-    standbyStrand.interrupt();
-    workers.forEach(Worker::end);
+    crew.end();
     long grace = Math.min(deadline(scheduler.nanos(), 0.12), deadline(begun, LOOPS_ENDED_BY));
-    workers.forEach(worker -> worker.awaitEnded(grace));
-    standbyStrand.join(grace);
+    crew.awaitEnded(grace);
     closeResources(deadline(begun, CLOSED_BY));
     report(whole);
   }

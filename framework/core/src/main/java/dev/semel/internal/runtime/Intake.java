@@ -12,8 +12,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which partitions the consumer fetches: those of running tasks, short of their end, unless the
- * worker is paused or has enough input waiting. Poll thread only.
+ * Which partitions the consumer fetches: those of running tasks, short of their end and not too far
+ * ahead in event time, unless the worker is paused or has enough input waiting. Poll thread only.
  *
  * <p>Backpressure pauses all partitions together. The consumer has one fetch at a time with each
  * broker, so a busy partition that was paused alone would then wait behind the long poll of the
@@ -24,6 +24,7 @@ final class Intake {
   private final @Nullable Ends ends;
   private final long maxQueuedBytes;
   private final Set<TopicPartition> open = new LinkedHashSet<>();
+  private Set<TopicPartition> heldBack = Set.of();
   private long queuedBytes;
   private boolean flowing = true;
 
@@ -39,7 +40,7 @@ final class Intake {
       return;
     }
     reader.seek(partition, position);
-    if (open.add(partition) && flowing) {
+    if (open.add(partition) && flowing && !heldBack.contains(partition)) {
       reader.resume(List.of(partition));
     }
   }
@@ -81,9 +82,21 @@ final class Intake {
     return queuedBytes >= maxQueuedBytes;
   }
 
+  void holdBack(Set<TopicPartition> partitions) {
+    heldBack = partitions;
+    if (flowing) {
+      reader.pause(open.stream().filter(heldBack::contains).toList());
+      reader.resume(wanted());
+    }
+  }
+
+  private List<TopicPartition> wanted() {
+    return open.stream().filter(partition -> !heldBack.contains(partition)).toList();
+  }
+
   void setFlowing(boolean wanted) {
     if (wanted && !flowing) {
-      reader.resume(open);
+      reader.resume(wanted());
     } else if (!wanted && flowing) {
       reader.pause(open);
     }

@@ -16,6 +16,7 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   private static final double DECODED_SHARE = 0.08;
   private static final double BUFFER_SHARE = 0.12;
 
+  private static final long MIN_TABLES_BYTES = 2L << 20;
   private static final long MAX_QUEUED_BYTES = 4L << 20;
 
   public static MemoryBudget of(Settings settings) {
@@ -46,6 +47,16 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   /** Returns how much fetched input may wait for a worker's processing thread. */
   long queuedBytes() {
     return Math.min(MAX_QUEUED_BYTES, bufferBytes() / 8);
+  }
+
+  /** Returns how much input one source partition may take beyond the event time of the slowest. */
+  long leadBytes() {
+    return totalBytes / 8;
+  }
+
+  /** Returns the limit of all lookup tables together, which come on top of the budget. */
+  long tablesBytes() {
+    return Math.max(MIN_TABLES_BYTES, totalBytes / 4);
   }
 
   private long bufferBytes() {

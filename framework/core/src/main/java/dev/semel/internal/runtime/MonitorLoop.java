@@ -3,12 +3,19 @@ package dev.semel.internal.runtime;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An instance's watch on the cluster: for topics that change, and for the end of a run. */
-public final class MonitorLoop extends Loop {
+/**
+ * An instance's watch on the cluster: for topics that change, for shuffle records that are done
+ * with, and for the end of a run.
+ */
+final class MonitorLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(MonitorLoop.class);
   private static final long VERIFY_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final long END_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -17,13 +24,15 @@ public final class MonitorLoop extends Loop {
   private static final int REPORTS_BEFORE_HINT = 15;
 
   private final Environment environment;
+  private final List<Worker> workers;
   private final Runnable onEndReached;
   private long lastVerifyNanos;
   private long lastReportNanos;
   private long lastReported;
   private int sameReports;
 
-  public MonitorLoop(Environment environment, Runnable onEndReached) {
+  MonitorLoop(Environment environment, List<Worker> workers, Runnable onEndReached) {
+    this.workers = workers;
     this.environment = environment;
     this.onEndReached = onEndReached;
     this.lastVerifyNanos = environment.scheduler().nanos();
@@ -38,6 +47,12 @@ public final class MonitorLoop extends Loop {
       if (now - lastVerifyNanos >= VERIFY_NANOS) {
         lastVerifyNanos = now;
         environment.deployment().verify();
+        Set<TopicPartition> own =
+            workers.stream()
+                .flatMap(worker -> worker.progress().stream())
+                .map(PartitionProgress::partition)
+                .collect(Collectors.toSet());
+        environment.deployment().shuffles().purge(own::contains);
       }
       if (ends != null) {
         checkEnds(ends, now);
@@ -54,6 +69,7 @@ public final class MonitorLoop extends Loop {
   private void checkEnds(Ends ends, long now) {
     long remaining = ends.remaining();
     if (remaining < 0) {
+      environment.deployment().shuffles().purge(partition -> true);
       ends.noteReached();
       end();
       onEndReached.run();

@@ -5,6 +5,7 @@ import dev.semel.internal.commit.Effect;
 import dev.semel.internal.commit.Membership;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.PositionGone;
 import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +88,11 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   void consumed(long bytes) {
     post(() -> intake.consumed(bytes));
+  }
+
+  /** Replaces the partitions that are not fetched although their tasks run. */
+  void holdBack(Set<TopicPartition> partitions) {
+    post(() -> intake.holdBack(partitions));
   }
 
   void rewind(Tenure tenure) {
@@ -205,6 +212,17 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private List<InputBatch> poll(Duration timeout) {
     try {
       return reader.poll(timeout);
+    } catch (PositionGone e) {
+      Tenure tenure = ownership.running(e.partition());
+      if (!environment.plan().isShuffle(e.partition().topic())) {
+        throw e.report();
+      }
+      // The start of its next tenure tells a loss from a later owner's purge.
+      if (tenure != null) {
+        abandon(List.of(tenure));
+        beginTenures();
+      }
+      return List.of();
     } catch (KafkaFault e) {
       if (!e.worthRetrying() || ending()) {
         throw e;

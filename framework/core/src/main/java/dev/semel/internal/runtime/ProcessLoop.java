@@ -11,9 +11,11 @@ import dev.semel.internal.store.StoreFault;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -33,9 +35,14 @@ final class ProcessLoop extends Loop {
   private static final class Queued {
     final Task task;
     final InputBatch batch;
+
+    /** For the lookup tables; see {@link Tables}. */
+    final long ticket;
+
     int next;
 
-    Queued(Task task, InputBatch batch) {
+    Queued(Task task, InputBatch batch, long ticket) {
+      this.ticket = ticket;
       this.task = task;
       this.batch = batch;
     }
@@ -44,12 +51,18 @@ final class ProcessLoop extends Loop {
   private final Worker worker;
   private final Environment environment;
   private final Pulse pulse;
+  private final Tables tables;
   private final CutPolicy policy;
   private final long cacheBudgetBytes;
   private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
   private final Deque<Queued> queue = new ArrayDeque<>();
   private final CommitWaiters waiters = new CommitWaiters();
   private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
+  private Set<TopicPartition> heldBack = Set.of();
+
+  /** Nothing fires before the lookup tables cover this. */
+  private long firstTicket;
+
   private long lastEpoch;
   private long lastRecommitNanos;
   private boolean moreInputComing;
@@ -62,6 +75,8 @@ final class ProcessLoop extends Loop {
     this.worker = worker;
     this.environment = environment;
     this.pulse = pulse;
+    this.tables = environment.tables();
+    tables.onCovered(() -> post(() -> {}));
     this.policy =
         new CutPolicy(
             environment.settings().commitInterval().toNanos(),
@@ -76,6 +91,7 @@ final class ProcessLoop extends Loop {
         () -> {
           Task task = new Task(start, environment, pulse, this::ending);
           tasks.put(start.tenure(), task);
+          firstTicket = task.looksUp() ? tables.draw() : firstTicket;
           publishProgress(task);
         });
   }
@@ -83,8 +99,19 @@ final class ProcessLoop extends Loop {
   void offer(Tenure tenure, InputBatch batch) {
     post(
         () -> {
-          queue.addLast(new Queued(task(tenure), batch));
+          Task task = task(tenure);
+          queue.addLast(new Queued(task, batch, task.looksUp() ? tables.draw() : 0));
           moreInputComing = batch.moreWaiting();
+        });
+  }
+
+  void review(Board board) {
+    post(
+        () -> {
+          if (!halted()) {
+            tasks.values().forEach(task -> attempt(task, () -> task.review(board)));
+            holdBack();
+          }
         });
   }
 
@@ -110,10 +137,12 @@ final class ProcessLoop extends Loop {
               waiters.noteDropped();
             }
             discard(queued -> queued.task == task);
+            task.time().report();
             tasks.remove(tenure);
             progress.remove(tenure);
             worker.committer().release(tenure);
           }
+          holdBack();
         });
   }
 
@@ -177,27 +206,74 @@ final class ProcessLoop extends Loop {
       lastRecommitNanos = now;
       tasks.values().forEach(Task::requireCommit);
     }
+    long nowMillis = environment.scheduler().pipelineMillis();
     long bytes = 0;
+    long sleep = UNTIL_MAIL;
     boolean hasWork = false;
+    Task firing = null;
     for (Task task : tasks.values()) {
+      try {
+        if (task.hasFirings(nowMillis) && firing == null) {
+          firing = task;
+        }
+        sleep = Math.min(sleep, task.tend(now));
+      } catch (StoreFault e) {
+        breakDown(task, e);
+      }
       bytes += task.openBytes();
       hasWork |= task.hasWork();
     }
-    boolean halted = paused || badRecord != null;
+    boolean halted = halted() || !tables.covers(firstTicket);
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
-      boolean drained = halted || inputDrained();
+      boolean drained = halted || (firing == null && inputDrained());
       untilCut = policy.nanosUntilCut(now, bytes, drained);
     }
     if (untilCut == 0) {
       cut();
       return 0;
     }
-    if (halted || queue.isEmpty() || bytes >= policy.maxOpenBytes()) {
+    long roomBytes = policy.maxOpenBytes() - bytes;
+    if (halted || roomBytes <= 0) {
       return untilCut;
     }
-    processNext(policy.maxOpenBytes() - bytes);
+    if (firing != null) {
+      Task task = firing;
+      attempt(task, () -> task.fire(roomBytes));
+      shrinkCaches();
+    } else if (queue.isEmpty() || !tables.covers(queue.getFirst().ticket)) {
+      return Math.min(untilCut, sleep);
+    } else {
+      processNext(roomBytes);
+    }
     return 0;
+  }
+
+  private boolean halted() {
+    return paused || badRecord != null;
+  }
+
+  private void attempt(Task task, Runnable work) {
+    try {
+      work.run();
+    } catch (StoreFault e) {
+      breakDown(task, e);
+    } catch (BadRecordException e) {
+      badRecord = e;
+      cut();
+    }
+  }
+
+  /**
+   * Tells the poll thread which partitions are too far ahead in event time, if that has changed.
+   */
+  private void holdBack() {
+    Set<TopicPartition> ahead = new HashSet<>();
+    tasks.values().forEach(task -> ahead.addAll(task.time().tooFarAhead()));
+    if (!ahead.equals(heldBack)) {
+      heldBack = ahead;
+      worker.poller().holdBack(ahead);
+    }
   }
 
   private boolean inputDrained() {
@@ -206,22 +282,21 @@ final class ProcessLoop extends Loop {
 
   private void processNext(long roomBytes) {
     Queued head = queue.getFirst();
-    try {
-      head.next =
-          head.task.broken()
-              ? head.batch.size()
-              : head.task.process(head.batch, head.next, roomBytes);
-    } catch (StoreFault e) {
-      breakDown(head.task, e);
-    } catch (BadRecordException e) {
-      badRecord = e;
-      cut();
+    attempt(
+        head.task,
+        () ->
+            head.next =
+                head.task.broken()
+                    ? head.batch.size()
+                    : head.task.process(head.batch, head.next, roomBytes));
+    if (badRecord != null) {
       return;
     }
     if (head.next == head.batch.size()) {
       queue.removeFirst();
       worker.poller().consumed(head.batch.bytes());
     }
+    holdBack();
     publishProgress(head.task);
     shrinkCaches();
   }

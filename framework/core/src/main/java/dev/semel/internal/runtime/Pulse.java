@@ -13,11 +13,11 @@ final class Pulse {
   /** One stretch in user code. Each is a new object, so that a watcher can tell them apart. */
   static final class Spell {
     final Chain chain;
-    final Run run;
+    final Stretch stretch;
 
-    Spell(Chain chain, Run run) {
+    Spell(Chain chain, Stretch stretch) {
       this.chain = chain;
-      this.run = run;
+      this.stretch = stretch;
     }
   }
 
@@ -26,9 +26,9 @@ final class Pulse {
   private volatile @Nullable Spell spell;
   private volatile boolean yieldWanted;
 
-  void begin(Chain chain, Run run) {
-    index.setOpaque(run.from());
-    spell = new Spell(chain, run);
+  void begin(Chain chain, Stretch stretch) {
+    index.setOpaque(stretch.from());
+    spell = new Spell(chain, stretch);
   }
 
   void at(int recordIndex) {

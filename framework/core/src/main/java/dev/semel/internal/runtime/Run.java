@@ -5,24 +5,24 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 
 /** Records of one batch that a task takes in one go. Only an empty batch has an empty run. */
-record Run(InputBatch batch, int from, int toExclusive) {
-  boolean isEmpty() {
-    return from == toExclusive;
-  }
+record Run(InputBatch batch, int from, int toExclusive) implements Stretch {
 
   Position positionAfter() {
     return batch.positionAfter(toExclusive);
   }
 
-  long bytes() {
+  @Override
+  public long bytes() {
     return batch.bytes() * (toExclusive - from + 1) / (batch.size() + 1);
   }
 
-  Run before(int index) {
+  @Override
+  public Run before(int index) {
     return new Run(batch, from, index);
   }
 
-  Origin origin(int index) {
+  @Override
+  public Origin origin(int index) {
     return new Origin(
         batch.partition().topic(), batch.partition().partition(), batch.offset(index));
   }

@@ -10,6 +10,11 @@ public interface Scheduler {
   /** Returns the wall clock. */
   long millis();
 
+  /** Returns the wall clock as steps see it, which a simulation lets its test move. */
+  default long pipelineMillis() {
+    return millis();
+  }
+
   /** Steps a loop until it ends or throws, then closes it. */
   Strand start(String name, Loop loop, Consumer<Throwable> onFailure);
 

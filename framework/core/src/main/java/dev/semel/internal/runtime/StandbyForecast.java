@@ -37,9 +37,10 @@ final class StandbyForecast {
     Set<TaskId> found = new TreeSet<>();
     for (Stage stage : environment.plan().stages()) {
       int count = environment.deployment().tasks(stage.name());
-      for (int i = 0; stage.stateful() && i < settings.workers(); i++) {
+      for (int i = 0; stage.stateful() && i < environment.budget().workers(); i++) {
         String worker = environment.identity(i).groupInstanceId();
-        RangeForecast.of(worker, members, settings.workers(), settings.standbyReplicas(), count)
+        RangeForecast.of(
+                worker, members, environment.budget().workers(), settings.standbyReplicas(), count)
             .stream()
             .forEach(partition -> found.add(new TaskId(stage.name(), partition)));
       }

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * An instance's standby thread: looks after the stores on its {@link Shelf}. It keeps those that
  * are wanted level with their changelogs, and closes the others after a while.
  */
-public final class StandbyLoop extends Loop {
+final class StandbyLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(StandbyLoop.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long ROUND_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -51,7 +51,7 @@ public final class StandbyLoop extends Loop {
   private long nextRoundNanos;
   private boolean changed;
 
-  public StandbyLoop(Environment environment) {
+  StandbyLoop(Environment environment) {
     this.environment = environment;
     this.shelf = environment.shelf();
     this.reader = environment.clients().standbyReader();

@@ -51,6 +51,12 @@ final class StartPositions {
         continue;
       }
       Stamp.decode(offset.metadata()); // Refuses a newer format.
+      if (offset.offset() < start
+          && !Optional.of(offset)
+              .equals(cluster.stableOffsets(List.of(partition)).get(partition))) {
+        throw new KafkaFault(
+            FailureKind.TRANSIENT, "Another worker has moved on in " + partition + ".", null);
+      }
       if (offset.offset() < start || offset.offset() > end) {
         throw OffsetErrors.inputGone(
             environment.plan().pipeline(),
@@ -71,7 +77,7 @@ final class StartPositions {
       throw new KafkaFault(
           FailureKind.TRANSIENT, "Another worker has committed " + partition + ".", null);
     }
-    if (deployment.addedLater(partition)) {
+    if (deployment.addedLater(partition) || environment.plan().isShuffle(partition.topic())) {
       return start; // All that it holds came after the pipeline began.
     }
     OffsetReset reset = environment.clientSettings().offsetReset();

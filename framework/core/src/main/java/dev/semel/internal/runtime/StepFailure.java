@@ -4,51 +4,54 @@ import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import dev.semel.internal.model.Rejection;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** A step failed while a task was on some run of its journal. It never leaves the task. */
+/** A step failed while a task was on some stretch of its journal. It never leaves the task. */
 final class StepFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** Stands for a record that is not known, as when a whole batch fails. */
+  /** Stands for a unit that is not known, as when a whole batch fails. */
   static final int UNKNOWN = -1;
 
-  /** The run's place in the journal. If the record is unknown, it is in this run or a later one. */
-  final int runIndex;
+  /** The stretch's place in the journal. If the unit is unknown, it is there or later. */
+  final int stretchIndex;
 
-  /** The record's index in the run's batch, or {@link #UNKNOWN}. */
-  final int recordIndex;
+  /** The unit's index in the stretch, or {@link #UNKNOWN}. */
+  final int unitIndex;
 
   private final String step;
+  private final String lastFiring;
 
-  StepFailure(int runIndex, int recordIndex, String step, Exception cause) {
+  StepFailure(int stretchIndex, int unitIndex, String step, String lastFiring, Exception cause) {
     super(null, cause, false, false);
-    this.runIndex = runIndex;
-    this.recordIndex = recordIndex;
+    this.stretchIndex = stretchIndex;
+    this.unitIndex = unitIndex;
     this.step = step;
+    this.lastFiring = lastFiring;
   }
 
-  /** Blames one record. */
-  BadRecordException at(Origin origin) {
+  /** Blames one record or, with no origin, one firing. */
+  BadRecordException at(@Nullable Origin origin) {
     return report(
-        "The record at %s failed in the step '%s': %s. Nothing of it is committed, and a restart"
+        "%s failed in the step '%s': %s. Nothing of it is committed, and a restart"
             + " will stop here again until the step or the record is mended.",
-        origin);
+        origin == null ? lastFiring : "The record at " + origin, origin);
   }
 
-  /** Blames the records from {@code first} on, none of which failed when tried alone. */
-  BadRecordException from(Origin first) {
+  /** Blames all from {@code first} on, none of which failed when tried alone. */
+  BadRecordException from(@Nullable Origin first) {
     return report(
-        "A batch of records from %s on failed in the step '%s', though none of them fails alone:"
+        "A batch of %s failed in the step '%s', though none of them fails alone:"
             + " %s. Nothing of them is committed.",
-        first);
+        first == null ? "timers or windows" : "records from " + first + " on", first);
   }
 
-  private BadRecordException report(String template, Origin origin) {
+  private BadRecordException report(String template, String subject, @Nullable Origin origin) {
     Throwable cause = Objects.requireNonNull(getCause());
     boolean byUser = !(cause instanceof Rejection);
     String reason = byUser ? cause.toString() : String.valueOf(cause.getMessage());
     return new BadRecordException(
-        template.formatted(origin, step, reason.replaceFirst("\\.$", "")),
+        template.formatted(subject, step, reason.replaceFirst("\\.$", "")),
         origin,
         step,
         byUser,

@@ -4,10 +4,16 @@ import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
+import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Holding;
-import dev.semel.internal.plan.Chain;
+import dev.semel.internal.operator.Workshop;
+import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.shuffle.Announcer;
+import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.TaskState;
 import dev.semel.internal.store.Checkpoint;
@@ -18,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -27,11 +34,20 @@ import org.jspecify.annotations.Nullable;
 final class Task {
   private static final long BEYOND_ANY_BUDGET = 1L << 40;
 
+  /** The wall clock may be set, so a task does not sleep all the way to its next timer. */
+  private static final long LONGEST_TIMER_SLEEP_MILLIS = 250;
+
   private final Tenure tenure;
   private final Holding holding;
   private final @Nullable StateCache cache;
   private final @Nullable Store store;
   private final OpenEpoch open;
+  private final TaskSink sink;
+  private final TaskTime time;
+  private final Alarms alarms;
+  private final Announcer announcer;
+  private final Scheduler scheduler;
+  private final boolean looksUp;
   private final boolean changesCommitWithOffsets;
 
   /** As of the last cut. */
@@ -59,9 +75,12 @@ final class Task {
     sealed = start.committed();
     committed = start.committed();
     // Pins down a first start, or auto.offset.reset=latest would skip again after a crash.
-    offsetsDue = committed.size() < positions.size();
-
-    String stage = tenure.task().stage();
+    offsetsDue =
+        committed.size() < positions.size()
+            || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due());
+    scheduler = environment.scheduler();
+    Stage stage = environment.plan().stage(tenure.task().stage());
+    looksUp = !stage.tables().isEmpty();
     store = start.store();
     TaskState state = null;
     if (store != null) {
@@ -71,18 +90,75 @@ final class Task {
               environment.deployment().stateIds(),
               new StateCache(
                   store,
-                  environment.deployment().changelog(stage).rules(),
-                  environment.clients().watch()::doubt));
+                  environment.deployment().changelog(stage.name()).rules(),
+                  // Semel places the keys of a shuffle itself, so growth cannot mislay them.
+                  stage.sources().isEmpty() ? () -> {} : environment.clients().watch()::doubt));
     }
     cache = state == null ? null : state.cache();
-    TaskSink sink = new TaskSink(environment, stage, abandoned);
+    TaskSink written = new TaskSink(environment, stage.name(), abandoned);
+    sink = written;
     StateCache loaded = cache;
     holding =
         new Holding(
             environment.scheduler()::nanos,
-            () -> sink.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
-    Chain chain = new Chain(environment.plan().stage(stage), pulse.cursor, holding, state, sink);
-    open = new OpenEpoch(chain, state, sink, pulse, holding, abandoned);
+            () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
+    time = new TaskTime(start, stage, environment);
+    Workshop shop =
+        new Workshop(tenure.task(), environment, time.clock, pulse.cursor, holding, state, sink);
+    alarms = shop.alarms;
+    open = new OpenEpoch(stage, shop, state, sink, pulse, holding, abandoned);
+    List<ShuffleTopic> timedShuffles =
+        stage.sent().stream()
+            .filter(ShuffleSpec::timed)
+            .map(sent -> environment.shuffle(sent.topic().name()))
+            .toList();
+    announcer = new Announcer(timedShuffles, shop, sink, scheduler.nanos());
+  }
+
+  boolean looksUp() {
+    return looksUp;
+  }
+
+  TaskTime time() {
+    return time;
+  }
+
+  /** Returns whether it has work that needs no input. That comes before its next record. */
+  boolean hasFirings(long nowMillis) {
+    time.clock.setNow(nowMillis);
+    return !broken && (alarms.due() || time.dueClose(positions) != null);
+  }
+
+  /** Only if it {@link #hasFirings}. */
+  void fire(long roomBytes) {
+    Stretch close = time.dueClose(positions);
+    open.process(
+        close != null ? close : new Stretch.Firings(Integer.MAX_VALUE), open.bytes() + roomBytes);
+  }
+
+  void review(Board board) {
+    if (!broken) {
+      time.review(board, positions).forEach(raise -> open.process(raise, Long.MAX_VALUE));
+    }
+  }
+
+  /** Asks for a commit if a watermark is to be told, and returns how long it may be left alone. */
+  long tend(long nowNanos) {
+    if (broken) {
+      return Loop.UNTIL_MAIL;
+    }
+    long sleep = Math.min(Loop.UNTIL_MAIL, announcer.nanosUntilDue(nowNanos));
+    if (sleep == 0) {
+      offsetsDue = true;
+      sleep = Loop.UNTIL_MAIL;
+    }
+    long timer = alarms.nextWallClockTime();
+    if (timer == Agenda.NEVER) {
+      return sleep;
+    }
+    long millis =
+        Math.max(1, Math.min(LONGEST_TIMER_SLEEP_MILLIS, timer + 1 - time.clock.nowMillis()));
+    return Math.min(sleep, TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   Tenure tenure() {
@@ -98,9 +174,22 @@ final class Task {
           "The consumer went back from offset %d to %d in %s."
               .formatted(position, first, batch.partition()));
     }
-    Run done = open.process(new Run(batch, from, batch.size()), open.bytes() + roomBytes);
-    positions.put(batch.partition(), done.positionAfter());
-    return done.toExclusive();
+    long maxBytes = open.bytes() + roomBytes;
+    long cacheCeiling = open.cacheCeiling();
+    int next = from;
+    do {
+      if (alarms.dueBeforeNextRecord()) {
+        open.process(new Stretch.Firings(Integer.MAX_VALUE), maxBytes);
+      } else {
+        Run done = new Run(batch, next, open.process(new Run(batch, next, batch.size()), maxBytes));
+        positions.put(batch.partition(), done.positionAfter());
+        time.took(done);
+        next = done.toExclusive();
+      }
+    } while (next < batch.size()
+        && !holding.cutWanted()
+        && !open.shouldYield(maxBytes, cacheCeiling));
+    return next;
   }
 
   /** Moves an input of a stateless task. Only just after a cut. */
@@ -115,7 +204,7 @@ final class Task {
   }
 
   boolean hasWork() {
-    return !broken && (offsetsDue || !open.runs().isEmpty());
+    return !broken && (offsetsDue || !open.isEmpty());
   }
 
   /** Gives up the open epoch and all further input, until the tenure ends. */
@@ -134,6 +223,8 @@ final class Task {
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   Part seal(Stamp epochStamp) {
     OpenEpoch.Contents contents = open.seal(epochStamp.epoch());
+    announcer.announceIfDue(scheduler.nanos());
+    boolean due = alarms.due() || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
     Stamp own = epochStamp;
     Checkpoint applied = store == null ? null : store.checkpoint();
     if (applied != null && changesCommitWithOffsets) {
@@ -141,14 +232,17 @@ final class Task {
       changelogReach = Math.max(changelogReach, applied.nextOffset()) + contents.changes().size();
       own = epochStamp.reaching(applied.changelogId(), changelogReach);
     }
-    String stamp = own.encode();
+
     for (Run run : contents.runs()) {
       cutPositions.put(run.batch().partition(), run.positionAfter());
     }
     positions.putAll(cutPositions);
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    cutPositions.forEach((partition, position) -> offsets.put(partition, position.with(stamp)));
-    Part part = new Part(tenure, offsets, sealed, contents.outputs(), contents.changes());
+    for (Map.Entry<TopicPartition, Position> input : cutPositions.entrySet()) {
+      Stamp stamp = own.with(time.seal(input.getKey()).withDue(due));
+      offsets.put(input.getKey(), input.getValue().with(stamp.encode()));
+    }
+    Part part = new Part(tenure, offsets, sealed, sink.take(), contents.changes());
     sealed = offsets;
     offsetsDue = false;
     return part;

@@ -2,8 +2,10 @@ package dev.semel.internal.runtime;
 
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
+import dev.semel.internal.operator.Item;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +46,14 @@ final class TaskSink implements Destination {
     }
     rules.checkSize("the output", key, value, headers);
     rules.checkKeyAndTime(key, timestamp, nowMillis);
-    outputs.add(topic, timestamp, key, value, headers);
+    outputs.add(topic, Outputs.ANY_PARTITION, timestamp, key, value, headers);
+  }
+
+  @Override
+  public void write(
+      ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
+    shuffle.rules().checkSize("the shuffled record", key, value, headers);
+    outputs.add(shuffle.rules().topic(), partition, Item.NO_TIMESTAMP, key, value, headers);
   }
 
   /** Waits out an outage, which is no more this record's fault than any other's. */

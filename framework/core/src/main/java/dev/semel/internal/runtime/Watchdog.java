@@ -56,14 +56,17 @@ final class Watchdog {
       return null;
     }
     stuckNanos = 0;
-    Origin origin = spell.run.origin(index);
+    Origin origin = spell.stretch.origin(index);
     String step = spell.chain.nameOf(pulse.cursor.step());
     Exception where = new Exception("The processing thread is stuck here");
     where.setStackTrace(stack.get());
     return new BadRecordException(
-        ("The step '%s' has been stuck on the record at %s for max.poll.interval.ms (%d ms)."
-                + " Nothing of that record is committed. Make the step return, or raise the limit.")
-            .formatted(step, origin, limit.toMillis()),
+        ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
+                + " Nothing of that is committed. Make the step return, or raise the limit.")
+            .formatted(
+                step,
+                origin == null ? "a timer or window" : "the record at " + origin,
+                limit.toMillis()),
         origin,
         step,
         true,

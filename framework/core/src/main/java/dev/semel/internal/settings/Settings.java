@@ -48,6 +48,7 @@ public final class Settings {
               "state.memory.bytes", ConfigDef.Type.LONG, 256L << 20, atLeast(8L << 20), MEDIUM, "")
           .define("replication.factor", ConfigDef.Type.SHORT, null, MEDIUM, "")
           .define("run.to.end", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
+          .define("run.keep.open", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("connect.timeout.ms", ConfigDef.Type.INT, 8_000, atLeast(100), MEDIUM, "")
           .define("shutdown.timeout.ms", ConfigDef.Type.INT, 10_000, atLeast(100), MEDIUM, "");
 
@@ -69,6 +70,10 @@ public final class Settings {
     sorted.forEach(this::accept);
     if (!sorted.containsKey("bootstrap.servers")) {
       throw new SemelException("The setting bootstrap.servers is missing. Give it as HOST:PORT.");
+    }
+    if (keepOpen() && !runToEnd()) {
+      throw new SemelException(
+          "The setting run.keep.open (--keep-open) needs run.to.end (--to-end).");
     }
     Short replication = replicationFactor();
     if (replication != null && replication < 1) {
@@ -201,6 +206,10 @@ public final class Settings {
 
   public boolean runToEnd() {
     return own("run.to.end", Boolean.class);
+  }
+
+  public boolean keepOpen() {
+    return own("run.keep.open", Boolean.class);
   }
 
   public Duration connectTimeout() {

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.UUID;
 
 /** Tells the objects that cannot change in place, and so need no watching, from all others. */
-final class Immutability {
+public final class Immutability {
   private static final Set<Class<?>> KNOWN =
       Set.of(
           String.class,
@@ -34,7 +34,7 @@ final class Immutability {
 
   private Immutability() {}
 
-  static boolean holdsFor(Class<?> type) {
+  public static boolean holdsFor(Class<?> type) {
     return VERDICTS.get(type);
   }
 

@@ -18,19 +18,25 @@ public final class KeyScope {
   }
 
   /**
-   * Opens the scope for the record at {@code index} of {@code batch}. Scopes nest when one stateful
-   * step emits to another; the key is then the same, since no stateful step follows a new key.
+   * Opens the scope for the record at {@code index} of {@code batch}, which a firing has none of.
+   * Scopes nest when one stateful step emits to another; the key is then the same, since no
+   * stateful step follows a new key.
    */
-  public void enter(byte @Nullable [] key, InputBatch batch, int index) {
-    if (key == null) {
-      throw new Rejection("the record has no key, and state is kept per key");
-    }
+  public void enter(byte @Nullable [] key, @Nullable InputBatch batch, int index) {
+    byte[] given = require(key);
     if (depth++ == 0) {
-      this.key = key;
+      this.key = given;
       this.batch = batch;
       this.index = index;
       serial++;
     }
+  }
+
+  public static byte[] require(byte @Nullable [] key) {
+    if (key == null) {
+      throw new Rejection("the record has no key, and state is kept per key");
+    }
+    return key;
   }
 
   public void exit() {

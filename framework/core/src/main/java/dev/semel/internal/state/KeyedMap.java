@@ -1,6 +1,5 @@
 package dev.semel.internal.state;
 
-import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Rejection;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One map per key: a cell for each entry, whose subkey is the entry's serialized key. */
 public final class KeyedMap {
-  private static final int FIRST_PAGE_ENTRIES = 8;
 
   private final int id;
   private final StateCache cache;
@@ -48,25 +46,32 @@ public final class KeyedMap {
   }
 
   public boolean isEmpty() {
-    return !new Scan().advance();
+    return !scan().advance();
   }
 
   public void clear() {
-    for (Scan scan = new Scan(); scan.advance(); ) {
-      cache.writeScannable(cache.known(cache.key().of(scan.key), codec, scan.stored), null);
+    for (RangeScan scan = scan(); scan.advance(); ) {
+      cache.writeScannable(scan.cell(), null);
     }
   }
 
   /** Returns the entries in the order of their serialized keys. The map may change meanwhile. */
   public Iterator<Map.Entry<Object, Object>> entries() {
-    Scan scan = new Scan();
+    RangeScan scan = scan();
+    long serial = scope.serial();
+    int prefixLength = scan.key().length;
     return new Iterator<>() {
       private Map.@Nullable Entry<Object, Object> upcoming;
 
       @Override
       public boolean hasNext() {
-        if (upcoming == null && scan.advance()) {
-          upcoming = scan.entry();
+        if (upcoming == null) {
+          if (serial != scope.serial()) {
+            throw new IllegalStateException("A map's iterator was kept beyond its record.");
+          }
+          if (scan.advance()) {
+            upcoming = Map.entry(decodeKey(scan.key(), prefixLength), scan.value());
+          }
         }
         return upcoming != null;
       }
@@ -93,87 +98,17 @@ public final class KeyedMap {
     return cache.load(cache.key().of(id, scope.key()).append(subkey), codec);
   }
 
-  /**
-   * Merges pages of the store with the entries that the store lacks. The commit thread may apply an
-   * epoch between two pages; its entries stay among the unapplied ones until this record is done,
-   * and those win, so the scan sees no difference.
-   */
-  private final class Scan {
-    private final long serial = scope.serial();
-    private final byte[] prefix = cache.key().of(id, scope.key()).toArray();
-    private final byte[] end = StoredKey.endOf(prefix);
-    private Changes page = new Changes(0);
-    private int inPage;
-    private int pageLimit = FIRST_PAGE_ENTRIES;
-    private byte @Nullable [] nextPageFrom = prefix;
-    private boolean started;
+  private RangeScan scan() {
+    byte[] prefix = cache.key().of(id, scope.key()).toArray();
+    return new RangeScan(cache, codec, prefix, StoredKey.endOf(prefix));
+  }
 
-    /** The current entry's key, and its value in the store if that is where it was found. */
-    byte[] key = prefix;
-
-    byte @Nullable [] stored;
-
-    boolean advance() {
-      if (serial != scope.serial()) {
-        throw new IllegalStateException("A map's iterator was kept beyond its record.");
-      }
-      while (true) {
-        byte[] inStore = peekStore();
-        Map.Entry<byte[], Cell> unapplied =
-            started ? cache.unapplied().higherEntry(key) : cache.unapplied().ceilingEntry(key);
-        started = true;
-        int order =
-            unapplied == null
-                ? 1
-                : Arrays.compareUnsigned(unapplied.getKey(), inStore == null ? end : inStore);
-        if (unapplied == null || order > 0 || (order == 0 && inStore == null)) {
-          if (inStore == null) {
-            return false;
-          }
-          key = inStore;
-          stored = page.value(inPage++);
-          return true;
-        }
-        if (order == 0) {
-          inPage++;
-        }
-        key = unapplied.getKey();
-        stored = null;
-        if (unapplied.getValue().exists()) {
-          return true;
-        }
-      }
-    }
-
-    private byte @Nullable [] peekStore() {
-      if (inPage == page.size() && nextPageFrom != null) {
-        page = cache.scanStore(nextPageFrom, end, pageLimit);
-        inPage = 0;
-        if (page.size() < pageLimit) {
-          nextPageFrom = null;
-        } else {
-          byte[] last = page.key(page.size() - 1);
-          nextPageFrom = Arrays.copyOf(last, last.length + 1);
-        }
-        codec.noteRead(page.size(), page.bytes());
-        pageLimit = Math.min(codec.readAhead(), 4 * pageLimit);
-      }
-      return inPage < page.size() ? page.key(inPage) : null;
-    }
-
-    Map.Entry<Object, Object> entry() {
-      Object value =
-          stored == null
-              ? cache.read(cache.load(cache.key().of(key), codec))
-              : cache.readPassing(key, codec, stored);
-      byte[] subkey = Arrays.copyOfRange(key, prefix.length, key.length);
-      Object entryKey;
-      try {
-        entryKey = Objects.requireNonNull(entryKeys.deserializer().deserialize(topic, subkey));
-      } catch (RuntimeException e) {
-        throw new Rejection("a key of the map state '" + state + "' cannot be decoded", e);
-      }
-      return Map.entry(entryKey, Objects.requireNonNull(value));
+  private Object decodeKey(byte[] storedKey, int prefixLength) {
+    byte[] subkey = Arrays.copyOfRange(storedKey, prefixLength, storedKey.length);
+    try {
+      return Objects.requireNonNull(entryKeys.deserializer().deserialize(topic, subkey));
+    } catch (RuntimeException e) {
+      throw new Rejection("a key of the map state '" + state + "' cannot be decoded", e);
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.semel.internal.state;
 import dev.semel.internal.model.InputBatch;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One value per key: a single cell with an empty subkey. */
@@ -36,7 +35,7 @@ public final class KeyedValue {
     if (!codec.mayChangeInPlace(initial)) {
       return initial;
     }
-    Object copy = codec.decode(Objects.requireNonNull(codec.initial()));
+    Object copy = codec.fresh();
     cache.write(cell, copy);
     cell.initialCopy = true;
     return copy;

@@ -170,18 +170,19 @@ public final class StateCache {
 
   /** Returns the cell's object for user code, or null if it has none. */
   @Nullable Object read(Cell cell) {
-    Object value = cell.value;
-    if (value == null) {
-      if (cell.written || cell.stored == null) {
-        return null;
-      }
-      value = cell.codec.decode(cell.stored);
-      cell.value = value;
-    }
-    if (cell.codec.mayChangeInPlace(value)) {
+    Object value = peek(cell);
+    if (value != null && cell.codec.mayChangeInPlace(value)) {
       touch(cell);
     }
     return value;
+  }
+
+  /** As {@link #read}, for a caller that will not change the object. */
+  @Nullable Object peek(Cell cell) {
+    if (cell.value == null && !cell.written && cell.stored != null) {
+      cell.value = cell.codec.decode(cell.stored);
+    }
+    return cell.value;
   }
 
   /**
@@ -228,6 +229,11 @@ public final class StateCache {
     if (recent != null) {
       recent.add(cell);
     }
+  }
+
+  /** Counts memory toward the open epoch that will become changes at the cut. */
+  void charge(long bytes) {
+    touchedBytes += bytes;
   }
 
   /** Returns what the cell would be stored as if the epoch were cut now. */
@@ -295,7 +301,7 @@ public final class StateCache {
   }
 
   /** Called as a stateful step returns. */
-  void stepEnded() {
+  public void stepEnded() {
     if (recent != null) {
       recent.forEach(this::encode);
       recent.clear();

@@ -1,30 +1,53 @@
 package dev.semel.internal.state;
 
-import java.util.Locale;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an author declared of one state.
+ * What an author declared of one state, or what a built-in step keeps.
  *
+ * @param kind what the control topic has for it. A state cannot be read as another kind
  * @param entryKeys the serde of a map's keys; null for the other kinds
- * @param initial what a value state holds until it is set; null for the other kinds
+ * @param initial what a value or an accumulator starts as; null for the other kinds
+ * @param expiryMillis how long a key keeps it unused, or 0 for ever
  */
 public record StateSpec(
     String name,
-    Kind kind,
+    String kind,
     Serde<?> values,
     @Nullable Serde<?> entryKeys,
-    @Nullable Object initial) {
+    @Nullable Object initial,
+    long expiryMillis) {
+  public static final String VALUE = "value";
+  public static final String MAP = "map";
+  public static final String LIST = "list";
 
-  /** The shapes of state. Their names are stored in the control topic. */
-  public enum Kind {
-    VALUE,
-    MAP,
-    LIST;
+  private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
-    public String label() {
-      return name().toLowerCase(Locale.ROOT);
-    }
+  /** No author's name has it, so a step can derive further names from one. */
+  private static final String SEPARATOR = ":";
+
+  /** Returns the state of a step that lays out its own bytes. */
+  public static StateSpec ofBytes(String name, String kind) {
+    return new StateSpec(name, kind, BYTES, null, null, 0);
+  }
+
+  /** Returns a state of bytes that serves the one with the given name. */
+  public static StateSpec serving(String name, String role, String kind) {
+    return ofBytes(name + SEPARATOR + role, kind);
+  }
+
+  public boolean serves() {
+    return name.contains(SEPARATOR);
+  }
+
+  public StateSpec expiringAfter(long millis) {
+    return new StateSpec(name, kind, values, entryKeys, initial, millis);
+  }
+
+  /** Returns whether its records make sense one by one, as they must without transactions. */
+  public boolean survivesTearing() {
+    return kind.equals(VALUE) || kind.equals(MAP);
   }
 }

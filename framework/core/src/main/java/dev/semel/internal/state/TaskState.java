@@ -33,11 +33,29 @@ public final class TaskState {
 
   public KeyedMap map(StateSpec spec) {
     // A topic of its own for the keys' serde, or a registry would file both under one subject.
-    return new KeyedMap(id(spec), cache, scope, codec(spec), spec, topic(spec) + "-keys");
+    return new KeyedMap(
+        id(spec), cache, scope, codec(spec), spec, pipeline + "-" + spec.name() + "-keys");
   }
 
   public KeyedList list(StateSpec spec) {
     return new KeyedList(id(spec), cache, scope, codec(spec), spec.name());
+  }
+
+  public Cells cells(StateSpec spec) {
+    return new Cells(id(spec), cache, codec(spec));
+  }
+
+  public Agenda agenda(StateSpec spec) {
+    return new Agenda(id(spec), cache, codec(spec));
+  }
+
+  /** Returns what deletes the scope's key's share of one of an author's states. */
+  public Runnable eraser(StateSpec spec) {
+    if (spec.kind().equals(StateSpec.VALUE)) {
+      KeyedValue value = value(spec);
+      return () -> value.set(null);
+    }
+    return spec.kind().equals(StateSpec.MAP) ? map(spec)::clear : list(spec)::clear;
   }
 
   private int id(StateSpec spec) {
@@ -45,11 +63,6 @@ public final class TaskState {
   }
 
   private ValueCodec codec(StateSpec spec) {
-    return new ValueCodec(spec.name(), topic(spec), spec.values(), spec.initial());
-  }
-
-  /** States share a changelog but not a schema, so each serde is told a name of its own. */
-  private String topic(StateSpec spec) {
-    return pipeline + "-" + spec.name();
+    return ValueCodec.of(pipeline, spec.name(), spec.values(), spec.initial());
   }
 }

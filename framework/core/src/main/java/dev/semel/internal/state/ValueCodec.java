@@ -4,6 +4,7 @@ import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A stored value is a format byte and the serde's bytes. Format 1 is just that. In format 2 the
  * headers that the serde added, such as a schema id, stand between the two.
  */
-final class ValueCodec {
+public final class ValueCodec {
   private static final byte PLAIN = 1;
   private static final byte WITH_HEADERS = 2;
 
@@ -30,6 +31,7 @@ final class ValueCodec {
   private final Serializer<Object> serializer;
   private final Deserializer<?> deserializer;
   private final byte @Nullable [] initial;
+  private final @Nullable Object initialObject;
   private int lastEncodedBytes;
   private int readAhead = 8;
 
@@ -38,6 +40,12 @@ final class ValueCodec {
 
   private Class<?> lastImmutable = String.class;
 
+  /** States share a changelog but not a schema, so each serde is told a topic of its own. */
+  public static ValueCodec of(
+      String pipeline, String name, Serde<?> serde, @Nullable Object initial) {
+    return new ValueCodec(name, pipeline + "-" + name, serde, initial);
+  }
+
   /** {@code topic} is what the serde is told, and what a schema registry makes its subject of. */
   @SuppressWarnings("unchecked") // The public handles let in only the serde's own type.
   ValueCodec(String state, String topic, Serde<?> serde, @Nullable Object initial) {
@@ -45,6 +53,7 @@ final class ValueCodec {
     this.topic = topic;
     this.serializer = (Serializer<Object>) serde.serializer();
     this.deserializer = serde.deserializer();
+    this.initialObject = initial;
     this.initial = initial == null ? null : encode(initial);
   }
 
@@ -56,6 +65,12 @@ final class ValueCodec {
   /** Returns the stored form of what a value state holds until it is set. */
   byte @Nullable [] initial() {
     return initial;
+  }
+
+  /** Returns the initial value, as an object that the caller may change. */
+  public Object fresh() {
+    Object start = Objects.requireNonNull(initialObject);
+    return mayChangeInPlace(start) ? decode(Objects.requireNonNull(initial)) : start;
   }
 
   /** Returns a guess at the stored size of a value that has not been encoded yet. */
@@ -88,7 +103,7 @@ final class ValueCodec {
     return false;
   }
 
-  byte[] encode(Object value) {
+  public byte[] encode(Object value) {
     Headers headers = new RecordHeaders();
     byte[] payload;
     try {
@@ -112,7 +127,7 @@ final class ValueCodec {
     return stored.put(payload).array();
   }
 
-  Object decode(byte[] stored) {
+  public Object decode(byte[] stored) {
     if (stored.length == 0 || (stored[0] != PLAIN && stored[0] != WITH_HEADERS)) {
       throw new Rejection(subject + " has a format that this version of Semel does not know");
     }

@@ -8,6 +8,7 @@ import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Outputs;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.settings.Guarantee;
 import java.util.Collection;
 import java.util.HashMap;
@@ -224,12 +225,12 @@ class CommitMachineTest {
 
   @Test
   void stampsOfThisFormatAreReadAndOthersAreNot() {
-    assertThat(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12).encode())
+    assertThat(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE).encode())
         .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12");
     assertThat(
             Stamp.decode(
                 "semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12 later=x"))
-        .isEqualTo(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12));
+        .isEqualTo(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE));
     assertThat(Stamp.decode("")).isNull();
     assertThatThrownBy(() -> Stamp.decode("semel/2 anything")).hasMessageContaining("newer Semel");
   }

@@ -106,9 +106,9 @@ class StateCacheTest {
         new TaskState(
             "job", Map.of("v", 1, "m", 2, "l", 258), new StateCache(store, rules, () -> {}));
     var boxes = Json.serde(Box.class);
-    value = task.value(new StateSpec("v", StateSpec.Kind.VALUE, boxes, null, new Box()));
-    map = task.map(new StateSpec("m", StateSpec.Kind.MAP, boxes, Serdes.Integer(), null));
-    list = task.list(new StateSpec("l", StateSpec.Kind.LIST, boxes, null, null));
+    value = task.value(new StateSpec("v", StateSpec.VALUE, boxes, null, new Box(), 0));
+    map = task.map(new StateSpec("m", StateSpec.MAP, boxes, Serdes.Integer(), null, 0));
+    list = task.list(new StateSpec("l", StateSpec.LIST, boxes, null, null, 0));
   }
 
   private void applyOldest() {

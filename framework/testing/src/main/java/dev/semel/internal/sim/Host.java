@@ -4,18 +4,16 @@ import dev.semel.BadRecordException;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.runtime.Crew;
 import dev.semel.internal.runtime.Environment;
 import dev.semel.internal.runtime.MemoryBudget;
 import dev.semel.internal.runtime.Shelf;
-import dev.semel.internal.runtime.StandbyLoop;
-import dev.semel.internal.runtime.Worker;
+import dev.semel.internal.runtime.Tables;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
 import dev.semel.internal.store.Stores;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +30,7 @@ final class Host {
   private Disk disk = new Disk();
   private String instanceId;
   private @Nullable SimProcess process;
-  private List<Worker> workers = List.of();
+  private @Nullable Crew crew;
   private @Nullable Stores stores;
   private boolean stopping;
   private int starts;
@@ -53,26 +51,28 @@ final class Host {
 
   /** Starts an instance, unless one runs. One that cannot reach Kafka is started again. */
   void start() {
-    if (process != null) {
+    if (process != null || site.closing().done) {
       return;
     }
     String run = name + "." + ++starts;
     SimProcess started = new SimProcess(world, name);
-    List<Worker> own = new ArrayList<>();
+
     process = started;
-    workers = own;
+    crew = null;
     stopping = false;
     world.note(name + " starts as " + instanceId);
     try {
-      Environment environment = connect(started, run);
-      started.start("standby", new StandbyLoop(environment), this::fail);
-      for (int i = 0; i < workerCount; i++) {
-        Worker worker = new Worker(environment, i, run);
-        own.add(worker);
-        worker.start();
-        if (stopping) {
-          worker.drain(world.nanos());
-        }
+      Crew own =
+          new Crew(
+              connect(started, run),
+              () -> {
+                site.closing().done = true;
+                stop(() -> {});
+              });
+      crew = own;
+      own.start(run);
+      if (stopping) {
+        own.drain(world.nanos());
       }
     } catch (SimProcess.Killed e) {
       // Whoever killed it sees to the restart.
@@ -81,7 +81,10 @@ final class Host {
       world.after(STOP_CHECK, this::start);
     } catch (RuntimeException e) {
       kill();
-      site.onFailure().accept(e);
+      // A host that was on its way up as the others finished is refused, as it should be.
+      if (!site.closing().done) {
+        site.onFailure().accept(e);
+      }
     }
   }
 
@@ -105,9 +108,10 @@ final class Host {
         site.clientSettings(),
         budget,
         deployment,
-        null,
+        deployment.beginRun(site.closing().begun, false),
         clients,
         new Shelf(mounted),
+        new Tables(),
         started,
         this::fail);
   }
@@ -143,7 +147,9 @@ final class Host {
     if (ending != null && !stopping) {
       stopping = true;
       long deadline = world.nanos() + DRAIN_TIMEOUT.toNanos();
-      workers.forEach(worker -> worker.drain(deadline));
+      if (crew != null) {
+        crew.drain(deadline);
+      }
       awaitStop(ending, deadline, then);
     }
   }
@@ -152,8 +158,11 @@ final class Host {
     if (!ending.alive()) {
       then.run();
     } else if (world.nanos() > deadlineNanos
-        || workers.stream().allMatch(worker -> worker.awaitDrained(0))) {
-      workers.forEach(Worker::end);
+        || crew == null
+        || crew.workers().stream().allMatch(worker -> worker.awaitDrained(0))) {
+      if (crew != null) {
+        crew.end();
+      }
       world.after(
           STOP_CHECK,
           () -> {

@@ -24,7 +24,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +40,16 @@ public final class Simulator {
 
   private static final Duration USUAL_INPUT_GAP = Duration.ofMillis(50);
   private static final Duration LONG_INPUT_GAP = Duration.ofSeconds(30);
+
+  /** For idle partitions to hear of each other, and of the time. */
+  private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(2);
+
   private static final List<Long> BUDGETS = List.of(20_000L, 200_000L, 256L << 20);
 
   private final World world;
   private final Site site;
   private final @Nullable Nemesis nemesis;
+  private final List<Host> hosts;
   private final Deque<Runnable> input = new ArrayDeque<>();
   private @Nullable Throwable failure;
   private @Nullable Deployment readersDeployment;
@@ -74,14 +78,19 @@ public final class Simulator {
     plan.checkFits(settings.guarantee());
     ClientSettings clientSettings = new ClientSettings(settings);
     ModelKafka kafka = new ModelKafka(world, clientSettings.classicProtocol());
-    plan.inputs().forEach(topic -> kafka.create(topic, partitions, Map.of()));
+    plan.sources().forEach(topic -> kafka.create(topic, partitions, Map.of()));
+    plan.tables().forEach(table -> kafka.create(table.name(), partitions, Map.of()));
     long budget = seed.isPresent() ? world.oneOf(BUDGETS) : settings.stateMemoryBytes();
-    site = new Site(world, kafka, plan, settings, clientSettings, budget, this::fail);
+    site =
+        new Site(
+            world, kafka, plan, settings, clientSettings, budget, new Site.Closing(), this::fail);
     if (seed.isPresent()) {
       nemesis = new Nemesis(site);
+      hosts = nemesis.hosts();
     } else {
       nemesis = null;
-      new Host(site, "A", 1, (host, process) -> Hazards.NONE).start();
+      hosts = List.of(new Host(site, "A", 1, (host, process) -> Hazards.NONE));
+      hosts.get(0).start();
     }
   }
 
@@ -152,14 +161,37 @@ public final class Simulator {
   }
 
   private boolean done() {
-    return failure != null || site.kafka().consumedToEnd(site.plan().inputs());
+    return failure != null
+        || (site.closing().begun
+            ? site.closing().done
+            : site.kafka().consumedToEnd(site.plan().inputs()));
   }
 
-  /** Lets time pass, after all input so far is committed. */
+  /** Moves the steps' clock, after all input so far is committed, and lets them act on it. */
   public void advance(Duration time) {
     settle();
-    world.run(time);
+    // A task that starts anew counts its partition's silence anew.
+    if (nemesis != null) {
+      Audit.awaitRest(site, hosts);
+    }
+    world.advancePipelineClock(time);
+    world.run(TIME_TO_NOTICE);
     settled = false;
+  }
+
+  /** Has all hosts start again on a run to the end, for the next {@link #settle}. */
+  public void endInput() {
+    settle();
+    site.closing().begun = true;
+    for (Host host : List.copyOf(hosts)) {
+      host.kill();
+      world.after(Duration.ZERO, host::start);
+    }
+    settled = false;
+  }
+
+  public boolean inputEnded() {
+    return site.closing().begun;
   }
 
   /** Returns a partition's committed records. */
@@ -203,7 +235,7 @@ public final class Simulator {
   /** Checks the group and the stores, after which nothing more can be run. Only with faults. */
   public void audit() {
     settle();
-    Audit.run(site, Objects.requireNonNull(nemesis).hosts());
+    Audit.run(site, hosts);
   }
 
   /** Returns how many faults have struck. */

@@ -20,4 +20,11 @@ record Site(
     Settings settings,
     ClientSettings clientSettings,
     long budgetBytes,
-    Consumer<Throwable> onFailure) {}
+    Closing closing,
+    Consumer<Throwable> onFailure) {
+  /** Whether the test has ended its input, and whether the run to the end has got there. */
+  static final class Closing {
+    boolean begun;
+    boolean done;
+  }
+}

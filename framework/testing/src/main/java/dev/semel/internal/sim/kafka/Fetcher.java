@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.TopicPartition;
 
 /** A consumer's positions. Its polls bring batches of any size, from any of its partitions. */
@@ -17,10 +18,14 @@ final class Fetcher {
 
   private final ModelKafka kafka;
   private final int maxRecords;
+  private final BiFunction<TopicPartition, Long, RuntimeException> onGone;
   private final Map<TopicPartition, Long> positions = new LinkedHashMap<>();
   private final Set<TopicPartition> paused = new HashSet<>();
 
-  Fetcher(ModelKafka kafka, int maxRecords) {
+  /** {@code onGone} makes the error for a position that has been deleted. */
+  Fetcher(
+      ModelKafka kafka, int maxRecords, BiFunction<TopicPartition, Long, RuntimeException> onGone) {
+    this.onGone = onGone;
     this.kafka = kafka;
     this.maxRecords = maxRecords;
   }
@@ -63,6 +68,9 @@ final class Fetcher {
       ModelLog log = kafka.log(position.getKey());
       if (paused.contains(position.getKey()) || position.getValue() >= log.lastStableOffset()) {
         continue;
+      }
+      if (position.getValue() < log.startOffset()) {
+        throw onGone.apply(position.getKey(), position.getValue());
       }
       anyWaiting = true;
       int limit = Math.min(maxRecords, kafka.world.oneOf(BATCH_LIMITS));

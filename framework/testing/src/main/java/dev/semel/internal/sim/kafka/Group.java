@@ -78,6 +78,8 @@ abstract class Group {
     members
         .values()
         .forEach(member -> member.noticeNanos = world.nanos() + world.upTo(HEARTBEAT).toNanos());
+    world.after(world.upTo(HEARTBEAT), world::stir);
+    world.after(HEARTBEAT, world::stir);
   }
 
   private void checkSessions() {

@@ -5,6 +5,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.GroupReader;
+import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.kafka.Writer;
@@ -56,8 +57,17 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
     return changelogReader("while feeding a standby");
   }
 
+  @Override
+  public ChangelogReader tableReader() {
+    return changelogReader("while reading a table");
+  }
+
   private ChangelogReader changelogReader(String place) {
-    Fetcher fetcher = new Fetcher(kafka, Integer.MAX_VALUE);
+    Fetcher fetcher =
+        new Fetcher(
+            kafka,
+            Integer.MAX_VALUE,
+            (partition, offset) -> OffsetErrors.changelogGone(partition, offset, null));
     return new ChangelogReader() {
       @Override
       public void start(TopicPartition changelog, long offset) {

@@ -37,7 +37,7 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
 
   @Override
   public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
-    return each(partitions, partition -> 0L);
+    return each(partitions, partition -> kafka.log(partition).startOffset());
   }
 
   @Override
@@ -78,6 +78,12 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
     Map<String, String> members = new HashMap<>();
     kafka.group.members.forEach((instance, member) -> members.put(member.id, instance));
     return members;
+  }
+
+  @Override
+  public void deleteRecords(Map<TopicPartition, Long> before) {
+    ask("purges");
+    before.forEach((partition, offset) -> kafka.log(partition).deleteBefore(offset));
   }
 
   @Override

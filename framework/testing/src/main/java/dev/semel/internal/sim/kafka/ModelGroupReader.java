@@ -2,6 +2,8 @@ package dev.semel.internal.sim.kafka;
 
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.GroupReader;
+import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.kafka.PositionGone;
 import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.Standbys;
 import dev.semel.internal.model.InputBatch;
@@ -34,7 +36,15 @@ final class ModelGroupReader implements GroupReader {
     this.group = clients.kafka().group;
     this.worker = worker;
     this.preference = preference;
-    this.fetcher = new Fetcher(clients.kafka(), clients.settings().maxPollRecords());
+    this.fetcher =
+        new Fetcher(
+            clients.kafka(),
+            clients.settings().maxPollRecords(),
+            (partition, offset) ->
+                new PositionGone(
+                    partition,
+                    OffsetErrors.inputGone(
+                        worker.pipeline(), partition, offset, "it was deleted", null)));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.semel.internal.sim.kafka;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.settings.ClientSettings;
@@ -112,6 +113,9 @@ public final class ModelKafka {
         }
       }
     }
-    return coordinator.allComplete();
+    return coordinator.allComplete()
+        && inputs.stream()
+            .flatMap(input -> logs(input).stream())
+            .noneMatch(log -> Stamp.timeOf(offsets.of(log.partition())).due());
   }
 }

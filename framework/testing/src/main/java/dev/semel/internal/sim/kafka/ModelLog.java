@@ -56,6 +56,7 @@ public final class ModelLog {
   /** The first offset of each transaction that has no marker here yet, oldest first. */
   private final Map<Transaction, Long> unmarked = new LinkedHashMap<>();
 
+  private long start;
   private long end;
 
   ModelLog(TopicPartition partition, Runnable onChange) {
@@ -65,6 +66,15 @@ public final class ModelLog {
 
   public TopicPartition partition() {
     return partition;
+  }
+
+  public long startOffset() {
+    return start;
+  }
+
+  void deleteBefore(long offset) {
+    start = Math.max(start, offset);
+    entries.headMap(start).clear();
   }
 
   public long highWatermark() {

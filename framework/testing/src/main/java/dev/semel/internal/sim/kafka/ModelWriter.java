@@ -77,8 +77,15 @@ final class ModelWriter implements Writer {
         "sends outputs",
         () ->
             outputs.forEach(
-                (topic, timestamp, key, value, headers) ->
-                    append(kafka.logFor(topic, key), timestamp, key, value, headers)));
+                (topic, partition, timestamp, key, value, headers) ->
+                    append(
+                        partition == Outputs.ANY_PARTITION
+                            ? kafka.logFor(topic, key)
+                            : kafka.logs(topic).get(partition),
+                        timestamp,
+                        key,
+                        value,
+                        headers)));
   }
 
   @Override

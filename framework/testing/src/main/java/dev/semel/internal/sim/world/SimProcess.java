@@ -38,6 +38,11 @@ public final class SimProcess implements Scheduler {
   }
 
   @Override
+  public long pipelineMillis() {
+    return world.pipelineMillis();
+  }
+
+  @Override
   public Strand start(String threadName, Loop loop, Consumer<Throwable> onFailure) {
     SimThread thread = new SimThread(world, this, loop, onFailure);
     world.add(thread);

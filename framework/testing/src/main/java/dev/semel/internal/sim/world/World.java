@@ -37,9 +37,11 @@ public final class World {
   private final Deque<String> trace = new ArrayDeque<>();
   private @Nullable SimThread current;
   private long nanos;
+  private long pipelineMillis;
   private long timersMade;
 
   public World(long seed) {
+    pipelineMillis = START.toEpochMilli();
     random = new SplittableRandom(seed);
   }
 
@@ -52,6 +54,15 @@ public final class World {
   }
 
   /** Returns a number from 0 up to, but not including, {@code bound}. */
+  /** Returns the clock that steps see. Only the test moves it, so faults take none of its time. */
+  public long pipelineMillis() {
+    return pipelineMillis;
+  }
+
+  public void advancePipelineClock(Duration time) {
+    pipelineMillis += time.toMillis();
+  }
+
   public int below(int bound) {
     return random.nextInt(bound);
   }
@@ -136,7 +147,7 @@ public final class World {
 
   /** Ends all polls, because there may be something new to fetch. */
   public void stir() {
-    threads.forEach(thread -> thread.blockUntil(0));
+    threads.forEach(SimThread::stir);
   }
 
   public void note(String event) {

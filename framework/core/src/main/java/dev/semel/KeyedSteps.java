@@ -1,0 +1,229 @@
+package dev.semel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.operator.Fold;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Joiner;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.ProcessStep;
+import dev.semel.internal.operator.RunningAggregate;
+import dev.semel.internal.operator.StatefulMap;
+import dev.semel.internal.operator.Stateless;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Step;
+import dev.semel.internal.shuffle.Combination;
+import dev.semel.internal.state.StateAccess;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.Deduplication;
+import dev.semel.internal.time.Expiry;
+import dev.semel.internal.time.JoinSpec;
+import dev.semel.internal.time.JoinStep;
+import dev.semel.internal.time.TimeAccess;
+import dev.semel.internal.time.TimeSort;
+import dev.semel.internal.time.Timers;
+import dev.semel.internal.time.Times;
+import dev.semel.internal.time.WindowSpec;
+import dev.semel.internal.time.WindowStep;
+import dev.semel.state.State;
+import dev.semel.window.Join;
+import dev.semel.window.Windows;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds the steps of a {@link Flow} that keep state. Types are erased here; the flow keeps them
+ * right.
+ */
+final class KeyedSteps {
+  private KeyedSteps() {}
+
+  static Place mapWithState(
+      Place from, State<?> state, BiFunction<@Nullable Object, Object, @Nullable Object> function) {
+    from.requireKeys("mapWithState");
+    List<StateSpec> declared = specsOf(List.of(state));
+    return from.mapping(
+        "mapWithState",
+        Step.Operate.of(
+                wiring -> {
+                  Object handle = StateAccess.get().handle(state, wiring.state());
+                  Operator map =
+                      new StatefulMap((item, value) -> function.apply(value, handle), wiring);
+                  if (declared.get(0).expiryMillis() == 0) {
+                    return map;
+                  }
+                  Consumer<Item> guard = Expiry.guard(declared, from.domain(), wiring);
+                  return (item, value) -> {
+                    wiring.enter();
+                    guard.accept(item);
+                    map.accept(item, value);
+                  };
+                })
+            .keeping(withExpiry(declared, from)));
+  }
+
+  /** {@code timers} names the step's timers if it has a {@code handler} for them. */
+  static <K, V, R> Place process(
+      Place from,
+      Processor<K, V, R> processor,
+      List<State<?>> states,
+      String timers,
+      @Nullable TimerHandler<K, R> handler) {
+    List<StateSpec> declared = specsOf(states);
+    List<StateSpec> kept = withExpiry(declared, from);
+    if (handler != null) {
+      kept.addAll(Timers.states(Names.check("timer", timers)));
+    }
+    if (!kept.isEmpty()) {
+      from.requireKeys("process");
+    }
+    return from.mapping(
+        "process",
+        Step.Operate.of(
+                wiring ->
+                    new ProcessStep(
+                        step -> {
+                          Context<R> context = contextOf(step, states, wiring);
+                          Consumer<Item> guard = Expiry.guard(declared, from.domain(), wiring);
+                          if (handler != null) {
+                            Timers.Handler firing =
+                                (item, millis, inEventTime) ->
+                                    step.run(
+                                        (same, none) -> {
+                                          guard.accept(item);
+                                          handler.onTimer(
+                                              new Timer<>(typed(item.key()), millis, inEventTime),
+                                              context);
+                                        },
+                                        item,
+                                        null);
+                            context.use(
+                                new Timers(
+                                    timers,
+                                    from.requireKeys("process"),
+                                    from.timed(),
+                                    firing,
+                                    wiring));
+                          }
+                          return (item, value) -> {
+                            guard.accept(item);
+                            processor.process(new Message<>(item, typed(value)), context);
+                          };
+                        },
+                        !kept.isEmpty(),
+                        wiring))
+            .keeping(kept));
+  }
+
+  private static <R> Context<R> contextOf(ProcessStep step, List<State<?>> states, Wiring wiring) {
+    Map<State<?>, Object> handles = new HashMap<>();
+    states.forEach(state -> handles.put(state, StateAccess.get().handle(state, wiring.state())));
+    return new Context<>(step, handles, wiring.clock());
+  }
+
+  static Place aggregate(Place from, String name, Fold fold) {
+    from.requireKeys("aggregate");
+    StateSpec state = fold.state(Names.check("state", name), StateSpec.VALUE);
+    return from.mapping(
+        "aggregate",
+        Step.Operate.of(wiring -> new RunningAggregate(state, fold, wiring))
+            .keeping(List.of(state))
+            .combining(fold.merger() == null ? null : new Combination(name, fold, null)));
+  }
+
+  static Place window(Place from, String name, Windows windows, Fold fold) {
+    from.requireTime("window");
+    WindowStep step =
+        TimeAccess.get()
+            .step(
+                Names.check("window", name),
+                requireNonNull(windows, "windows"),
+                fold,
+                from.requireKeys("window"));
+    if (step.windows().needsMerge() && fold.merger() == null) {
+      throw new SemelException(
+          "The window '%s' has to merge results, and its aggregate has no function for that. Give Aggregate.of one."
+              .formatted(name));
+    }
+    return from.mapping(
+        "window",
+        Step.Operate.of(step::operator)
+            .keeping(step.states())
+            .combining(
+                step.windows() instanceof WindowSpec.Framed frames && fold.merger() != null
+                    ? new Combination(name, fold, frames)
+                    : null));
+  }
+
+  static Place join(Place left, Place right, Join join, Joiner joiner) {
+    JoinSpec spec = TimeAccess.get().join(requireNonNull(join, "join"));
+    left.requireTime("join");
+    right.requireTime("join");
+    TopicSpec keys = left.requireKeys("join");
+    TopicSpec otherKeys = right.requireKeys("join");
+    if (!keys.keys().serializer().getClass().equals(otherKeys.keys().serializer().getClass())) {
+      throw new SemelException(
+          "The join '%s' compares keys as bytes, and %s and %s serialize them differently. Shuffle one flow with the other's serde."
+              .formatted(spec.name(), keys.name(), otherKeys.name()));
+    }
+    JoinStep step =
+        new JoinStep(spec, keys, left.requireValues("join"), right.requireValues("join"), joiner);
+    Place marked =
+        right.mapping(
+            "join",
+            Step.Operate.of(
+                wiring -> Stateless.map((item, value) -> new JoinStep.Right(value), wiring)));
+    return left.merge(marked)
+        .mapping("join", Step.Operate.of(step::operator).keeping(step.states()));
+  }
+
+  static Place deduplicate(
+      Place from, String name, Function<@Nullable Object, @Nullable String> id, Duration period) {
+    from.requireKeys("deduplicate");
+    long millis = Times.positiveMillis("period", period);
+    return from.keeping(
+        "deduplicate",
+        Step.Operate.of(wiring -> new Deduplication(name, id, millis, from.domain(), wiring))
+            .keeping(Deduplication.states(Names.check("state", name), from.domain())));
+  }
+
+  static Place sortByTime(Place from, String name) {
+    from.requireTime("sortByTime");
+    TopicSpec keys = from.requireKeys("sortByTime");
+    Serde<?> values = from.requireValues("sortByTime");
+    return from.keeping(
+        "sortByTime",
+        Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
+            .keeping(List.of(TimeSort.state(Names.check("state", name)))));
+  }
+
+  private static List<StateSpec> specsOf(List<State<?>> states) {
+    return states.stream().map(state -> StateAccess.get().spec(state)).toList();
+  }
+
+  private static List<StateSpec> withExpiry(List<StateSpec> declared, Place from) {
+    List<StateSpec> all = new ArrayList<>(declared);
+    all.addAll(Expiry.states(declared, from.domain()));
+    return all;
+  }
+
+  /** Operators pass plain objects, and the signatures of {@link Flow} keep their types right. */
+  @SuppressWarnings({
+    "unchecked",
+    "NullAway",
+    "TypeParameterUnusedInFormals"
+  }) // A tombstone is null, as documented.
+  static <T> T typed(@Nullable Object value) {
+    return (T) value;
+  }
+}

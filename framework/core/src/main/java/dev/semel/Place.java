@@ -1,0 +1,121 @@
+package dev.semel;
+
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.plan.Graph;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Step;
+import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.time.EventTimeSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a {@link Flow} stands in its graph, and what is known there of its records.
+ *
+ * @param keys the topic that they were partitioned for, or null if their keys may have changed
+ *     since
+ * @param values the serde of their values, or null if those may have changed type
+ * @param timed whether they have event time, and come in step with the watermark
+ */
+record Place(
+    Graph graph,
+    List<Step.Exit> exits,
+    @Nullable TopicSpec keys,
+    @Nullable Serde<?> values,
+    boolean timed) {
+  static Place read(Graph graph, TopicSpec topic, @Nullable EventTimeSpec time) {
+    return new Place(
+        graph,
+        List.of(new Step.Exit(graph.read(topic, time), 0)),
+        topic,
+        topic.values(),
+        time != null);
+  }
+
+  Place shuffle(TopicSpec given, int partitions) {
+    String name = Names.check("shuffle", given.name());
+    TopicSpec topic = given.named(graph.shuffleTopic(name));
+    int step = graph.shuffle(exits, new ShuffleSpec(name, topic, partitions, timed));
+    return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed);
+  }
+
+  /** Adds a step that passes values on as they are. */
+  Place keeping(String kind, Step.Operate work) {
+    return new Place(
+        graph,
+        List.of(new Step.Exit(graph.add(CallSite.of(kind), exits, work), 0)),
+        keys,
+        values,
+        timed);
+  }
+
+  /** Adds a step that makes new values. */
+  Place mapping(String kind, Step.Operate work) {
+    return keeping(kind, work).withValues(null);
+  }
+
+  Place secondExit() {
+    return new Place(graph, List.of(new Step.Exit(exits.get(0).step(), 1)), keys, values, timed);
+  }
+
+  Place withValues(@Nullable Serde<?> serde) {
+    return new Place(graph, exits, keys, serde, timed);
+  }
+
+  Place rekeyed() {
+    return new Place(graph, exits, null, values, timed);
+  }
+
+  Place untimed() {
+    return new Place(graph, exits, keys, values, false);
+  }
+
+  Place merge(Place other) {
+    if (other.graph != graph) {
+      throw new SemelException("Flows of two different pipelines cannot meet.");
+    }
+    List<Step.Exit> both = new ArrayList<>(exits);
+    both.addAll(other.exits);
+    return new Place(
+        graph,
+        both,
+        other.keys == null ? null : keys,
+        Objects.equals(values, other.values) ? values : null,
+        timed && other.timed);
+  }
+
+  Alarms.Domain domain() {
+    return timed ? Alarms.Domain.EVENT_TIME : Alarms.Domain.WALL_CLOCK;
+  }
+
+  TopicSpec requireKeys(String kind) {
+    if (keys == null) {
+      throw new SemelException(
+          "The step %s works per key, but follows keyBy, so one key's records may be in different tasks. Add a shuffle after keyBy."
+              .formatted(CallSite.of(kind)));
+    }
+    return keys;
+  }
+
+  Serde<?> requireValues(String kind) {
+    if (values == null) {
+      throw new SemelException(
+          "The step %s stores values whose serde is not known, since a step has made them. Give it with withSerde."
+              .formatted(CallSite.of(kind)));
+    }
+    return values;
+  }
+
+  void requireTime(String kind) {
+    if (!timed) {
+      throw new SemelException(
+          ("The step %s needs event time. Read every topic before it with an"
+                  + " EventTime, and put no latestPerKey before it.")
+              .formatted(CallSite.of(kind)));
+    }
+  }
+}

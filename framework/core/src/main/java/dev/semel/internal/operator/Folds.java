@@ -1,0 +1,99 @@
+package dev.semel.internal.operator;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.jspecify.annotations.Nullable;
+
+/** The built-in aggregates whose accumulator is more than a number. Each changes it in place. */
+@SuppressWarnings("unchecked") // Each fold gets back only the accumulators that it made.
+public final class Folds {
+  private Folds() {}
+
+  /** The accumulator is a list of the two others'. */
+  public static Fold pair(
+      Fold first,
+      Fold second,
+      BiFunction<@Nullable Object, @Nullable Object, @Nullable Object> combine) {
+    BinaryOperator<Object> merger =
+        (into, other) -> {
+          List<Object> own = (List<Object>) into;
+          own.set(0, first.merge(own.get(0), ((List<Object>) other).get(0)));
+          own.set(1, second.merge(own.get(1), ((List<Object>) other).get(1)));
+          return own;
+        };
+    return new Fold(
+        new ListSerde(index -> index == 0 ? first.serde() : second.serde(), ArrayList::new, true),
+        new ArrayList<>(List.of(first.initial(), second.initial())),
+        (accumulator, value) -> {
+          List<Object> own = (List<Object>) accumulator;
+          own.set(0, first.add(own.get(0), value));
+          own.set(1, second.add(own.get(1), value));
+          return own;
+        },
+        first.merger() == null || second.merger() == null ? null : merger,
+        accumulator -> {
+          List<Object> own = (List<Object>) accumulator;
+          return combine.apply(
+              first.finisher().apply(own.get(0)), second.finisher().apply(own.get(1)));
+        });
+  }
+
+  /** The accumulator is the greatest values, greatest first. */
+  public static Fold top(int n, Comparator<?> order, Serde<?> values) {
+    BiFunction<Object, @Nullable Object, Object> adder =
+        (accumulator, value) -> {
+          List<Object> top = (List<Object>) accumulator;
+          Objects.requireNonNull(value, "A tombstone has no rank");
+          int at = top.size();
+          while (at > 0 && ((Comparator<Object>) order).compare(value, top.get(at - 1)) > 0) {
+            at--;
+          }
+          if (at < n) {
+            top.add(at, value);
+            top.subList(Math.min(n, top.size()), top.size()).clear();
+          }
+          return top;
+        };
+    return new Fold(
+        new ListSerde(index -> values, ArrayList::new, false),
+        new ArrayList<>(),
+        adder,
+        (into, other) -> {
+          Object merged = into;
+          for (Object value : (List<Object>) other) {
+            merged = adder.apply(merged, value);
+          }
+          return merged;
+        },
+        accumulator -> List.copyOf((List<Object>) accumulator));
+  }
+
+  /** The accumulator is the set of ids. */
+  public static Fold distinctCount(Function<@Nullable Object, @Nullable String> idOf) {
+    Serde<String> ids = Serdes.String();
+    return new Fold(
+        new ListSerde(index -> ids, LinkedHashSet::new, false),
+        new LinkedHashSet<>(),
+        (accumulator, value) -> {
+          String id = idOf.apply(value);
+          if (id != null) {
+            ((Set<Object>) accumulator).add(id);
+          }
+          return accumulator;
+        },
+        (into, other) -> {
+          ((Set<Object>) into).addAll((Set<Object>) other);
+          return into;
+        },
+        accumulator -> (long) ((Set<Object>) accumulator).size());
+  }
+}

@@ -1,0 +1,101 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.model.PackedBytes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+
+/** Stores a collection as its elements, each behind its length. */
+@SuppressWarnings("unchecked") // Each element has the type of the serde for its place.
+final class ListSerde
+    implements Serde<Collection<Object>>,
+        Serializer<Collection<Object>>,
+        Deserializer<Collection<Object>> {
+  private final IntFunction<Serde<?>> serdes;
+  private final Supplier<Collection<Object>> empty;
+  private final boolean mixed;
+
+  /**
+   * Makes a serde.
+   *
+   * @param serdes gives the serde for an element's place
+   * @param mixed whether those differ. Each place is then told a topic of its own, so that a
+   *     registry does not take two schemas for versions of one
+   */
+  ListSerde(IntFunction<Serde<?>> serdes, Supplier<Collection<Object>> empty, boolean mixed) {
+    this.serdes = serdes;
+    this.empty = empty;
+    this.mixed = mixed;
+  }
+
+  @Override
+  public byte[] serialize(String topic, Collection<Object> elements) {
+    return serialize(topic, new RecordHeaders(), elements);
+  }
+
+  @Override
+  public byte[] serialize(String topic, Headers headers, Collection<Object> elements) {
+    List<byte[]> parts = new ArrayList<>(elements.size());
+    int size = 0;
+    for (Object element : elements) {
+      int place = parts.size();
+      byte[] part =
+          ((Serde<Object>) serdes.apply(place))
+              .serializer()
+              .serialize(topicOf(topic, place), headers, element);
+      parts.add(part);
+      size += PackedBytes.size(part);
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(size);
+    parts.forEach(part -> PackedBytes.put(bytes, part));
+    return bytes.array();
+  }
+
+  @Override
+  public Collection<Object> deserialize(String topic, byte[] data) {
+    return deserialize(topic, new RecordHeaders(), data);
+  }
+
+  @Override
+  public Collection<Object> deserialize(String topic, Headers headers, byte[] data) {
+    Collection<Object> elements = empty.get();
+    ByteBuffer bytes = ByteBuffer.wrap(data);
+    for (int place = 0; bytes.hasRemaining(); place++) {
+      elements.add(
+          serdes
+              .apply(place)
+              .deserializer()
+              .deserialize(topicOf(topic, place), headers, PackedBytes.getBytes(bytes)));
+    }
+    return elements;
+  }
+
+  private String topicOf(String topic, int place) {
+    return mixed ? topic + "-" + place : topic;
+  }
+
+  @Override
+  public Serializer<Collection<Object>> serializer() {
+    return this;
+  }
+
+  @Override
+  public Deserializer<Collection<Object>> deserializer() {
+    return this;
+  }
+
+  @Override
+  public void configure(Map<String, ?> settings, boolean isKey) {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,47 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.KeyedValue;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.ValueCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Folds each key's values, and passes on the result so far after each. */
+public final class RunningAggregate implements Operator {
+  private final Fold fold;
+  private final Wiring wiring;
+  private final KeyScope scope;
+  private final KeyedValue accumulator;
+  private final Operator next;
+
+  public RunningAggregate(StateSpec state, Fold fold, Wiring wiring) {
+    this.fold = fold;
+    this.wiring = wiring;
+    this.scope = wiring.state().scope();
+    this.accumulator = wiring.state().value(state);
+    this.next = wiring.next();
+    ValueCodec codec = fold.codec(wiring.shop().surroundings.pipeline(), state.name());
+    wiring
+        .shop()
+        .onPartial(
+            state.name(),
+            (item, partial) -> pass(item, fold.merge(open(item), codec.decode(partial))));
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    pass(item, fold.add(open(item), value));
+  }
+
+  private Object open(Item item) {
+    wiring.enter();
+    scope.enter(item.sourceKey(), item.batch(), item.index());
+    return accumulator.get();
+  }
+
+  private void pass(Item item, Object updated) {
+    accumulator.set(updated);
+    scope.exit();
+    next.accept(item, fold.finisher().apply(updated));
+  }
+}

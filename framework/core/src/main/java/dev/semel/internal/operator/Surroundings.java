@@ -1,0 +1,20 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.model.ShuffleTopic;
+import java.nio.ByteBuffer;
+import java.util.Map;
+
+/** What a task's operators may ask of the deployed pipeline. */
+public interface Surroundings {
+  String pipeline();
+
+  /** Returns how many tasks a stage has. */
+  int tasks(String stage);
+
+  int stateId(String state);
+
+  ShuffleTopic shuffle(String topic);
+
+  /** Returns the decoded rows of a lookup table by their serialized keys. They may change. */
+  Map<ByteBuffer, Object> table(String topic);
+}

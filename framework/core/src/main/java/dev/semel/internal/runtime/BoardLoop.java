@@ -1,0 +1,92 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.Ends;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An instance's watch on the watermarks of all sources, which it reads from the committed offsets.
+ */
+final class BoardLoop extends Loop {
+  private static final Logger LOG = LoggerFactory.getLogger(BoardLoop.class);
+  private static final long MIN_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  /** Every instance reads every partition's offset, so a large pipeline does so less often. */
+  private static final long NANOS_PER_PARTITION = TimeUnit.MILLISECONDS.toNanos(2);
+
+  private static final long OUTAGE_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final int ROUNDS_OF_LAG = 5;
+
+  private final Environment environment;
+  private final Consumer<Board> listener;
+  private final List<TopicPartition> partitions;
+  private final long intervalNanos;
+  private final Deque<Map<TopicPartition, Long>> recentEnds = new ArrayDeque<>();
+  private long lastAnswerNanos;
+  private long unbrokenSinceMillis;
+
+  BoardLoop(Environment environment, Consumer<Board> listener) {
+    this.environment = environment;
+    this.listener = listener;
+    this.partitions = environment.deployment().partitionsOf(environment.plan().timedSources());
+    this.intervalNanos = Math.max(MIN_INTERVAL_NANOS, NANOS_PER_PARTITION * partitions.size());
+    this.lastAnswerNanos = environment.scheduler().nanos();
+    this.unbrokenSinceMillis = environment.scheduler().pipelineMillis();
+  }
+
+  @Override
+  long work() {
+    try {
+      listener.accept(read());
+    } catch (KafkaFault e) {
+      if (!e.worthRetrying() || ending()) {
+        throw e;
+      }
+      LOG.debug("Cannot read the watermarks", e); // The monitor reports an outage.
+    }
+    return intervalNanos;
+  }
+
+  private Board read() {
+    Scheduler clock = environment.scheduler();
+    Cluster cluster = environment.clients().cluster();
+    long askedMillis = clock.pipelineMillis();
+    Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(partitions);
+    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
+    if (clock.nanos() - lastAnswerNanos > intervalNanos + OUTAGE_NANOS) {
+      unbrokenSinceMillis = clock.pipelineMillis();
+    }
+    lastAnswerNanos = clock.nanos();
+    recentEnds.addLast(ends);
+    Map<TopicPartition, Long> earlierEnds =
+        recentEnds.size() > ROUNDS_OF_LAG ? recentEnds.removeFirst() : recentEnds.getFirst();
+
+    Ends run = environment.ends();
+    Map<TopicPartition, Board.Row> rows = new LinkedHashMap<>();
+    for (TopicPartition partition : partitions) {
+      OffsetAndMetadata offset = offsets.get(partition);
+      long committed = offset == null ? 0 : offset.offset();
+      long toRead = run != null ? run.of(partition) : earlierEnds.getOrDefault(partition, 0L);
+      rows.put(
+          partition,
+          new Board.Row(
+              Stamp.timeOf(offset),
+              committed,
+              ends.getOrDefault(partition, 0L),
+              committed < toRead));
+    }
+    return new Board(rows, askedMillis, unbrokenSinceMillis);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.semel.internal.shuffle;
+
+import dev.semel.internal.operator.Fold;
+import dev.semel.internal.time.WindowSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An aggregate that can be begun before a shuffle.
+ *
+ * @param state the name of its state
+ * @param frames null if it is not in windows
+ */
+public record Combination(String state, Fold fold, WindowSpec.@Nullable Framed frames) {}

@@ -1,0 +1,98 @@
+package dev.semel.internal.shuffle;
+
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Fold;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Surroundings;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Immutability;
+import dev.semel.internal.state.ValueCodec;
+import dev.semel.internal.time.FrameFinder;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds an epoch's records by key and frame, and sends one partial aggregate for each at the cut.
+ * It holds less than the input that the epoch's journal does, and so needs no bound of its own.
+ */
+public final class Combiner implements Operator {
+  private record Group(Object key, long frame) {}
+
+  private static final class Partial {
+    final byte[] key;
+    final Header[] headers;
+    Object accumulator;
+    long latest = TimeStatus.NO_TIME;
+
+    Partial(byte[] key, Header[] headers, Object accumulator) {
+      this.key = key;
+      this.headers = headers;
+      this.accumulator = accumulator;
+    }
+  }
+
+  private final Sender sender;
+  private final Fold fold;
+  private final @Nullable FrameFinder frames;
+  private final Wiring wiring;
+  private final ValueCodec codec;
+  private final int stateId;
+  private Map<Group, Partial> partials = new LinkedHashMap<>();
+
+  public Combiner(ShuffleSpec spec, Combination combination, Wiring wiring) {
+    Surroundings surroundings = wiring.shop().surroundings;
+    this.sender = new Sender(spec, wiring);
+    this.fold = combination.fold();
+    this.frames = combination.frames() == null ? null : new FrameFinder(combination.frames());
+    this.wiring = wiring;
+    this.codec = fold.codec(surroundings.pipeline(), combination.state());
+    this.stateId = surroundings.stateId(combination.state());
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    Object key = item.key();
+    // A key that cannot change stands for its bytes, which saves encoding it for each record.
+    Object identity =
+        key != null && Immutability.holdsFor(key.getClass())
+            ? key
+            : ByteBuffer.wrap(sender.keyOf(item, new RecordHeaders()).clone());
+    Group group = new Group(identity, frames == null ? 0 : frames.startOf(item.eventTime()));
+    Partial partial = partials.get(group);
+    if (partial == null) {
+      Headers headers = new RecordHeaders();
+      partial = new Partial(sender.keyOf(item, headers).clone(), headers.toArray(), codec.fresh());
+      partials.put(group, partial);
+    }
+    partial.accumulator = fold.add(partial.accumulator, value);
+    partial.latest = Math.max(partial.latest, item.eventTime());
+  }
+
+  @Override
+  public void beforeCut() {
+    if (!partials.isEmpty()) {
+      wiring.enter();
+      for (Partial partial : partials.values()) {
+        sender.sendPartial(
+            partial.key,
+            partial.headers,
+            partial.latest,
+            stateId,
+            codec.encode(partial.accumulator));
+      }
+      discard();
+    }
+  }
+
+  @Override
+  public void discard() {
+    partials = new LinkedHashMap<>(Math.max(16, 2 * partials.size()));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.semel.internal.shuffle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Source;
+import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one partition of a shuffle. */
+public final class Receiver implements Source {
+  private final TopicSpec topic;
+  private final Wiring wiring;
+  private final Operator next;
+  private final TaskClock.@Nullable Input input;
+  private final @Nullable Lanes lanes;
+
+  public Receiver(ShuffleSpec spec, Wiring wiring) {
+    this.topic = spec.topic();
+    this.wiring = wiring;
+    this.next = wiring.next();
+    this.input = wiring.clock().input(topic.name());
+    this.lanes =
+        spec.timed()
+            ? new Lanes(
+                wiring.shop().surroundings.shuffle(topic.name()).senders(),
+                wiring.state().cells(spec.lanes()))
+            : null;
+  }
+
+  @Override
+  public void feed(InputBatch batch, int index) {
+    wiring.enter();
+    ByteBuffer envelope = Envelope.open(batch.value(index));
+    byte kind = envelope.get();
+    int lane = envelope.getInt();
+    long time = envelope.getLong();
+    if (kind == Envelope.WATERMARK) {
+      if (input != null && lanes != null) {
+        boolean closed = envelope.get() != 0;
+        int tasks = envelope.getInt();
+        input.raise(
+            lanes.update(new String(Envelope.rest(envelope), UTF_8), tasks, lane, time, closed));
+      }
+    } else if (input != null && time == TimeStatus.NO_TIME) {
+      throw new Rejection(
+          "it was shuffled with no event time. Run the earlier version to its end first");
+    } else if (input != null && (time < input.watermark() || input.closed())) {
+      input.countSetAside(); // From a partition or a source that was added later.
+    } else if (kind == Envelope.PARTIAL) {
+      BiConsumer<Item, byte[]> merger =
+          wiring.shop().mergerOf(Short.toUnsignedInt(envelope.getShort()));
+      if (merger != null) {
+        merger.accept(
+            Item.read(topic, batch, index, Item.NO_TIMESTAMP, time, lane), Envelope.rest(envelope));
+      }
+    } else {
+      Item item = Item.read(topic, batch, index, envelope.getLong(), time, lane);
+      next.accept(
+          item,
+          kind == Envelope.TOMBSTONE
+              ? null
+              : topic.decodeValue(item.headers(), Envelope.rest(envelope)));
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.semel.internal.shuffle;
+
+import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each record to the shuffle's partition for its key. */
+public final class Sender implements Operator {
+  private static final byte[] NO_VALUE = {};
+
+  private final TopicSpec topic;
+  private final ShuffleTopic shuffle;
+  private final Wiring wiring;
+  private final int lane;
+
+  public Sender(ShuffleSpec spec, Wiring wiring) {
+    this.topic = spec.topic();
+    this.shuffle = wiring.shop().surroundings.shuffle(topic.name());
+    this.wiring = wiring;
+    this.lane = wiring.shop().task.partition();
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    Headers headers = TopicSpec.editable(item.headers());
+    byte[] key = keyOf(item, headers);
+    byte[] encoded = topic.encodeValue(headers, value);
+    byte[] payload = encoded == null ? NO_VALUE : encoded;
+    ByteBuffer envelope =
+        Envelope.begin(
+            encoded == null ? Envelope.TOMBSTONE : Envelope.RECORD,
+            lane,
+            item.eventTime(),
+            Long.BYTES + payload.length);
+    send(key, envelope.putLong(item.timestamp()).put(payload), headers.toArray());
+  }
+
+  byte[] keyOf(Item item, Headers headers) {
+    byte[] key = item.keyFor(topic, headers);
+    if (key == null) {
+      throw new Rejection("it has no key to be shuffled by");
+    }
+    return key;
+  }
+
+  void sendPartial(byte[] key, Header[] headers, long time, int stateId, byte[] accumulator) {
+    ByteBuffer envelope =
+        Envelope.begin(Envelope.PARTIAL, lane, time, Short.BYTES + accumulator.length);
+    send(key, envelope.putShort((short) stateId).put(accumulator), headers);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // An envelope is allocated to fit.
+  private void send(byte[] key, ByteBuffer envelope, Header[] headers) {
+    wiring
+        .destination()
+        .write(
+            shuffle,
+            Hashing.partitionOf(key, shuffle.partitions()),
+            key,
+            envelope.array(),
+            headers);
+  }
+}

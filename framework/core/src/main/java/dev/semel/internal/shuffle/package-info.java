@@ -1,0 +1,9 @@
+/**
+ * Takes records from one stage to the next through an internal topic, with the watermarks that go
+ * with them. Start at {@link dev.semel.internal.shuffle.Envelope}. A sender's watermark follows, in
+ * each partition, all the records that it covers.
+ */
+@NullMarked
+package dev.semel.internal.shuffle;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,166 @@
+package dev.semel.internal.state;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.TreeSet;
+
+/**
+ * A durable queue of notes in order of time, and of arrival within one time. It may be far larger
+ * than memory.
+ *
+ * <p>It is a merge of sorted runs. What an epoch adds waits in a heap. At the cut the heap is
+ * written as pages, each under the time and serial number of its first entry, so a hundred entries
+ * cost one write. A page is opened only when its first entry is the next of all: it is deleted, and
+ * its entries join the heap. So an entry that comes and goes within an epoch is never stored, and
+ * runs that overlap are merged as their time draws near.
+ */
+public final class Agenda {
+  /** What {@link #nextTime} returns when there is nothing. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  private static final int MAX_UPCOMING_PAGES = 64;
+  private static final int BYTES_PER_ENTRY = 96;
+  private static final byte[] COUNTER = {};
+  private static final byte[] PAGES = {1};
+
+  /** One note. */
+  public static final class Entry implements Comparable<Entry> {
+    public final long time;
+    public final byte[] key;
+    public final byte[] note;
+    final long serial;
+
+    Entry(long time, long serial, byte[] key, byte[] note) {
+      this.time = time;
+      this.serial = serial;
+      this.key = key;
+      this.note = note;
+    }
+
+    /** Stands for a place in the order. */
+    private Entry(long time, long serial) {
+      this(time, serial, COUNTER, COUNTER);
+    }
+
+    @Override
+    public int compareTo(Entry other) {
+      return time != other.time
+          ? Long.compare(time, other.time)
+          : Long.compare(serial, other.serial);
+    }
+  }
+
+  private static final Entry START = new Entry(Long.MIN_VALUE, 0);
+  private static final Entry END = new Entry(NEVER, Long.MAX_VALUE);
+
+  private final int id;
+  private final StateCache cache;
+  private final ValueCodec codec;
+  private PriorityQueue<Entry> heap = new PriorityQueue<>();
+
+  /** The places of all stored pages that come before the horizon. */
+  private final TreeSet<Entry> upcoming = new TreeSet<>();
+
+  private Entry horizon = START;
+
+  /** Negative until it is read. */
+  private long nextSerial = -1;
+
+  Agenda(int id, StateCache cache, ValueCodec codec) {
+    this.id = id;
+    this.cache = cache;
+    this.codec = codec;
+  }
+
+  /** The arrays must not change afterwards. */
+  public void add(long time, byte[] key, byte[] note) {
+    if (nextSerial < 0) {
+      byte[] stored = (byte[]) cache.peek(counter());
+      nextSerial = stored == null ? 0 : ByteBuffer.wrap(stored).getLong();
+    }
+    hold(new Entry(time, nextSerial++, key, note));
+  }
+
+  private void hold(Entry entry) {
+    heap.add(entry);
+    cache.charge(BYTES_PER_ENTRY + entry.key.length + entry.note.length);
+  }
+
+  public long nextTime() {
+    Entry held = heap.peek();
+    return Math.min(held == null ? NEVER : held.time, nextPage().time);
+  }
+
+  /** Removes the earliest entry, which there must be. */
+  public Entry take() {
+    Entry page = nextPage();
+    if (heap.isEmpty() || page.compareTo(heap.element()) < 0) {
+      upcoming.remove(page);
+      Cell cell = cache.load(keyOf(page), codec);
+      AgendaPage.read((byte[]) Objects.requireNonNull(cache.peek(cell))).forEach(this::hold);
+      cache.writeScannable(cell, null);
+    }
+    return heap.remove();
+  }
+
+  private Entry nextPage() {
+    if (upcoming.isEmpty() && horizon.time != NEVER) {
+      lookAhead();
+    }
+    return upcoming.isEmpty() ? END : upcoming.first();
+  }
+
+  /** Starts at the horizon, and so never walks over the deletions of the pages before it. */
+  private void lookAhead() {
+    RangeScan scan = new RangeScan(cache, codec, keyOf(horizon).toArray(), keyOf(END).toArray());
+    horizon = END;
+    while (horizon.time == NEVER && scan.advance()) {
+      ByteBuffer key = ByteBuffer.wrap(scan.key()).position(scan.key().length - 2 * Long.BYTES);
+      scan.cell(); // Keeps it at hand, unless the cache needs the room.
+      expect(new Entry(key.getLong() ^ Long.MIN_VALUE, key.getLong()));
+    }
+  }
+
+  private void expect(Entry page) {
+    if (page.compareTo(horizon) < 0) {
+      upcoming.add(page);
+      if (upcoming.size() > MAX_UPCOMING_PAGES) {
+        horizon = Objects.requireNonNull(upcoming.pollLast());
+      }
+    }
+  }
+
+  /** Turns all that is held into changes of the open epoch. */
+  public void store() {
+    if (heap.isEmpty()) {
+      return;
+    }
+    while (!heap.isEmpty()) {
+      Entry place = new Entry(heap.element().time, heap.element().serial);
+      // If a page had this place, it was opened: its cell is still cached, or it is deleted.
+      cache.writeScannable(cache.known(keyOf(place), codec, null), AgendaPage.take(heap));
+      expect(place);
+    }
+    heap = new PriorityQueue<>();
+    if (nextSerial >= 0) {
+      cache.write(counter(), ByteBuffer.allocate(Long.BYTES).putLong(nextSerial).array());
+    }
+  }
+
+  /** Forgets all that is not in cells, since the open epoch is being undone. */
+  public void discard() {
+    heap = new PriorityQueue<>();
+    upcoming.clear();
+    horizon = START;
+    nextSerial = -1;
+  }
+
+  private Cell counter() {
+    return cache.load(cache.key().of(id, COUNTER), codec);
+  }
+
+  private StoredKey keyOf(Entry place) {
+    return cache.key().of(id, PAGES).append(place.time ^ Long.MIN_VALUE).append(place.serial);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.semel.internal.state;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One state as a built-in step uses it: by any key, with no scope and no scans. Choose a cell with
+ * {@code at}, then act on it. The choice is valid until the step returns.
+ */
+public final class Cells {
+  private final int id;
+  private final StateCache cache;
+  private final ValueCodec codec;
+  private @Nullable Cell current;
+
+  Cells(int id, StateCache cache, ValueCodec codec) {
+    this.id = id;
+    this.cache = cache;
+    this.codec = codec;
+  }
+
+  public Cells at(byte[] key) {
+    return choose(cache.key().of(id, key));
+  }
+
+  public Cells at(byte[] key, long slot) {
+    return choose(cache.key().of(id, key).append(slot));
+  }
+
+  public Cells at(byte[] key, long slot, long part) {
+    return choose(cache.key().of(id, key).append(slot).append(part));
+  }
+
+  public Cells at(byte[] key, byte[] subkey) {
+    return choose(cache.key().of(id, key).append(subkey));
+  }
+
+  private Cells choose(StoredKey key) {
+    current = cache.load(key, codec);
+    return this;
+  }
+
+  /** Returns the object, which the caller may change, or null. */
+  public @Nullable Object get() {
+    return cache.read(Objects.requireNonNull(current));
+  }
+
+  /** Returns the object, which no one may change, or null. */
+  public @Nullable Object peek() {
+    return cache.peek(Objects.requireNonNull(current));
+  }
+
+  /** As {@link #peek}, in a state of bytes. */
+  public byte @Nullable [] bytes() {
+    return (byte[]) peek();
+  }
+
+  public boolean exists() {
+    return Objects.requireNonNull(current).exists();
+  }
+
+  /** Sets the object; null deletes it. */
+  public void set(@Nullable Object value) {
+    cache.write(Objects.requireNonNull(current), value);
+  }
+
+  public ValueCodec codec() {
+    return codec;
+  }
+}

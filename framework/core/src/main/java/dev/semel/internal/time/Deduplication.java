@@ -1,0 +1,89 @@
+package dev.semel.internal.time;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops a record if one with its key and id has passed less than a period before or after it. A
+ * cell holds the times of those that passed. It goes by these and not by whether they have expired
+ * yet, so the watermark's pace has no say.
+ */
+public final class Deduplication implements Operator {
+  private final Function<@Nullable Object, @Nullable String> idOf;
+  private final long period;
+  private final Alarms.Domain domain;
+  private final Wiring wiring;
+  private final Cells passed;
+  private final Agenda agenda;
+
+  public Deduplication(
+      String name,
+      Function<@Nullable Object, @Nullable String> idOf,
+      long periodMillis,
+      Alarms.Domain domain,
+      Wiring wiring) {
+    this.idOf = idOf;
+    this.period = periodMillis;
+    this.domain = domain;
+    this.wiring = wiring;
+    List<StateSpec> states = states(name, domain);
+    this.passed = wiring.state().cells(states.get(0));
+    this.agenda =
+        wiring.shop().alarms.create(wiring, domain, states.get(1), "expiry of an id", this::forget);
+  }
+
+  public static List<StateSpec> states(String name, Alarms.Domain domain) {
+    return List.of(StateSpec.ofBytes(name, "deduplication"), domain.agenda(name, "agenda"));
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    byte[] key = KeyScope.require(item.sourceKey());
+    String id = idOf.apply(value);
+    if (id == null) {
+      throw new Rejection("it has no id to tell duplicates by");
+    }
+    long time = Times.of(item, domain, wiring.clock());
+    byte[] subkey = id.getBytes(UTF_8);
+    byte[] times = Objects.requireNonNullElse(passed.at(key, subkey).bytes(), Times.NO_NOTE);
+    for (ByteBuffer earlier = ByteBuffer.wrap(times); earlier.hasRemaining(); ) {
+      if (Math.abs(earlier.getLong() - time) < period) {
+        return;
+      }
+    }
+    passed.set(ByteBuffer.allocate(times.length + Long.BYTES).put(times).putLong(time).array());
+    agenda.add(time + period - 1, key, subkey);
+    wiring.next().accept(item, value);
+  }
+
+  /** Drops the earliest time, or sets its entry again if the period has been lengthened since. */
+  private void forget(long time, byte[] key, byte[] subkey) {
+    long[] times =
+        new long[Objects.requireNonNull(passed.at(key, subkey).bytes()).length / Long.BYTES];
+    ByteBuffer.wrap(Objects.requireNonNull(passed.bytes())).asLongBuffer().get(times);
+    Arrays.sort(times);
+    if (times[0] + period - 1 > time) {
+      agenda.add(times[0] + period - 1, key, subkey);
+      return;
+    }
+    ByteBuffer rest = ByteBuffer.allocate((times.length - 1) * Long.BYTES);
+    rest.asLongBuffer().put(times, 1, times.length - 1);
+    passed.set(times.length == 1 ? null : rest.array());
+  }
+}

@@ -1,0 +1,98 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.model.Fault;
+import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Joiner;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.ValueCodec;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A join of two flows as the author described it. Its operator gets both, the right one wrapped.
+ *
+ * @param keys the topic whose keys the flows have
+ */
+public record JoinStep(
+    JoinSpec spec, TopicSpec keys, Serde<?> leftValues, Serde<?> rightValues, Joiner joiner) {
+  /** Marks a value as the right flow's. */
+  public record Right(@Nullable Object value) {}
+
+  /** A key is not where the other flow's records with it are. That is no one record's fault. */
+  private static final class Misplaced extends Fault {
+    private static final long serialVersionUID = 1L;
+
+    Misplaced(String message) {
+      super(message, null);
+    }
+  }
+
+  StateSpec cells() {
+    return StateSpec.ofBytes(
+        spec.name(),
+        spec instanceof JoinSpec.Interval interval
+            ? "join within %d ms before and %d ms after"
+                .formatted(interval.beforeMillis(), interval.afterMillis())
+            : "join as of the record's time");
+  }
+
+  StateSpec agenda(String role) {
+    return Alarms.Domain.EVENT_TIME.agenda(spec.name(), role);
+  }
+
+  public List<StateSpec> states() {
+    return spec instanceof JoinSpec.Interval
+        ? List.of(cells(), agenda("agenda"))
+        : List.of(cells(), agenda("rows"), agenda("records"));
+  }
+
+  public Operator operator(Wiring wiring) {
+    Operator join =
+        spec instanceof JoinSpec.Interval interval
+            ? new IntervalJoin(this, interval, wiring)
+            : new AsOfJoin(this, wiring);
+    TaskId task = wiring.shop().task;
+    int tasks = wiring.shop().surroundings.tasks(task.stage());
+    return (item, value) -> {
+      wiring.enter();
+      byte[] key = KeyScope.require(item.sourceKey());
+      if (Hashing.partitionOf(key, tasks) != task.partition()) {
+        throw misplaced(item, key, task, tasks);
+      }
+      join.accept(item, value);
+    };
+  }
+
+  private Misplaced misplaced(Item item, byte[] key, TaskId task, int tasks) {
+    InputBatch batch = item.batch();
+    return new Misplaced(
+        ("The join '%s' would miss matches: %s has the key %s in partition %d, and Kafka's Java"
+                + " producer puts that key in partition %d. Another partitioner has placed it. Shuffle"
+                + " that flow before the join.")
+            .formatted(
+                spec.name(),
+                batch == null
+                    ? "an input of the stage " + task.stage()
+                    : "the topic " + batch.partition().topic(),
+                Alarms.printable(key),
+                task.partition(),
+                Hashing.partitionOf(key, tasks)));
+  }
+
+  ValueCodec codec(Wiring wiring, boolean right) {
+    return ValueCodec.of(
+        wiring.shop().surroundings.pipeline(),
+        spec.name() + (right ? "-right" : "-left"),
+        right ? rightValues : leftValues,
+        null);
+  }
+}

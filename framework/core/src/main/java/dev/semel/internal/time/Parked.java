@@ -1,0 +1,46 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.state.ValueCodec;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lays out a record that waits on an agenda: its timestamp, its headers, and its value in the form
+ * of state, or nothing for a tombstone.
+ */
+final class Parked {
+  private Parked() {}
+
+  static byte[] note(Item item, @Nullable Object value, ValueCodec codec) {
+    byte[] encoded = value == null ? Times.NO_NOTE : codec.encode(value);
+    ByteBuffer note =
+        ByteBuffer.allocate(Long.BYTES + PackedBytes.size(item.headers()) + encoded.length);
+    PackedBytes.put(note.putLong(item.timestamp()), item.headers());
+    return note.put(encoded).array();
+  }
+
+  static void resume(
+      TopicSpec keys,
+      long time,
+      byte[] key,
+      byte[] note,
+      ValueCodec codec,
+      BiConsumer<Item, @Nullable Object> next) {
+    ByteBuffer bytes = ByteBuffer.wrap(note);
+    Item item =
+        Item.made(keys, key, time)
+            .withTimestamp(bytes.getLong())
+            .withHeaders(PackedBytes.getHeaders(bytes));
+    next.accept(item, valueOf(note, bytes.position(), note.length, codec));
+  }
+
+  /** Decodes a range of bytes, which is empty for a tombstone. */
+  static @Nullable Object valueOf(byte[] bytes, int from, int to, ValueCodec codec) {
+    return from == to ? null : codec.decode(Arrays.copyOfRange(bytes, from, to));
+  }
+}

@@ -1,0 +1,206 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Fold;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.ValueCodec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Session windows. A key's open sessions are in one cell, in order, and a record merges those that
+ * it is within the gap of.
+ *
+ * <p>The key has one live entry on the agenda, no later than its first session's end. A record that
+ * only lengthens a session adds none: the entry fires, finds nothing to close, and is set again.
+ */
+final class SessionWindows implements Operator {
+  private static final class Session {
+    long first;
+    long last;
+    Object accumulator;
+
+    Session(long first, long last, Object accumulator) {
+      this.first = first;
+      this.last = last;
+      this.accumulator = accumulator;
+    }
+  }
+
+  private static final class Sessions {
+    final List<Session> open = new ArrayList<>();
+    long alarm = Agenda.NEVER;
+  }
+
+  private final WindowStep step;
+  private final Fold fold;
+  private final long gap;
+  private final Wiring wiring;
+  private final ValueCodec codec;
+  private final Cells cells;
+  private final Agenda agenda;
+  private final @Nullable EarlyUpdates early;
+
+  /** The sessions that have had their early result in this cut. */
+  private final Set<Session> told = new HashSet<>();
+
+  SessionWindows(WindowStep step, long gap, Wiring wiring) {
+    this.step = step;
+    this.fold = step.fold();
+    this.gap = gap;
+    this.wiring = wiring;
+    this.codec = fold.codec(wiring.shop().surroundings.pipeline(), step.name());
+    Serde<Sessions> serde =
+        Serdes.serdeFrom((topic, all) -> encode(all), (topic, bytes) -> decode(bytes));
+    this.cells =
+        wiring
+            .state()
+            .cells(new StateSpec(step.name(), step.windows().kind(), serde, null, null, 0));
+    this.agenda =
+        wiring
+            .shop()
+            .alarms
+            .create(wiring, Alarms.Domain.EVENT_TIME, step.agenda(), "session", this::close);
+    this.early = step.early() ? new EarlyUpdates(wiring) : null;
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    byte[] key = KeyScope.require(item.sourceKey());
+    Sessions sessions = (Sessions) cells.at(key).get();
+    if (sessions == null) {
+      sessions = new Sessions();
+      cells.set(sessions);
+    }
+    Session session = sessionFor(sessions.open, item.eventTime());
+    session.accumulator = fold.add(session.accumulator, value);
+    arm(key, sessions);
+    if (early != null) {
+      early.note(key, session.first);
+    }
+  }
+
+  private Session sessionFor(List<Session> open, long time) {
+    int at = open.size();
+    while (at > 0 && open.get(at - 1).last + gap >= time) {
+      at--;
+    }
+    if (at == open.size() || open.get(at).first - gap > time) {
+      open.add(at, new Session(time, time, codec.fresh()));
+    }
+    Session session = open.get(at);
+    session.first = Math.min(session.first, time);
+    session.last = Math.max(session.last, time);
+    if (at + 1 < open.size() && open.get(at + 1).first - gap <= time) {
+      Session later = open.remove(at + 1);
+      session.last = later.last;
+      session.accumulator = fold.merge(session.accumulator, later.accumulator);
+    }
+    return session;
+  }
+
+  private void arm(byte[] key, Sessions sessions) {
+    long due = sessions.open.get(0).last + gap;
+    if (due < sessions.alarm) {
+      sessions.alarm = due;
+      agenda.add(due, key, Times.NO_NOTE);
+    }
+  }
+
+  private void close(long time, byte[] key, byte[] note) {
+    Sessions sessions = (Sessions) cells.at(key).get();
+    if (sessions == null || sessions.alarm != time) {
+      return;
+    }
+    Session ended = sessions.open.get(0).last + gap == time ? sessions.open.remove(0) : null;
+    sessions.alarm = Agenda.NEVER;
+    if (sessions.open.isEmpty()) {
+      cells.set(null);
+    } else {
+      arm(key, sessions);
+    }
+    if (ended != null) {
+      step.emit(wiring, key, ended.first, time, time, ended.accumulator, true);
+    }
+  }
+
+  @Override
+  public void beforeCut() {
+    if (early != null) {
+      early.release(this::emitEarly);
+      told.clear();
+    }
+  }
+
+  private void emitEarly(byte[] key, long within) {
+    Sessions sessions = wiring.clock().closed() ? null : (Sessions) cells.at(key).peek();
+    for (Session session : sessions == null ? List.<Session>of() : sessions.open) {
+      long end = session.last + gap;
+      if (session.first <= within
+          && within <= session.last
+          && end >= wiring.clock().watermark()
+          && told.add(session)) {
+        step.emit(
+            wiring,
+            key,
+            session.first,
+            end,
+            end,
+            codec.decode(codec.encode(session.accumulator)),
+            false);
+      }
+    }
+  }
+
+  @Override
+  public void discard() {
+    if (early != null) {
+      early.discard();
+      told.clear();
+    }
+  }
+
+  /** The time of the live entry; then for each session its first and last time and accumulator. */
+  private byte[] encode(Sessions sessions) {
+    List<byte[]> accumulators =
+        sessions.open.stream().map(session -> codec.encode(session.accumulator)).toList();
+    int size =
+        Long.BYTES
+            + accumulators.stream().mapToInt(one -> 2 * Long.BYTES + PackedBytes.size(one)).sum();
+    ByteBuffer bytes = ByteBuffer.allocate(size).putLong(sessions.alarm);
+    for (int i = 0; i < accumulators.size(); i++) {
+      Session session = sessions.open.get(i);
+      PackedBytes.put(bytes.putLong(session.first).putLong(session.last), accumulators.get(i));
+    }
+    return bytes.array();
+  }
+
+  private Sessions decode(byte[] stored) {
+    ByteBuffer bytes = ByteBuffer.wrap(stored);
+    Sessions sessions = new Sessions();
+    sessions.alarm = bytes.getLong();
+    while (bytes.hasRemaining()) {
+      sessions.open.add(
+          new Session(
+              bytes.getLong(),
+              bytes.getLong(),
+              codec.decode(Objects.requireNonNull(PackedBytes.getBytes(bytes)))));
+    }
+    return sessions;
+  }
+}

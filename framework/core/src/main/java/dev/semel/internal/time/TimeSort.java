@@ -1,0 +1,48 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.ValueCodec;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/** Holds records until the watermark has passed them, and so passes them on in order of time. */
+public final class TimeSort implements Operator {
+  private final Wiring wiring;
+  private final ValueCodec codec;
+  private final Agenda agenda;
+
+  public TimeSort(String name, TopicSpec keys, Serde<?> values, Wiring wiring) {
+    ValueCodec own = ValueCodec.of(wiring.shop().surroundings.pipeline(), name, values, null);
+    this.wiring = wiring;
+    this.codec = own;
+    this.agenda =
+        wiring
+            .shop()
+            .alarms
+            .create(
+                wiring,
+                Alarms.Domain.EVENT_TIME,
+                state(name),
+                "record",
+                (time, key, note) ->
+                    Parked.resume(keys, time, key, note, own, wiring.next()::accept));
+  }
+
+  public static StateSpec state(String name) {
+    return StateSpec.ofBytes(name, "sort by event time");
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    agenda.add(
+        item.eventTime(), KeyScope.require(item.sourceKey()), Parked.note(item, value, codec));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * The timers of one process step. A timer is a cell under its key, domain and time, and an entry on
+ * an agenda. Setting one again finds the cell and does nothing; cancelling deletes only the cell,
+ * and the entry then fires nothing.
+ */
+public final class Timers {
+  private static final byte[] SET = {1};
+
+  /** Runs an author's function for a timer. */
+  @FunctionalInterface
+  public interface Handler {
+    void fire(Item item, long millis, boolean inEventTime);
+  }
+
+  private final TopicSpec keys;
+  private final boolean timed;
+  private final Handler handler;
+  private final Wiring wiring;
+  private final Cells timers;
+  private final Agenda inEventTime;
+  private final Agenda onWallClock;
+  private boolean firing;
+
+  /** {@code timed} says whether the flow has event time. */
+  public Timers(String name, TopicSpec keys, boolean timed, Handler handler, Wiring wiring) {
+    this.keys = keys;
+    this.timed = timed;
+    this.handler = handler;
+    this.wiring = wiring;
+    List<StateSpec> states = states(name);
+    this.timers = wiring.state().cells(states.get(0));
+    Alarms alarms = wiring.shop().alarms;
+    this.inEventTime =
+        alarms.create(
+            wiring, Alarms.Domain.EVENT_TIME, states.get(1), "timer", this::fireInEventTime);
+    this.onWallClock =
+        alarms.create(
+            wiring, Alarms.Domain.WALL_CLOCK, states.get(2), "timer", this::fireOnWallClock);
+    alarms.requireStrictOrder();
+  }
+
+  public static List<StateSpec> states(String name) {
+    return List.of(
+        StateSpec.ofBytes(name, "timer"),
+        Alarms.Domain.EVENT_TIME.agenda(name, "agenda"),
+        Alarms.Domain.WALL_CLOCK.agenda(name, "clock"));
+  }
+
+  /** Sets a timer for the key of {@code item}, which is what the step is working on. */
+  public void set(Item item, Alarms.Domain domain, long millis) {
+    byte[] key = KeyScope.require(item.sourceKey());
+    boolean eventTime = domain == Alarms.Domain.EVENT_TIME;
+    if (eventTime && !timed) {
+      throw new Rejection(
+          "it sets a timer in event time, and the flow has none. Read the topic with an EventTime");
+    }
+    // Otherwise a timer that sets the next would keep the final close going for ever.
+    boolean closing =
+        firing && wiring.clock().closed() && item.eventTime() >= wiring.clock().watermark();
+    if (closing || cell(key, domain, Times.check("the timer's time", millis)).exists()) {
+      return;
+    }
+    timers.set(SET);
+    if (!eventTime) {
+      onWallClock.add(millis - 1, key, Times.NO_NOTE);
+    } else if (millis >= item.eventTime()) {
+      inEventTime.add(millis, key, Times.NO_NOTE);
+    } else {
+      // Its results must not lie in a window that has closed.
+      inEventTime.add(
+          item.eventTime(), key, ByteBuffer.allocate(Long.BYTES).putLong(millis).array());
+    }
+  }
+
+  public void cancel(Item item, Alarms.Domain domain, long millis) {
+    take(KeyScope.require(item.sourceKey()), domain, millis);
+  }
+
+  /** Deletes a timer, and returns whether it was set. */
+  private boolean take(byte[] key, Alarms.Domain domain, long millis) {
+    boolean set = cell(key, domain, millis).exists();
+    if (set) {
+      timers.set(null);
+    }
+    return set;
+  }
+
+  private Cells cell(byte[] key, Alarms.Domain domain, long millis) {
+    return timers.at(key, domain == Alarms.Domain.EVENT_TIME ? 0 : 1, millis);
+  }
+
+  private void fireInEventTime(long time, byte[] key, byte[] note) {
+    long millis = note.length == 0 ? time : ByteBuffer.wrap(note).getLong();
+    if (take(key, Alarms.Domain.EVENT_TIME, millis)) {
+      firing = true;
+      try {
+        handler.fire(Item.made(keys, key, time), millis, true);
+      } finally {
+        firing = false;
+      }
+    }
+  }
+
+  private void fireOnWallClock(long time, byte[] key, byte[] note) {
+    if (take(key, Alarms.Domain.WALL_CLOCK, time + 1)) {
+      long watermark = wiring.clock().watermark();
+      long eventTime =
+          !timed
+              ? TimeStatus.NO_TIME
+              : watermark == TimeStatus.NO_TIME ? wiring.clock().nowMillis() : watermark;
+      handler.fire(Item.made(keys, key, eventTime), time + 1, false);
+    }
+  }
+}

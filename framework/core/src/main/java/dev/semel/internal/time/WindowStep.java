@@ -1,0 +1,63 @@
+package dev.semel.internal.time;
+
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Fold;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.StateSpec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window step as the author described it.
+ *
+ * @param early whether open windows also give results
+ * @param keys the topic whose keys the flow has
+ */
+public record WindowStep(
+    String name, WindowSpec windows, boolean early, Fold fold, TopicSpec keys, Results results) {
+  /** Makes what the step passes on. */
+  @FunctionalInterface
+  public interface Results {
+    Object of(@Nullable Object key, long start, long end, @Nullable Object value, boolean isFinal);
+  }
+
+  StateSpec accumulators() {
+    return windows instanceof WindowSpec.Framed
+        ? fold.state(name, windows.kind())
+        : StateSpec.ofBytes(name, windows.kind());
+  }
+
+  StateSpec agenda() {
+    return Alarms.Domain.EVENT_TIME.agenda(name, "agenda");
+  }
+
+  public List<StateSpec> states() {
+    return List.of(accumulators(), agenda());
+  }
+
+  public Operator operator(Wiring wiring) {
+    return windows instanceof WindowSpec.Framed frames
+        ? new FrameWindows(this, frames, wiring)
+        : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), wiring);
+  }
+
+  void emit(
+      Wiring wiring,
+      byte[] key,
+      long start,
+      long end,
+      long time,
+      Object accumulator,
+      boolean isFinal) {
+    wiring.enter();
+    Item item = Item.made(keys, key, time);
+    wiring
+        .next()
+        .accept(
+            item, results.of(item.key(), start, end, fold.finisher().apply(accumulator), isFinal));
+    wiring.enter();
+  }
+}

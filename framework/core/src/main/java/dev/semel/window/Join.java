@@ -1,0 +1,47 @@
+package dev.semel.window;
+
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.time.JoinSpec;
+import dev.semel.internal.time.Times;
+import java.time.Duration;
+
+/**
+ * Which records of two flows meet, besides having one key. No result depends on which flow's
+ * records came first. The name is that of the join's state. Immutable.
+ */
+public final class Join {
+  static {
+    Access.open();
+  }
+
+  final JoinSpec spec;
+
+  private Join(JoinSpec spec) {
+    Names.check("join", spec.name());
+    this.spec = spec;
+  }
+
+  /**
+   * Joins two streams. A left record meets every right one from {@code before} its event time to
+   * {@code after} it, both included.
+   *
+   * <p>A pair is passed on as soon as both are there, with the later of their event times. In a
+   * left join, a record with no match is passed on once none can come, with its time plus {@code
+   * after}. Results have no headers.
+   */
+  public static Join within(String name, Duration before, Duration after) {
+    return new Join(
+        new JoinSpec.Interval(
+            name, Times.millis("time before", before), Times.millis("time after", after)));
+  }
+
+  /**
+   * Joins a stream to a table, which is the right flow's latest value for each key; a tombstone
+   * deletes the row. A record meets the row as it stood at the record's event time, changes of that
+   * very time included. It waits until the watermark has passed it, and keeps its headers and
+   * times.
+   */
+  public static Join asOf(String name) {
+    return new Join(new JoinSpec.AsOf(name));
+  }
+}
