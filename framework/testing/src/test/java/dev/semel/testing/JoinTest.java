@@ -1,0 +1,113 @@
+package dev.semel.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.Flow;
+import dev.semel.Pipeline;
+import dev.semel.SemelException;
+import dev.semel.Topic;
+import dev.semel.window.EventTime;
+import dev.semel.window.Join;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import java.util.zip.CRC32;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+
+/** What the seeds do not cover of joins: placement, lookups, and a key with very many records. */
+class JoinTest {
+  private static final Topic<String, Long> CUSTOMERS = Topic.json("customers", Long.class);
+  private static final Topic<String, Long> ORDERS = Topic.json("orders", Long.class);
+  private static final Topic<String, Long> JOINED = Topic.json("joined", Long.class);
+
+  private static Pipeline joining(UnaryOperator<Flow<String, Long>> prepare, Join how) {
+    Pipeline pipeline = Pipeline.named("job");
+    var customers = pipeline.read(CUSTOMERS, EventTime.ofTimestamps());
+    prepare
+        .apply(pipeline.read(ORDERS, EventTime.ofTimestamps()))
+        .join(customers, how, (order, customer) -> 1_000 * order + customer)
+        .write(JOINED);
+    return pipeline;
+  }
+
+  private static void sendWithTwoPartitioners(Simulation simulation) {
+    for (long n = 1; n <= 20; n++) {
+      CRC32 crc = new CRC32();
+      crc.update(("c" + n).getBytes(UTF_8));
+      simulation
+          .send(CUSTOMERS, "c" + n, n)
+          .send(ORDERS, new ProducerRecord<>("orders", (int) (crc.getValue() % 6), "c" + n, n));
+    }
+  }
+
+  @SimulatedTest
+  void aTopicThatAnotherPartitionerPlacedIsReported(Simulation simulation) {
+    sendWithTwoPartitioners(
+        simulation.partitions(6).start(joining(orders -> orders, Join.asOf("customer"))));
+
+    assertThatThrownBy(() -> simulation.records(JOINED))
+        .isExactlyInstanceOf(SemelException.class)
+        .hasMessageContainingAll("the topic orders has the key 'c", "Shuffle that flow");
+  }
+
+  @SimulatedTest(faultSchedules = 5)
+  void andJoinsWholeOnceItIsShuffled(Simulation simulation) {
+    simulation
+        .partitions(6)
+        .start(
+            joining(
+                orders -> orders.shuffle(Topic.json("placed", Long.class)), Join.asOf("customer")));
+    sendWithTwoPartitioners(simulation);
+
+    assertThat(simulation.endInput().records(JOINED).stream().map(ConsumerRecord::value))
+        .containsExactlyInAnyOrderElementsOf(
+            LongStream.rangeClosed(1, 20).map(n -> 1_001 * n).boxed().toList());
+  }
+
+  @SimulatedTest
+  void aKeyWithManyRecordsInOneIntervalMeetsThemAll(Simulation simulation) {
+    simulation.start(
+        joining(orders -> orders, Join.within("pairs", Duration.ofHours(1), Duration.ofHours(1))));
+    LongStream.range(0, 500).forEach(n -> simulation.send(CUSTOMERS, "k", n));
+    simulation.records(JOINED);
+
+    assertThat(simulation.send(ORDERS, "k", 0L).endInput().values(JOINED, "k"))
+        .isEqualTo(LongStream.range(0, 500).boxed().toList());
+  }
+
+  @SimulatedTest(faultSchedules = 20)
+  void aLookupSeesEveryRowThatWasWrittenBeforeItsRecord(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(ORDERS)
+        .leftLookup(
+            CUSTOMERS, order -> "c" + order, (order, customer) -> customer == null ? -1 : customer)
+        .write(JOINED);
+    simulation.start(pipeline);
+    LongStream.range(0, 30)
+        .forEach(n -> simulation.send(CUSTOMERS, "c" + n, n).send(ORDERS, "k", n));
+    assertThat(simulation.values(JOINED, "k")).isEqualTo(LongStream.range(0, 30).boxed().toList());
+
+    simulation
+        .send(CUSTOMERS, "c1", null)
+        .send(CUSTOMERS, "c2", 99L)
+        .send(ORDERS, "k", 1L)
+        .send(ORDERS, "k", 2L);
+
+    assertThat(simulation.values(JOINED, "k")).hasSize(32).endsWith(-1L, 99L);
+  }
+
+  @Test
+  void aFlowCannotMeetItsOwnShuffle() {
+    Pipeline pipeline = Pipeline.named("job");
+    var orders = pipeline.read(ORDERS, EventTime.ofTimestamps());
+    orders.join(orders.shuffle(Topic.json("again", Long.class)), Join.asOf("self"), Long::sum);
+
+    assertThatThrownBy(() -> Simulation.withoutFaults().start(pipeline))
+        .hasMessageContaining("Shuffle both flows");
+  }
+}
