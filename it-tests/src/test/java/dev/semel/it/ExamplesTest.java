@@ -96,7 +96,8 @@ class ExamplesTest extends ProcessTest {
   void eachMistakeGetsOneLine() throws Exception {
     Path notAJar = Files.writeString(scratch.resolve("notes.jar"), "text");
 
-    assertOneLine(run("ledgr", "a"), "Choose from: carrier-totals, ledger.");
+    assertOneLine(
+        run("ledgr", "a"), "Choose from: airport-days, carrier-totals, flight-weather, ledger.");
     assertOneLine(run("ledger", "a"), "the topic payments, which does not exist");
     assertOneLine(
         run("ledger", "a", "--set", "max.pol.records=5"), "Did you mean max.poll.records?");
