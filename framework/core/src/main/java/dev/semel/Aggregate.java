@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Values from different partitions come in no fixed order, and may be folded apart and merged.
  * So a result is the same every time only if it depends on neither. That holds for the built-in
- * ones.
+ * ones, but for ties in {@link #top}.
  *
  * <pre>{@code
  * Aggregate.<Payment>count().and(Aggregate.sum(Payment::cents), Total::new)

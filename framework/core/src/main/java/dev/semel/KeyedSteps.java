@@ -82,7 +82,8 @@ final class KeyedSteps {
     List<StateSpec> declared = specsOf(states);
     List<StateSpec> kept = withExpiry(declared, from);
     if (handler != null) {
-      kept.addAll(Timers.states(Names.check("timer", timers)));
+ if (from.timed() && from.batched()) { throw new SemelException(("The timers '%s' follow mapBatch, so what fires would depend on where batches" + " end. Put sortByTime between the two.").formatted(timers)); }
+ kept.addAll(Timers.states(Names.check("timer", timers)));
     }
     if (!kept.isEmpty()) {
       from.requireKeys("process");
@@ -155,8 +156,7 @@ final class KeyedSteps {
           "The window '%s' has to merge results, and its aggregate has no function for that. Give Aggregate.of one."
               .formatted(name));
     }
-    return from.mapping(
-        "window",
+    return from.batched(false).mapping("window",
         Step.Operate.of(step::operator)
             .keeping(step.states())
             .combining(
@@ -201,8 +201,7 @@ final class KeyedSteps {
     from.requireTime("sortByTime");
     TopicSpec keys = from.requireKeys("sortByTime");
     Serde<?> values = from.requireValues("sortByTime");
-    return from.keeping(
-        "sortByTime",
+    return from.batched(false).keeping("sortByTime",
         Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
             .keeping(List.of(TimeSort.state(Names.check("state", name)))));
   }

@@ -20,37 +20,35 @@ import org.jspecify.annotations.Nullable;
  *     since
  * @param values the serde of their values, or null if those may have changed type
  * @param timed whether they have event time, and come in step with the watermark
+ * @param batched whether they may have been held back for a batch
  */
 record Place(
     Graph graph,
     List<Step.Exit> exits,
     @Nullable TopicSpec keys,
     @Nullable Serde<?> values,
-    boolean timed) {
+    boolean timed, boolean batched) {
   static Place read(Graph graph, TopicSpec topic, @Nullable EventTimeSpec time) {
     return new Place(
         graph,
         List.of(new Step.Exit(graph.read(topic, time), 0)),
         topic,
         topic.values(),
-        time != null);
+        time != null, false);
   }
 
   Place shuffle(TopicSpec given, int partitions) {
     String name = Names.check("shuffle", given.name());
     TopicSpec topic = given.named(graph.shuffleTopic(name));
     int step = graph.shuffle(exits, new ShuffleSpec(name, topic, partitions, timed));
-    return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed);
+    return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed, false);
   }
 
   /** Adds a step that passes values on as they are. */
   Place keeping(String kind, Step.Operate work) {
     return new Place(
         graph,
-        List.of(new Step.Exit(graph.add(CallSite.of(kind), exits, work), 0)),
-        keys,
-        values,
-        timed);
+        List.of(new Step.Exit(graph.add(CallSite.of(kind), exits, work), 0)), keys, values, timed, batched);
   }
 
   /** Adds a step that makes new values. */
@@ -59,19 +57,21 @@ record Place(
   }
 
   Place secondExit() {
-    return new Place(graph, List.of(new Step.Exit(exits.get(0).step(), 1)), keys, values, timed);
+    return new Place(graph, List.of(new Step.Exit(exits.get(0).step(), 1)), keys, values, timed, batched);
   }
 
   Place withValues(@Nullable Serde<?> serde) {
-    return new Place(graph, exits, keys, serde, timed);
+    return new Place(graph, exits, keys, serde, timed, batched);
   }
 
   Place rekeyed() {
-    return new Place(graph, exits, null, values, timed);
+    return new Place(graph, exits, null, values, timed, batched);
   }
 
   Place untimed() {
-    return new Place(graph, exits, keys, values, false);
+    return new Place(graph, exits, keys, values, false, batched); }
+
+Place batched(boolean now) { return new Place(graph, exits, keys, values, timed, now);
   }
 
   Place merge(Place other) {
@@ -85,7 +85,7 @@ record Place(
         both,
         other.keys == null ? null : keys,
         Objects.equals(values, other.values) ? values : null,
-        timed && other.timed);
+        timed && other.timed, batched || other.batched);
   }
 
   Alarms.Domain domain() {

@@ -252,7 +252,7 @@ public final class Deployment {
     if (closed) {
       control.refresh();
     }
-    Ends unfinished = toEnd ? Ends.unfinished(control, cluster, scope) : null;
+    Ends unfinished = toEnd ? Ends.unfinished(control, cluster, scope, !keepOpen, closed) : null;
     if (closed && unfinished == null) {
       throw closedBefore();
     }
@@ -261,8 +261,9 @@ public final class Deployment {
 
   public SemelException closedBefore() {
     return new SemelException(
-        ("The pipeline %s has been run to its end, which closed every window, so no further record"
-                + " could be on time. A run with run.keep.open (--keep-open) does not do that. %s")
+        ("The pipeline %s has been run to its end, which closes every window, so no further record"
+ + " could be on time. If that run was interrupted, run it to the end again to finish it."
+ + " A run with run.keep.open (--keep-open) closes nothing. %s")
             .formatted(plan.pipeline(), known.startOver()));
   }
 

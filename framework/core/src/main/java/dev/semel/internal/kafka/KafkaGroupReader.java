@@ -143,9 +143,8 @@ final class KafkaGroupReader implements GroupReader {
           e instanceof LogTruncationException
               ? "the log was truncated"
               : "records were deleted before they were read, or the log was truncated";
-      throw new PositionGone(
-          gone.getKey(),
-          OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e));
+      SemelException report = OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e);
+ throw e instanceof LogTruncationException ? report : new PositionGone(gone.getKey(), report);
     } catch (KafkaException e) {
       throw explain(e);
     }
