@@ -175,8 +175,14 @@ public final class Flow<K, V> {
   public <R> Flow<K, R> mapBatch(
       Function<? super List<Message<K, V>>, ? extends List<? extends R>> handler) {
     requireNonNull(handler, "handler");
-    Step.Operate work = Step.Operate.of(wiring -> new BatchMap( this::message, batch -> handler.apply((List<Message<K, V>>) (List<?>) batch), wiring));
- return new Flow<>(place.mapping("mapBatch", work).batched(true));
+    Step.Operate work =
+        Step.Operate.of(
+            wiring ->
+                new BatchMap(
+                    this::message,
+                    batch -> handler.apply((List<Message<K, V>>) (List<?>) batch),
+                    wiring));
+    return new Flow<>(place.mapping("mapBatch", work).batched(true));
   }
 
   /** Replaces each value, by a function that also gets the state of the record's key. */

@@ -82,8 +82,13 @@ final class KeyedSteps {
     List<StateSpec> declared = specsOf(states);
     List<StateSpec> kept = withExpiry(declared, from);
     if (handler != null) {
- if (from.timed() && from.batched()) { throw new SemelException(("The timers '%s' follow mapBatch, so what fires would depend on where batches" + " end. Put sortByTime between the two.").formatted(timers)); }
- kept.addAll(Timers.states(Names.check("timer", timers)));
+      if (from.timed() && from.batched()) {
+        throw new SemelException(
+            ("The timers '%s' follow mapBatch, so what fires would depend on where batches"
+                    + " end. Put sortByTime between the two.")
+                .formatted(timers));
+      }
+      kept.addAll(Timers.states(Names.check("timer", timers)));
     }
     if (!kept.isEmpty()) {
       from.requireKeys("process");
@@ -156,13 +161,15 @@ final class KeyedSteps {
           "The window '%s' has to merge results, and its aggregate has no function for that. Give Aggregate.of one."
               .formatted(name));
     }
-    return from.batched(false).mapping("window",
-        Step.Operate.of(step::operator)
-            .keeping(step.states())
-            .combining(
-                step.windows() instanceof WindowSpec.Framed frames && fold.merger() != null
-                    ? new Combination(name, fold, frames)
-                    : null));
+    return from.batched(false)
+        .mapping(
+            "window",
+            Step.Operate.of(step::operator)
+                .keeping(step.states())
+                .combining(
+                    step.windows() instanceof WindowSpec.Framed frames && fold.merger() != null
+                        ? new Combination(name, fold, frames)
+                        : null));
   }
 
   static Place join(Place left, Place right, Join join, Joiner joiner) {
@@ -201,9 +208,11 @@ final class KeyedSteps {
     from.requireTime("sortByTime");
     TopicSpec keys = from.requireKeys("sortByTime");
     Serde<?> values = from.requireValues("sortByTime");
-    return from.batched(false).keeping("sortByTime",
-        Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
-            .keeping(List.of(TimeSort.state(Names.check("state", name)))));
+    return from.batched(false)
+        .keeping(
+            "sortByTime",
+            Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
+                .keeping(List.of(TimeSort.state(Names.check("state", name)))));
   }
 
   private static List<StateSpec> specsOf(List<State<?>> states) {

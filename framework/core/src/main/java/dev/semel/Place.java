@@ -27,14 +27,16 @@ record Place(
     List<Step.Exit> exits,
     @Nullable TopicSpec keys,
     @Nullable Serde<?> values,
-    boolean timed, boolean batched) {
+    boolean timed,
+    boolean batched) {
   static Place read(Graph graph, TopicSpec topic, @Nullable EventTimeSpec time) {
     return new Place(
         graph,
         List.of(new Step.Exit(graph.read(topic, time), 0)),
         topic,
         topic.values(),
-        time != null, false);
+        time != null,
+        false);
   }
 
   Place shuffle(TopicSpec given, int partitions) {
@@ -48,7 +50,11 @@ record Place(
   Place keeping(String kind, Step.Operate work) {
     return new Place(
         graph,
-        List.of(new Step.Exit(graph.add(CallSite.of(kind), exits, work), 0)), keys, values, timed, batched);
+        List.of(new Step.Exit(graph.add(CallSite.of(kind), exits, work), 0)),
+        keys,
+        values,
+        timed,
+        batched);
   }
 
   /** Adds a step that makes new values. */
@@ -57,7 +63,8 @@ record Place(
   }
 
   Place secondExit() {
-    return new Place(graph, List.of(new Step.Exit(exits.get(0).step(), 1)), keys, values, timed, batched);
+    return new Place(
+        graph, List.of(new Step.Exit(exits.get(0).step(), 1)), keys, values, timed, batched);
   }
 
   Place withValues(@Nullable Serde<?> serde) {
@@ -69,9 +76,11 @@ record Place(
   }
 
   Place untimed() {
-    return new Place(graph, exits, keys, values, false, batched); }
+    return new Place(graph, exits, keys, values, false, batched);
+  }
 
-Place batched(boolean now) { return new Place(graph, exits, keys, values, timed, now);
+  Place batched(boolean now) {
+    return new Place(graph, exits, keys, values, timed, now);
   }
 
   Place merge(Place other) {
@@ -85,7 +94,8 @@ Place batched(boolean now) { return new Place(graph, exits, keys, values, timed,
         both,
         other.keys == null ? null : keys,
         Objects.equals(values, other.values) ? values : null,
-        timed && other.timed, batched || other.batched);
+        timed && other.timed,
+        batched || other.batched);
   }
 
   Alarms.Domain domain() {

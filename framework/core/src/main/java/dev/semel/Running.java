@@ -1,9 +1,9 @@
 package dev.semel;
 
-import dev.semel.internal.plan.Stage;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
 import dev.semel.internal.runtime.Instance;
 import dev.semel.internal.runtime.Worker;
 import java.util.Comparator;
@@ -66,8 +66,9 @@ public final class Running implements AutoCloseable {
    * Moves one input, so that {@code offset} is processed next, and returns once that is committed.
    * Records are then skipped or processed again, as asked.
    *
-   * @throws SemelException if the partition has to do with state, a shuffle or event time, which would no longer match it, if it is
-   *     not among those of {@link #progress}, or if its log has no such offset
+   * @throws SemelException if the partition has to do with state, a shuffle or event time, which
+   *     would no longer match it, if it is not among those of {@link #progress}, or if its log has
+   *     no such offset
    */
   public void seek(TopicPartition partition, long offset) throws InterruptedException {
     checkNotInStep();
@@ -80,9 +81,14 @@ public final class Running implements AutoCloseable {
   private void checkSeekable(TopicPartition partition, long offset) {
     Plan plan = instance.environment().plan();
     Stage stage = plan.reads(partition.topic()) ? plan.stage(plan.taskOf(partition).stage()) : null;
- if (stage != null && !(stage.sent().isEmpty() && stage.received().isEmpty() && stage.timedInputs().isEmpty())) {
- throw new SemelException("Cannot seek in %s: it has event time, or is or feeds a shuffle.".formatted(partition)); }
- if (stage != null && stage.stateful()) {
+    if (stage != null
+        && !(stage.sent().isEmpty()
+            && stage.received().isEmpty()
+            && stage.timedInputs().isEmpty())) {
+      throw new SemelException(
+          "Cannot seek in %s: it has event time, or is or feeds a shuffle.".formatted(partition));
+    }
+    if (stage != null && stage.stateful()) {
       throw new SemelException(
           "Cannot seek in %s: it feeds state, which would no longer match its input."
               .formatted(partition));

@@ -18,12 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** bin/semel against the secure broker, with its settings in a file. */
 @Timeout(300)
+@Tag("chaos")
 class SecureCommandsTest {
   private final SecureKafka secure = SecureKafka.shared();
   private final List<SemelProcess> processes = new ArrayList<>();

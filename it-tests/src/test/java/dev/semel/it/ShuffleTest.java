@@ -116,17 +116,23 @@ class ShuffleTest extends PipelineTest {
     eventually(() -> assertThat(kafka.offsets(name).get(first).offset()).isEqualTo(200_000));
   }
 
-  @Test void aRunToTheEndThatWasGivenUpIsNotTakenUpAgainByOneThatKeepsOpen() throws Exception {
- kafka.send(List.of(new ProducerRecord<>(input, 0, "k", "-1"), new ProducerRecord<>(input, 1, "k", "-1")));
- assertThat(failureOf(countingSeconds(EventTime.of(n -> 1 / (n + 1))))).hasMessageContaining("by zero");
- sendTimes(0, 0, 1_001);
- sendTimes(1, 0, 1_001);
+  @Test
+  void aRunToTheEndThatWasGivenUpIsNotTakenUpAgainByOneThatKeepsOpen() throws Exception {
+    kafka.send(
+        List.of(
+            new ProducerRecord<>(input, 0, "k", "-1"), new ProducerRecord<>(input, 1, "k", "-1")));
+    assertThat(failureOf(countingSeconds(EventTime.of(n -> 1 / (n + 1)))))
+        .hasMessageContaining("by zero");
+    sendTimes(0, 0, 1_001);
+    sendTimes(1, 0, 1_001);
 
- runToEnd(countingSeconds(EventTime.of(n -> n)), "run.keep.open", true);
+    runToEnd(countingSeconds(EventTime.of(n -> n)), "run.keep.open", true);
 
- awaitOutput(List.of("2", "2000")); }
+    awaitOutput(List.of("2", "2000"));
+  }
 
- @Test void aShuffleKeepsItsPartitionCount() throws Exception {
+  @Test
+  void aShuffleKeepsItsPartitionCount() throws Exception {
     pipeline.read(numbersIn).shuffle(Topic.json("all", Long.class), 3).write(numbersOut);
     sendNumbers(0, 100, 10);
     runToEnd(pipeline);

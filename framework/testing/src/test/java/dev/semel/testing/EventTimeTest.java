@@ -100,30 +100,40 @@ class EventTimeTest {
     assertThat(record.headers().lastHeader("semel.offset").value()).asString(UTF_8).isEqualTo("1");
   }
 
-  @SimulatedTest void oneLongSilenceClosesTheLastWindow(Simulation simulation) {
- send(simulation.start(counting(TIME, MINUTES)), 0, "10:00:10");
+  @SimulatedTest
+  void oneLongSilenceClosesTheLastWindow(Simulation simulation) {
+    send(simulation.start(counting(TIME, MINUTES)), 0, "10:00:10");
 
- assertThat(simulation.advance(Duration.ofMinutes(2)).values(ROWS, "k")).hasSize(1); }
+    assertThat(simulation.advance(Duration.ofMinutes(2)).values(ROWS, "k")).hasSize(1);
+  }
 
- @SimulatedTest void anIdlePartitionDoesNotFollowAnotherPastTheClock(Simulation simulation) {
- simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES));
- send(simulation, 0, "2025-01-01T00:59:00Z");
- simulation.advance(Duration.ofMinutes(2));
+  @SimulatedTest
+  void anIdlePartitionDoesNotFollowAnotherPastTheClock(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES));
+    send(simulation, 0, "2025-01-01T00:59:00Z");
+    simulation.advance(Duration.ofMinutes(2));
 
- send(simulation, 1, "2025-01-01T00:02:00Z");
+    send(simulation, 1, "2025-01-01T00:02:00Z");
 
- assertThat(simulation.records(ASIDE)).isEmpty(); }
+    assertThat(simulation.records(ASIDE)).isEmpty();
+  }
 
- @SimulatedTest void timeSpentBehindAnActivePartitionDoesNotCountAsSilence(Simulation simulation) {
- simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES)).advance(Duration.ofMinutes(1));
- send(simulation, 0, "10:00:10");
- simulation.advance(Duration.ofSeconds(61));
+  @SimulatedTest
+  void timeSpentBehindAnActivePartitionDoesNotCountAsSilence(Simulation simulation) {
+    simulation
+        .partitions(2)
+        .start(counting(TIME.setAsideTo("aside"), MINUTES))
+        .advance(Duration.ofMinutes(1));
+    send(simulation, 0, "10:00:10");
+    simulation.advance(Duration.ofSeconds(61));
 
- send(simulation, 0, "10:00:12");
+    send(simulation, 0, "10:00:12");
 
- assertThat(simulation.records(ASIDE)).isEmpty(); }
+    assertThat(simulation.records(ASIDE)).isEmpty();
+  }
 
- @SimulatedTest void withNowhereToGoAFarFutureRecordIsABadRecord(Simulation simulation) {
+  @SimulatedTest
+  void withNowhereToGoAFarFutureRecordIsABadRecord(Simulation simulation) {
     simulation.partitions(1).start(counting(TIME, MINUTES));
     send(simulation, 0, "09:00:05", "2099-01-01T00:00:00Z");
 
@@ -245,8 +255,13 @@ class EventTimeTest {
         .hasMessageContaining("has to merge");
     assertThatThrownBy(() -> timed.map(Instant::toString).sortByTime("s"))
         .hasMessageContaining("withSerde");
-    assertThatThrownBy(() -> timed.mapBatch(batch -> batch).processWithTimers("t", (message, context) -> {}, (timer, context) -> {})).hasMessageContaining("Put sortByTime between");
-assertThatThrownBy(() -> Windows.hopping(Duration.ofSeconds(10), Duration.ofSeconds(3)))
+    assertThatThrownBy(
+            () ->
+                timed
+                    .mapBatch(batch -> batch)
+                    .processWithTimers("t", (message, context) -> {}, (timer, context) -> {}))
+        .hasMessageContaining("Put sortByTime between");
+    assertThatThrownBy(() -> Windows.hopping(Duration.ofSeconds(10), Duration.ofSeconds(3)))
         .hasMessageContaining("whole steps");
     assertThatThrownBy(() -> TIME.disorder(Duration.ofSeconds(-1)))
         .hasMessageContaining("not negative");

@@ -262,8 +262,8 @@ public final class Deployment {
   public SemelException closedBefore() {
     return new SemelException(
         ("The pipeline %s has been run to its end, which closes every window, so no further record"
- + " could be on time. If that run was interrupted, run it to the end again to finish it."
- + " A run with run.keep.open (--keep-open) closes nothing. %s")
+                + " could be on time. If that run was interrupted, run it to the end again to finish it."
+                + " A run with run.keep.open (--keep-open) closes nothing. %s")
             .formatted(plan.pipeline(), known.startOver()));
   }
 

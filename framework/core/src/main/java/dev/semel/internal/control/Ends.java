@@ -59,14 +59,19 @@ public final class Ends {
   }
 
   /**
- * Returns the latest run, unless that is over, is of another kind than is wanted, or has since been
- * passed by a run without end. One that has closed anything can only be finished.
- */
-  static @Nullable Ends unfinished(ControlTopic control, Cluster cluster, Scope scope, boolean closes, boolean anyClosed) { long latest = latestOf(control.claims(SUBJECT));
+   * Returns the latest run, unless that is over, is of another kind than is wanted, or has since
+   * been passed by a run without end. One that has closed anything can only be finished.
+   */
+  static @Nullable Ends unfinished(
+      ControlTopic control, Cluster cluster, Scope scope, boolean closes, boolean anyClosed) {
+    long latest = latestOf(control.claims(SUBJECT));
     if (latest > 0 && !control.flagged(REACHED + latest)) {
       Ends open = new Ends(control, cluster, scope, latest);
       if (open.offsets.keySet().equals(new HashSet<>(scope.sources))
-          && (anyClosed || (open.closes == (closes && !scope.timed.isEmpty()) && !open.passed() && open.remaining() >= 0))) {
+          && (anyClosed
+              || (open.closes == (closes && !scope.timed.isEmpty())
+                  && !open.passed()
+                  && open.remaining() >= 0))) {
         LOG.info("Joining an unfinished run to the end, with the ends that it fixed.");
         return open;
       }
@@ -98,9 +103,12 @@ public final class Ends {
     return new Ends(control, cluster, scope, latest + 1);
   }
 
-  private boolean passed() { return cluster.lastOffsets(offsets.keySet()).entrySet().stream().anyMatch(committed -> committed.getValue().offset() > of(committed.getKey())); }
+  private boolean passed() {
+    return cluster.lastOffsets(offsets.keySet()).entrySet().stream()
+        .anyMatch(committed -> committed.getValue().offset() > of(committed.getKey()));
+  }
 
-private static long latestOf(List<ControlTopic.Claim> claims) {
+  private static long latestOf(List<ControlTopic.Claim> claims) {
     return claims.stream().mapToLong(Ends::runOf).max().orElse(0);
   }
 

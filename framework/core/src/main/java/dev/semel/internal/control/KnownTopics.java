@@ -79,8 +79,14 @@ final class KnownTopics {
       }
     }
     plan.stages().stream().filter(Stage::stateful).forEach(stage -> checkCounts(stage, found));
- for (String source : plan.timedSources()) { if (knows(source) && firstPartitionCount(source) != count(found, source)) {
- throw new SemelException(("The topic %s has grown from %d to %d partitions, and windows may have closed" + " without the new ones. %s").formatted(source, firstPartitionCount(source), count(found, source), startOver())); } }
+    for (String source : plan.timedSources()) {
+      if (knows(source) && firstPartitionCount(source) != count(found, source)) {
+        throw new SemelException(
+            ("The topic %s has grown from %d to %d partitions, and windows may have closed"
+                    + " without the new ones. %s")
+                .formatted(source, firstPartitionCount(source), count(found, source), startOver()));
+      }
+    }
   }
 
   private void checkCounts(Stage stage, Map<String, TopicInfo> found) {

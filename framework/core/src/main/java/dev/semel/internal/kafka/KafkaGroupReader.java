@@ -143,8 +143,9 @@ final class KafkaGroupReader implements GroupReader {
           e instanceof LogTruncationException
               ? "the log was truncated"
               : "records were deleted before they were read, or the log was truncated";
-      SemelException report = OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e);
- throw e instanceof LogTruncationException ? report : new PositionGone(gone.getKey(), report);
+      SemelException report =
+          OffsetErrors.inputGone(worker.pipeline(), gone.getKey(), gone.getValue(), detail, e);
+      throw e instanceof LogTruncationException ? report : new PositionGone(gone.getKey(), report);
     } catch (KafkaException e) {
       throw explain(e);
     }

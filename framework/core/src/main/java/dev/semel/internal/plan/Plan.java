@@ -95,7 +95,11 @@ public final class Plan {
 
   /** Refuses a plan whose state a crash could leave unreadable under this guarantee. */
   public void checkFits(Guarantee guarantee) {
- if (guarantee == Guarantee.AT_MOST_ONCE && !shuffleTopics().isEmpty()) { throw new SemelException("A shuffle cannot run under at_most_once, where committed offsets do not say that its" + " records were written."); }
+    if (guarantee == Guarantee.AT_MOST_ONCE && !shuffleTopics().isEmpty()) {
+      throw new SemelException(
+          "A shuffle cannot run under at_most_once, where committed offsets do not say that its"
+              + " records were written.");
+    }
     for (Stage stage : stages) {
       for (StateSpec state : stage.states()) {
         if (!state.survivesTearing() && guarantee != Guarantee.EXACTLY_ONCE) {

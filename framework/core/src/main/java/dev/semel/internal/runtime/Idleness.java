@@ -20,8 +20,8 @@ final class Idleness {
   private final Map<String, EventTimeSpec> peers;
   private long heardMillis;
   private long movedMillis = Long.MIN_VALUE;
-private long peersHeardMillis;
-private long peersOffsets;
+  private long peersHeardMillis;
+  private long peersOffsets;
 
   /** {@code peers} are the sources whose records meet this one's, its own included. */
   Idleness(TopicPartition partition, Map<String, EventTimeSpec> peers, long nowMillis) {
@@ -29,7 +29,8 @@ private long peersOffsets;
     this.own = Objects.requireNonNull(peers.get(partition.topic()));
     this.peers = peers;
     this.heardMillis = nowMillis;
-this.peersHeardMillis = nowMillis; }
+    this.peersHeardMillis = nowMillis;
+  }
 
   void heard(long nowMillis) {
     heardMillis = nowMillis;
@@ -38,7 +39,7 @@ this.peersHeardMillis = nowMillis; }
   /** Returns what the partition's time should become, or null if it is to stay. */
   @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
     notePeers(board);
-Board.Row row = board.rows().get(partition);
+    Board.Row row = board.rows().get(partition);
     long idleFrom = Math.max(heardMillis, board.unbrokenSinceMillis()) + own.idleMillis();
     if (row == null || position < row.end() || board.askedMillis() < idleFrom) {
       return null;
@@ -56,11 +57,14 @@ Board.Row row = board.rows().get(partition);
     }
     long target = slowestActive;
     if (slowestActive == Long.MAX_VALUE) {
-      long passed = board.askedMillis() - Math.max(Math.max(idleFrom, movedMillis), peersHeardMillis + own.idleMillis());
+      long passed =
+          board.askedMillis()
+              - Math.max(Math.max(idleFrom, movedMillis), peersHeardMillis + own.idleMillis());
       boolean step = current.watermark() != TimeStatus.NO_TIME && passed >= PACE_STEP_MILLIS;
-      target = Math.max(greatest, step ? current.watermark() + passed : TimeStatus.NO_TIME); }
- // Or one record from a fast clock would make the other partitions' good ones late.
- target = Math.min(target, board.askedMillis() - own.disorderMillis());
+      target = Math.max(greatest, step ? current.watermark() + passed : TimeStatus.NO_TIME);
+    }
+    // Or one record from a fast clock would make the other partitions' good ones late.
+    target = Math.min(target, board.askedMillis() - own.disorderMillis());
     if (target > current.watermark()) {
       movedMillis = board.askedMillis();
       return new TimeStatus(target, true, false, false);
@@ -69,13 +73,18 @@ Board.Row row = board.rows().get(partition);
   }
 
   /** The clock's pace counts only from when the last of them has been silent for long enough. */
- private void notePeers(Board board) {
- long offsets = 0;
- for (Map.Entry<TopicPartition, Board.Row> other : board.rows().entrySet()) {
- offsets += peers.containsKey(other.getKey().topic()) ? other.getValue().committed() : 0; }
- if (offsets != peersOffsets) { peersOffsets = offsets; peersHeardMillis = board.askedMillis(); } }
+  private void notePeers(Board board) {
+    long offsets = 0;
+    for (Map.Entry<TopicPartition, Board.Row> other : board.rows().entrySet()) {
+      offsets += peers.containsKey(other.getKey().topic()) ? other.getValue().committed() : 0;
+    }
+    if (offsets != peersOffsets) {
+      peersOffsets = offsets;
+      peersHeardMillis = board.askedMillis();
+    }
+  }
 
- /** A partition that allows more disorder than the one it follows must stay that much behind. */
+  /** A partition that allows more disorder than the one it follows must stay that much behind. */
   private long asOwn(long watermark, EventTimeSpec theirs) {
     return watermark == TimeStatus.NO_TIME
         ? watermark

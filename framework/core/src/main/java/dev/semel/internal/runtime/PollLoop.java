@@ -17,6 +17,7 @@ import dev.semel.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +49,9 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private final Intake intake;
   private final long maxDrainNanos;
   private @Nullable Membership published;
+
+  /** The tenures that have been let go, and that the commit thread may still be working for. */
+  private final Set<Tenure> unreleased = new HashSet<>();
 
   private long lastPollNanos;
   private boolean subscribed;
@@ -109,6 +113,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   void released(Tenure tenure, boolean whole) {
     post(
         () -> {
+          unreleased.remove(tenure);
           if (ownership.phase(tenure) != null) {
             drainedWhole &= whole || !stopping;
             ownership.end(tenure);
@@ -281,6 +286,31 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       readMail();
     }
     abandon(leaving);
+    if (unreleased.stream()
+        .anyMatch(old -> leaving.stream().anyMatch(tenure -> tenure.task().equals(old.task())))) {
+      fenceOwnWriter();
+    }
+  }
+
+  /**
+   * Under the consumer protocol, a member that has more to hand over keeps its epoch after it has
+   * let some partitions go. Offsets for those that are still on their way would be accepted, after
+   * their new owner's. So the producer that may be sending them is fenced first.
+   */
+  private void fenceOwnWriter() {
+    boolean needed =
+        !environment.clientSettings().classicProtocol()
+            && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE;
+    while (needed && !ending()) {
+      try {
+        environment.clients().cluster().fence(List.of(worker.identity().transactionalId()));
+        needed = false;
+      } catch (KafkaFault e) {
+        LOG.warn("{} cannot hand over yet. {}", worker, e.getMessage());
+        scheduler.awaitMail(this, POLL.toNanos());
+        readMail();
+      }
+    }
   }
 
   @Override
@@ -335,6 +365,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         worker.restorer().finish(tenure);
       } else if (phase == Phase.RUNNING) {
         running.add(tenure);
+        unreleased.add(tenure);
         ownership.move(tenure, Phase.DRAINING);
         if (!ending()) {
           intake.close(environment.plan().inputsOf(tenure.task()));

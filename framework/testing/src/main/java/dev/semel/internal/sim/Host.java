@@ -33,6 +33,7 @@ final class Host {
   private @Nullable Crew crew;
   private @Nullable Stores stores;
   private boolean stopping;
+  private boolean loopsEnded;
   private int starts;
 
   Host(Site site, String name, int workerCount, BiFunction<Host, SimProcess, Hazards> hazardsOf) {
@@ -60,6 +61,7 @@ final class Host {
     process = started;
     crew = null;
     stopping = false;
+    loopsEnded = false;
     world.note(name + " starts as " + instanceId);
     try {
       Crew own =
@@ -117,6 +119,9 @@ final class Host {
   }
 
   private void fail(Throwable failure) {
+    if (loopsEnded) {
+      return; // What loops throw as they are ended is a result of that.
+    }
     if (failure instanceof BadRecordException) {
       stop(() -> {});
     } else {
@@ -160,6 +165,7 @@ final class Host {
     } else if (world.nanos() > deadlineNanos
         || crew == null
         || crew.workers().stream().allMatch(worker -> worker.awaitDrained(0))) {
+      loopsEnded = true;
       if (crew != null) {
         crew.end();
       }

@@ -172,7 +172,11 @@ public final class Simulator {
     settle();
     // A task that starts anew counts its partition's silence anew.
     if (nemesis != null) {
-      Audit.awaitRest(site, hosts); } else { world.run(TIME_TO_NOTICE); } world.advancePipelineClock(time);
+      Audit.awaitRest(site, hosts);
+    } else {
+      world.run(TIME_TO_NOTICE);
+    }
+    world.advancePipelineClock(time);
     world.run(TIME_TO_NOTICE);
     settled = false;
   }

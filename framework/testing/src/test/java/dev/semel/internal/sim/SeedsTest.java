@@ -26,6 +26,12 @@ class SeedsTest {
     seeds.parallel().forEach(new Scenario());
   }
 
+  /** A hand-over gave up on a stalled commit, whose offsets then passed with an unchanged epoch. */
+  @Test
+  void aCommitThatOutlastsItsHandOverIsFenced() {
+    new Scenario().accept(24_928);
+  }
+
   @Test
   void aSeedAlwaysGivesTheSameRun() {
     List<String> traces = new ArrayList<>();
