@@ -17,6 +17,9 @@ final class Nemesis {
   private static final int MAX_HOSTS = 4;
   private static final int MAX_FAULTS_PER_STORM = 12;
 
+  /** These take so few calls that rare faults would mostly miss them all. */
+  private static final int FEW_RECORDS = 20;
+
   /** A worker stops at the fourth damaged store of a task. */
   private static final int MAX_DAMAGED_STORES = 2;
 
@@ -45,9 +48,12 @@ final class Nemesis {
     world.after(world.upTo(LONGEST_CALM), this::strikeAtRandom);
   }
 
-  void beginStorm() {
+  void beginStorm(int records) {
     faultsLeft = 1 + world.below(MAX_FAULTS_PER_STORM);
     faultChance = world.oneOf(List.of(0.002, 0.005, 0.02, 0.1));
+    if (records < FEW_RECORDS) {
+      faultChance = Math.max(faultChance, 0.05);
+    }
   }
 
   void endStorm() {

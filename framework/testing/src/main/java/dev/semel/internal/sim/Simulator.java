@@ -136,7 +136,7 @@ public final class Simulator {
   }
 
   private void feedThroughStorm(Nemesis storm) {
-    storm.beginStorm();
+    storm.beginStorm(input.size());
     while (!input.isEmpty() && failure == null) {
       input.removeFirst().run();
       if (world.chance(0.5)) {
