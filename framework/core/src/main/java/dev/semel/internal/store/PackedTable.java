@@ -6,7 +6,9 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An entry is its size, its key's length and its value's (two bytes each), a status byte, the
  * key and the value. It is overwritten in place if the new value fits, and appended anew if not.
- * Space comes back only when the oldest slab is dropped.
+ * Space comes back only when the oldest slab goes, which suits state that expires in the order it
+ * came.
  */
 final class PackedTable {
   /** Stands for a key that the table does not have, as opposed to one that is deleted. */
@@ -24,6 +27,7 @@ final class PackedTable {
   private static final int SLAB_BYTES = 32 << 10;
   private static final int MAX_ENTRY_BYTES = SLAB_BYTES / 8;
   private static final int ALIGNMENT = 8;
+  private static final int SPARE_SLABS = 2;
 
   /** An address is a slab's number, modulo what is left of 32 bits, and an aligned offset in it. */
   private static final int OFFSET_BITS = Integer.numberOfTrailingZeros(SLAB_BYTES / ALIGNMENT);
@@ -38,6 +42,10 @@ final class PackedTable {
   private static final byte CLEAN = 0;
   private static final byte DIRTY = 1;
   private static final byte DEAD = 2;
+
+  /** Dirty, and the disk has no value for the key. So a deletion need leave no trace. */
+  private static final byte NEW = 3;
+
   private static final int DELETED = -1;
   private static final byte[] NO_SLAB = {};
   private static final VarHandle SHORTS =
@@ -51,6 +59,9 @@ final class PackedTable {
   private long oldestSlab;
   private long endSlab;
   private int freeAt = SLAB_BYTES;
+
+  /** The size of the entries that have a value. */
+  private long liveBytes;
 
   /** Keeps the reads of {@link #warm} from being optimised away. */
   @SuppressWarnings("UnusedVariable")
@@ -70,6 +81,11 @@ final class PackedTable {
 
   long bytes() {
     return index.bytes() + (endSlab - oldestSlab) * SLAB_BYTES;
+  }
+
+  /** Returns whether slabs take over twice what their values need. */
+  boolean wasteful() {
+    return (endSlab - oldestSlab - SPARE_SLABS) * SLAB_BYTES > 2 * liveBytes;
   }
 
   long oldestSlab() {
@@ -111,23 +127,39 @@ final class PackedTable {
   /**
    * Sets an entry that {@link #fits}, and marks it dirty. A null value marks the key deleted.
    *
-   * @return whether the entry was dirty already, and had to move to the newest slab
+   * @param whole whether the disk has no key of this state that the table lacks
    */
-  boolean put(byte[] key, int hash, byte @Nullable [] value) {
-    boolean movedDirty = false;
+  void put(byte[] key, int hash, byte @Nullable [] value, boolean whole) {
     int needed = needed(key, value);
     int slot = find(key, hash);
-    if (slot != SlotIndex.NONE) {
-      byte[] slab = slabAt(index.address(slot));
-      int at = offsetOf(index.address(slot));
-      if (needed <= field(slab, at)) {
-        setValue(slab, at, value);
-        return false;
+    if (slot == SlotIndex.NONE) {
+      if (value != null || !whole) {
+        append(key, hash, value, needed, whole ? NEW : DIRTY);
       }
-      movedDirty = slab[at + STATUS] == DIRTY;
-      kill(slot);
-      needed += needed / 4; // It has grown once, and may well again.
+      return;
     }
+    byte[] slab = slabAt(index.address(slot));
+    int at = offsetOf(index.address(slot));
+    byte status = slab[at + STATUS] == NEW ? NEW : DIRTY;
+    if (status == NEW && value == null) {
+      kill(slot);
+    } else if (needed <= field(slab, at)) {
+      liveBytes -= liveBytesAt(slab, at);
+      setValue(slab, at, value, status);
+    } else {
+      kill(slot);
+      append(key, hash, value, needed + needed / 4, status); // It may well grow again.
+    }
+  }
+
+  /** Adds what the disk has for a key, unless the table knows better. It must {@link #fits}. */
+  void load(byte[] key, int hash, byte @Nullable [] value) {
+    if (find(key, hash) == SlotIndex.NONE) {
+      append(key, hash, value, needed(key, value), CLEAN);
+    }
+  }
+
+  private void append(byte[] key, int hash, byte @Nullable [] value, int needed, byte status) {
     int size = (needed + ALIGNMENT - 1) & -ALIGNMENT;
     if (freeAt + size > SLAB_BYTES) {
       addSlab();
@@ -136,10 +168,9 @@ final class PackedTable {
     SHORTS.set(slab, freeAt, (short) size);
     SHORTS.set(slab, freeAt + KEY_LENGTH, (short) key.length);
     System.arraycopy(key, 0, slab, freeAt + HEADER_BYTES, key.length);
-    setValue(slab, freeAt, value);
+    setValue(slab, freeAt, value, status);
     index.add(hash, address(endSlab - 1, freeAt));
     freeAt += size;
-    return movedDirty;
   }
 
   /** Forgets a key, dirty or not. */
@@ -154,11 +185,9 @@ final class PackedTable {
   void takeDirty(long slabNumber, IntPredicate stateIds, Changes changes) {
     byte[] slab = slab(slabNumber);
     for (int at = ALIGNMENT; hasEntry(slab, at); at += field(slab, at)) {
-      int key = at + HEADER_BYTES;
-      if (slab[at + STATUS] == DIRTY && stateIds.test(stateId(slab, key))) {
+      if (dirty(slab, at) && stateIds.test(stateId(slab, at + HEADER_BYTES))) {
         slab[at + STATUS] = CLEAN;
-        changes.add(
-            Arrays.copyOfRange(slab, key, key + field(slab, at + KEY_LENGTH)), valueAt(slab, at));
+        changes.add(keyAt(slab, at), valueAt(slab, at));
       }
     }
   }
@@ -168,11 +197,30 @@ final class PackedTable {
     return ((bytes[at] & 0xFF) << 8) | (bytes[at + 1] & 0xFF);
   }
 
-  /** Forgets the oldest slab's entries, which must all be clean. */
-  void dropOldestSlab() {
+  /**
+   * Forgets the oldest slab's entries, which must all be clean. {@code lost} hears of each value's
+   * state.
+   */
+  void dropOldestSlab(IntConsumer lost) {
+    removeOldestSlab((slab, at) -> lost.accept(stateId(slab, at + HEADER_BYTES)));
+  }
+
+  /** As {@link #dropOldestSlab}, but its values move to the newest. */
+  void recycleOldestSlab() {
+    removeOldestSlab(
+        (slab, at) -> {
+          byte[] key = keyAt(slab, at);
+          append(key, Hashing.of(key), valueAt(slab, at), field(slab, at), CLEAN);
+        });
+  }
+
+  private void removeOldestSlab(ObjIntConsumer<byte[]> survivor) {
     byte[] slab = slab(oldestSlab);
+    if (oldestSlab + 1 == endSlab) {
+      freeAt = SLAB_BYTES;
+    }
     for (int at = ALIGNMENT; hasEntry(slab, at); at += field(slab, at)) {
-      if (slab[at + STATUS] == DIRTY) {
+      if (dirty(slab, at)) {
         throw new IllegalStateException("A change was about to be dropped before it was written.");
       }
       if (slab[at + STATUS] == CLEAN) {
@@ -181,13 +229,26 @@ final class PackedTable {
         while (index.address(slot) != address(oldestSlab, at)) {
           slot = index.next(hash, slot);
         }
-        index.remove(slot);
+        kill(slot);
+        if (field(slab, at + VALUE_LENGTH) != DELETED) {
+          survivor.accept(slab, at);
+        }
       }
     }
     slabs[(int) (oldestSlab++ & (slabs.length - 1))] = NO_SLAB;
-    if (oldestSlab == endSlab) {
-      freeAt = SLAB_BYTES;
-    }
+  }
+
+  private static boolean dirty(byte[] slab, int at) {
+    return slab[at + STATUS] == DIRTY || slab[at + STATUS] == NEW;
+  }
+
+  private static int liveBytesAt(byte[] slab, int at) {
+    return field(slab, at + VALUE_LENGTH) == DELETED ? 0 : field(slab, at);
+  }
+
+  private static byte[] keyAt(byte[] slab, int at) {
+    return Arrays.copyOfRange(
+        slab, at + HEADER_BYTES, at + HEADER_BYTES + field(slab, at + KEY_LENGTH));
   }
 
   private int find(byte[] key, int hash) {
@@ -203,7 +264,10 @@ final class PackedTable {
   }
 
   private void kill(int slot) {
-    slabAt(index.address(slot))[offsetOf(index.address(slot)) + STATUS] = DEAD;
+    byte[] slab = slabAt(index.address(slot));
+    int at = offsetOf(index.address(slot));
+    liveBytes -= liveBytesAt(slab, at);
+    slab[at + STATUS] = DEAD;
     index.remove(slot);
   }
 
@@ -224,8 +288,9 @@ final class PackedTable {
     return at < SLAB_BYTES && field(slab, at) != 0;
   }
 
-  private static void setValue(byte[] slab, int at, byte @Nullable [] value) {
-    slab[at + STATUS] = DIRTY;
+  private void setValue(byte[] slab, int at, byte @Nullable [] value, byte status) {
+    slab[at + STATUS] = status;
+    liveBytes += value == null ? 0 : field(slab, at);
     SHORTS.set(slab, at + VALUE_LENGTH, (short) (value == null ? DELETED : value.length));
     if (value != null) {
       System.arraycopy(

@@ -19,7 +19,8 @@ import org.slf4j.LoggerFactory;
  * <p>All that it holds is committed, so an entry may reach the disk at any time. What must wait is
  * the checkpoint. A sweep goes over the table, oldest slab first, writing what is dirty; at its end
  * the disk has everything up to the checkpoint of its start, and gets that one. After a crash the
- * disk may thus hold some changes from beyond its checkpoint, which the changelog writes again.
+ * disk may thus hold some changes from beyond its checkpoint, which the changelog writes again. For
+ * the same reason a sweep may miss an entry that has changed since it began.
  *
  * <p>The table has no order. So once a state has been scanned, its changes go straight to the disk.
  */
@@ -40,6 +41,8 @@ public final class WriteBackStore implements Store {
   /** About as many as stay in the processor's cache between being warmed and being used. */
   private static final int KEYS_PER_LOCK = 256;
 
+  private static final int KEYS_PER_LOAD = 2_048;
+
   @SuppressWarnings("StaticAssignmentOfThrowable") // There may be no memory to make it later.
   private static final StoreFault INTERRUPTED =
       new StoreFault("A write to the store was cut short.", false, null);
@@ -55,6 +58,7 @@ public final class WriteBackStore implements Store {
   private final Object writing = new Object();
 
   private PackedTable table = new PackedTable();
+  private Coverage coverage = new Coverage();
   private volatile BitSet scannedStates = new BitSet();
   private volatile @Nullable Checkpoint checkpoint;
 
@@ -97,9 +101,27 @@ public final class WriteBackStore implements Store {
     byte[] value;
     synchronized (reading) {
       checkUsable();
-      value = table.get(key, Hashing.of(key));
+      value = fromTable(key, Hashing.of(key));
     }
-    return value == PackedTable.UNKNOWN ? disk.get(key) : value;
+    return value == PackedTable.UNKNOWN ? noteIfMissing(key, disk.get(key)) : value;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private byte @Nullable [] fromTable(byte[] key, int hash) {
+    byte[] value = table.get(key, hash);
+    return value == PackedTable.UNKNOWN && coverage.whole(PackedTable.stateId(key, 0))
+        ? null
+        : value;
+  }
+
+  private byte @Nullable [] noteIfMissing(byte[] key, byte @Nullable [] fromDisk) {
+    int state = PackedTable.stateId(key, 0);
+    if (fromDisk == null && !scannedStates.get(state)) {
+      synchronized (reading) {
+        coverage.missed(state);
+      }
+    }
+    return fromDisk;
   }
 
   @Override
@@ -116,7 +138,7 @@ public final class WriteBackStore implements Store {
         checkUsable();
         table.warm(hashes, count);
         for (int i = 0; i < count; i++) {
-          values.add(table.get(keys.get(from + i), hashes[i]));
+          values.add(fromTable(keys.get(from + i), hashes[i]));
           if (values.get(from + i) == PackedTable.UNKNOWN) {
             unknown.add(keys.get(from + i));
           }
@@ -125,7 +147,11 @@ public final class WriteBackStore implements Store {
     }
     if (!unknown.isEmpty()) {
       var fromDisk = disk.getAll(unknown).iterator();
-      values.replaceAll(value -> value == PackedTable.UNKNOWN ? fromDisk.next() : value);
+      for (int i = 0; i < values.size(); i++) {
+        if (values.get(i) == PackedTable.UNKNOWN) {
+          values.set(i, noteIfMissing(keys.get(i), fromDisk.next()));
+        }
+      }
     }
     return values;
   }
@@ -171,6 +197,7 @@ public final class WriteBackStore implements Store {
                 0,
                 new Checkpoint(reached.changelogId(), 0, reached.caughtUpMillis()));
           }
+          loadAPage();
           absorb(changes);
           checkpoint = reached;
           long perSweep =
@@ -194,16 +221,45 @@ public final class WriteBackStore implements Store {
         for (int i = 0; i < count; i++) {
           byte[] key = changes.key(from + i);
           byte[] value = changes.value(from + i);
-          if (!PackedTable.fits(key, value) || scanned.get(PackedTable.stateId(key, 0))) {
+          int state = PackedTable.stateId(key, 0);
+          if (!PackedTable.fits(key, value) || scanned.get(state)) {
             table.remove(key, hashes[i]);
+            coverage.lost(state);
             direct.add(key, value);
-          } else if (table.put(key, hashes[i], value)) {
-            direct.add(key, value); // It may have moved out of the sweep's way.
+          } else {
+            table.put(key, hashes[i], value, coverage.whole(state));
           }
         }
       }
     }
     write(direct);
+  }
+
+  private void loadAPage() {
+    byte[] from;
+    synchronized (reading) {
+      from = coverage.loadFrom();
+    }
+    if (from == null) {
+      return;
+    }
+    int state = PackedTable.stateId(from, 0);
+    boolean room = table.bytes() < shareBytes.getAsLong() * 3 / 4;
+    Changes page =
+        room ? disk.scan(from, Coverage.startOf(state + 1), KEYS_PER_LOAD) : new Changes(0);
+    synchronized (reading) {
+      for (int i = 0; i < page.size(); i++) {
+        room &= PackedTable.fits(page.key(i), page.value(i));
+        if (room) {
+          table.load(page.key(i), Hashing.of(page.key(i)), page.value(i));
+        }
+      }
+      if (room) {
+        coverage.loaded(page, page.size() == KEYS_PER_LOAD);
+      } else {
+        coverage.lost(state);
+      }
+    }
   }
 
   /** Does this share of a sweep. */
@@ -235,10 +291,14 @@ public final class WriteBackStore implements Store {
 
   private void evict() {
     long share = Math.min(shareBytes.getAsLong(), PackedTable.MAX_BYTES);
-    while (table.bytes() > share && table.oldestSlab() < table.endSlab()) {
+    while (table.wasteful() || (table.bytes() > share && table.oldestSlab() < table.endSlab())) {
       writeBack(table.oldestSlab(), table.oldestSlab() + 1, id -> true);
       synchronized (reading) {
-        table.dropOldestSlab();
+        if (table.wasteful()) {
+          table.recycleOldestSlab();
+        } else {
+          table.dropOldestSlab(coverage::lost);
+        }
       }
     }
   }
@@ -270,6 +330,7 @@ public final class WriteBackStore implements Store {
           sweep(Math.max(0, 1.0 / MAX_TICKS_PER_SWEEP - sweptSinceTick));
           sweptSinceTick = 0;
           ticksSinceTidied++;
+          loadAPage();
           evict();
           disk.tick();
         });
@@ -327,6 +388,7 @@ public final class WriteBackStore implements Store {
       disk.wipe();
       synchronized (reading) {
         table = new PackedTable();
+        coverage = new Coverage();
       }
       checkpoint = null;
       sweepBeganAt = null;

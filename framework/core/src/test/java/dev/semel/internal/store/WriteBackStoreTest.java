@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
@@ -136,6 +137,46 @@ class WriteBackStoreTest {
         .as(where)
         .isEqualTo(
             expected.subMap(from, to).values().stream().filter(value -> value != null).toArray());
+  }
+
+  @Test
+  void entriesThatComeAndGoNeitherReachTheDiskNorFillTheTable() {
+    var used = new HashSet<String>();
+    InvocationHandler watching =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("get")
+              || (method.getName().equals("apply") && ((Changes) arguments[0]).size() > 0)) {
+            used.add(method.getName());
+          }
+          return method.invoke(disk, arguments);
+        };
+    store =
+        new WriteBackStore(
+            (Store)
+                Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Store.class}, watching),
+            () -> shareBytes,
+            Long.MAX_VALUE);
+    for (int epoch = 0; epoch < 300; epoch++) {
+      if (epoch == 10) {
+        assertThat(used).contains("get");
+        used.clear();
+      }
+      Changes changes = new Changes(1);
+      for (int i = 0; i < 200; i++) {
+        assertThat(store.get(key(epoch * 200 + i))).isNull();
+        changes.add(key(epoch * 200 + i), new byte[100]);
+        if (epoch >= 3) {
+          changes.add(key((epoch - 3) * 200 + i), null);
+        }
+      }
+      commit(changes);
+    }
+
+    assertThat(used).isEmpty();
+    crashAndRestore();
+    assertThat(store.getAll(List.copyOf(expected.keySet())).toArray())
+        .isEqualTo(expected.values().toArray());
   }
 
   @Test
