@@ -15,6 +15,7 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -98,6 +99,18 @@ class EventTimeTest {
         .asString(UTF_8)
         .isEqualTo("future");
     assertThat(record.headers().lastHeader("semel.offset").value()).asString(UTF_8).isEqualTo("1");
+  }
+
+  @SimulatedTest
+  void aPartitionThatGetsOnlyFutureRecordsGoesIdle(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES));
+    for (String time : List.of("10:00:10", "10:01:10", "10:01:20")) {
+      send(simulation, 0, time);
+      send(simulation, 1, "2099-01-01T00:00:00Z");
+      simulation.advance(Duration.ofSeconds(30));
+    }
+
+    assertThat(simulation.values(ROWS, "k")).containsExactly("2024-06-01T10:00:00Z PT1M 1");
   }
 
   @SimulatedTest

@@ -65,6 +65,31 @@ class TimerTest {
         .containsExactly(0L, 10L, 25L, -10L, -20L, 26L, -30L);
   }
 
+  @SimulatedTest
+  void clockTimersThatAreAlwaysOverdueLeaveInputItsTurn(Simulation simulation) {
+    var stopped = State.json("stopped", Boolean.class, false);
+    pipeline
+        .read(IN)
+        .<Long>processWithTimers(
+            "spin",
+            (message, context) -> {
+              context.state(stopped).set(message.value() == 0);
+              context.setClockTimer(context.nowMillis());
+            },
+            (timer, context) -> {
+              if (context.state(stopped).get()) {
+                context.emit(0L);
+              } else {
+                context.setClockTimer(context.nowMillis());
+              }
+            },
+            stopped)
+        .write(OUT);
+    simulation.set("state.memory.bytes", 8 << 20).set("max.poll.records", 1).start(pipeline);
+
+    assertThat(simulation.send(IN, "k", 1L).send(IN, "k", 0L).values(OUT, "k")).containsExactly(0L);
+  }
+
   @SimulatedTest(faultSchedules = 5)
   void withoutEventTimeIdsAndStateExpireByTheClock(Simulation simulation) {
     var sum = State.json("sum", Long.class, 0L).expiringAfter(Duration.ofHours(2));

@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import dev.semel.SemelException;
 import dev.semel.internal.model.InputBatch;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -18,10 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** A {@link ChangelogReader} on Kafka's consumer, which it creates when first needed. */
 final class KafkaChangelogReader implements ChangelogReader {
   private final Map<String, Object> config;
+  private final WhenGone whenGone;
   private final Set<TopicPartition> reading = new HashSet<>();
   private @Nullable Consumer<ByteBuffer, ByteBuffer> consumer;
 
-  KafkaChangelogReader(Map<String, Object> config) {
+  /** Makes the error for an offset that has left its log. */
+  interface WhenGone {
+    SemelException of(TopicPartition partition, long offset, Throwable cause);
+  }
+
+  KafkaChangelogReader(Map<String, Object> config, WhenGone whenGone) {
+    this.whenGone = whenGone;
     this.config = config;
   }
 
@@ -45,7 +53,7 @@ final class KafkaChangelogReader implements ChangelogReader {
       return Polling.batches(consumer().poll(timeout), false);
     } catch (OffsetOutOfRangeException e) {
       var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();
-      throw OffsetErrors.changelogGone(gone.getKey(), gone.getValue(), e);
+      throw whenGone.of(gone.getKey(), gone.getValue(), e);
     } catch (KafkaException e) {
       throw KafkaFault.of("read " + reading, e);
     }

@@ -79,17 +79,20 @@ public final class KafkaClients implements Clients {
   @Override
   public ChangelogReader changelogReader(Identity worker) {
     return new KafkaChangelogReader(
-        settings.internalConsumer(worker.transactionalId() + "-restore"));
+        settings.internalConsumer(worker.transactionalId() + "-restore"),
+        OffsetErrors::changelogGone);
   }
 
   @Override
   public ChangelogReader standbyReader() {
-    return new KafkaChangelogReader(settings.standbyConsumer(instanceName + "-standby"));
+    return new KafkaChangelogReader(
+        settings.standbyConsumer(instanceName + "-standby"), OffsetErrors::changelogGone);
   }
 
   @Override
   public ChangelogReader tableReader() {
-    return new KafkaChangelogReader(settings.internalConsumer(instanceName + "-tables"));
+    return new KafkaChangelogReader(
+        settings.internalConsumer(instanceName + "-tables"), OffsetErrors::recordsGone);
   }
 
   @Override

@@ -93,7 +93,7 @@ final class KafkaControlLog implements ControlLog {
     long end = cluster.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
     Changes records = new Changes(16);
     long position = nextOffset;
-    ChangelogReader reader = new KafkaChangelogReader(consumerConfig);
+    ChangelogReader reader = new KafkaChangelogReader(consumerConfig, OffsetErrors::recordsGone);
     try {
       long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
       if (position < end) {

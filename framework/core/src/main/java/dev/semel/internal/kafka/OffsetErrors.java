@@ -29,6 +29,13 @@ public final class OffsetErrors {
         cause);
   }
 
+  static SemelException recordsGone(TopicPartition partition, long offset, Throwable cause) {
+    return new SemelException(
+        "Offset %d of topic %s, partition %d, was deleted while the topic was being read. Start again to have it read anew."
+            .formatted(offset, partition.topic(), partition.partition()),
+        cause);
+  }
+
   public static SemelException changelogGone(
       TopicPartition changelog, long offset, @Nullable Throwable cause) {
     return new SemelException(

@@ -55,6 +55,13 @@ public final class PackedBytes {
     return bytes;
   }
 
+  /** Takes all that remains, which has no length before it. */
+  public static byte[] rest(ByteBuffer buffer) {
+    byte[] rest = new byte[buffer.remaining()];
+    buffer.get(rest);
+    return rest;
+  }
+
   public static Header[] getHeaders(ByteBuffer buffer) {
     int count = buffer.getInt();
     if (count == 0) {

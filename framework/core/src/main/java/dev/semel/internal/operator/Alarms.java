@@ -77,7 +77,11 @@ public final class Alarms {
   }
 
   public boolean dueBeforeNextRecord() {
-    return strict && dueInEventTime() != null;
+    return strict && dueInEventTime();
+  }
+
+  public boolean dueInEventTime() {
+    return nextInEventTime() != null;
   }
 
   public boolean due() {
@@ -102,11 +106,11 @@ public final class Alarms {
   }
 
   private @Nullable Alarm next() {
-    Alarm alarm = dueInEventTime();
+    Alarm alarm = nextInEventTime();
     return alarm != null || clock.closed() ? alarm : earliest(onWallClock, clock.nowMillis());
   }
 
-  private @Nullable Alarm dueInEventTime() {
+  private @Nullable Alarm nextInEventTime() {
     return inEventTime.isEmpty()
         ? null
         : earliest(inEventTime, clock.closed() ? Agenda.NEVER : clock.watermark());

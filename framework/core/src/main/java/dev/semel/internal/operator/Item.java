@@ -51,9 +51,14 @@ public final class Item {
 
   /** Returns the item of a result that no one record made, for a key of {@code topic}. */
   public static Item made(TopicSpec topic, byte[] key, long eventTime) {
+    return made(topic, key, NO_HEADERS, eventTime);
+  }
+
+  public static Item made(TopicSpec topic, byte[] key, Header[] headers, long eventTime) {
     Item item = new Item(null, 0, key, topic.utf8Keys());
     item.eventTime = eventTime;
-    item.key = topic.utf8Keys() ? null : topic.decodeKey(NO_HEADERS, key.clone());
+    item.headers = headers;
+    item.key = topic.utf8Keys() ? null : topic.decodeKey(headers, key.clone());
     return item;
   }
 

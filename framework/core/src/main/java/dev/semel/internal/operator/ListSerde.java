@@ -20,16 +20,21 @@ final class ListSerde
     implements Serde<Collection<Object>>,
         Serializer<Collection<Object>>,
         Deserializer<Collection<Object>> {
+  private record PairTopics(String whole, String first, String second) {}
+
   private final IntFunction<Serde<?>> serdes;
   private final Supplier<Collection<Object>> empty;
   private final boolean mixed;
+
+  /** Immutable, so threads may race to replace it. */
+  private PairTopics pairTopics = new PairTopics("", "-0", "-1");
 
   /**
    * Makes a serde.
    *
    * @param serdes gives the serde for an element's place
-   * @param mixed whether those differ. Each place is then told a topic of its own, so that a
-   *     registry does not take two schemas for versions of one
+   * @param mixed whether it is a pair, whose two differ. Each place is then told a topic of its
+   *     own, so that a registry does not take two schemas for versions of one
    */
   ListSerde(IntFunction<Serde<?>> serdes, Supplier<Collection<Object>> empty, boolean mixed) {
     this.serdes = serdes;
@@ -80,7 +85,15 @@ final class ListSerde
   }
 
   private String topicOf(String topic, int place) {
-    return mixed ? topic + "-" + place : topic;
+    if (!mixed) {
+      return topic;
+    }
+    PairTopics known = pairTopics;
+    if (!known.whole.equals(topic)) {
+      known = new PairTopics(topic, topic + "-0", topic + "-1");
+      pairTopics = known;
+    }
+    return place == 0 ? known.first : known.second;
   }
 
   @Override

@@ -13,6 +13,9 @@ public interface Surroundings {
 
   int stateId(String state);
 
+  /** Returns the heap that a step may take for an index of its state, over all its tasks. */
+  long indexBytes();
+
   ShuffleTopic shuffle(String topic);
 
   /** Returns the decoded rows of a lookup table by their serialized keys. They may change. */

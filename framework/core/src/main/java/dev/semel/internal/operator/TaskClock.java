@@ -14,6 +14,7 @@ public final class TaskClock {
     private boolean idle;
     private boolean closed;
     private long setAside;
+    private boolean heardLately;
 
     private Input(TimeStatus committed) {
       atCut = committed;
@@ -31,7 +32,15 @@ public final class TaskClock {
     /** Notes a record, after which nothing below {@code newWatermark} is on time. */
     public void heard(long newWatermark) {
       idle = false;
+      heardLately = true;
       watermark = Math.max(watermark, newWatermark);
+    }
+
+    /** Returns whether it has {@link #heard} a record since the last call. */
+    public boolean takeHeard() {
+      boolean heard = heardLately;
+      heardLately = false;
+      return heard;
     }
 
     public void raise(TimeStatus to) {

@@ -4,9 +4,6 @@ import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
-import java.util.function.Predicate;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Tells when one source partition is too far ahead of those that its records must wait for.
@@ -18,21 +15,18 @@ import org.apache.kafka.common.TopicPartition;
  * live one that is merely behind.
  */
 final class Alignment {
+  static final long NOBODY = Long.MAX_VALUE;
+
   private static final int MARKS = 64;
 
   private record Mark(long time, long bytesBefore) {}
 
-  private final Predicate<TopicPartition> waitsFor;
-  private final Map<String, EventTimeSpec> peers;
   private final long maxLeadBytes;
   private final Deque<Mark> marks = new ArrayDeque<>();
   private long bytes;
-  private long slowest = Long.MAX_VALUE;
+  private long slowest = NOBODY;
 
-  Alignment(
-      Predicate<TopicPartition> waitsFor, Map<String, EventTimeSpec> peers, long maxLeadBytes) {
-    this.waitsFor = waitsFor;
-    this.peers = peers;
+  Alignment(long maxLeadBytes) {
     this.maxLeadBytes = maxLeadBytes;
   }
 
@@ -45,17 +39,9 @@ final class Alignment {
     dropPassed();
   }
 
-  void review(Board board) {
-    slowest = Long.MAX_VALUE;
-    board
-        .rows()
-        .forEach(
-            (partition, row) -> {
-              EventTimeSpec spec = peers.get(partition.topic());
-              if (spec != null && row.backlogged() && waitsFor.test(partition)) {
-                slowest = Math.min(slowest, greatestTime(row.time(), spec));
-              }
-            });
+  /** Notes the greatest event time of the slowest partition that counts, or {@link #NOBODY}. */
+  void behind(long slowestTime) {
+    slowest = slowestTime;
     dropPassed();
   }
 

@@ -51,6 +51,11 @@ public record Environment(
   }
 
   @Override
+  public long indexBytes() {
+    return budget.cacheBytes() * budget.workers() / 2;
+  }
+
+  @Override
   public ShuffleTopic shuffle(String topic) {
     return deployment.shuffles().of(topic);
   }

@@ -19,8 +19,12 @@ final class Leftovers {
   private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);
   private static final long LEAST_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
+  private static final long LOOK_MILLIS = TimeUnit.MINUTES.toMillis(1);
+
   private final Environment environment;
   private final Map<TaskId, Long> unusedSinceMillis = new HashMap<>();
+
+  private long nextLookMillis;
 
   Leftovers(Environment environment) {
     this.environment = environment;
@@ -28,6 +32,10 @@ final class Leftovers {
 
   void deleteIfOld() {
     long now = environment.scheduler().millis();
+    if (now < nextLookMillis) {
+      return;
+    }
+    nextLookMillis = now + LOOK_MILLIS;
     Set<TaskId> unused;
     try {
       unused = environment.shelf().closed();

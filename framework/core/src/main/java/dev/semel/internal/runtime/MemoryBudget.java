@@ -54,6 +54,11 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
     return totalBytes / 8;
   }
 
+  /** As {@link #leadBytes}, against the other inputs of the same task: about one fetch. */
+  long leadInTaskBytes() {
+    return Math.min(leadBytes(), 1L << 20);
+  }
+
   /** Returns the limit of all lookup tables together, which come on top of the budget. */
   long tablesBytes() {
     return Math.max(MIN_TABLES_BYTES, totalBytes / 4);

@@ -54,6 +54,7 @@ final class ProcessLoop extends Loop {
   private final Tables tables;
   private final CutPolicy policy;
   private final long cacheBudgetBytes;
+  private final boolean hasEventTime;
   private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
   private final Deque<Queued> queue = new ArrayDeque<>();
   private final CommitWaiters waiters = new CommitWaiters();
@@ -67,6 +68,7 @@ final class ProcessLoop extends Loop {
   private long lastRecommitNanos;
   private boolean moreInputComing;
   private boolean paused;
+  private boolean firedLast;
 
   /** Once set, no further record is processed. */
   private @Nullable BadRecordException badRecord;
@@ -82,6 +84,7 @@ final class ProcessLoop extends Loop {
             environment.settings().commitInterval().toNanos(),
             environment.budget().epochsBytes(),
             environment.scheduler().nanos());
+    this.hasEventTime = !environment.plan().timedSources().isEmpty();
     this.cacheBudgetBytes = environment.budget().cacheBytes();
     this.lastRecommitNanos = environment.scheduler().nanos();
   }
@@ -210,10 +213,12 @@ final class ProcessLoop extends Loop {
     long bytes = 0;
     long sleep = UNTIL_MAIL;
     boolean hasWork = false;
+    // Input makes event timers due, so it must wait for them. It only takes turns with the clock's.
+    boolean inputsTurn = firedLast && inputReady();
     Task firing = null;
     for (Task task : tasks.values()) {
       try {
-        if (task.hasFirings(nowMillis) && firing == null) {
+        if (task.hasFirings(nowMillis, !inputsTurn) && firing == null) {
           firing = task;
         }
         sleep = Math.min(sleep, task.tend(now));
@@ -237,16 +242,21 @@ final class ProcessLoop extends Loop {
     if (halted || roomBytes <= 0) {
       return untilCut;
     }
+    firedLast = firing != null;
     if (firing != null) {
       Task task = firing;
       attempt(task, () -> task.fire(roomBytes));
       shrinkCaches();
-    } else if (queue.isEmpty() || !tables.covers(queue.getFirst().ticket)) {
+    } else if (!inputReady()) {
       return Math.min(untilCut, sleep);
     } else {
       processNext(roomBytes);
     }
     return 0;
+  }
+
+  private boolean inputReady() {
+    return !queue.isEmpty() && tables.covers(queue.getFirst().ticket);
   }
 
   private boolean halted() {
@@ -268,6 +278,9 @@ final class ProcessLoop extends Loop {
    * Tells the poll thread which partitions are too far ahead in event time, if that has changed.
    */
   private void holdBack() {
+    if (!hasEventTime) {
+      return;
+    }
     Set<TopicPartition> ahead = new HashSet<>();
     tasks.values().forEach(task -> ahead.addAll(task.time().tooFarAhead()));
     if (!ahead.equals(heldBack)) {

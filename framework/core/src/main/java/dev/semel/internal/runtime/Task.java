@@ -123,10 +123,12 @@ final class Task {
     return time;
   }
 
-  /** Returns whether it has work that needs no input. That comes before its next record. */
-  boolean hasFirings(long nowMillis) {
+  /** Returns whether it has work that needs no input; that of the wall clock only if asked. */
+  boolean hasFirings(long nowMillis, boolean onWallClockToo) {
     time.clock.setNow(nowMillis);
-    return !broken && (alarms.due() || time.dueClose(positions) != null);
+    return !broken
+        && ((onWallClockToo ? alarms.due() : alarms.dueInEventTime())
+            || time.dueClose(positions) != null);
   }
 
   /** Only if it {@link #hasFirings}. */

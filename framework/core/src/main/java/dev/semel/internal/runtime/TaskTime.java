@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,17 +27,25 @@ final class TaskTime {
   private static final Logger LOG = LoggerFactory.getLogger(TaskTime.class);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+  /** The task knows its own inputs' times at once, so they can keep much closer than the others. */
   private record TimedPartition(
       TopicPartition partition,
       EventTimeSpec spec,
       TaskClock.Input input,
       Idleness idleness,
-      Alignment alignment) {}
+      Alignment inPipeline,
+      Alignment inTask) {}
 
   final TaskClock clock;
   private final Environment environment;
   private final Map<TopicPartition, TimedPartition> sources = new LinkedHashMap<>();
   private final Map<TopicPartition, Long> unreported = new LinkedHashMap<>();
+  private final Map<String, EventTimeSpec> peers = new HashMap<>();
+
+  /** Without a shuffle, its records meet only those of its own task. */
+  private final boolean meetsOtherTasks;
+
+  private Set<TopicPartition> backlogged = Set.of();
   private long nextReportNanos;
 
   TaskTime(TaskStart start, Stage stage, Environment environment) {
@@ -54,16 +62,14 @@ final class TaskTime {
     }
 
     Set<Stage> group = environment.plan().sharingTimeWith(stage);
-    Map<String, EventTimeSpec> peers = new HashMap<>();
+    meetsOtherTasks = group.size() > 1;
     group.forEach(member -> peers.putAll(member.eventTimes()));
     stage
         .eventTimes()
         .forEach(
             (topic, spec) -> {
               TopicPartition own = new TopicPartition(topic, number);
-              // Without a shuffle, its records meet only those of its own task.
-              Predicate<TopicPartition> waitsFor =
-                  other -> !other.equals(own) && (group.size() > 1 || other.partition() == number);
+
               sources.put(
                   own,
                   new TimedPartition(
@@ -71,7 +77,8 @@ final class TaskTime {
                       spec,
                       Objects.requireNonNull(clock.input(topic)),
                       new Idleness(own, peers, environment.scheduler().pipelineMillis()),
-                      new Alignment(waitsFor, peers, environment.budget().leadBytes())));
+                      new Alignment(environment.budget().leadBytes()),
+                      new Alignment(environment.budget().leadInTaskBytes())));
             });
   }
 
@@ -82,10 +89,42 @@ final class TaskTime {
   void took(Run run) {
     TimedPartition source = sources.get(run.batch().partition());
     if (source != null && !run.isEmpty()) {
-      source.idleness.heard(clock.nowMillis());
-      source.alignment.took(
-          run.bytes(), Alignment.greatestTime(source.input.status(), source.spec));
+      if (source.input.takeHeard()) {
+        source.idleness.heard(clock.nowMillis());
+      }
+      source.inPipeline.took(run.bytes(), greatestTime(source));
+      if (sources.size() > 1) {
+        source.inTask.took(run.bytes(), greatestTime(source));
+        alignOwn();
+      }
     }
+  }
+
+  private static long greatestTime(TimedPartition source) {
+    return Alignment.greatestTime(source.input.status(), source.spec);
+  }
+
+  private void alignOwn() {
+    long slowest = Alignment.NOBODY;
+    for (TimedPartition source : sources.values()) {
+      if (backlogged.contains(source.partition)) {
+        slowest = Math.min(slowest, greatestTime(source));
+      }
+    }
+    for (TimedPartition source : sources.values()) {
+      source.inTask.behind(slowest);
+    }
+  }
+
+  private long slowestBut(TopicPartition own, Board board) {
+    long slowest = Alignment.NOBODY;
+    for (Map.Entry<TopicPartition, Board.Row> row : board.rows().entrySet()) {
+      EventTimeSpec spec = peers.get(row.getKey().topic());
+      if (spec != null && row.getValue().backlogged() && !row.getKey().equals(own)) {
+        slowest = Math.min(slowest, Alignment.greatestTime(row.getValue().time(), spec));
+      }
+    }
+    return slowest;
   }
 
   /** Returns the closing of a source that has reached the end of its run, if there is one. */
@@ -107,8 +146,15 @@ final class TaskTime {
    */
   List<Stretch.Raise> review(Board board, Map<TopicPartition, Position> positions) {
     List<Stretch.Raise> raises = new ArrayList<>();
+    backlogged =
+        sources.keySet().stream()
+            .filter(own -> board.rows().containsKey(own) && board.rows().get(own).backlogged())
+            .collect(Collectors.toSet());
+    alignOwn();
     for (TimedPartition source : sources.values()) {
-      source.alignment.review(board);
+      if (meetsOtherTasks) {
+        source.inPipeline.behind(slowestBut(source.partition, board));
+      }
       TimeStatus to =
           environment.ends() != null
               ? null
@@ -129,7 +175,7 @@ final class TaskTime {
   Set<TopicPartition> tooFarAhead() {
     Set<TopicPartition> ahead = Set.of();
     for (TimedPartition source : sources.values()) {
-      if (source.alignment.tooFarAhead()) {
+      if (source.inPipeline.tooFarAhead() || source.inTask.tooFarAhead()) {
         ahead = new HashSet<>(ahead);
         ahead.add(source.partition);
       }

@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Item;
@@ -22,7 +23,18 @@ import org.jspecify.annotations.Nullable;
  * It holds less than the input that the epoch's journal does, and so needs no bound of its own.
  */
 public final class Combiner implements Operator {
-  private record Group(Object key, long frame) {}
+  private record Group(Object key, long frame) {
+    // A record's own go through method handles, which are slow until they are compiled.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Group group && frame == group.frame && key.equals(group.key);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * key.hashCode() + Long.hashCode(frame);
+    }
+  }
 
   private static final class Partial {
     final byte[] key;
@@ -38,6 +50,7 @@ public final class Combiner implements Operator {
   }
 
   private final Sender sender;
+  private final ShuffleTopic shuffle;
   private final Fold fold;
   private final @Nullable FrameFinder frames;
   private final Wiring wiring;
@@ -48,6 +61,7 @@ public final class Combiner implements Operator {
   public Combiner(ShuffleSpec spec, Combination combination, Wiring wiring) {
     Surroundings surroundings = wiring.shop().surroundings;
     this.sender = new Sender(spec, wiring);
+    this.shuffle = surroundings.shuffle(spec.topic().name());
     this.fold = combination.fold();
     this.frames = combination.frames() == null ? null : new FrameFinder(combination.frames());
     this.wiring = wiring;
@@ -79,14 +93,12 @@ public final class Combiner implements Operator {
   public void beforeCut() {
     if (!partials.isEmpty()) {
       wiring.enter();
+      Parcels parcels = new Parcels(shuffle, stateId, partials.size(), wiring);
       for (Partial partial : partials.values()) {
-        sender.sendPartial(
-            partial.key,
-            partial.headers,
-            partial.latest,
-            stateId,
-            codec.encode(partial.accumulator));
+        parcels.add(
+            partial.key, partial.headers, partial.latest, codec.encode(partial.accumulator));
       }
+      parcels.sendAll();
       discard();
     }
   }

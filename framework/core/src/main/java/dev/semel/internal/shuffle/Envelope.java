@@ -17,7 +17,10 @@ final class Envelope {
   /** As a record, with no value. */
   static final byte TOMBSTONE = 1;
 
-  /** The id of a state (two bytes), then an accumulator. The time is that of its latest record. */
+  /**
+   * The id of a state (two bytes), then any number of partial aggregates. Each is the time of its
+   * latest record, and its key, the key's headers and its accumulator in {@code PackedBytes}.
+   */
   static final byte PARTIAL = 2;
 
   /**
@@ -49,11 +52,5 @@ final class Envelope {
           "it is not a shuffle record in a format that this version of Semel knows");
     }
     return ByteBuffer.wrap(value).position(1);
-  }
-
-  static byte[] rest(ByteBuffer envelope) {
-    byte[] rest = new byte[envelope.remaining()];
-    envelope.get(rest);
-    return rest;
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.shuffle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Watermarks;
 import dev.semel.internal.state.Cells;
@@ -32,7 +33,7 @@ final class Lanes {
     lanes
         .putLong(at, Math.max(watermark, lanes.getLong(at)))
         .put(at + Long.BYTES, (byte) (closed ? 1 : 0));
-    cells.set(Envelope.rest(lanes));
+    cells.set(PackedBytes.rest(lanes));
 
     Watermarks all = new Watermarks();
     senders.forEach(

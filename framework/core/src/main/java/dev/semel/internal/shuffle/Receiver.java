@@ -1,8 +1,10 @@
 package dev.semel.internal.shuffle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;
@@ -13,6 +15,7 @@ import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one partition of a shuffle. */
@@ -48,27 +51,44 @@ public final class Receiver implements Source {
         boolean closed = envelope.get() != 0;
         int tasks = envelope.getInt();
         input.raise(
-            lanes.update(new String(Envelope.rest(envelope), UTF_8), tasks, lane, time, closed));
+            lanes.update(new String(PackedBytes.rest(envelope), UTF_8), tasks, lane, time, closed));
       }
-    } else if (input != null && time == TimeStatus.NO_TIME) {
-      throw new Rejection(
-          "it was shuffled with no event time. Run the earlier version to its end first");
-    } else if (input != null && (time < input.watermark() || input.closed())) {
-      input.countSetAside(); // From a partition or a source that was added later.
     } else if (kind == Envelope.PARTIAL) {
-      BiConsumer<Item, byte[]> merger =
-          wiring.shop().mergerOf(Short.toUnsignedInt(envelope.getShort()));
-      if (merger != null) {
-        merger.accept(
-            Item.read(topic, batch, index, Item.NO_TIMESTAMP, time, lane), Envelope.rest(envelope));
-      }
-    } else {
+      merge(envelope);
+    } else if (onTime(time)) {
       Item item = Item.read(topic, batch, index, envelope.getLong(), time, lane);
       next.accept(
           item,
           kind == Envelope.TOMBSTONE
               ? null
-              : topic.decodeValue(item.headers(), Envelope.rest(envelope)));
+              : topic.decodeValue(item.headers(), PackedBytes.rest(envelope)));
     }
+  }
+
+  private void merge(ByteBuffer parcel) {
+    BiConsumer<Item, byte[]> merger =
+        wiring.shop().mergerOf(Short.toUnsignedInt(parcel.getShort()));
+    while (merger != null && parcel.hasRemaining()) {
+      long time = parcel.getLong();
+      byte[] key = requireNonNull(PackedBytes.getBytes(parcel));
+      Header[] headers = PackedBytes.getHeaders(parcel);
+      byte[] accumulator = requireNonNull(PackedBytes.getBytes(parcel));
+      wiring.enter();
+      if (onTime(time)) {
+        merger.accept(Item.made(topic, key, headers, time), accumulator);
+      }
+    }
+  }
+
+  private boolean onTime(long time) {
+    if (input != null && time == TimeStatus.NO_TIME) {
+      throw new Rejection(
+          "it was shuffled with no event time. Run the earlier version to its end first");
+    }
+    if (input != null && (time < input.watermark() || input.closed())) {
+      input.countSetAside(); // From a partition or a source that was added later.
+      return false;
+    }
+    return true;
   }
 }

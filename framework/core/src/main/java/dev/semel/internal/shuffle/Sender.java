@@ -52,12 +52,6 @@ public final class Sender implements Operator {
     return key;
   }
 
-  void sendPartial(byte[] key, Header[] headers, long time, int stateId, byte[] accumulator) {
-    ByteBuffer envelope =
-        Envelope.begin(Envelope.PARTIAL, lane, time, Short.BYTES + accumulator.length);
-    send(key, envelope.putShort((short) stateId).put(accumulator), headers);
-  }
-
   @SuppressWarnings("ByteBufferBackingArray") // An envelope is allocated to fit.
   private void send(byte[] key, ByteBuffer envelope, Header[] headers) {
     wiring

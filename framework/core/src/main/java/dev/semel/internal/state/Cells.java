@@ -35,6 +35,11 @@ public final class Cells {
     return choose(cache.key().of(id, key).append(subkey));
   }
 
+  /** Returns a cell's bytes, and neither chooses it nor takes it into the cache. */
+  public byte @Nullable [] look(byte[] key, long slot) {
+    return (byte[]) cache.look(cache.key().of(id, key).append(slot), codec);
+  }
+
   private Cells choose(StoredKey key) {
     current = cache.load(key, codec);
     return this;

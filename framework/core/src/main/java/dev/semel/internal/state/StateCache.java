@@ -40,6 +40,7 @@ public final class StateCache {
   private final StoredKey scratch = new StoredKey();
   private List<Cell> touched = new ArrayList<>();
   private long touchedBytes;
+  private long besideBytes;
 
   /** The written map entries that the store lacks, in key order. */
   private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
@@ -77,19 +78,35 @@ public final class StateCache {
     Cell cell = cached(key);
     if (cell == null) {
       byte[] bytes = key.toArray();
-      byte[] stored;
-      try {
-        stored = store.get(bytes);
-      } catch (StoreFault e) {
-        throw remember(e);
-      }
-      if (stored == null) {
-        onMaybeNewKey.run();
-      }
-      cell = add(bytes, key.hash(), codec, stored);
+      cell = add(bytes, key.hash(), codec, fromStore(bytes));
       cell.uses = 1;
     }
     return cell;
+  }
+
+  /**
+   * Returns the key's object, which no one may change, and caches nothing. The benchmark is join.
+   */
+  @Nullable Object look(StoredKey key, ValueCodec codec) {
+    Cell cell = cached(key);
+    if (cell != null) {
+      return peek(cell);
+    }
+    byte[] stored = fromStore(key.toArray());
+    return stored == null ? null : codec.decode(stored);
+  }
+
+  private byte @Nullable [] fromStore(byte[] key) {
+    byte[] stored;
+    try {
+      stored = store.get(key);
+    } catch (StoreFault e) {
+      throw remember(e);
+    }
+    if (stored == null) {
+      onMaybeNewKey.run();
+    }
+    return stored;
   }
 
   /** Returns the key's cell without reading the store, which is known to hold {@code stored}. */
@@ -322,12 +339,18 @@ public final class StateCache {
 
   /** Returns roughly how much heap the cache takes. */
   public long bytes() {
-    return table.bytes();
+    return table.bytes() + besideBytes;
+  }
+
+  /** Notes a change in what steps keep on the heap about their state, which cells make room for. */
+  public void holdBeside(long moreBytes) {
+    besideBytes += moreBytes;
   }
 
   /** Evicts what the store has. Call it only between records, when no step holds a cell. */
   public void shrinkTo(long targetBytes) {
     table.shrinkTo(
-        targetBytes, cell -> cell.touched || cell.scannable || cell.changedInEpoch > appliedEpoch);
+        targetBytes - besideBytes,
+        cell -> cell.touched || cell.scannable || cell.changedInEpoch > appliedEpoch);
   }
 }

@@ -3,66 +3,82 @@ package dev.semel.internal.time;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Surroundings;
+import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
-import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
-import java.nio.ByteBuffer;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins two streams within an interval. A record meets those of the other side that are there, and
  * is stored for those to come, so each pair is made once whichever came first.
  *
- * <p>A key's records lie in buckets as long as the interval, so a record reads two at most. A
- * bucket's cell is the number of its overflow cells, then records: the side, the time, and the
- * value behind its length. Once large, its records move to an overflow cell and are not written
- * again.
- *
  * <p>A left record that found no match looks again when none can come any more. So nothing stored
  * is ever marked as matched.
  */
 final class IntervalJoin implements Operator {
-  private static final int MAX_BUCKET_BYTES = 2 << 10;
-  private static final int RECORD_HEADER_BYTES = 1 + Long.BYTES + Integer.BYTES;
-  private static final byte LEFT = 0;
-  private static final byte RIGHT = 1;
-
-  private interface Match {
-    void found(long time, byte[] bytes, int from, int to);
-  }
-
   private final JoinStep step;
   private final long before;
   private final long after;
-  private final long bucketMillis;
   private final Wiring wiring;
-  private final ValueCodec lefts;
-  private final ValueCodec rights;
-  private final Cells buckets;
-  private final Agenda agenda;
+  private final ValueCodec leftValues;
+  private final ValueCodec rightValues;
+  private final Agenda unmatched;
+  private final RecordLog lefts;
+  private final RecordLog rights;
 
   IntervalJoin(JoinStep step, JoinSpec.Interval interval, Wiring wiring) {
     this.step = step;
     this.before = interval.beforeMillis();
     this.after = interval.afterMillis();
-    this.bucketMillis = Math.max(1, before + after);
     this.wiring = wiring;
-    this.lefts = step.codec(wiring, false);
-    this.rights = step.codec(wiring, true);
-    this.buckets = wiring.state().cells(step.cells());
-    this.agenda =
+    this.leftValues = step.codec(wiring, false);
+    this.rightValues = step.codec(wiring, true);
+    // Made first, so that it fires before the expiries of its time.
+    this.unmatched =
         wiring
             .shop()
             .alarms
             .create(
                 wiring,
                 Alarms.Domain.EVENT_TIME,
-                step.agenda("agenda"),
+                step.agenda("unmatched"),
                 "unmatched record",
-                this::fire);
+                this::lookAgain);
+    this.lefts = side("left", after);
+    this.rights = side("right", step.joiner().keepsUnmatched() ? before + after : before);
+  }
+
+  static List<StateSpec> states(JoinStep step) {
+    List<StateSpec> states = new ArrayList<>(List.of(step.agenda("unmatched")));
+    states.addAll(statesOf(step, "left"));
+    states.addAll(statesOf(step, "right"));
+    return states;
+  }
+
+  /** The left log has the join's own name, and so keeps any other state from taking that. */
+  private static List<StateSpec> statesOf(JoinStep step, String side) {
+    String name = step.spec().name();
+    return List.of(
+        side.equals("left") ? step.cells() : StateSpec.serving(name, side, "log of a join"),
+        StateSpec.serving(name, side + "-buckets", "buckets of a join"),
+        step.agenda(side + "-expiry"));
+  }
+
+  private RecordLog side(String side, long retention) {
+    List<StateSpec> states = statesOf(step, side);
+    Surroundings surroundings = wiring.shop().surroundings;
+    return new RecordLog(
+        wiring.state().cells(states.get(0)),
+        new RecordBuckets(
+            states.get(1), states.get(2), Math.max(1, before + after), retention, wiring),
+        surroundings.indexBytes() / 2 / surroundings.tasks(wiring.shop().task.stage()),
+        wiring);
   }
 
   @Override
@@ -70,96 +86,42 @@ final class IntervalJoin implements Operator {
     byte[] key = KeyScope.require(item.sourceKey());
     long time = item.eventTime();
     if (value instanceof JoinStep.Right right) {
-      store(key, RIGHT, time, right.value() == null ? Times.NO_NOTE : rights.encode(right.value()));
-      find(
+      rights.add(
+          key, time, right.value() == null ? Times.NO_NOTE : rightValues.encode(right.value()));
+      lefts.find(
           key,
-          LEFT,
           time - after,
           time + before,
           (other, bytes, from, to) ->
               emit(
                   key,
                   Math.max(time, other),
-                  Parked.valueOf(bytes, from, to, lefts),
+                  Parked.valueOf(bytes, from, to, leftValues),
                   right.value()));
       return;
     }
-    byte[] encoded = value == null ? Times.NO_NOTE : lefts.encode(value);
-    store(key, LEFT, time, encoded);
+    byte[] encoded = value == null ? Times.NO_NOTE : leftValues.encode(value);
+    lefts.add(key, time, encoded);
     boolean matched =
-        find(
+        rights.find(
             key,
-            RIGHT,
             time - before,
             time + after,
             (other, bytes, from, to) ->
-                emit(key, Math.max(time, other), value, Parked.valueOf(bytes, from, to, rights)));
+                emit(
+                    key,
+                    Math.max(time, other),
+                    value,
+                    Parked.valueOf(bytes, from, to, rightValues)));
     if (!matched && step.joiner().keepsUnmatched()) {
-      agenda.add(
-          time + after,
-          key,
-          ByteBuffer.allocate(1 + encoded.length).put(LEFT).put(encoded).array());
+      unmatched.add(time + after, key, encoded);
     }
   }
 
-  private void store(byte[] key, byte side, long time, byte[] value) {
-    long start = bucketOf(time);
-    byte[] bucket = buckets.at(key, start).bytes();
-    if (bucket == null) {
-      bucket = new byte[Integer.BYTES];
-      // A left record may look for the bucket's last right one until then.
-      agenda.add(start + bucketMillis + before + after, key, Times.NO_NOTE);
-    } else if (bucket.length + value.length > MAX_BUCKET_BYTES) {
-      int overflows = ByteBuffer.wrap(bucket).getInt();
-      buckets.at(key, start, overflows).set(bucket);
-      bucket = ByteBuffer.allocate(Integer.BYTES).putInt(overflows + 1).array();
-      buckets.at(key, start);
-    }
-    ByteBuffer grown = ByteBuffer.allocate(bucket.length + RECORD_HEADER_BYTES + value.length);
-    buckets.set(grown.put(bucket).put(side).putLong(time).putInt(value.length).put(value).array());
-  }
-
-  /** Returns whether the key has any record of the side between the two times, both included. */
-  private boolean find(byte[] key, byte side, long earliest, long latest, Match match) {
-    boolean any = false;
-    for (long start = bucketOf(earliest); start <= latest; start += bucketMillis) {
-      byte[] bucket = buckets.at(key, start).bytes();
-      int overflows = bucket == null ? -1 : ByteBuffer.wrap(bucket).getInt();
-      for (int part = 0; part <= overflows; part++) {
-        byte[] bytes =
-            Objects.requireNonNull(
-                part == overflows ? bucket : buckets.at(key, start, part).bytes());
-        ByteBuffer records = ByteBuffer.wrap(bytes);
-        for (int at = Integer.BYTES; at < bytes.length; ) {
-          long time = records.getLong(at + 1);
-          int from = at + RECORD_HEADER_BYTES;
-          int to = from + records.getInt(from - Integer.BYTES);
-          if (bytes[at] == side && time >= earliest && time <= latest) {
-            any = true;
-            match.found(time, bytes, from, to);
-          }
-          at = to;
-        }
-      }
-    }
-    return any;
-  }
-
-  private void fire(long time, byte[] key, byte[] note) {
-    if (note.length == 0) {
-      delete(key, time - before - after - bucketMillis);
-    } else if (!find(key, RIGHT, time - after - before, time, (other, bytes, from, to) -> {})
-        && step.joiner().keepsUnmatched()) {
-      emit(key, time, Parked.valueOf(note, 1, note.length, lefts), null);
-    }
-  }
-
-  private void delete(byte[] key, long start) {
-    int overflows =
-        ByteBuffer.wrap(Objects.requireNonNull(buckets.at(key, start).bytes())).getInt();
-    buckets.set(null);
-    for (int part = 0; part < overflows; part++) {
-      buckets.at(key, start, part).set(null);
+  private void lookAgain(long time, byte[] key, byte[] left) {
+    if (step.joiner().keepsUnmatched()
+        && !rights.find(key, time - after - before, time, (other, bytes, from, to) -> {})) {
+      emit(key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
     }
   }
 
@@ -171,7 +133,21 @@ final class IntervalJoin implements Operator {
     wiring.enter();
   }
 
-  private long bucketOf(long time) {
-    return time - Math.floorMod(time, bucketMillis);
+  @Override
+  public void beforeCut() {
+    wiring.enter();
+    TaskClock clock = wiring.clock();
+    long watermark =
+        Math.min(
+            clock.closed() ? Agenda.NEVER : clock.watermark(),
+            wiring.shop().alarms.nextEventTime());
+    lefts.beforeCut(watermark);
+    rights.beforeCut(watermark);
+  }
+
+  @Override
+  public void discard() {
+    lefts.discard();
+    rights.discard();
   }
 }

@@ -51,7 +51,7 @@ public record JoinStep(
 
   public List<StateSpec> states() {
     return spec instanceof JoinSpec.Interval
-        ? List.of(cells(), agenda("agenda"))
+        ? IntervalJoin.states(this)
         : List.of(cells(), agenda("rows"), agenda("records"));
   }
 
@@ -62,13 +62,26 @@ public record JoinStep(
             : new AsOfJoin(this, wiring);
     TaskId task = wiring.shop().task;
     int tasks = wiring.shop().surroundings.tasks(task.stage());
-    return (item, value) -> {
-      wiring.enter();
-      byte[] key = KeyScope.require(item.sourceKey());
-      if (Hashing.partitionOf(key, tasks) != task.partition()) {
-        throw misplaced(item, key, task, tasks);
+    return new Operator() {
+      @Override
+      public void accept(Item item, @Nullable Object value) {
+        wiring.enter();
+        byte[] key = KeyScope.require(item.sourceKey());
+        if (Hashing.partitionOf(key, tasks) != task.partition()) {
+          throw misplaced(item, key, task, tasks);
+        }
+        join.accept(item, value);
       }
-      join.accept(item, value);
+
+      @Override
+      public void beforeCut() {
+        join.beforeCut();
+      }
+
+      @Override
+      public void discard() {
+        join.discard();
+      }
     };
   }
 

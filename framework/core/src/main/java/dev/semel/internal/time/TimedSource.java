@@ -47,6 +47,7 @@ public final class TimedSource implements Source {
       }
       setAside("future", time, batch, index);
     } else if (time < input.watermark()) {
+      input.heard(TimeStatus.NO_TIME);
       setAside("late", time, batch, index);
     } else {
       input.heard(time - spec.disorderMillis());
@@ -75,7 +76,6 @@ public final class TimedSource implements Source {
   }
 
   private void setAside(String reason, long time, InputBatch batch, int index) {
-    input.heard(TimeStatus.NO_TIME);
     input.countSetAside();
     String target = spec.setAside();
     if (target != null) {

@@ -78,8 +78,8 @@ final class Mutant implements AutoCloseable {
             .collect(Collectors.joining("\\s*")));
   }
 
-  LongConsumer scenario() throws ReflectiveOperationException {
-    return (LongConsumer) loader.loadClass(Scenario.class.getName()).getConstructor().newInstance();
+  LongConsumer scenario(Class<? extends LongConsumer> type) throws ReflectiveOperationException {
+    return (LongConsumer) loader.loadClass(type.getName()).getConstructor().newInstance();
   }
 
   @Override

@@ -99,6 +99,45 @@ class PlantedBugsTest {
             "cell.touched || cell.scannable"));
   }
 
+  static Stream<Arguments> bugsInTime() {
+    return Stream.of(
+        bug(
+            "a watermark is told before the entries below it have fired",
+                CORE + "shuffle/Announcer.java",
+            "Math.min(shop.clock.watermark(), shop.alarms.nextEventTime())",
+                "shop.clock.watermark()",
+            "&& shop.alarms.nextEventTime() == Agenda.NEVER", ""),
+        bug(
+            "a source's watermark is lost with its worker",
+            CORE + "runtime/TaskTime.java",
+            "Stamp.timeOf(start.committed().get(new TopicPartition(topic, number)))",
+            "environment.plan().isShuffle(topic) || closes() ? Stamp.timeOf(start.committed().get(new TopicPartition(topic, number))) : TimeStatus.NONE"),
+        bug(
+            "a shuffle goes by its fastest sender",
+            CORE + "shuffle/Lanes.java",
+            "all.watermark(), false,",
+            "watermark, false,"),
+        bug("timers are not stored", CORE + "plan/Chain.java", "alarms.store();", ""),
+        bug(
+            "a join forgets a record that can still be met",
+            CORE + "time/RecordLog.java",
+            "+ buckets.retention()",
+            ""),
+        bug(
+            "a join does not look in its buckets",
+            CORE + "time/RecordLog.java",
+            "latestInBuckets >= Math.max(start, earliest)",
+            "false"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("bugsInTime")
+  void isCaughtInEventTime(String file, List<String> edits) throws Exception {
+    assertThat(firstFailure(TimeScenario.class, file, edits, SEEDS / 5))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("with the seed");
+  }
+
   private static Arguments bug(String name, String file, String... edits) {
     return argumentSet(name, file, List.of(edits));
   }
@@ -106,7 +145,7 @@ class PlantedBugsTest {
   @ParameterizedTest
   @MethodSource("bugs")
   void isCaught(String file, List<String> edits) throws Exception {
-    assertThat(firstFailure(file, edits, SEEDS))
+    assertThat(firstFailure(Scenario.class, file, edits, SEEDS))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("with the seed");
   }
@@ -115,15 +154,18 @@ class PlantedBugsTest {
   void aHarmlessEditIsNot() throws Exception {
     assertThat(
             firstFailure(
+                Scenario.class,
                 CORE + "commit/CommitMachine.java",
                 List.of("FIRST_WAIT_MILLIS = 5", "FIRST_WAIT_MILLIS = 6"),
                 20))
         .isNull();
   }
 
-  private Throwable firstFailure(String file, List<String> edits, int seeds) throws Exception {
+  private Throwable firstFailure(
+      Class<? extends LongConsumer> type, String file, List<String> edits, int seeds)
+      throws Exception {
     try (Mutant mutant = new Mutant(scratch, file, edits)) {
-      LongConsumer scenario = mutant.scenario();
+      LongConsumer scenario = mutant.scenario(type);
       Throwable failure = catchThrowable(() -> LongStream.rangeClosed(1, seeds).forEach(scenario));
       if (failure != null) {
         System.out.println(
