@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -21,7 +20,6 @@ import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -62,7 +60,10 @@ final class Broker implements AutoCloseable {
 
   /** Creates a topic, and waits until all its partitions have a leader. */
   void create(String topic) throws BenchException, InterruptedException {
-    get(admin.createTopics(List.of(new NewTopic(topic, Tuning.PARTITIONS, (short) 1))).all());
+    // Retention goes by timestamps, and those of the jobs with event time are old.
+    var kept =
+        new NewTopic(topic, Tuning.PARTITIONS, (short) 1).configs(Map.of("retention.ms", "-1"));
+    get(admin.createTopics(List.of(kept)).all());
     endOffsets(topic);
   }
 
@@ -97,14 +98,20 @@ final class Broker implements AutoCloseable {
 
   /** Returns how many input records a group has committed. Their offsets have no gaps. */
   long committed(String group) throws BenchException, InterruptedException {
-    return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-        .entrySet()
-        .stream()
-        .filter(entry -> entry.getKey().topic().equals(Job.INPUT))
-        .map(Map.Entry::getValue)
-        .filter(Objects::nonNull)
-        .mapToLong(OffsetAndMetadata::offset)
-        .sum();
+    return inputOffsets(group).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  Map<TopicPartition, Long> inputOffsets(String group) throws BenchException, InterruptedException {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        .forEach(
+            (partition, offset) -> {
+              if (offset != null
+                  && List.of(Job.INPUT, Job.SECOND_INPUT).contains(partition.topic())) {
+                offsets.put(partition, offset.offset());
+              }
+            });
+    return offsets;
   }
 
   /** Returns the members of a group, which need not exist yet. */

@@ -72,7 +72,7 @@ final class Contest {
             name,
             scratch.resolve(name),
             settings(engine, threads));
-    OutputCheck check = job.check(meter.input());
+    Check check = job.check(meter.input());
     Outcome outcome;
     try (Run run =
         new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {

@@ -19,7 +19,7 @@ final class CopyJob implements Job {
 
   @Override
   public Meter meter(Length length) {
-    return new ThroughputMeter(new Input(length.choose(2_500_000, 13_000_000), 10_000), 0.5);
+    return new ThroughputMeter(this, new Input(length.choose(2_500_000, 13_000_000), 10_000), 0.5);
   }
 
   @Override

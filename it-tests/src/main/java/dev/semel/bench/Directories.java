@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,14 @@ final class Directories {
     try (Stream<Path> entries = Files.list(directory)) {
       return entries.toList();
     }
+  }
+
+  /** Returns the size of a tree that may be changing. */
+  static long bytes(Path path) {
+    File[] entries = path.toFile().listFiles();
+    return entries == null
+        ? path.toFile().length()
+        : Stream.of(entries).mapToLong(entry -> bytes(entry.toPath())).sum();
   }
 
   /** Deletes the directory and all that it holds, if it exists. */

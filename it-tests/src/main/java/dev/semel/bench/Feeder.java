@@ -1,25 +1,36 @@
 package dev.semel.bench;
 
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Writes payments to the input topic, outside any transaction. Any thread may call it. */
+/** Writes records of the input, outside any transaction. Any thread may call it. */
 final class Feeder implements AutoCloseable {
   private final KafkaProducer<String, String> producer;
-  private final Input input;
+  private final IntFunction<ProducerRecord<String, String>> records;
   private volatile @Nullable Exception failure;
 
   Feeder(Broker broker, Input input, Map<String, String> settings) {
+    this(
+        broker,
+        index -> new ProducerRecord<>(Job.INPUT, input.key(index), input.json(index)),
+        settings);
+  }
+
+  Feeder(
+      Broker broker,
+      IntFunction<ProducerRecord<String, String>> records,
+      Map<String, String> settings) {
     this.producer = broker.producer(settings);
-    this.input = input;
+    this.records = records;
   }
 
   void send(int index) {
     var unused = // The callback has the result.
         producer.send(
-            new ProducerRecord<>(Job.INPUT, input.key(index), input.json(index)),
+            records.apply(index),
             (written, e) -> {
               if (e != null) {
                 failure = e;

@@ -22,6 +22,10 @@ enum Figure {
   /** The part of a recovery that follows the group noticing the death. */
   TAKEOVER_SECONDS,
   OUTPUT_RECORDS,
+  /** From the first commit until the whole input is done, warm-up included. */
+  WHOLE_SECONDS,
+  /** Of the state directory, looked at twice a second. */
+  PEAK_DISK_BYTES,
   PEAK_RSS_BYTES,
   PEAK_HEAP_AFTER_GC_BYTES,
   LIVE_HEAP_AT_END_BYTES;

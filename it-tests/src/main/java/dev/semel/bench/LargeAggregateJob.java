@@ -27,7 +27,7 @@ class LargeAggregateJob extends AggregateJob {
   @Override
   public Meter meter(Length length) {
     int records = length.choose(2_800_000, 5_500_000);
-    return new ThroughputMeter(new Input(records, KEYS), (double) KEYS / records);
+    return new ThroughputMeter(this, new Input(records, KEYS), (double) KEYS / records);
   }
 
   /** With no record cache, RocksDB gets the whole state budget. */

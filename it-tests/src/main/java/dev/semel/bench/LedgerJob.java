@@ -38,7 +38,8 @@ class LedgerJob implements Job {
 
   @Override
   public Meter meter(Length length) {
-    return new ThroughputMeter(new Input(length.choose(2_000_000, 11_000_000), ACCOUNTS), 0.5);
+    return new ThroughputMeter(
+        this, new Input(length.choose(2_000_000, 11_000_000), ACCOUNTS), 0.5);
   }
 
   @Override

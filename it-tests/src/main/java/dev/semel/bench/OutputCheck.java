@@ -4,10 +4,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a job's output, as text, with what its input calls for. It walks each account's payments
- * in input order as that account's outputs arrive. For one thread and one run.
+ * Checks outputs that follow from single payments. It walks each account's payments in input order
+ * as that account's outputs arrive.
  */
-final class OutputCheck {
+final class OutputCheck extends Check {
   /** The value that a job should write for a payment. */
   interface Reference {
     /** The count and the sum are the account's, up to and including the payment at the index. */
@@ -20,8 +20,6 @@ final class OutputCheck {
   private final int[] nextIndex;
   private final int[] count;
   private final long[] sum;
-  private int sent = Integer.MAX_VALUE;
-  private @Nullable String firstProblem;
 
   private OutputCheck(Input input, Reference reference, boolean maySkip) {
     this.input = input;
@@ -45,13 +43,13 @@ final class OutputCheck {
     return new OutputCheck(input, reference, true);
   }
 
-  /** Takes the next output, and returns the index of its payment, or {@link Input#NONE}. */
+  @Override
   int accept(@Nullable String key, @Nullable String value) {
     int account = key == null ? Input.NONE : input.account(key);
     if (account == Input.NONE) {
       return reject("The key " + key + " is not in the input.");
     }
-    while (nextIndex[account] != Input.NONE && nextIndex[account] < sent) {
+    while (nextIndex[account] != Input.NONE && given(nextIndex[account])) {
       int index = nextIndex[account];
       nextIndex[account] = input.next(index);
       count[account]++;
@@ -67,25 +65,10 @@ final class OutputCheck {
     return reject("The key " + key + " has " + value + ", which no remaining payment yields.");
   }
 
-  private int reject(String problem) {
-    if (firstProblem == null) {
-      firstProblem = problem;
-    }
-    return Input.NONE;
-  }
-
-  /** Notes that the payments from this index on were never sent. */
-  void endInputAt(int records) {
-    sent = records;
-  }
-
-  /** Returns the first thing that is wrong, given that the output has ended. */
-  Optional<String> problem() {
-    if (firstProblem != null) {
-      return Optional.of(firstProblem);
-    }
+  @Override
+  Optional<String> missing() {
     for (int index : nextIndex) {
-      if (index != Input.NONE && index < sent) {
+      if (index != Input.NONE && given(index)) {
         return Optional.of(
             "The output of the key " + input.key(index) + " ends before payment " + index + ".");
       }

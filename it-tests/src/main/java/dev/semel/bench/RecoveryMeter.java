@@ -62,7 +62,7 @@ final class RecoveryMeter implements Meter {
         recover(run, reader);
       }
     }
-    run.endInputAt(load.sent());
+    run.limitInputTo(index -> index < load.sent());
     run.awaitCommitted(load.sent());
     run.stop();
     try (var reader = run.broker().reader(Job.OUTPUT)) {

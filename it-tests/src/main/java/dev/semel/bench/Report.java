@@ -10,7 +10,7 @@ import java.util.function.ToDoubleFunction;
 /** Results as a table for people and as JSON for scripts. Every figure is a median of runs. */
 final class Report {
   private static final String ROW =
-      "%-16s %-14s %7s %10s %6s %9s %11s %7s %7s %10s %10s %7s %8s  %s%n";
+      "%-16s %-14s %7s %10s %6s %9s %11s %7s %7s %10s %10s %7s %8s %8s  %s%n";
   private static final double MB = 1 << 20;
 
   private Report() {}
@@ -32,6 +32,7 @@ final class Report {
             "takeover s",
             "RSS MB",
             "heap MB",
+            "disk MB",
             "output"));
     for (Result result : results) {
       table.append(
@@ -49,6 +50,7 @@ final class Report {
               cell(result.median(Figure.TAKEOVER_SECONDS), 2, ""),
               whole(result.median(Figure.PEAK_RSS_BYTES) / MB),
               whole(result.median(Figure.LIVE_HEAP_AT_END_BYTES) / MB),
+              whole(result.median(Figure.PEAK_DISK_BYTES) / MB),
               result.outputMatches() ? "matches" : "WRONG"));
     }
     return table

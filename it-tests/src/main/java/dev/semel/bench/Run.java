@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -19,9 +20,11 @@ final class Run implements AutoCloseable {
   /** How long a run may go without progress. */
   static final Duration STALL = Duration.ofSeconds(60);
 
+  private static final Duration DISK_GAP = Duration.ofMillis(500);
+
   private final Broker broker;
   private final Launch launch;
-  private final OutputCheck check;
+  private final Check check;
   private final List<String> extraJvmOptions;
   private final Path log;
   private final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
@@ -29,10 +32,11 @@ final class Run implements AutoCloseable {
   private @Nullable EngineProcess peer;
   private long outputRecords;
   private long lastCommitted;
+  private long lastDiskNanos = System.nanoTime();
   private long lastProgressNanos = System.nanoTime();
 
   /** Starts the engine. */
-  Run(Broker broker, Launch launch, OutputCheck check, List<String> extraJvmOptions, Path log)
+  Run(Broker broker, Launch launch, Check check, List<String> extraJvmOptions, Path log)
       throws IOException {
     this.broker = broker;
     this.launch = launch;
@@ -87,8 +91,12 @@ final class Run implements AutoCloseable {
     return engine.jvm().cpu();
   }
 
-  void endInputAt(int records) {
-    check.endInputAt(records);
+  void limitInputTo(IntPredicate indexes) {
+    check.limitInputTo(indexes);
+  }
+
+  Map<TopicPartition, Long> inputOffsets() throws BenchException, InterruptedException {
+    return broker.inputOffsets(launch.group());
   }
 
   Broker broker() {
@@ -101,13 +109,38 @@ final class Run implements AutoCloseable {
 
   /** Returns how many input records are committed. Throws if the engine has died or stalled. */
   long committed() throws BenchException, InterruptedException {
+    return progress(broker.committed(launch.group()));
+  }
+
+  /** As {@link #committed}, but counts the records whose results the reader has had. */
+  long accountedFor(KafkaConsumer<String, String> reader) throws BenchException {
+    for (var outputs = reader.poll(Duration.ZERO);
+        !outputs.isEmpty();
+        outputs = reader.poll(Duration.ofMillis(2))) {
+      outputs.forEach(this::check);
+    }
+    return progress(check.recordsAccountedFor());
+  }
+
+  /** Checks outputs until so many have come. */
+  void awaitOutputs(KafkaConsumer<String, String> reader, long count) throws BenchException {
+    while (progress(outputRecords) < count) {
+      reader.poll(Duration.ofMillis(100)).forEach(this::check);
+    }
+  }
+
+  private long progress(long committed) throws BenchException {
     checkAlive();
-    long committed = broker.committed(launch.group());
+    if (System.nanoTime() - lastDiskNanos > DISK_GAP.toNanos()) {
+      lastDiskNanos = System.nanoTime();
+      figures.merge(
+          Figure.PEAK_DISK_BYTES, (double) Directories.bytes(launch.stateDirectory()), Math::max);
+    }
     if (committed != lastCommitted) {
       lastCommitted = committed;
       lastProgressNanos = System.nanoTime();
     } else if (System.nanoTime() - lastProgressNanos > STALL.toNanos()) {
-      throw engine.jvm().failure("stalled with " + committed + " records committed");
+      throw engine.jvm().failure("stalled with " + committed + " records done");
     }
     return committed;
   }

@@ -19,7 +19,7 @@ final class SmallAggregateJob extends AggregateJob {
 
   @Override
   public Meter meter(Length length) {
-    return new ThroughputMeter(new Input(length.choose(3_000_000, 16_000_000), 10_000), 0.5);
+    return new ThroughputMeter(this, new Input(length.choose(3_000_000, 16_000_000), 10_000), 0.5);
   }
 
   /** Only the DSL lets the record cache coalesce the output as well as the changelog. */

@@ -18,6 +18,9 @@ import org.rocksdb.WriteBufferManager;
  * file, no compression and no write-ahead log.
  */
 public final class StreamsRocksDb implements RocksDBConfigSetter {
+  /** A setting that says that the job scans its stores, which a hash table cannot serve. */
+  static final String ORDERED = "bench.ordered.stores";
+
   private static final int LONGEST_KEY_BYTES = 16;
 
   /** About as many as a memtable of the default 16 MB has entries. */
@@ -52,9 +55,11 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
     table.setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(shared.memtables());
-    // A hash table in place of the skip list. It gives up ordered scans, which no job here needs.
-    options.useCappedPrefixExtractor(LONGEST_KEY_BYTES);
-    options.setMemTableConfig(new HashLinkedListMemTableConfig().setBucketCount(MEMTABLE_BUCKETS));
+    if (!"true".equals(configs.get(ORDERED))) {
+      options.useCappedPrefixExtractor(LONGEST_KEY_BYTES);
+      options.setMemTableConfig(
+          new HashLinkedListMemTableConfig().setBucketCount(MEMTABLE_BUCKETS));
+    }
     options.setAllowConcurrentMemtableWrite(false);
     options.setMemtablePrefixBloomSizeRatio(0.05);
     options.setMemtableWholeKeyFiltering(true);

@@ -1,10 +1,20 @@
 package dev.semel.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 
 /**
- * Times an engine on a backlog, by the offsets that its group commits.
+ * Times an engine on a backlog, by the offsets that its group commits or, where records wait in a
+ * shuffle or a window, by the results that are committed.
  *
  * <p>The measured span runs from one commit to another, with the exact count at each. It begins
  * after the warm-up and ends shortly before the input does, so the engine is in the same state at
@@ -15,14 +25,45 @@ final class ThroughputMeter implements Meter {
   private static final double END_SHARE = 0.95;
   private static final long SHORTEST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
+  private static final Duration NO_LIMIT = Duration.ofDays(1);
 
+  private interface Gauge {
+    long recordsDone() throws BenchException, InterruptedException;
+  }
+
+  private final Job job;
   private final Input input;
   private final double warmUpShare;
+  private Duration longestPhase = NO_LIMIT;
+  private int unaccountable = -1;
+  private long outputsToAwait;
   private boolean written;
 
-  ThroughputMeter(Input input, double warmUpShare) {
+  ThroughputMeter(Job job, Input input, double warmUpShare) {
+    this.job = job;
     this.input = input;
     this.warmUpShare = warmUpShare;
+  }
+
+  /**
+   * Ends the warm-up, and then the measured span, after this long each if the input has not. A slow
+   * engine is then stopped, and its output is checked as far as it got.
+   */
+  ThroughputMeter withPhasesOfAtMost(int seconds) {
+    longestPhase = Duration.ofSeconds(seconds);
+    return this;
+  }
+
+  /** Goes by results. So many records at the end of the input are in windows that never close. */
+  ThroughputMeter byResults(int lastRecords) {
+    unaccountable = lastRecords;
+    return this;
+  }
+
+  /** Waits for so many outputs before the stop, since they come after their offsets' commit. */
+  ThroughputMeter awaitingOutputs(long count) {
+    outputsToAwait = count;
+    return this;
   }
 
   @Override
@@ -32,15 +73,19 @@ final class ThroughputMeter implements Meter {
 
   @Override
   public void prepare(Broker broker) throws BenchException, IOException, InterruptedException {
-    broker.keepOnly(written ? Set.of(Job.INPUT) : Set.of());
+    broker.keepOnly(written ? Set.copyOf(job.inputs()) : Set.of());
     if (!written) {
-      broker.create(Job.INPUT);
-      try (Feeder feeder = new Feeder(broker, input, Tuning.PRODUCER)) {
+      for (String topic : job.inputs()) {
+        broker.create(topic);
+      }
+      try (Feeder feeder = new Feeder(broker, index -> job.record(input, index), Tuning.PRODUCER)) {
         for (int index = 0; index < input.records(); index++) {
           feeder.send(index);
         }
       }
-      broker.sync(Job.INPUT);
+      for (String topic : job.inputs()) {
+        broker.sync(topic);
+      }
       written = true;
     }
     broker.create(Job.OUTPUT);
@@ -48,40 +93,72 @@ final class ThroughputMeter implements Meter {
 
   @Override
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
-    run.awaitCommitted(1);
-    Mark first = run.mark(run.committed());
-    Mark start = markCommit(run, first, Math.round(warmUpShare * input.records()));
-    Mark end = markCommit(run, start, Math.round(END_SHARE * input.records()));
-    if (end.records() == start.records()) {
-      throw new BenchException("The input ended within the warm-up. It is too short to time.");
-    }
-    run.report(end.since(start));
-    run.awaitCommitted(input.records());
-    run.stop();
     try (var reader = run.broker().reader(Job.OUTPUT)) {
+      Gauge gauge = unaccountable < 0 ? run::committed : () -> run.accountedFor(reader);
+      long all = input.records() - Math.max(0, unaccountable);
+      long endTarget = Math.round(END_SHARE * all);
+      run.awaitCommitted(1);
+      Mark first = run.mark(gauge.recordsDone());
+      Mark start = markCommit(run, gauge, first, Math.round(warmUpShare * all), all);
+      Mark end = markCommit(run, gauge, start, endTarget, all);
+      if (end.records() == start.records()) {
+        throw new BenchException("The input ended within the warm-up. It is too short to time.");
+      }
+      run.report(end.since(start));
+      boolean whole = end.records() >= endTarget;
+      if (whole) {
+        while (gauge.recordsDone() < all) {
+          Thread.sleep(50);
+        }
+        run.awaitOutputs(reader, outputsToAwait);
+        run.report(Map.of(Figure.WHOLE_SECONDS, (System.nanoTime() - first.nanos()) / 1e9));
+      }
+      run.stop();
+      if (!whole && unaccountable < 0) {
+        run.limitInputTo(before(run.inputOffsets())::get);
+      }
       run.checkToEnd(reader);
     }
   }
 
+  /** Returns the indexes of the records that lie before these offsets. */
+  private BitSet before(Map<TopicPartition, Long> offsets) {
+    Map<TopicPartition, Long> left = new HashMap<>(offsets);
+    long remaining = offsets.values().stream().mapToLong(Long::longValue).sum();
+    BitSet indexes = new BitSet();
+    for (int index = 0; remaining > 0; index++) {
+      ProducerRecord<String, String> record = job.record(input, index);
+      int partition =
+          Utils.toPositive(Utils.murmur2(record.key().getBytes(UTF_8))) % Tuning.PARTITIONS;
+      if (left.merge(new TopicPartition(record.topic(), partition), -1L, Long::sum) >= 0) {
+        indexes.set(index);
+        remaining--;
+      }
+    }
+    return indexes;
+  }
+
   /**
-   * Marks the first commit at or past {@code target} that is seen as it happens. To spare the CPU,
-   * it looks often only when the pace since {@code earlier} says that the target is near.
+   * Marks the first commit at or past {@code target}, or the phase's time, that is seen as it
+   * happens. To spare the CPU, it looks often only when the pace since {@code earlier} says that
+   * either is near.
    */
-  private Mark markCommit(Run run, Mark earlier, long target)
+  private Mark markCommit(Run run, Gauge gauge, Mark earlier, long target, long all)
       throws BenchException, InterruptedException {
     long seen = earlier.records();
     long pauseMs = LONGEST_PAUSE_MS;
     while (true) {
       Thread.sleep(pauseMs);
-      long committed = run.committed();
-      boolean justNow = committed > seen && pauseMs == SHORTEST_PAUSE_MS;
-      if (committed >= input.records() || (committed >= target && justNow)) {
-        return run.mark(committed);
+      long done = gauge.recordsDone();
+      double passedMs = (System.nanoTime() - earlier.nanos()) / 1e6;
+      boolean justNow = done > seen && pauseMs == SHORTEST_PAUSE_MS;
+      if (done >= all || (justNow && (done >= target || passedMs >= longestPhase.toMillis()))) {
+        return run.mark(done);
       }
-      seen = committed;
-      double msPerRecord =
-          (System.nanoTime() - earlier.nanos()) / 1e6 / Math.max(1, seen - earlier.records());
-      long remainingMs = Math.round((target - seen) * msPerRecord);
+      seen = done;
+      double msPerRecord = passedMs / Math.max(1, seen - earlier.records());
+      long remainingMs =
+          Math.round(Math.min((target - seen) * msPerRecord, longestPhase.toMillis() - passedMs));
       pauseMs =
           remainingMs < LONGEST_PAUSE_MS
               ? SHORTEST_PAUSE_MS

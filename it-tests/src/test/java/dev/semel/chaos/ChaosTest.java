@@ -6,8 +6,10 @@ import dev.semel.chaos.history.History;
 import dev.semel.chaos.process.Directories;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.Rig;
+import dev.semel.chaos.workload.Workload;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,10 +27,16 @@ abstract class ChaosTest {
   private Path directory;
 
   void setUp(Flavor flavor, Protocol protocol) {
+    history = setUp(flavor, protocol, History::new);
+  }
+
+  <W extends Workload> W setUp(
+      Flavor flavor, Protocol protocol, BiFunction<Cluster, String, W> maker) {
     cluster = Cluster.shared(flavor);
     directory = Directories.create(getClass().getSimpleName() + "-" + protocol);
-    history = new History(cluster, "job" + UUID.randomUUID().toString().substring(0, 8));
-    rig = new Rig(cluster, protocol, history, directory);
+    W workload = maker.apply(cluster, "job" + UUID.randomUUID().toString().substring(0, 8));
+    rig = new Rig(cluster, protocol, workload, directory);
+    return workload;
   }
 
   final class Cleanup implements TestExecutionExceptionHandler, AfterEachCallback {

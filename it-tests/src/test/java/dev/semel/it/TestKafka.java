@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -27,6 +28,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
@@ -160,6 +163,20 @@ final class TestKafka implements AutoCloseable {
   }
 
   List<ConsumerRecord<String, String>> read(String topic, String isolation) {
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    read(topic, isolation, new StringDeserializer(), records::add);
+    return records;
+  }
+
+  void readBytes(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+    read(topic, "read_committed", new ByteArrayDeserializer(), each);
+  }
+
+  private <T> void read(
+      String topic,
+      String isolation,
+      Deserializer<T> deserializer,
+      Consumer<ConsumerRecord<T, T>> each) {
     var consumer =
         new KafkaConsumer<>(
             Map.of(
@@ -173,16 +190,14 @@ final class TestKafka implements AutoCloseable {
                 10,
                 "max.poll.records",
                 10_000),
-            new StringDeserializer(),
-            new StringDeserializer());
+            deserializer,
+            deserializer);
     try {
       consumer.assign(endOffsets(topic).keySet());
       var ends = consumer.endOffsets(consumer.assignment());
-      List<ConsumerRecord<String, String>> records = new ArrayList<>();
       while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
-        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+        consumer.poll(Duration.ofMillis(20)).forEach(each);
       }
-      return records;
     } finally {
       consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
