@@ -9,7 +9,8 @@ final class CallSite {
           CallSite.class.getName(),
           Flow.class.getName(),
           Place.class.getName(),
-          KeyedSteps.class.getName());
+          KeyedSteps.class.getName(),
+          CallSteps.class.getName());
 
   private CallSite() {}
 

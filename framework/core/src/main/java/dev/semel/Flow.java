@@ -22,6 +22,7 @@ import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -46,8 +47,9 @@ import org.jspecify.annotations.Nullable;
  *       workers. It may be slow, but one call must end within {@code max.poll.interval.ms}.
  *   <li>It may run more than once for a record. Only results and {@link State} take effect exactly
  *       once, so keep nothing else that matters.
- *   <li>If it throws, what came before the record is committed, nothing of the record is, and the
- *       pipeline stops with a {@link BadRecordException}.
+ *   <li>If it throws, all that the record did is undone, and a {@linkplain OnFailure policy}
+ *       applies. With none, what came before the record is committed, and the pipeline stops with a
+ *       {@link BadRecordException}.
  * </ul>
  */
 public final class Flow<K, V> {
@@ -132,8 +134,8 @@ public final class Flow<K, V> {
   }
 
   /**
-   * Says how values are stored by a join or a sort that follows. That is known already as long as
-   * they are those of a topic or a shuffle.
+   * Says how values are stored by a join, a sort or an async step that follows. That is known
+   * already as long as they are those of a topic or a shuffle.
    */
   public Flow<K, V> withSerde(Serde<V> values) {
     return new Flow<>(place.withValues(requireNonNull(values, "values")));
@@ -183,6 +185,45 @@ public final class Flow<K, V> {
                     batch -> handler.apply((List<Message<K, V>>) (List<?>) batch),
                     wiring));
     return new Flow<>(place.mapping("mapBatch", work).batched(true));
+  }
+
+  /**
+   * Replaces each value with the result of a call to another system. Many calls are in flight at
+   * once, but one for each key, so results keep their key's order. Completing the future
+   * acknowledges the record; any thread may do that, in any order. The function itself must not
+   * block.
+   *
+   * <p>A record is kept as state until its call has ended, so its serde must be known, and a slow
+   * call holds back neither commits nor other keys. Event time waits for it. Once too many records
+   * wait, their partition pauses.
+   *
+   * <p>The result takes effect once, but the call may be repeated: after a crash or a rebalance,
+   * and in a retry or a redrive, be it for a failure of the call or of a step after it. See {@link
+   * Call#idempotencyKey}.
+   */
+  public <R> Flow<K, R> mapAsync(
+      Async async, Function<? super Call<K, V>, ? extends CompletionStage<? extends R>> function) {
+    return new Flow<>(CallSteps.<K, V>async(place, async, requireNonNull(function, "function")));
+  }
+
+  /**
+   * As {@link #mapAsync}, for code that blocks. Each call has a thread, which is virtual from Java
+   * 21 on.
+   */
+  public <R> Flow<K, R> mapBlocking(Async async, BlockingCall<K, V, ? extends R> function) {
+    return new Flow<>(CallSteps.blocking(place, async, requireNonNull(function, "function")));
+  }
+
+  /**
+   * As {@link #mapAsync}, with one call for many records of one partition, no two of them with the
+   * same key. It gives one result for each, in the same order. If it fails, each of its records is
+   * called alone, and only such a call's failure is the record's.
+   */
+  public <R> Flow<K, R> mapAsyncBatch(
+      Async async,
+      Function<? super List<Call<K, V>>, ? extends CompletionStage<? extends List<? extends R>>>
+          function) {
+    return new Flow<>(CallSteps.<K, V>batch(place, async, requireNonNull(function, "function")));
   }
 
   /** Replaces each value, by a function that also gets the state of the record's key. */
@@ -318,7 +359,8 @@ public final class Flow<K, V> {
   /**
    * Thins out updates: of the records that a key has within one commit, only the last goes on. A
    * key's final record always does; which earlier ones do depends on when commits happen. Records
-   * without a key all pass. The flow has no event time after this step.
+   * without a key all pass. It thins less while records fail, or wait for calls in its stage. The
+   * flow has no event time after this step.
    */
   public Flow<K, V> latestPerKey() {
     place.requireKeys("latestPerKey");
@@ -358,11 +400,24 @@ public final class Flow<K, V> {
    */
   public Flow<K, V> named(String name) {
     requireNonNull(name, "name");
-    if (place.exits().size() > 1) {
-      throw new SemelException("A merge is not a step, and cannot be named '" + name + "'.");
-    }
-    place.graph().rename(place.exits().get(0).step(), name);
+    place.graph().rename(lastStep("be named '" + name + "'"), name);
     return this;
+  }
+
+  /**
+   * Adds a policy for the step that made this flow. Its policies are tried in order, and before the
+   * pipeline's.
+   */
+  public Flow<K, V> onFailure(OnFailure policy) {
+    place.graph().addRule(lastStep("have a policy"), policy.rule());
+    return this;
+  }
+
+  private int lastStep(String purpose) {
+    if (place.exits().size() > 1) {
+      throw new SemelException("A merge is not a step, and cannot " + purpose + ".");
+    }
+    return place.exits().get(0).step();
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.semel;
 
-import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;
 import org.apache.kafka.common.header.Headers;
@@ -57,11 +56,7 @@ public final class Message<K, V> {
    * Returns where the record was read, or null for a result of a window, a join, a sort or a timer.
    */
   public @Nullable Origin origin() {
-    InputBatch batch = item.batch();
-    return batch == null
-        ? null
-        : new Origin(
-            batch.partition().topic(), batch.partition().partition(), batch.offset(item.index()));
+    return item.origin();
   }
 
   /** Names the origin only, since keys and values may be private. */

@@ -73,6 +73,31 @@ public final class Pipeline {
     return new Flow<>(Place.read(graph, topic.spec(), TimeAccess.get().eventTime(time)));
   }
 
+  /**
+   * Adds a policy for failures in any step. The first that applies holds; with none, the pipeline
+   * stops.
+   */
+  public Pipeline onFailure(OnFailure policy) {
+    graph.addRule(policy.rule());
+    return this;
+  }
+
+  /**
+   * Stops the pipeline in place of writing a dead letter, once a task has had {@code burst} more of
+   * them than {@code share} of its records. That keeps a bad deploy from draining a topic. Good
+   * records work the excess off, and a restart does not.
+   *
+   * @param share from 0 to 1
+   */
+  public Pipeline maxDeadLetters(double share, int burst) {
+    if (!(share >= 0 && share <= 1) || burst < 1) {
+      throw new SemelException(
+          "The share of dead letters must be from 0 to 1, and their burst at least 1.");
+    }
+    graph.limitDeadLetters(share, burst);
+    return this;
+  }
+
   Plan plan() {
     return graph.plan();
   }

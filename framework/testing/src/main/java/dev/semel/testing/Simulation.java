@@ -28,6 +28,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,6 +150,28 @@ public final class Simulation {
   public Simulation endInput() {
     simulator().endInput();
     return this;
+  }
+
+  /**
+   * Finishes the input so far, then feeds its dead letters back, each once, as {@code semel
+   * redrive} does.
+   */
+  public Simulation redrive() {
+    if (simulator().inputEnded()) {
+      throw new IllegalStateException("The input has been ended.");
+    }
+    simulator().redrive();
+    return this;
+  }
+
+  /** Returns the committed dead letters, partition by partition. */
+  public List<ConsumerRecord<byte[], byte[]>> deadLetters() {
+    simulator();
+    return records(
+        Topic.of(
+            Objects.requireNonNull(plan).deadLetterTopic(),
+            Serdes.ByteArray(),
+            Serdes.ByteArray()));
   }
 
   /** Returns all committed records of a topic, partition by partition, each in its order. */

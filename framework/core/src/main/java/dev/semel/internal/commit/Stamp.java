@@ -12,17 +12,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
  * writer=W run=R epoch=N changelog=ID:OFFSET}, and then for a task with time {@code
- * time=WATERMARK,idle,closed,due} with only the words that apply. A reader ignores further fields,
- * so they can be added within a format.
+ * time=WATERMARK,idle,closed,due} with only the words that apply, and {@code redriven=OFFSET} and
+ * {@code dead=THOUSANDTHS} unless they are zero. A reader ignores further fields, so they can be
+ * added within a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
  * @param changelogId the topic id of the task's changelog, or zero if it has none
  * @param changelogReach an offset that the task's changelog must reach, or it has lost records
  * @param time of the one partition that the offset is for
+ * @param redriven the next offset of the redrive topic for the task
+ * @param deadThousandths how far the task's dead letters are beyond their share
  */
 public record Stamp(
-    String writer, String run, long epoch, Uuid changelogId, long changelogReach, TimeStatus time) {
+    String writer,
+    String run,
+    long epoch,
+    Uuid changelogId,
+    long changelogReach,
+    TimeStatus time,
+    long redriven,
+    long deadThousandths) {
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("semel/(\\d{1,9}) .*", Pattern.DOTALL);
   private static final Pattern FIELDS =
@@ -32,9 +42,12 @@ public record Stamp(
   private static final Pattern TIME =
       Pattern.compile(" time=(none|-?\\d{1,18})((?:,[a-z]+)*)(?: |$)");
 
+  private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
+  private static final Pattern DEAD = Pattern.compile(" dead=(\\d{1,18})");
+
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {
-    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE);
+    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, 0, 0);
   }
 
   public String encode() {
@@ -50,7 +63,9 @@ public record Stamp(
         + changelogId
         + ":"
         + changelogReach
-        + encodeTime();
+        + encodeTime()
+        + (redriven == 0 ? "" : " redriven=" + redriven)
+        + (deadThousandths == 0 ? "" : " dead=" + deadThousandths);
   }
 
   private String encodeTime() {
@@ -64,7 +79,24 @@ public record Stamp(
   }
 
   public Stamp with(TimeStatus status) {
-    return new Stamp(writer, run, epoch, changelogId, changelogReach, status);
+    return new Stamp(
+        writer, run, epoch, changelogId, changelogReach, status, redriven, deadThousandths);
+  }
+
+  public Stamp withDeadLetters(long nextRedrive, long thousandths) {
+    return new Stamp(
+        writer, run, epoch, changelogId, changelogReach, time, nextRedrive, thousandths);
+  }
+
+  private static long decodeNumber(Pattern field, @Nullable String rest) {
+    Matcher number = field.matcher(rest == null ? "" : rest);
+    return number.find() ? Long.parseLong(number.group(1)) : 0;
+  }
+
+  /** Returns whether the task of this offset has taken all of its redrives below {@code end}. */
+  public static boolean hasRedriven(OffsetAndMetadata offset, long end) {
+    Stamp stamp = decode(offset.metadata());
+    return end == 0 || (stamp != null && stamp.redriven >= end);
   }
 
   /** Returns what an offset, if there is one, says of time. */
@@ -87,7 +119,7 @@ public record Stamp(
   }
 
   public Stamp reaching(Uuid changelog, long offset) {
-    return new Stamp(writer, run, epoch, changelog, offset, time);
+    return new Stamp(writer, run, epoch, changelog, offset, time, redriven, deadThousandths);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -107,7 +139,9 @@ public record Stamp(
             Long.parseLong(fields.group(3)),
             Uuid.fromString(fields.group(4)),
             Long.parseLong(fields.group(5)),
-            decodeTime(fields.group(6)))
+            decodeTime(fields.group(6)),
+            decodeNumber(REDRIVEN, fields.group(6)),
+            decodeNumber(DEAD, fields.group(6)))
         : null;
   }
 }

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +51,7 @@ public final class Deployment {
   private final Map<String, TopicInfo> topics;
   private final Map<String, Changelog> changelogs = new HashMap<>();
   private final Map<String, Integer> stateIds;
+  private final long redrivesAtStart;
 
   /**
    * Checks the cluster, and creates what is missing. A plan that is refused creates no more than
@@ -87,9 +89,30 @@ public final class Deployment {
       }
       stage.outputs().forEach(topic -> outputs.prepare(topic, tasks(stage.name())));
     }
+    this.redrivesAtStart = plan.policies().anyDeadLetters() ? prepareDeadLetters() : 0;
     known.remember(topics);
     known.check(topics);
     this.stateIds = StateIds.settle(plan, control);
+  }
+
+  /** Returns the end of the redrive topic. */
+  private long prepareDeadLetters() {
+    TopicPartition redrives = plan.redrivePartition();
+    outputs.prepare(plan.deadLetterTopic(), tasks(plan.stages().get(0).name()));
+    topics.computeIfAbsent(
+        redrives.topic(), missing -> cluster.create(missing, 1, OutputTopics.FOR_DEAD_LETTERS));
+    return cluster.endOffsets(List.of(redrives)).getOrDefault(redrives, 0L);
+  }
+
+  /** Returns where the redrive topic ended when this instance started, or 0 if there is none. */
+  public long redrivesAtStart() {
+    return redrivesAtStart;
+  }
+
+  /** Returns an input's id, or zero for a topic that the plan no longer reads. */
+  public Uuid idOf(String topic) {
+    TopicInfo info = topics.get(topic);
+    return info == null ? Uuid.ZERO_UUID : info.id();
   }
 
   private void checkInputsExist() {
@@ -248,7 +271,8 @@ public final class Deployment {
         !timed.isEmpty()
             && cluster.lastOffsets(timed).values().stream()
                 .anyMatch(offset -> Stamp.timeOf(offset).closed());
-    Ends.Scope scope = new Ends.Scope(partitionsOf(plan.sources()), timed, shuffles.partitions());
+    Ends.Scope scope =
+        new Ends.Scope(partitionsOf(plan.sources()), timed, shuffles.partitions(), redrivesAtStart);
     if (closed) {
       control.refresh();
     }

@@ -30,13 +30,17 @@ public final class Ends {
 
   /** {@code sources} holds each topic's partitions in order, and {@code timed} some of them. */
   record Scope(
-      List<TopicPartition> sources, List<TopicPartition> timed, List<TopicPartition> shuffles) {}
+      List<TopicPartition> sources,
+      List<TopicPartition> timed,
+      List<TopicPartition> shuffles,
+      long redrives) {}
 
   private final ControlTopic control;
   private final Cluster cluster;
   private final Scope scope;
   private final long run;
   private final boolean closes;
+  private final long redrives;
   private final Set<String> shuffleTopics;
   private final Map<TopicPartition, Long> offsets = new HashMap<>();
 
@@ -49,6 +53,7 @@ public final class Ends {
     this.run = run;
     JsonNode claim = control.settled(SUBJECT + run).orElseThrow();
     this.closes = claim.path("closes").asBoolean() && !scope.timed.isEmpty();
+    this.redrives = scope.redrives == 0 ? 0 : claim.path("redrives").asLong();
     for (Map.Entry<String, JsonNode> topic : claim.path("offsets").properties()) {
       for (int partition = 0; partition < topic.getValue().size(); partition++) {
         offsets.put(
@@ -84,7 +89,8 @@ public final class Ends {
     List<ControlTopic.Claim> earlier = control.claims(SUBJECT);
     long latest = latestOf(earlier);
     Map<TopicPartition, Long> now = cluster.endOffsets(scope.sources);
-    ObjectNode value = ControlTopic.newValue().put("closes", closes);
+    ObjectNode value =
+        ControlTopic.newValue().put("closes", closes).put("redrives", scope.redrives);
     ObjectNode byTopic = value.putObject("offsets");
     for (TopicPartition input : scope.sources) {
       ArrayNode ends = byTopic.withArrayProperty(input.topic());
@@ -117,6 +123,11 @@ public final class Ends {
     return closes;
   }
 
+  /** Returns the end of the redrive topic, up to which the run takes it. */
+  public long redrives() {
+    return redrives;
+  }
+
   private static long runOf(ControlTopic.Claim claim) {
     return Long.parseLong(claim.subject().substring(SUBJECT.length()));
   }
@@ -146,7 +157,9 @@ public final class Ends {
     }
     boolean atRest =
         committed.size() == ends.size()
-            && committed.values().stream().noneMatch(offset -> Stamp.timeOf(offset).due())
+            && committed.values().stream()
+                .allMatch(
+                    offset -> !Stamp.timeOf(offset).due() && Stamp.hasRedriven(offset, redrives))
             && (!closes
                 || scope.timed.stream()
                     .allMatch(source -> Stamp.timeOf(committed.get(source)).closed()));

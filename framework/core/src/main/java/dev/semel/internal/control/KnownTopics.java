@@ -33,6 +33,9 @@ final class KnownTopics {
     plan.stages().stream()
         .filter(Stage::stateful)
         .forEach(stage -> names.add(plan.changelogTopic(stage.name())));
+    if (plan.policies().anyDeadLetters()) {
+      names.add(plan.redrivePartition().topic());
+    }
     return names;
   }
 
@@ -121,8 +124,8 @@ final class KnownTopics {
 
   String startOver() {
     return ("To start over, run it under a new name, or delete its consumer group, the topic %s and"
-            + " its changelog and shuffle topics.")
-        .formatted(plan.controlTopic());
+            + "  those whose names start with %s--.")
+        .formatted(plan.controlTopic(), plan.pipeline());
   }
 
   private Optional<JsonNode> stored(String topic) {

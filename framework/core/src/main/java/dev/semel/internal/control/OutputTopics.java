@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.plan.Plan;
@@ -13,6 +14,18 @@ import org.slf4j.LoggerFactory;
 /** The topics that a pipeline writes: creates each if need be, and knows its rules. Thread-safe. */
 public final class OutputTopics {
   private static final Logger LOG = LoggerFactory.getLogger(OutputTopics.class);
+
+  /** A dead letter may be the only copy of its record, so it stays until someone deletes it. */
+  static final Map<String, String> FOR_DEAD_LETTERS =
+      Map.of(
+          "cleanup.policy",
+          "delete",
+          "retention.ms",
+          "-1",
+          "retention.bytes",
+          "-1",
+          "max.message.bytes",
+          String.valueOf(DeadLetter.MAX_BYTES));
 
   private final Plan plan;
   private final Cluster cluster;
@@ -31,7 +44,8 @@ public final class OutputTopics {
     if (known == null) {
       plan.checkNotInternal(topic);
       if (cluster.describe(List.of(topic)).isEmpty()) {
-        cluster.create(topic, partitions, Map.of());
+        cluster.create(
+            topic, partitions, topic.equals(plan.deadLetterTopic()) ? FOR_DEAD_LETTERS : Map.of());
         LOG.info("Created the topic {} with {} partitions.", topic, partitions);
       }
       known = rulesOf(topic, cluster.config(topic), maxRecordBytes);

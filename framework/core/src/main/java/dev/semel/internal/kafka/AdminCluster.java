@@ -205,6 +205,17 @@ final class AdminCluster implements Cluster {
     return offsets;
   }
 
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> allOffsets() {
+    Map<TopicPartition, OffsetAndMetadata> offsets =
+        new HashMap<>(
+            await(
+                "read the offsets of group " + group,
+                admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
+    offsets.values().removeIf(Objects::isNull);
+    return offsets;
+  }
+
   private Map<TopicPartition, Optional<OffsetAndMetadata>> groupOffsets(
       Collection<TopicPartition> partitions, boolean stable) {
     var listing =

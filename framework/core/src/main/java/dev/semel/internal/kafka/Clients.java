@@ -24,8 +24,8 @@ public interface Clients {
   /** Returns a reader that will mostly be at the end, and asks the brokers less often there. */
   ChangelogReader standbyReader();
 
-  /** Returns a reader for lookup tables. */
-  ChangelogReader tableReader();
+  /** Returns a reader for a topic that is neither an input nor a changelog. */
+  ChangelogReader sideReader(String purpose);
 
   void close(Duration timeout);
 }

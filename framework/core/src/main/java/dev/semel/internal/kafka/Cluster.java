@@ -49,6 +49,9 @@ public interface Cluster {
   /** Returns the group's offsets as last committed, whatever is pending. */
   Map<TopicPartition, OffsetAndMetadata> lastOffsets(Collection<TopicPartition> partitions);
 
+  /** Returns every offset that the group has. */
+  Map<TopicPartition, OffsetAndMetadata> allOffsets();
+
   /** Deletes each partition's records before an offset, for good. */
   void deleteRecords(Map<TopicPartition, Long> before);
 

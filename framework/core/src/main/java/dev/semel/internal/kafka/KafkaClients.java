@@ -90,9 +90,9 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
-  public ChangelogReader tableReader() {
+  public ChangelogReader sideReader(String purpose) {
     return new KafkaChangelogReader(
-        settings.internalConsumer(instanceName + "-tables"), OffsetErrors::recordsGone);
+        settings.internalConsumer(instanceName + "-" + purpose), OffsetErrors::recordsGone);
   }
 
   @Override

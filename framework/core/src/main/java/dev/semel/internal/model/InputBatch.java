@@ -1,5 +1,6 @@
 package dev.semel.internal.model;
 
+import dev.semel.Origin;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -173,6 +174,10 @@ public final class InputBatch {
 
   public long offset(int index) {
     return offsets[index];
+  }
+
+  public Origin origin(int index) {
+    return new Origin(partition.topic(), partition.partition(), offsets[index]);
   }
 
   public long timestamp(int index) {

@@ -32,6 +32,8 @@ public final class Outputs {
         Header[] headers);
   }
 
+  private record Mark(int chunks, ByteBuffer tail, int position, int topicRuns, long bytes) {}
+
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
   /** One entry for each run of records to the same topic. */
@@ -40,6 +42,7 @@ public final class Outputs {
   private ByteBuffer tail = ByteBuffer.allocate(0);
   private String lastTopic = "";
   private long bytes;
+  private Mark saved = new Mark(0, tail, 0, 0, 0);
 
   /** Appends a record. A negative timestamp stands for none. */
   public void add(
@@ -69,6 +72,19 @@ public final class Outputs {
     PackedBytes.put(tail, value);
     PackedBytes.put(tail, headers);
     bytes += size;
+  }
+
+  /** Makes all records so far safe from {@link #rollBack}. */
+  public void save() {
+    saved = new Mark(chunks.size(), tail, tail.position(), topicRuns.size(), bytes);
+  }
+
+  public void rollBack() {
+    chunks.subList(saved.chunks, chunks.size()).clear();
+    topicRuns.subList(saved.topicRuns, topicRuns.size()).clear();
+    tail = saved.tail.position(saved.position);
+    lastTopic = "";
+    bytes = saved.bytes;
   }
 
   public void forEach(Reader reader) {

@@ -45,6 +45,10 @@ public final class PackedBytes {
     }
   }
 
+  public static String getText(ByteBuffer buffer) {
+    return new String(Objects.requireNonNull(getBytes(buffer)), UTF_8);
+  }
+
   public static byte @Nullable [] getBytes(ByteBuffer buffer) {
     int length = buffer.getInt();
     if (length < 0) {
@@ -69,7 +73,7 @@ public final class PackedBytes {
     }
     Header[] headers = new Header[count];
     for (int i = 0; i < count; i++) {
-      String name = new String(Objects.requireNonNull(getBytes(buffer)), UTF_8);
+      String name = getText(buffer);
       headers[i] = new RecordHeader(name, getBytes(buffer));
     }
     return headers;

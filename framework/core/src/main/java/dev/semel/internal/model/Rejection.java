@@ -9,6 +9,26 @@ import org.jspecify.annotations.Nullable;
 public final class Rejection extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** What a pipeline's policies may do about it. */
+  public enum Scope {
+    ANY_POLICY,
+    /** Another try would end the same way. */
+    NO_RETRY,
+    /** The record only met what is wrong with stored state, so the pipeline must stop. */
+    NO_POLICY
+  }
+
+  private Scope scope = Scope.ANY_POLICY;
+
+  public Rejection within(Scope narrower) {
+    scope = narrower;
+    return this;
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
   public Rejection(String reason) {
     super(reason);
   }

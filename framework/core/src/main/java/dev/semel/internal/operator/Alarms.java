@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateSpec;
 import java.time.Instant;
@@ -42,7 +43,8 @@ public final class Alarms {
     void fire(long time, byte[] key, byte[] note);
   }
 
-  private record Alarm(Wiring wiring, String what, Agenda agenda, Handler handler) {}
+  private record Alarm(
+      Wiring wiring, String what, Agenda agenda, Handler handler, @Nullable Firing firing) {}
 
   private final TaskClock clock;
 
@@ -50,6 +52,7 @@ public final class Alarms {
   private final List<Alarm> inEventTime = new ArrayList<>();
 
   private final List<Alarm> onWallClock = new ArrayList<>();
+  private @Nullable WaitingRoom room;
   private boolean strict;
   private @Nullable Alarm lastAlarm;
   private Agenda.@Nullable Entry lastEntry;
@@ -58,12 +61,45 @@ public final class Alarms {
     this.clock = clock;
   }
 
+  /** Has each alarm wait for the letters that may yet reach its step. */
+  void waitFor(WaitingRoom waiting) {
+    room = waiting;
+  }
+
   /** Returns the agenda for a step to add to. {@code what} names one of its entries in an error. */
   public Agenda create(
       Wiring wiring, Domain domain, StateSpec state, String what, Handler handler) {
+    return add(wiring, domain, state, what, handler, null);
+  }
+
+  /** As the other, for entries that run user code; see {@link Firing}. */
+  public Agenda create(
+      Wiring wiring,
+      Domain domain,
+      StateSpec state,
+      String what,
+      Handler handler,
+      Firing.Detacher detacher,
+      Handler deliverer) {
+    return add(
+        wiring,
+        domain,
+        state,
+        what,
+        handler,
+        wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)));
+  }
+
+  private Agenda add(
+      Wiring wiring,
+      Domain domain,
+      StateSpec state,
+      String what,
+      Handler handler,
+      @Nullable Firing firing) {
     Agenda agenda = wiring.state().agenda(state);
     List<Alarm> alarms = domain == Domain.EVENT_TIME ? inEventTime : onWallClock;
-    alarms.add(new Alarm(wiring, what, agenda, handler));
+    alarms.add(new Alarm(wiring, what, agenda, handler, firing));
     alarms.sort(Comparator.comparingInt(alarm -> alarm.wiring.step()));
     return agenda;
   }
@@ -88,9 +124,10 @@ public final class Alarms {
     return next() != null;
   }
 
-  /** Returns the earliest event time that a firing may still have. */
+  /** Returns the earliest event time that a firing or a waiting letter may still have. */
   public long nextEventTime() {
-    return nextTime(inEventTime);
+    return Math.min(
+        nextTime(inEventTime), room == null ? Agenda.NEVER : room.holdOn(Integer.MAX_VALUE));
   }
 
   public long nextWallClockTime() {
@@ -107,21 +144,22 @@ public final class Alarms {
 
   private @Nullable Alarm next() {
     Alarm alarm = nextInEventTime();
-    return alarm != null || clock.closed() ? alarm : earliest(onWallClock, clock.nowMillis());
+    return alarm != null || clock.closed() ? alarm : earliest(onWallClock, clock.nowMillis(), null);
   }
 
   private @Nullable Alarm nextInEventTime() {
     return inEventTime.isEmpty()
         ? null
-        : earliest(inEventTime, clock.closed() ? Agenda.NEVER : clock.watermark());
+        : earliest(inEventTime, clock.closed() ? Agenda.NEVER : clock.watermark(), room);
   }
 
-  private static @Nullable Alarm earliest(List<Alarm> alarms, long before) {
+  private static @Nullable Alarm earliest(
+      List<Alarm> alarms, long before, @Nullable WaitingRoom room) {
     Alarm earliest = null;
     long time = before;
     for (int i = 0; i < alarms.size(); i++) {
       long own = alarms.get(i).agenda.nextTime();
-      if (own < time) {
+      if (own < time && (room == null || own < room.holdOn(alarms.get(i).wiring.step()))) {
         earliest = alarms.get(i);
         time = own;
       }
@@ -146,8 +184,21 @@ public final class Alarms {
       lastAlarm = alarm;
       lastEntry = entry;
       alarm.wiring.enter();
-      alarm.handler.fire(entry.time, entry.key, entry.note);
+      if (alarm.firing == null || room == null || !room.has(alarm.firing, entry.key)) {
+        alarm.handler.fire(entry.time, entry.key, entry.note);
+        return;
+      }
+      Letter behind = alarm.firing.detach(entry);
+      if (behind != null) {
+        room.add(new Waiter(alarm.firing, behind, alarm.firing.holdFor(behind)));
+      }
     }
+  }
+
+  /** Takes the entry that is due in place of firing it. Returns null if it cannot be a letter. */
+  public @Nullable Letter detachNext() {
+    Alarm alarm = next();
+    return alarm == null || alarm.firing == null ? null : alarm.firing.detach(alarm.agenda.take());
   }
 
   /** Names what fired last, as the subject of a sentence. */
@@ -169,6 +220,11 @@ public final class Alarms {
   public void store() {
     inEventTime.forEach(alarm -> alarm.agenda.store());
     onWallClock.forEach(alarm -> alarm.agenda.store());
+  }
+
+  public void saved() {
+    inEventTime.forEach(alarm -> alarm.agenda.saved());
+    onWallClock.forEach(alarm -> alarm.agenda.saved());
   }
 
   public void discard() {

@@ -32,6 +32,10 @@ public final class Holding {
     return cutWanted;
   }
 
+  void endRun() {
+    endOfRunWanted = true;
+  }
+
   public void runEnded() {
     endOfRunWanted = false;
   }

@@ -2,7 +2,9 @@ package dev.semel.internal.operator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.Origin;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TimeStatus;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -27,6 +29,7 @@ public final class Item {
   private @Nullable Object key;
   private long eventTime = TimeStatus.NO_TIME;
   private int lane;
+  private @Nullable Letter letter;
 
   private Item(
       @Nullable InputBatch batch, int index, byte @Nullable [] sourceKey, boolean utf8SourceKey) {
@@ -60,6 +63,29 @@ public final class Item {
     item.headers = headers;
     item.key = topic.utf8Keys() ? null : topic.decodeKey(headers, key.clone());
     return item;
+  }
+
+  /** Returns the item of a letter that enters its segment again, with a key of {@code topic}. */
+  public static Item resumed(TopicSpec topic, Letter letter, long eventTime) {
+    byte[] key = letter.key();
+    Item item = new Item(null, 0, key, topic.utf8Keys());
+    item.letter = letter;
+    item.headers = letter.headers();
+    item.timestamp = letter.timestamp();
+    item.eventTime = eventTime;
+    item.lane = letter.lane();
+    item.key = topic.utf8Keys() || key == null ? null : topic.decodeKey(item.headers, key.clone());
+    return item;
+  }
+
+  /** Returns where the record that this one came from was read, if there is one. */
+  public @Nullable Origin origin() {
+    return batch != null ? batch.origin(index) : letter != null ? letter.origin() : null;
+  }
+
+  /** Returns the letter that this one came from, if there is one. */
+  public @Nullable Letter letter() {
+    return letter;
   }
 
   public @Nullable Object key() {
@@ -130,6 +156,7 @@ public final class Item {
     item.timestamp = timestamp;
     item.headers = headers;
     item.key = key;
+    item.letter = letter;
     item.eventTime = eventTime;
     item.lane = lane;
     return item;

@@ -17,9 +17,12 @@ public interface Operator {
   /** Follows each run of records from one poll of one partition. */
   default void endOfRun() {}
 
-  /** Precedes each cut, and follows an {@link #endOfRun}. */
+  /** Precedes each savepoint, of which a cut is one, and follows an {@link #endOfRun}. */
   default void beforeCut() {}
 
-  /** Forgets whatever is held back, because the open epoch is being undone. */
+  /** Follows a {@link #beforeCut} if nothing has failed since. */
+  default void saved() {}
+
+  /** Forgets whatever is held back, because the task returns to its last savepoint. */
   default void discard() {}
 }

@@ -84,7 +84,7 @@ public final class ProcessStep implements Operator {
 
   /** Other JVM languages throw checked exceptions freely, so the failure may be of any class. */
   @SuppressWarnings("unchecked")
-  private static <T extends Throwable> void throwAsItIs(Throwable failure) throws T {
+  static <T extends Throwable> void throwAsItIs(Throwable failure) throws T {
     throw (T) failure;
   }
 

@@ -1,27 +1,46 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TimeStatus;
+import org.jspecify.annotations.Nullable;
 
 /** Starts one input topic's records through the steps. */
-@FunctionalInterface
-public interface Source {
-  void feed(InputBatch batch, int index);
+public abstract class Source extends Segment {
+  protected Source(String topic, Wiring wiring) {
+    super("topic", topic, wiring);
+  }
 
-  /** Returns the source of a topic without event time. */
-  static Source plain(TopicSpec topic, Wiring wiring) {
-    Operator next = wiring.next();
-    return (batch, index) -> {
-      wiring.enter();
-      Item item =
-          Item.read(
-              topic,
-              batch,
-              index,
-              batch.timestamp(index),
-              TimeStatus.NO_TIME,
-              batch.partition().partition());
-      next.accept(item, topic.decodeValue(item.headers(), batch.value(index)));
-    };
+  public abstract void feed(InputBatch batch, int index);
+
+  /** Returns null for what stands for no one record, such as a watermark. */
+  public @Nullable Letter letterOf(InputBatch batch, int index) {
+    return Letter.of(
+        name,
+        batch,
+        index,
+        batch.value(index),
+        batch.timestamp(index),
+        TimeStatus.NO_TIME,
+        batch.partition().partition());
+  }
+
+  /**
+   * Feeds a record, unless an earlier one with its key waits for a retry; it then waits behind
+   * that.
+   */
+  public final void admit(InputBatch batch, int index) {
+    Letter behind =
+        waiting > 0 && wiring.room().has(this, batch.key(index)) ? letterOf(batch, index) : null;
+    if (behind == null) {
+      feed(batch, index);
+    } else {
+      wiring.room().add(new Waiter(this, behind, holdFor(behind)));
+    }
+  }
+
+  @Override
+  final boolean mayFeed(int step) {
+    return true;
   }
 }

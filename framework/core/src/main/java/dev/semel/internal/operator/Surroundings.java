@@ -3,15 +3,21 @@ package dev.semel.internal.operator;
 import dev.semel.internal.model.ShuffleTopic;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import org.apache.kafka.common.Uuid;
 
 /** What a task's operators may ask of the deployed pipeline. */
 public interface Surroundings {
   String pipeline();
 
+  /** Returns what tells this pipeline's calls from any other's: its name and its incarnation. */
+  String lineage();
+
   /** Returns how many tasks a stage has. */
   int tasks(String stage);
 
   int stateId(String state);
+
+  Uuid topicId(String input);
 
   /** Returns the heap that a step may take for an index of its state, over all its tasks. */
   long indexBytes();

@@ -9,15 +9,16 @@ import org.jspecify.annotations.Nullable;
 public final class TaskClock {
   /** One input partition. */
   public static final class Input {
-    private TimeStatus atCut;
+    private TimeStatus saved;
     private long watermark;
     private boolean idle;
     private boolean closed;
     private long setAside;
+    private long savedSetAside;
     private boolean heardLately;
 
     private Input(TimeStatus committed) {
-      atCut = committed;
+      saved = committed;
       rollBack();
     }
 
@@ -60,16 +61,21 @@ public final class TaskClock {
 
     /** Ends the open epoch, and returns how many records it set aside. */
     public long seal() {
-      long count = setAside;
-      setAside = 0;
-      atCut = status();
+      long count = savedSetAside;
+      savedSetAside = 0;
       return count;
     }
 
+    private void save() {
+      saved = status();
+      savedSetAside += setAside;
+      setAside = 0;
+    }
+
     private void rollBack() {
-      watermark = atCut.watermark();
-      idle = atCut.idle();
-      closed = atCut.closed();
+      watermark = saved.watermark();
+      idle = saved.idle();
+      closed = saved.closed();
       setAside = 0;
     }
   }
@@ -113,6 +119,12 @@ public final class TaskClock {
 
   public void setNow(long millis) {
     nowMillis = millis;
+  }
+
+  public void save() {
+    for (Input input : inputs) {
+      input.save();
+    }
   }
 
   public void rollBack() {

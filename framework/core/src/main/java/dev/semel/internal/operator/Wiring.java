@@ -36,6 +36,10 @@ public record Wiring(int step, List<Operator> exits, Workshop shop) {
     return Objects.requireNonNull(shop.state);
   }
 
+  public WaitingRoom room() {
+    return Objects.requireNonNull(shop.room());
+  }
+
   public TaskClock clock() {
     return shop.clock;
   }

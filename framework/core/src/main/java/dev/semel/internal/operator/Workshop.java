@@ -1,10 +1,16 @@
 package dev.semel.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.state.TaskState;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Workshop {
   public final TaskId task;
   public final Surroundings surroundings;
+  public final Switchboard switchboard;
   public final TaskClock clock;
   public final Alarms alarms;
   final Cursor cursor;
@@ -23,10 +30,15 @@ public final class Workshop {
   private final Map<Integer, BiConsumer<Item, byte[]>> mergers = new HashMap<>();
 
   private final Map<String, Object> shared = new HashMap<>();
+  private final List<Segment> segments = new ArrayList<>();
+  private final BitSet groupingByTime = new BitSet();
+  private @Nullable WaitingRoom room;
+  private Consumer<Waiter> beforeCall = waiter -> {};
 
   public Workshop(
       TaskId task,
       Surroundings surroundings,
+      Switchboard switchboard,
       TaskClock clock,
       Cursor cursor,
       Holding holding,
@@ -34,12 +46,61 @@ public final class Workshop {
       Destination destination) {
     this.task = task;
     this.surroundings = surroundings;
+    this.switchboard = switchboard;
     this.clock = clock;
     this.alarms = new Alarms(clock);
     this.cursor = cursor;
     this.holding = holding;
     this.state = state;
     this.destination = destination;
+  }
+
+  /** Gives the task a waiting room, before its operators are made. */
+  public void addRoom(long maxBytes) {
+    room =
+        new WaitingRoom(
+            requireNonNull(state).cells(WaitingRoom.state(task.stage())),
+            segments,
+            holding,
+            maxBytes);
+    alarms.waitFor(room);
+  }
+
+  /** Returns null in a stage with no calls and no retries. */
+  public @Nullable WaitingRoom room() {
+    return room;
+  }
+
+  public <S extends Segment> S register(S segment) {
+    segments.add(segment);
+    return segment;
+  }
+
+  public @Nullable Segment segment(String name) {
+    for (Segment segment : segments) {
+      if (segment.name.equals(name)) {
+        return segment;
+      }
+    }
+    return null;
+  }
+
+  /** Notes a step that could give wrong results if a record behind the watermark reached it. */
+  public void noteGroupsByTime(int step) {
+    groupingByTime.set(step);
+  }
+
+  public boolean groupsByTime(int step) {
+    return groupingByTime.get(step);
+  }
+
+  /** Sets who hears that user code is about to begin a call, which is outside any stretch. */
+  public void onCall(Consumer<Waiter> listener) {
+    beforeCall = listener;
+  }
+
+  public void beforeCall(Waiter waiter) {
+    beforeCall.accept(waiter);
   }
 
   public void onPartial(String state, BiConsumer<Item, byte[]> merger) {

@@ -2,7 +2,9 @@ package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.PlainSource;
 import dev.semel.internal.operator.Source;
+import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.operator.Workshop;
 import dev.semel.internal.shuffle.Combination;
@@ -12,16 +14,20 @@ import dev.semel.internal.shuffle.Sender;
 import dev.semel.internal.time.EventTimeSpec;
 import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A stage's operators, built and joined up for one task. */
 public final class Chain {
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<Integer, String> names = new HashMap<>();
+  private final BitSet groupsLater = new BitSet();
   private final Alarms alarms;
+  private final @Nullable WaitingRoom room;
   private final Runnable release = this::endOfRun;
 
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
@@ -29,6 +35,7 @@ public final class Chain {
 
   public Chain(Stage stage, Workshop shop) {
     alarms = shop.alarms;
+    room = shop.room();
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
@@ -39,12 +46,16 @@ public final class Chain {
       }
       Wiring wiring = new Wiring(step.id(), exits, shop);
       if (step.work() instanceof Step.Entry entry) {
-        sources.put(entry.topic().name(), source(entry, wiring));
+        sources.put(entry.topic().name(), shop.register(source(entry, wiring)));
       } else {
         Operator operator = operator(step.work(), wiring);
         operators.add(0, operator);
+        boolean groups = shop.groupsByTime(step.id()) || groupsLater.get(step.id());
         for (Step.Exit input : step.inputs()) {
           followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, operator);
+          if (groups) {
+            groupsLater.set(input.step());
+          }
         }
       }
     }
@@ -56,7 +67,7 @@ public final class Chain {
     }
     EventTimeSpec time = ((Step.Read) entry).time();
     return time == null
-        ? Source.plain(entry.topic(), wiring)
+        ? new PlainSource(entry.topic(), wiring)
         : new TimedSource(entry.topic(), time, wiring);
   }
 
@@ -79,6 +90,11 @@ public final class Chain {
     return names.getOrDefault(step, "unknown");
   }
 
+  /** Returns whether a step that groups by event time follows this one. */
+  public boolean groupsByTimeAfter(int step) {
+    return groupsLater.get(step);
+  }
+
   public void fireNext() {
     alarms.fireNext(release);
   }
@@ -92,8 +108,19 @@ public final class Chain {
     alarms.store();
   }
 
+  public void saved() {
+    operators.forEach(Operator::saved);
+    alarms.saved();
+    if (room != null) {
+      room.saved();
+    }
+  }
+
   public void discard() {
     operators.forEach(Operator::discard);
     alarms.discard();
+    if (room != null) {
+      room.discard();
+    }
   }
 }

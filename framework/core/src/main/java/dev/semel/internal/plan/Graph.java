@@ -1,6 +1,8 @@
 package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
+import dev.semel.internal.failure.Policies;
+import dev.semel.internal.failure.Rule;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's steps while it is being described, and the rules that cut them into stages. */
@@ -24,6 +27,11 @@ public final class Graph {
   private final Set<String> topicsRead = new HashSet<>();
   private final Map<String, StateSpec> states = new HashMap<>();
   private final Map<Integer, Set<String>> stageNames = new HashMap<>();
+
+  private final List<Rule> rules = new ArrayList<>();
+  private final Map<Integer, List<Rule>> stepRules = new HashMap<>();
+  private double deadShare;
+  private int deadBurst = Policies.ANY_BURST;
 
   public Graph(String pipeline) {
     this.pipeline = pipeline;
@@ -117,6 +125,22 @@ public final class Graph {
     steps.set(id, new Step(id, name, step.inputs(), step.work()));
   }
 
+  public void addRule(Rule rule) {
+    rules.add(rule);
+  }
+
+  public void addRule(int step, Rule rule) {
+    stepRules.merge(
+        step,
+        List.of(rule),
+        (earlier, later) -> Stream.concat(earlier.stream(), later.stream()).toList());
+  }
+
+  public void limitDeadLetters(double share, int burst) {
+    deadShare = share;
+    deadBurst = burst;
+  }
+
   /** Names the stage that holds a step. */
   public void nameStage(int id, String name) {
     stageNames.computeIfAbsent(id, unused -> new TreeSet<>()).add(name);
@@ -128,22 +152,27 @@ public final class Graph {
       throw new SemelException("The pipeline " + pipeline + " reads no topic.");
     }
     combineBeforeShuffles();
+    Policies policies =
+        new Policies(List.copyOf(rules), Map.copyOf(stepRules), deadShare, deadBurst);
     List<Stage> stages = new ArrayList<>();
     for (List<Step> connected : connectedParts()) {
-      Stage whole = new Stage(nameOf(connected), connected);
-      if (whole.stateful()) {
-        stages.add(whole);
+      if (new Stage(nameOf(connected), connected, false).stateful()) {
+        stages.add(stage(nameOf(connected), connected, policies));
       } else {
         // With no state to share, each topic runs by itself, so partition counts may differ.
         for (Step step : connected) {
           if (step.work() instanceof Step.Entry entry) {
-            stages.add(new Stage(entry.stageName(), reachableFrom(step)));
+            stages.add(stage(entry.stageName(), reachableFrom(step), policies));
           }
         }
       }
     }
     stages.sort(Comparator.comparing(Stage::name));
-    return new Plan(pipeline, stages);
+    return new Plan(pipeline, stages, policies);
+  }
+
+  private static Stage stage(String name, List<Step> steps, Policies policies) {
+    return new Stage(name, steps, steps.stream().anyMatch(step -> policies.mayRetry(step.id())));
   }
 
   private List<List<Step>> connectedParts() {

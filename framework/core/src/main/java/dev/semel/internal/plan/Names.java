@@ -2,6 +2,7 @@ package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
 import java.util.Objects;
+import org.apache.kafka.common.TopicPartition;
 
 /** The rules for names that end up in topic names and on disk. */
 public final class Names {
@@ -11,6 +12,19 @@ public final class Names {
   private static final int MAX_NAME_CHARS = 100;
 
   private Names() {}
+
+  public static String controlTopic(String pipeline) {
+    return pipeline + "-control";
+  }
+
+  public static String deadLetterTopic(String pipeline) {
+    return pipeline + "-dead-letters";
+  }
+
+  /** Returns where dead letters are fed back. Every task reads all of it, and takes its own. */
+  public static TopicPartition redrivePartition(String pipeline) {
+    return new TopicPartition(pipeline + "--redrive", 0);
+  }
 
   public static String checkTopic(String name) {
     return check("topic", name, MAX_TOPIC_CHARS);

@@ -1,6 +1,7 @@
 package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
+import dev.semel.internal.failure.Policies;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.settings.Guarantee;
@@ -22,16 +23,19 @@ import org.apache.kafka.common.TopicPartition;
 public final class Plan {
   private final String pipeline;
   private final List<Stage> stages;
+  private final Policies policies;
   private final List<String> inputs;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
   private final Map<String, TopicSpec> tables = new TreeMap<>();
   private final Set<String> internalTopics = new HashSet<>();
 
-  Plan(String pipeline, List<Stage> stages) {
+  Plan(String pipeline, List<Stage> stages, Policies policies) {
     this.pipeline = pipeline;
+    this.policies = policies;
     this.stages = upstreamFirst(stages);
     internalTopics.add(controlTopic());
+    internalTopics.add(redrivePartition().topic());
     Map<String, Stage> byState = new HashMap<>();
     for (Stage stage : stages) {
       if (byName.put(stage.name(), stage) != null) {
@@ -58,6 +62,11 @@ public final class Plan {
       stage.outputs().forEach(this::checkNotInternal);
     }
     inputs = List.copyOf(byInput.keySet());
+    if (policies.anyDeadLetters() && reads(deadLetterTopic())) {
+      throw new SemelException(
+          "The pipeline %s reads its own dead letters, so a bad record could go round for ever. Read them in another pipeline."
+              .formatted(pipeline));
+    }
   }
 
   private static List<Stage> upstreamFirst(List<Stage> stages) {
@@ -210,6 +219,18 @@ public final class Plan {
   }
 
   public String controlTopic() {
-    return pipeline + "-control";
+    return Names.controlTopic(pipeline);
+  }
+
+  public String deadLetterTopic() {
+    return Names.deadLetterTopic(pipeline);
+  }
+
+  public TopicPartition redrivePartition() {
+    return Names.redrivePartition(pipeline);
+  }
+
+  public Policies policies() {
+    return policies;
   }
 }

@@ -1,6 +1,7 @@
 package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
@@ -15,17 +16,27 @@ public final class Stage {
   private final List<Step> steps;
   private final List<String> inputs;
   private final List<StateSpec> states;
+  private final boolean waits;
 
-  Stage(String name, List<Step> steps) {
+  /** {@code retries} says whether a policy may have its records wait. */
+  Stage(String name, List<Step> steps, boolean retries) {
     this.name = name;
     this.steps = List.copyOf(steps);
     this.inputs = work(Step.Entry.class).map(entry -> entry.topic().name()).sorted().toList();
-    this.states =
+    List<StateSpec> kept =
         Stream.concat(
                 work(Step.Operate.class).flatMap(work -> work.states().stream()),
                 received().stream().filter(ShuffleSpec::timed).map(ShuffleSpec::lanes))
             .distinct()
             .toList();
+    this.waits = retries || kept.stream().anyMatch(state -> state.kind().equals(StateSpec.CALLS));
+    this.states =
+        waits ? Stream.concat(kept.stream(), Stream.of(WaitingRoom.state(name))).toList() : kept;
+  }
+
+  /** Returns whether its tasks have a {@link WaitingRoom}. */
+  public boolean waits() {
+    return waits;
   }
 
   public String name() {

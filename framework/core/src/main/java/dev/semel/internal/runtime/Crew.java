@@ -35,6 +35,9 @@ public final class Crew {
           new BoardLoop(
               environment, board -> workers.forEach(worker -> worker.processor().review(board))));
     }
+    if (environment.plan().policies().anyDeadLetters()) {
+      start("redrive", new RedriveLoop(environment, workers));
+    }
     start("monitor", monitor);
   }
 

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,16 @@ public record Environment(
   @Override
   public String pipeline() {
     return plan.pipeline();
+  }
+
+  @Override
+  public String lineage() {
+    return plan.pipeline() + " 0";
+  }
+
+  @Override
+  public Uuid topicId(String input) {
+    return deployment.idOf(input);
   }
 
   @Override

@@ -16,6 +16,7 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   private static final double DECODED_SHARE = 0.08;
   private static final double BUFFER_SHARE = 0.12;
 
+  private static final double WAITING_SHARE = 0.06;
   private static final long MIN_TABLES_BYTES = 2L << 20;
   private static final long MAX_QUEUED_BYTES = 4L << 20;
 
@@ -57,6 +58,14 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   /** As {@link #leadBytes}, against the other inputs of the same task: about one fetch. */
   long leadInTaskBytes() {
     return Math.min(leadBytes(), 1L << 20);
+  }
+
+  /**
+   * Returns how much one stage's waiting records may take, over all its tasks. It comes on top of
+   * the budget.
+   */
+  long waitingBytes() {
+    return onHeap(WAITING_SHARE);
   }
 
   /** Returns the limit of all lookup tables together, which come on top of the budget. */

@@ -7,10 +7,10 @@ import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.plan.Stage;
 import dev.semel.internal.store.StoreFault;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -31,38 +30,25 @@ final class ProcessLoop extends Loop {
   /** Well within the week after which a broker forgets idle offsets and transactional ids. */
   private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  /** A batch that is not used up yet. */
-  private static final class Queued {
-    final Task task;
-    final InputBatch batch;
-
-    /** For the lookup tables; see {@link Tables}. */
-    final long ticket;
-
-    int next;
-
-    Queued(Task task, InputBatch batch, long ticket) {
-      this.ticket = ticket;
-      this.task = task;
-      this.batch = batch;
-    }
-  }
-
   private final Worker worker;
   private final Environment environment;
   private final Pulse pulse;
   private final Tables tables;
   private final CutPolicy policy;
   private final long cacheBudgetBytes;
-  private final boolean hasEventTime;
+  private final boolean mayHoldBack;
   private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
-  private final Deque<Queued> queue = new ArrayDeque<>();
+  private final Inbox inbox;
+  private final Switchboard switchboard;
   private final CommitWaiters waiters = new CommitWaiters();
   private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
   private Set<TopicPartition> heldBack = Set.of();
 
   /** Nothing fires before the lookup tables cover this. */
   private long firstTicket;
+
+  private volatile long redriveWanted = RedriveLoop.NOTHING;
+  private volatile long redriveReached = RedriveLoop.NOTHING;
 
   private long lastEpoch;
   private long lastRecommitNanos;
@@ -84,7 +70,13 @@ final class ProcessLoop extends Loop {
             environment.settings().commitInterval().toNanos(),
             environment.budget().epochsBytes(),
             environment.scheduler().nanos());
-    this.hasEventTime = !environment.plan().timedSources().isEmpty();
+    this.mayHoldBack =
+        !environment.plan().timedSources().isEmpty()
+            || environment.plan().stages().stream().anyMatch(Stage::waits);
+    this.inbox =
+        new Inbox(
+            tables, environment.budget().queuedBytes(), bytes -> worker.poller().consumed(bytes));
+    this.switchboard = new WorkerSwitchboard(environment, this);
     this.cacheBudgetBytes = environment.budget().cacheBytes();
     this.lastRecommitNanos = environment.scheduler().nanos();
   }
@@ -92,19 +84,43 @@ final class ProcessLoop extends Loop {
   void activate(TaskStart start) {
     post(
         () -> {
-          Task task = new Task(start, environment, pulse, this::ending);
+          Task task = new Task(start, environment, pulse, switchboard, this::ending);
           tasks.put(start.tenure(), task);
           firstTicket = task.looksUp() ? tables.draw() : firstTicket;
           publishProgress(task);
+          publishRedrives();
         });
   }
 
   void offer(Tenure tenure, InputBatch batch) {
     post(
         () -> {
-          Task task = task(tenure);
-          queue.addLast(new Queued(task, batch, task.looksUp() ? tables.draw() : 0));
+          inbox.add(task(tenure), batch, true);
           moreInputComing = batch.moreWaiting();
+        });
+  }
+
+  /** Returns the offset of the redrive topic from which some task needs a batch. */
+  long redriveWanted() {
+    return redriveWanted;
+  }
+
+  /** Returns the offset of the redrive topic that all tasks have reached. */
+  long redriveReached() {
+    return redriveReached;
+  }
+
+  /** Takes a batch of the redrive topic that was read from an offset. */
+  void redrive(InputBatch batch, long from) {
+    redriveWanted = RedriveLoop.NOTHING; // Until this mail is read, however long a step takes.
+    post(
+        () -> {
+          for (Task task : tasks.values()) {
+            if (task.redrives().take(batch, from)) {
+              inbox.add(task, batch, false);
+            }
+          }
+          publishRedrives();
         });
   }
 
@@ -113,7 +129,6 @@ final class ProcessLoop extends Loop {
         () -> {
           if (!halted()) {
             tasks.values().forEach(task -> attempt(task, () -> task.review(board)));
-            holdBack();
           }
         });
   }
@@ -139,13 +154,13 @@ final class ProcessLoop extends Loop {
             if (task.hasWork()) {
               waiters.noteDropped();
             }
-            discard(queued -> queued.task == task);
-            task.time().report();
+            inbox.removeIf(queued -> queued.task == task);
+            task.close();
             tasks.remove(tenure);
             progress.remove(tenure);
             worker.committer().release(tenure);
           }
-          holdBack();
+          publishRedrives();
         });
   }
 
@@ -182,7 +197,7 @@ final class ProcessLoop extends Loop {
     urgently(
         () -> {
           cut();
-          discard(queued -> queued.batch.partition().equals(partition));
+          inbox.removeIf(queued -> queued.batch.partition().equals(partition));
           task(tenure).seek(partition, offset);
           waiters.forgetDropped(); // An earlier loss says nothing of this move.
           cutAndAwait(done);
@@ -209,26 +224,18 @@ final class ProcessLoop extends Loop {
       lastRecommitNanos = now;
       tasks.values().forEach(Task::requireCommit);
     }
-    long nowMillis = environment.scheduler().pipelineMillis();
-    long bytes = 0;
-    long sleep = UNTIL_MAIL;
-    boolean hasWork = false;
+    boolean halted = halted() || !tables.covers(firstTicket);
+    long sleep = tend(now, !halted);
+    Inbox.Queued input = inbox.next();
+    holdBack();
     // Input makes event timers due, so it must wait for them. It only takes turns with the clock's.
-    boolean inputsTurn = firedLast && inputReady();
-    Task firing = null;
+    Task firing = firstToFire(!firedLast || input == null);
+    long bytes = 0;
+    boolean hasWork = false;
     for (Task task : tasks.values()) {
-      try {
-        if (task.hasFirings(nowMillis, !inputsTurn) && firing == null) {
-          firing = task;
-        }
-        sleep = Math.min(sleep, task.tend(now));
-      } catch (StoreFault e) {
-        breakDown(task, e);
-      }
       bytes += task.openBytes();
       hasWork |= task.hasWork();
     }
-    boolean halted = halted() || !tables.covers(firstTicket);
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
       boolean drained = halted || (firing == null && inputDrained());
@@ -244,19 +251,42 @@ final class ProcessLoop extends Loop {
     }
     firedLast = firing != null;
     if (firing != null) {
-      Task task = firing;
-      attempt(task, () -> task.fire(roomBytes));
+      tasks.put(
+          firing.tenure(), tasks.remove(firing.tenure())); // To the back, so that all get a turn.
+      attempt(firing, () -> firing.fire(roomBytes));
       shrinkCaches();
-    } else if (!inputReady()) {
-      return Math.min(untilCut, sleep);
+    } else if (input != null) {
+      process(input, roomBytes);
     } else {
-      processNext(roomBytes);
+      return Math.min(untilCut, sleep);
     }
     return 0;
   }
 
-  private boolean inputReady() {
-    return !queue.isEmpty() && tables.covers(queue.getFirst().ticket);
+  private long tend(long nowNanos, boolean mayCall) {
+    long nowMillis = environment.scheduler().pipelineMillis();
+    long sleep = UNTIL_MAIL;
+    for (Task task : tasks.values()) {
+      try {
+        sleep = Math.min(sleep, task.tend(nowNanos, nowMillis, mayCall));
+      } catch (StoreFault e) {
+        breakDown(task, e);
+      }
+    }
+    return sleep;
+  }
+
+  private @Nullable Task firstToFire(boolean onWallClockToo) {
+    for (Task task : tasks.values()) {
+      try {
+        if (task.hasFirings(onWallClockToo)) {
+          return task;
+        }
+      } catch (StoreFault e) {
+        breakDown(task, e);
+      }
+    }
+    return null;
   }
 
   private boolean halted() {
@@ -275,26 +305,29 @@ final class ProcessLoop extends Loop {
   }
 
   /**
-   * Tells the poll thread which partitions are too far ahead in event time, if that has changed.
+   * Tells the poll thread which partitions are too far ahead or cannot be taken, if that has
+   * changed.
    */
   private void holdBack() {
-    if (!hasEventTime) {
+    if (!mayHoldBack) {
       return;
     }
-    Set<TopicPartition> ahead = new HashSet<>();
-    tasks.values().forEach(task -> ahead.addAll(task.time().tooFarAhead()));
-    if (!ahead.equals(heldBack)) {
-      heldBack = ahead;
-      worker.poller().holdBack(ahead);
+    Set<TopicPartition> unwanted = new HashSet<>();
+    for (Task task : tasks.values()) {
+      unwanted.addAll(
+          inbox.overflows(task, tasks.size()) ? task.inputs() : task.time().tooFarAhead());
+    }
+    if (!unwanted.equals(heldBack)) {
+      heldBack = unwanted;
+      worker.poller().holdBack(unwanted);
     }
   }
 
   private boolean inputDrained() {
-    return queue.isEmpty() && !moreInputComing;
+    return inbox.isEmpty() && !moreInputComing;
   }
 
-  private void processNext(long roomBytes) {
-    Queued head = queue.getFirst();
+  private void process(Inbox.Queued head, long roomBytes) {
     attempt(
         head.task,
         () ->
@@ -306,12 +339,22 @@ final class ProcessLoop extends Loop {
       return;
     }
     if (head.next == head.batch.size()) {
-      queue.removeFirst();
-      worker.poller().consumed(head.batch.bytes());
+      inbox.remove(head);
+      publishRedrives();
     }
-    holdBack();
     publishProgress(head.task);
     shrinkCaches();
+  }
+
+  private void publishRedrives() {
+    long wanted = RedriveLoop.NOTHING;
+    long reached = RedriveLoop.NOTHING;
+    for (Task task : tasks.values()) {
+      wanted = Math.min(wanted, task.redrives().wanted());
+      reached = Math.min(reached, task.redrives().next());
+    }
+    redriveWanted = wanted;
+    redriveReached = reached;
   }
 
   /** Seals what every task has done, if anything, and hands it to the commit thread. */
@@ -354,11 +397,6 @@ final class ProcessLoop extends Loop {
     } else {
       done.completeExceptionally(new SemelException("A bad record stops the pipeline.", badRecord));
     }
-  }
-
-  private void discard(Predicate<Queued> test) {
-    queue.stream().filter(test).forEach(queued -> worker.poller().consumed(queued.batch.bytes()));
-    queue.removeIf(test);
   }
 
   /** Takes the excess from the tasks that hold more than an even share. */

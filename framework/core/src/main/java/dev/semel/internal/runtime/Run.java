@@ -17,13 +17,12 @@ record Run(InputBatch batch, int from, int toExclusive) implements Stretch {
   }
 
   @Override
-  public Run before(int index) {
-    return new Run(batch, from, index);
+  public Run slice(int first, int endExclusive) {
+    return new Run(batch, first, endExclusive);
   }
 
   @Override
   public Origin origin(int index) {
-    return new Origin(
-        batch.partition().topic(), batch.partition().partition(), batch.offset(index));
+    return batch.origin(index);
   }
 }

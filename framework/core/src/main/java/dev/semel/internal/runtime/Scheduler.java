@@ -1,6 +1,11 @@
 package dev.semel.internal.runtime;
 
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Time and threads. */
 public interface Scheduler {
@@ -20,6 +25,17 @@ public interface Scheduler {
 
   /** Holds a loop in the middle of its step until it has mail, or at most this long. */
   void awaitMail(Loop loop, long nanos);
+
+  /** Runs blocking user code on another thread. Cancelling the result interrupts it. */
+  <T> CompletableFuture<T> offload(Callable<T> call);
+
+  /**
+   * Tells the listener, on any thread, how a call ended. It need not once the timeout has passed.
+   */
+  void watch(
+      CompletionStage<?> call,
+      long timeoutNanos,
+      BiConsumer<@Nullable Object, @Nullable Throwable> listener);
 
   /** A loop's thread. */
   interface Strand {

@@ -2,15 +2,18 @@ package dev.semel.internal.runtime;
 
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.operator.Alarms;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A step failed while a task was on some stretch of its journal. It never leaves the task. */
 final class StepFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** Stands for a unit that is not known, as when a whole batch fails. */
+  /** Stands for a unit that is not known, as when a whole batch fails, and for no one step. */
   static final int UNKNOWN = -1;
 
   /** The stretch's place in the journal. If the unit is unknown, it is there or later. */
@@ -19,42 +22,71 @@ final class StepFailure extends Exception {
   /** The unit's index in the stretch, or {@link #UNKNOWN}. */
   final int unitIndex;
 
-  private final String step;
-  private final String lastFiring;
+  final int stepId;
+  final String step;
+  private final transient Supplier<String> lastFiring;
 
-  StepFailure(int stretchIndex, int unitIndex, String step, String lastFiring, Exception cause) {
+  StepFailure(
+      int stretchIndex,
+      int unitIndex,
+      int stepId,
+      String step,
+      Supplier<String> lastFiring,
+      Exception cause) {
     super(null, cause, false, false);
     this.stretchIndex = stretchIndex;
     this.unitIndex = unitIndex;
+    this.stepId = stepId;
     this.step = step;
     this.lastFiring = lastFiring;
+  }
+
+  Throwable thrown() {
+    return Objects.requireNonNull(getCause());
+  }
+
+  /** Returns what user code or a serde threw, or else Semel's own refusal. */
+  private Throwable root() {
+    Throwable thrown = thrown();
+    return thrown instanceof Rejection && thrown.getCause() != null ? thrown.getCause() : thrown;
+  }
+
+  String type() {
+    return (root() instanceof Rejection ? BadRecordException.class : root().getClass()).getName();
+  }
+
+  String reason() {
+    return thrown() instanceof Rejection
+        ? String.valueOf(thrown().getMessage())
+        : thrown().toString();
   }
 
   /** Blames one record or, with no origin, one firing. */
   BadRecordException at(@Nullable Origin origin) {
     return report(
-        "%s failed in the step '%s': %s. Nothing of it is committed, and a restart"
-            + " will stop here again until the step or the record is mended.",
-        origin == null ? lastFiring : "The record at " + origin, origin);
+        origin == null ? lastFiring.get() : "The record at " + origin,
+        origin,
+        "Nothing of it is committed, and a restart will stop here again until the step or the record is mended.");
   }
 
-  /** Blames all from {@code first} on, none of which failed when tried alone. */
-  BadRecordException from(@Nullable Origin first) {
-    return report(
-        "A batch of %s failed in the step '%s', though none of them fails alone:"
-            + " %s. Nothing of them is committed.",
-        first == null ? "timers or windows" : "records from " + first + " on", first);
+  /** Blames a letter that has waited. {@code outcome} is the sentences that follow the cause. */
+  BadRecordException of(Letter letter, String outcome) {
+    byte[] key = letter.key();
+    String subject =
+        letter.origin() != null
+            ? "The record at " + letter.origin()
+            : "A timer, a window or a result of the key "
+                + Alarms.printable(key == null ? new byte[0] : key);
+    return report(subject, letter.origin(), outcome);
   }
 
-  private BadRecordException report(String template, String subject, @Nullable Origin origin) {
-    Throwable cause = Objects.requireNonNull(getCause());
-    boolean byUser = !(cause instanceof Rejection);
-    String reason = byUser ? cause.toString() : String.valueOf(cause.getMessage());
+  private BadRecordException report(String subject, @Nullable Origin origin, String outcome) {
     return new BadRecordException(
-        template.formatted(subject, step, reason.replaceFirst("\\.$", "")),
+        "%s failed in the step '%s': %s. %s"
+            .formatted(subject, step, reason().replaceFirst("\\.$", ""), outcome),
         origin,
         step,
-        byUser,
-        byUser || cause.getCause() == null ? cause : cause.getCause());
+        !(thrown() instanceof Rejection),
+        root());
   }
 }

@@ -3,15 +3,21 @@ package dev.semel.internal.runtime;
 import dev.semel.Origin;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.Turn;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Units of work that a task does in one go, and one entry of its epoch's journal. */
-sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise {
+/** Units of work that a task does in one go, and one entry of its journal. */
+sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise, Stretch.Turns {
   int from();
 
   int toExclusive();
 
-  Stretch before(int index);
+  Stretch slice(int first, int endExclusive);
+
+  default Stretch before(int index) {
+    return slice(from(), index);
+  }
 
   /** Returns roughly how much heap the journal holds by it. */
   default long bytes() {
@@ -28,15 +34,29 @@ sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise {
   }
 
   /** Up to so many of the entries that are due. */
-  record Firings(int toExclusive) implements Stretch {
+  record Firings(int from, int toExclusive) implements Stretch {
+    static final Firings ALL = new Firings(0, Integer.MAX_VALUE);
+
     @Override
-    public int from() {
-      return 0;
+    public Firings slice(int first, int endExclusive) {
+      return new Firings(first, endExclusive);
+    }
+  }
+
+  /** Waiting letters go on. */
+  record Turns(List<Turn> turns, int from, int toExclusive) implements Stretch {
+    Turns(List<Turn> turns) {
+      this(turns, 0, turns.size());
     }
 
     @Override
-    public Firings before(int index) {
-      return new Firings(index);
+    public Turns slice(int first, int endExclusive) {
+      return new Turns(turns, first, endExclusive);
+    }
+
+    @Override
+    public @Nullable Origin origin(int index) {
+      return turns.get(index).waiter().letter.origin();
     }
   }
 
@@ -53,7 +73,7 @@ sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise {
     }
 
     @Override
-    public Raise before(int index) {
+    public Raise slice(int first, int endExclusive) {
       return this;
     }
   }

@@ -1,6 +1,5 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.Origin;
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Cluster;
@@ -46,7 +45,7 @@ final class TableLoop extends Loop {
   TableLoop(Environment environment) {
     this.environment = environment;
     this.tables = environment.tables();
-    this.reader = environment.clients().tableReader();
+    this.reader = environment.clients().sideReader("tables");
     environment.plan().tables().forEach(table -> specs.put(table.name(), table));
     this.partitions = environment.deployment().partitionsOf(new TreeSet<>(specs.keySet()));
     this.nextLapNanos = environment.scheduler().nanos();
@@ -101,9 +100,7 @@ final class TableLoop extends Loop {
       } catch (Rejection e) {
         throw new SemelException(
             "The row at %s cannot go into its lookup table: %s."
-                .formatted(
-                    new Origin(topic, batch.partition().partition(), batch.offset(i)),
-                    e.getMessage()),
+                .formatted(batch.origin(i), e.getMessage()),
             e);
       }
     }

@@ -2,13 +2,17 @@ package dev.semel.internal.runtime;
 
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Holding;
+import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.operator.Workshop;
+import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.shuffle.Announcer;
@@ -24,11 +28,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One task during one tenure: its positions, and its open epoch. Processing thread only. */
 final class Task {
@@ -36,6 +43,10 @@ final class Task {
 
   /** The wall clock may be set, so a task does not sleep all the way to its next timer. */
   private static final long LONGEST_TIMER_SLEEP_MILLIS = 250;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Task.class);
+  private static final int MAX_TURNS = 512;
+  private static final long FULL_REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final Tenure tenure;
   private final Holding holding;
@@ -45,13 +56,18 @@ final class Task {
   private final TaskSink sink;
   private final TaskTime time;
   private final Alarms alarms;
+  private final @Nullable WaitingRoom room;
+  private final Verdicts verdicts;
+  private final DeadLetterBox deadLetters;
+  private final RedriveCursor redrives;
+  private final Pulse pulse;
   private final Announcer announcer;
   private final Scheduler scheduler;
   private final boolean looksUp;
   private final boolean changesCommitWithOffsets;
 
-  /** As of the last cut. */
-  private final Map<TopicPartition, Position> cutPositions;
+  /** As of the last savepoint. */
+  private final Map<TopicPartition, Position> savedPositions;
 
   /** As of now, unless a step has failed; then nothing more is processed. */
   private final Map<TopicPartition, Position> positions;
@@ -63,14 +79,21 @@ final class Task {
   private boolean offsetsDue;
 
   private boolean broken;
+  private long nextFullReportNanos;
 
   /** An offset that the changelog reaches once all that is sealed has committed. */
   private long changelogReach;
 
-  Task(TaskStart start, Environment environment, Pulse pulse, BooleanSupplier abandoned) {
+  Task(
+      TaskStart start,
+      Environment environment,
+      Pulse pulse,
+      Switchboard switchboard,
+      BooleanSupplier abandoned) {
+    this.pulse = pulse;
     tenure = start.tenure();
     changesCommitWithOffsets = environment.settings().guarantee() != Guarantee.AT_MOST_ONCE;
-    cutPositions = new LinkedHashMap<>(start.positions());
+    savedPositions = new LinkedHashMap<>(start.positions());
     positions = new LinkedHashMap<>(start.positions());
     sealed = start.committed();
     committed = start.committed();
@@ -80,6 +103,7 @@ final class Task {
             || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due());
     scheduler = environment.scheduler();
     Stage stage = environment.plan().stage(tenure.task().stage());
+    nextFullReportNanos = scheduler.nanos() + FULL_REPORT_NANOS;
     looksUp = !stage.tables().isEmpty();
     store = start.store();
     TaskState state = null;
@@ -104,15 +128,63 @@ final class Task {
             () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
     time = new TaskTime(start, stage, environment);
     Workshop shop =
-        new Workshop(tenure.task(), environment, time.clock, pulse.cursor, holding, state, sink);
+        new Workshop(
+            tenure.task(),
+            environment,
+            switchboard,
+            time.clock,
+            pulse.cursor,
+            holding,
+            state,
+            sink);
     alarms = shop.alarms;
-    open = new OpenEpoch(stage, shop, state, sink, pulse, holding, abandoned);
+    if (stage.waits()) {
+      shop.addRoom(environment.budget().waitingBytes() / environment.tasks(stage.name()));
+    }
+    room = shop.room();
+    Chain chain = new Chain(stage, shop);
+    redrives = new RedriveCursor(start, environment.deployment().redrivesAtStart());
+    offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
+    deadLetters =
+        new DeadLetterBox(environment, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
+    verdicts = new Verdicts(environment, shop, chain, deadLetters);
+    open =
+        new OpenEpoch(chain, shop, state, sink, pulse, holding, verdicts, this::saved, abandoned);
     List<ShuffleTopic> timedShuffles =
         stage.sent().stream()
             .filter(ShuffleSpec::timed)
             .map(sent -> environment.shuffle(sent.topic().name()))
             .toList();
     announcer = new Announcer(timedShuffles, shop, sink, scheduler.nanos());
+  }
+
+  private void saved(Run run) {
+    if (verdicts.isRedrive(run.batch())) {
+      redrives.saved(run);
+    } else {
+      savedPositions.put(run.batch().partition(), run.positionAfter());
+      deadLetters.took(run.toExclusive() - run.from());
+    }
+  }
+
+  /** It reads the store, which may fail, so the constructor does not. */
+  private void openRoom() {
+    if (room != null) {
+      room.open(verdicts::segment);
+    }
+  }
+
+  RedriveCursor redrives() {
+    return redrives;
+  }
+
+  /** Returns whether it takes input now. A broken one does, to drop it. */
+  boolean accepting() {
+    return room == null || broken || room.accepting();
+  }
+
+  Set<TopicPartition> inputs() {
+    return positions.keySet();
   }
 
   boolean looksUp() {
@@ -124,35 +196,54 @@ final class Task {
   }
 
   /** Returns whether it has work that needs no input; that of the wall clock only if asked. */
-  boolean hasFirings(long nowMillis, boolean onWallClockToo) {
-    time.clock.setNow(nowMillis);
+  boolean hasFirings(boolean onWallClockToo) {
     return !broken
-        && ((onWallClockToo ? alarms.due() : alarms.dueInEventTime())
-            || time.dueClose(positions) != null);
+        && ((room != null && room.hasTurns())
+            || (accepting() && (onWallClockToo ? alarms.due() : alarms.dueInEventTime()))
+            || time.dueClose(positions, redrives.next()) != null);
   }
 
   /** Only if it {@link #hasFirings}. */
   void fire(long roomBytes) {
-    Stretch close = time.dueClose(positions);
-    open.process(
-        close != null ? close : new Stretch.Firings(Integer.MAX_VALUE), open.bytes() + roomBytes);
+    long maxBytes = open.bytes() + roomBytes;
+    if (room != null && room.hasTurns()) {
+      room.turnsTaken(open.process(new Stretch.Turns(room.nextTurns(MAX_TURNS)), maxBytes));
+    } else {
+      Stretch close = time.dueClose(positions, redrives.next());
+      open.process(close != null ? close : Stretch.Firings.ALL, maxBytes);
+    }
   }
 
   void review(Board board) {
     if (!broken) {
+      openRoom();
       time.review(board, positions).forEach(raise -> open.process(raise, Long.MAX_VALUE));
     }
   }
 
-  /** Asks for a commit if a watermark is to be told, and returns how long it may be left alone. */
-  long tend(long nowNanos) {
+  /**
+   * Looks after its calls, asks for a commit if a watermark is to be told, and returns how long it
+   * may be left alone. Precedes all other work of a step.
+   */
+  long tend(long nowNanos, long nowMillis, boolean mayCall) {
     if (broken) {
       return Loop.UNTIL_MAIL;
     }
+    time.clock.setNow(nowMillis);
+    openRoom();
+    deadLetters.reportIfDue();
     long sleep = Math.min(Loop.UNTIL_MAIL, announcer.nanosUntilDue(nowNanos));
     if (sleep == 0) {
       offsetsDue = true;
       sleep = Loop.UNTIL_MAIL;
+    }
+    if (room != null) {
+      sleep =
+          Math.min(
+              room.full() ? Math.min(sleep, FULL_REPORT_NANOS) : sleep,
+              room.tend(nowNanos, scheduler.millis(), mayCall));
+      pulse.rest();
+      reportIfFull(room, nowNanos);
     }
     long timer = alarms.nextWallClockTime();
     if (timer == Agenda.NEVER) {
@@ -163,14 +254,28 @@ final class Task {
     return Math.min(sleep, TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
+  private void reportIfFull(WaitingRoom waiting, long nowNanos) {
+    if (!waiting.full()) {
+      nextFullReportNanos = nowNanos + FULL_REPORT_NANOS;
+    } else if (nowNanos - nextFullReportNanos >= 0) {
+      nextFullReportNanos = nowNanos + 12 * FULL_REPORT_NANOS;
+      LOG.warn(
+          "The task {} takes no more input for now, since too many records wait. It {}.",
+          tenure.task(),
+          waiting.oldest().orElseThrow());
+    }
+  }
+
   Tenure tenure() {
     return tenure;
   }
 
   /** Processes records from {@code from} on, and returns the index of the first that is left. */
   int process(InputBatch batch, int from, long roomBytes) {
-    long position = position(batch.partition());
-    long first = from < batch.size() ? batch.offset(from) : batch.next().offset();
+    boolean redrive = verdicts.isRedrive(batch);
+    int next = redrive ? redrives.skipDone(batch, from) : from;
+    long position = redrive ? redrives.next() : position(batch.partition());
+    long first = next < batch.size() ? batch.offset(next) : batch.next().offset();
     if (first < position) {
       throw new IllegalStateException(
           "The consumer went back from offset %d to %d in %s."
@@ -178,17 +283,21 @@ final class Task {
     }
     long maxBytes = open.bytes() + roomBytes;
     long cacheCeiling = open.cacheCeiling();
-    int next = from;
     do {
-      if (alarms.dueBeforeNextRecord()) {
-        open.process(new Stretch.Firings(Integer.MAX_VALUE), maxBytes);
+      if (alarms.dueBeforeNextRecord() && next < batch.size()) {
+        open.process(Stretch.Firings.ALL, maxBytes);
       } else {
         Run done = new Run(batch, next, open.process(new Run(batch, next, batch.size()), maxBytes));
-        positions.put(batch.partition(), done.positionAfter());
-        time.took(done);
+        if (redrive) {
+          redrives.took(done);
+        } else {
+          positions.put(batch.partition(), done.positionAfter());
+          time.took(done);
+        }
         next = done.toExclusive();
       }
     } while (next < batch.size()
+        && accepting()
         && !holding.cutWanted()
         && !open.shouldYield(maxBytes, cacheCeiling));
     return next;
@@ -196,7 +305,7 @@ final class Task {
 
   /** Moves an input of a stateless task. Only just after a cut. */
   void seek(TopicPartition partition, long offset) {
-    cutPositions.put(partition, Position.at(offset));
+    savedPositions.put(partition, Position.at(offset));
     positions.put(partition, Position.at(offset));
     offsetsDue = true;
   }
@@ -212,6 +321,16 @@ final class Task {
   /** Gives up the open epoch and all further input, until the tenure ends. */
   void breakDown() {
     broken = true;
+    close();
+  }
+
+  /** Gives up its calls, and logs what it has not yet. */
+  void close() {
+    if (room != null) {
+      room.close();
+    }
+    time.report();
+    deadLetters.report();
   }
 
   boolean broken() {
@@ -224,27 +343,28 @@ final class Task {
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   Part seal(Stamp epochStamp) {
-    OpenEpoch.Contents contents = open.seal(epochStamp.epoch());
+    openRoom();
+    Changes changes = open.seal(epochStamp.epoch());
     announcer.announceIfDue(scheduler.nanos());
-    boolean due = alarms.due() || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
-    Stamp own = epochStamp;
+    boolean due =
+        alarms.due()
+            || (room != null && !room.isEmpty())
+            || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
+    Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
     Checkpoint applied = store == null ? null : store.checkpoint();
     if (applied != null && changesCommitWithOffsets) {
       // Offsets are sent first, so where the changes will lie is not known; but each takes one.
-      changelogReach = Math.max(changelogReach, applied.nextOffset()) + contents.changes().size();
-      own = epochStamp.reaching(applied.changelogId(), changelogReach);
+      changelogReach = Math.max(changelogReach, applied.nextOffset()) + changes.size();
+      own = own.reaching(applied.changelogId(), changelogReach);
     }
 
-    for (Run run : contents.runs()) {
-      cutPositions.put(run.batch().partition(), run.positionAfter());
-    }
-    positions.putAll(cutPositions);
+    positions.putAll(savedPositions);
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    for (Map.Entry<TopicPartition, Position> input : cutPositions.entrySet()) {
+    for (Map.Entry<TopicPartition, Position> input : savedPositions.entrySet()) {
       Stamp stamp = own.with(time.seal(input.getKey()).withDue(due));
       offsets.put(input.getKey(), input.getValue().with(stamp.encode()));
     }
-    Part part = new Part(tenure, offsets, sealed, sink.take(), contents.changes());
+    Part part = new Part(tenure, offsets, sealed, sink.take(), changes);
     sealed = offsets;
     offsetsDue = false;
     return part;
@@ -255,6 +375,9 @@ final class Task {
     committed = part.offsets();
     if (cache != null) {
       cache.applied(epoch);
+    }
+    if (room != null && !broken) {
+      room.committed(epoch);
     }
   }
 

@@ -80,6 +80,14 @@ final class TaskSink implements Destination {
     return outputs.bytes();
   }
 
+  void save() {
+    outputs.save();
+  }
+
+  void rollBack() {
+    outputs.rollBack();
+  }
+
   /** Returns the outputs so far, and starts anew. */
   Outputs take() {
     Outputs taken = outputs;

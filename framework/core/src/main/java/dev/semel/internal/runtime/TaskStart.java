@@ -5,6 +5,8 @@ import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.store.Store;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -25,14 +27,21 @@ record TaskStart(
 
   /** Returns the offset that the committed stamps say this changelog reaches. */
   long reachOf(Uuid changelogId) {
+    return greatest(stamp -> stamp.changelogId().equals(changelogId) ? stamp.changelogReach() : 0);
+  }
+
+  /** Returns the greatest of a field over the committed stamps, or 0. */
+  long greatest(ToLongFunction<Stamp> field) {
+    return stamps().mapToLong(field).max().orElse(0);
+  }
+
+  /** Returns whether someone has set all of its offsets, and so erased their stamps. */
+  boolean offsetsWereSet() {
+    return !committed.isEmpty() && stamps().findAny().isEmpty();
+  }
+
+  private Stream<Stamp> stamps() {
     return committed.values().stream()
-        .map(offset -> Stamp.decode(offset.metadata()))
-        .mapToLong(
-            stamp ->
-                stamp == null || !stamp.changelogId().equals(changelogId)
-                    ? 0
-                    : stamp.changelogReach())
-        .max()
-        .orElse(0);
+        .flatMap(offset -> Stream.ofNullable(Stamp.decode(offset.metadata())));
   }
 }

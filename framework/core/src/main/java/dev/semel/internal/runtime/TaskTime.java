@@ -128,9 +128,9 @@ final class TaskTime {
   }
 
   /** Returns the closing of a source that has reached the end of its run, if there is one. */
-  Stretch.@Nullable Raise dueClose(Map<TopicPartition, Position> positions) {
+  Stretch.@Nullable Raise dueClose(Map<TopicPartition, Position> positions, long redriven) {
     Ends ends = environment.ends();
-    if (ends != null && ends.closes()) {
+    if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
         if (!source.input.closed() && offset(positions, source) >= ends.of(source.partition)) {
           return new Stretch.Raise(

@@ -1,8 +1,14 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.async.CallThreads;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,6 +59,19 @@ final class ThreadScheduler implements Scheduler {
       Thread.interrupted(); // User code may leave the flag set, which would make this spin.
       LockSupport.parkNanos(nanos);
     }
+  }
+
+  @Override
+  public <T> CompletableFuture<T> offload(Callable<T> call) {
+    return CallThreads.run(call);
+  }
+
+  @Override
+  public void watch(
+      CompletionStage<?> call,
+      long timeoutNanos,
+      BiConsumer<@Nullable Object, @Nullable Throwable> listener) {
+    var unused = call.whenComplete(listener);
   }
 
   private record ThreadStrand(Thread thread) implements Strand {

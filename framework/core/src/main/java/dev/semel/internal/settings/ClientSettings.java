@@ -1,6 +1,7 @@
 package dev.semel.internal.settings;
 
 import dev.semel.SemelException;
+import dev.semel.internal.failure.DeadLetter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ public final class ClientSettings {
     consumer = withSockets(Client.CONSUMER);
     consumer.putIfAbsent("max.poll.records", 2_000);
     consumer.putIfAbsent("fetch.max.bytes", 16 << 20);
+    consumer.putIfAbsent("fetch.max.wait.ms", 50);
     consumer.putIfAbsent("max.poll.interval.ms", 300_000);
     consumer.putIfAbsent("auto.offset.reset", "earliest");
     consumer.putIfAbsent("group.protocol", "classic");
@@ -42,7 +44,7 @@ public final class ClientSettings {
     producer.putIfAbsent("batch.size", 256 << 10);
     producer.putIfAbsent("linger.ms", 100);
     producer.putIfAbsent("retry.backoff.ms", 1);
-    producer.putIfAbsent("max.request.size", 1 << 20);
+    producer.putIfAbsent("max.request.size", DeadLetter.MAX_BYTES);
     producer.putIfAbsent("buffer.memory", 32L << 20);
     settleProducerTimeouts();
   }

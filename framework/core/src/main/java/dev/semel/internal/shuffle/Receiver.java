@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
@@ -19,16 +20,17 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one partition of a shuffle. */
-public final class Receiver implements Source {
+public final class Receiver extends Source {
   private final TopicSpec topic;
-  private final Wiring wiring;
+
   private final Operator next;
   private final TaskClock.@Nullable Input input;
   private final @Nullable Lanes lanes;
 
   public Receiver(ShuffleSpec spec, Wiring wiring) {
+    super(spec.topic().name(), wiring);
     this.topic = spec.topic();
-    this.wiring = wiring;
+
     this.next = wiring.next();
     this.input = wiring.clock().input(topic.name());
     this.lanes =
@@ -65,6 +67,41 @@ public final class Receiver implements Source {
     }
   }
 
+  /**
+   * A record that is late here is dropped and not kept waiting, as it would be by {@link #feed}.
+   */
+  @Override
+  public @Nullable Letter letterOf(InputBatch batch, int index) {
+    ByteBuffer envelope = Envelope.open(batch.value(index));
+    byte kind = envelope.get();
+    int lane = envelope.getInt();
+    long time = envelope.getLong();
+    if ((kind != Envelope.RECORD && kind != Envelope.TOMBSTONE) || late(time)) {
+      return null;
+    }
+    long timestamp = envelope.getLong();
+    return Letter.of(
+        name,
+        batch,
+        index,
+        kind == Envelope.TOMBSTONE ? null : PackedBytes.rest(envelope),
+        timestamp,
+        time,
+        lane);
+  }
+
+  @Override
+  public void resume(Letter letter, long floor) {
+    wiring.enter();
+    next.accept(
+        Item.resumed(topic, letter, letter.eventTime()),
+        topic.decodeValue(letter.headers(), letter.valueCopy()));
+  }
+
+  private boolean late(long time) {
+    return input != null && (time < input.watermark() || input.closed());
+  }
+
   private void merge(ByteBuffer parcel) {
     BiConsumer<Item, byte[]> merger =
         wiring.shop().mergerOf(Short.toUnsignedInt(parcel.getShort()));
@@ -85,7 +122,7 @@ public final class Receiver implements Source {
       throw new Rejection(
           "it was shuffled with no event time. Run the earlier version to its end first");
     }
-    if (input != null && (time < input.watermark() || input.closed())) {
+    if (input != null && late(time)) {
       input.countSetAside(); // From a partition or a source that was added later.
       return false;
     }

@@ -26,6 +26,9 @@ public final class Sender implements Operator {
     this.shuffle = wiring.shop().surroundings.shuffle(topic.name());
     this.wiring = wiring;
     this.lane = wiring.shop().task.partition();
+    if (spec.timed()) {
+      wiring.shop().noteGroupsByTime(wiring.step());
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.semel.internal.state;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.TreeSet;
@@ -64,6 +65,11 @@ public final class Agenda {
 
   private Entry horizon = START;
 
+  // The two as of the last savepoint, so that a rollback needs no scan.
+  private List<Entry> savedUpcoming = List.of();
+  private Entry savedHorizon = START;
+  private boolean moved;
+
   /** Negative until it is read. */
   private long nextSerial = -1;
 
@@ -96,6 +102,7 @@ public final class Agenda {
   public Entry take() {
     Entry page = nextPage();
     if (heap.isEmpty() || page.compareTo(heap.element()) < 0) {
+      moved = true;
       upcoming.remove(page);
       Cell cell = cache.load(keyOf(page), codec);
       AgendaPage.read((byte[]) Objects.requireNonNull(cache.peek(cell))).forEach(this::hold);
@@ -114,6 +121,7 @@ public final class Agenda {
   /** Starts at the horizon, and so never walks over the deletions of the pages before it. */
   private void lookAhead() {
     RangeScan scan = new RangeScan(cache, codec, keyOf(horizon).toArray(), keyOf(END).toArray());
+    moved = true;
     horizon = END;
     while (horizon.time == NEVER && scan.advance()) {
       ByteBuffer key = ByteBuffer.wrap(scan.key()).position(scan.key().length - 2 * Long.BYTES);
@@ -124,6 +132,7 @@ public final class Agenda {
 
   private void expect(Entry page) {
     if (page.compareTo(horizon) < 0) {
+      moved = true;
       upcoming.add(page);
       if (upcoming.size() > MAX_UPCOMING_PAGES) {
         horizon = Objects.requireNonNull(upcoming.pollLast());
@@ -148,11 +157,24 @@ public final class Agenda {
     }
   }
 
-  /** Forgets all that is not in cells, since the open epoch is being undone. */
+  /** Follows a {@link #store} once its cells are safe from a rollback. */
+  public void saved() {
+    if (moved) {
+      moved = false;
+      savedUpcoming = List.copyOf(upcoming);
+      savedHorizon = horizon;
+    }
+  }
+
+  /** Returns to the last savepoint, as its cells do. */
   public void discard() {
     heap = new PriorityQueue<>();
-    upcoming.clear();
-    horizon = START;
+    if (moved) {
+      moved = false;
+      upcoming.clear();
+      upcoming.addAll(savedUpcoming);
+      horizon = savedHorizon;
+    }
     nextSerial = -1;
   }
 

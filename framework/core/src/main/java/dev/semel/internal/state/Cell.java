@@ -2,7 +2,7 @@ package dev.semel.internal.state;
 
 import org.jspecify.annotations.Nullable;
 
-/** One stored key in the cache: its bytes as of the last cut, and its object as of now. */
+/** One stored key in the cache: its bytes as of the last savepoint, and its object as of now. */
 final class Cell {
   /** The cell, its two arrays, a small object, and its slots in the table and the queue. */
   private static final int FIXED_BYTES = 48 + 2 * 20 + 24 + 12;
@@ -11,7 +11,7 @@ final class Cell {
   final int hash;
   final ValueCodec codec;
 
-  /** The value as of the last sealed epoch, or null if there was none. Rollback returns to it. */
+  /** The value as of the last savepoint, or null if there was none. Rollback returns to it. */
   byte @Nullable [] stored;
 
   /** The decoded value. Null means not decoded yet, or deleted if {@link #written}. */

@@ -108,7 +108,8 @@ public final class KeyedMap {
     try {
       return Objects.requireNonNull(entryKeys.deserializer().deserialize(topic, subkey));
     } catch (RuntimeException e) {
-      throw new Rejection("a key of the map state '" + state + "' cannot be decoded", e);
+      throw new Rejection("a key of the map state '" + state + "' cannot be decoded", e)
+          .within(Rejection.Scope.NO_POLICY);
     }
   }
 }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Objects stay decoded, and each changed one is encoded once per epoch, at the cut. An object
  * that could be changed in place is encoded at the cut after any read, and written if it differs;
  * otherwise the result would depend on when it was evicted. Each cell also keeps its bytes as of
- * the last cut, so undoing the open epoch is just forgetting the objects that it touched.
+ * the last savepoint, of which a cut is one, so a rollback is just forgetting the objects that were
+ * touched since.
  */
 public final class StateCache {
   private static final Header[] NO_HEADERS = {};
@@ -33,6 +34,8 @@ public final class StateCache {
    */
   private static final int COLD_CELL_BYTES = 1_000;
 
+  private static final long OPEN_EPOCH = Long.MAX_VALUE;
+
   private final Store store;
   private final TopicRules changelog;
   private final Runnable onMaybeNewKey;
@@ -40,6 +43,11 @@ public final class StateCache {
   private final StoredKey scratch = new StoredKey();
   private List<Cell> touched = new ArrayList<>();
   private long touchedBytes;
+
+  /** The cells that the open epoch changed before its last savepoint. */
+  private List<Cell> saved = new ArrayList<>();
+
+  private long savedBytes;
   private long besideBytes;
 
   /** The written map entries that the store lacks, in key order. */
@@ -240,12 +248,15 @@ public final class StateCache {
     if (!cell.touched) {
       cell.touched = true;
       touched.add(cell);
-      touchedBytes +=
-          cell.weight() + cell.codec.likelyBytes() + (cell.uses < 2 ? COLD_CELL_BYTES : 0);
+      touchedBytes += costOf(cell) + cell.codec.likelyBytes();
     }
     if (recent != null) {
       recent.add(cell);
     }
+  }
+
+  private static long costOf(Cell cell) {
+    return cell.weight() + (cell.uses < 2 ? COLD_CELL_BYTES : 0);
   }
 
   /** Counts memory toward the open epoch that will become changes at the cut. */
@@ -268,28 +279,30 @@ public final class StateCache {
 
   /** Returns roughly how much the open epoch's changes take. */
   public long touchedBytes() {
-    return touchedBytes;
+    return savedBytes + touchedBytes;
   }
 
   /**
-   * Ends the open epoch and returns its changes. If a value cannot be encoded or is too large, this
-   * throws and leaves the epoch open.
+   * Makes all changes safe from {@link #rollBack}. If a value cannot be encoded or is too large,
+   * this throws and saves none.
    */
-  public Changes seal(long epoch) {
+  public void save() {
     checkHealthy();
     List<Cell> cells = touched;
     List<byte @Nullable []> encoded = new ArrayList<>(cells.size());
     for (Cell cell : cells) {
       encoded.add(encode(cell));
     }
-    Changes changes = new Changes(cells.size());
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
       byte[] bytes = encoded.get(i);
       if (!Arrays.equals(bytes, cell.stored)) {
-        changes.add(cell.key, bytes);
         table.setStored(cell, bytes);
-        cell.changedInEpoch = epoch;
+        if (cell.changedInEpoch != OPEN_EPOCH) {
+          cell.changedInEpoch = OPEN_EPOCH;
+          saved.add(cell);
+          savedBytes += costOf(cell);
+        }
       }
       if (bytes == null) {
         cell.value = null;
@@ -298,10 +311,23 @@ public final class StateCache {
     }
     touched = new ArrayList<>();
     touchedBytes = 0;
+    recent = null;
+  }
+
+  /** Saves as {@link #save} does, ends the open epoch, and returns its changes. */
+  public Changes seal(long epoch) {
+    save();
+    Changes changes = new Changes(saved.size());
+    for (Cell cell : saved) {
+      changes.add(cell.key, cell.stored);
+      cell.changedInEpoch = epoch;
+    }
+    saved = new ArrayList<>();
+    savedBytes = 0;
     return changes;
   }
 
-  /** Undoes the open epoch, changes in place included. */
+  /** Returns to the last savepoint, from changes in place too. */
   public void rollBack() {
     for (Cell cell : touched) {
       cell.value = null;
@@ -312,7 +338,10 @@ public final class StateCache {
     recent = null;
   }
 
-  /** Until the next rollback, makes each stateful step throw at once what the cut would throw. */
+  /**
+   * Until the next savepoint or rollback, makes each stateful step throw at once what the cut would
+   * throw.
+   */
   public void checkAfterEachStep() {
     recent = new ArrayList<>();
   }

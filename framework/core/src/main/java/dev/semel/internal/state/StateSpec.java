@@ -23,6 +23,9 @@ public record StateSpec(
   public static final String MAP = "map";
   public static final String LIST = "list";
 
+  /** An async step, whose records are kept with all others that wait in its stage. */
+  public static final String CALLS = "step that makes calls";
+
   private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
   /** No author's name has it, so a step can derive further names from one. */

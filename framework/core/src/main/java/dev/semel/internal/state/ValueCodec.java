@@ -129,7 +129,8 @@ public final class ValueCodec {
 
   public Object decode(byte[] stored) {
     if (stored.length == 0 || (stored[0] != PLAIN && stored[0] != WITH_HEADERS)) {
-      throw new Rejection(subject + " has a format that this version of Semel does not know");
+      throw new Rejection(subject + " has a format that this version of Semel does not know")
+          .within(Rejection.Scope.NO_POLICY);
     }
     Object value;
     try {
@@ -145,10 +146,10 @@ public final class ValueCodec {
       byte[] payload = Arrays.copyOfRange(stored, start, stored.length);
       value = deserializer.deserialize(topic, headers, payload);
     } catch (RuntimeException e) {
-      throw new Rejection(subject + " cannot be decoded", e);
+      throw new Rejection(subject + " cannot be decoded", e).within(Rejection.Scope.NO_POLICY);
     }
     if (value == null) {
-      throw new Rejection(subject + " was decoded as null");
+      throw new Rejection(subject + " was decoded as null").within(Rejection.Scope.NO_POLICY);
     }
     return value;
   }

@@ -20,6 +20,9 @@ final class Coverage {
   /** How many wasted looks pay for each entry that a failed load has read. */
   private static final int MISSES_PER_ENTRY = 4;
 
+  /** Pays for the page that it failed on, which may be megabytes. */
+  private static final int MIN_DEBT = 20_000;
+
   private final BitSet whole = new BitSet();
 
   /** By state, the wasted looks that must come before it is tried again. */
@@ -46,7 +49,7 @@ final class Coverage {
   void lost(int state) {
     whole.clear(state);
     if (state == loading) {
-      debts.put(state, MISSES_PER_ENTRY * (loaded + 1));
+      debts.put(state, MIN_DEBT + MISSES_PER_ENTRY * loaded);
       loading = NONE;
     }
   }

@@ -25,7 +25,7 @@ final class PackedTable {
   static final byte[] UNKNOWN = {};
 
   private static final int SLAB_BYTES = 32 << 10;
-  private static final int MAX_ENTRY_BYTES = SLAB_BYTES / 8;
+  static final int MAX_ENTRY_BYTES = SLAB_BYTES / 8;
   private static final int ALIGNMENT = 8;
   private static final int SPARE_SLABS = 2;
 

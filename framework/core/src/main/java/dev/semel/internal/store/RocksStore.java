@@ -130,6 +130,11 @@ final class RocksStore implements Store {
 
   @Override
   public Changes scan(byte[] from, byte[] toExclusive, int limit) {
+    return scan(from, toExclusive, limit, Long.MAX_VALUE);
+  }
+
+  @Override
+  public Changes scan(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
     return call(
         "read",
         db -> {
@@ -137,7 +142,9 @@ final class RocksStore implements Store {
           try (Slice bound = new Slice(toExclusive);
               ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
               RocksIterator entries = db.newIterator(options)) {
-            for (entries.seek(from); entries.isValid() && page.size() < limit; entries.next()) {
+            for (entries.seek(from);
+                entries.isValid() && page.size() < limit && page.bytes() <= maxBytes;
+                entries.next()) {
               page.add(entries.key(), entries.value());
             }
             entries.status();

@@ -20,6 +20,11 @@ public interface Store extends AutoCloseable {
   /** Returns up to {@code limit} entries of the range, in unsigned byte order. */
   Changes scan(byte[] from, byte[] toExclusive, int limit);
 
+  /** As the other, but it may end early once it has more than {@code maxBytes}. */
+  default Changes scan(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
+    return scan(from, toExclusive, limit);
+  }
+
   /**
    * Writes committed changes and the checkpoint that they reach, all or nothing.
    *

@@ -245,8 +245,15 @@ public final class WriteBackStore implements Store {
     }
     int state = PackedTable.stateId(from, 0);
     boolean room = table.bytes() < shareBytes.getAsLong() * 3 / 4;
+    // A page that ends for its bytes has an entry that does not fit.
     Changes page =
-        room ? disk.scan(from, Coverage.startOf(state + 1), KEYS_PER_LOAD) : new Changes(0);
+        room
+            ? disk.scan(
+                from,
+                Coverage.startOf(state + 1),
+                KEYS_PER_LOAD,
+                (long) KEYS_PER_LOAD * PackedTable.MAX_ENTRY_BYTES)
+            : new Changes(0);
     synchronized (reading) {
       for (int i = 0; i < page.size(); i++) {
         room &= PackedTable.fits(page.key(i), page.value(i));

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
@@ -42,7 +43,13 @@ final class AsOfJoin implements Operator {
             wiring, Alarms.Domain.EVENT_TIME, step.agenda("rows"), "table row", this::update);
     this.waitingRecords =
         alarms.create(
-            wiring, Alarms.Domain.EVENT_TIME, step.agenda("records"), "record", this::join);
+            wiring,
+            Alarms.Domain.EVENT_TIME,
+            step.agenda("records"),
+            "record",
+            (time, key, note) -> join(time, key, note, table.at(key).bytes()),
+            this::withRow,
+            this::joinToOwnRow);
   }
 
   @Override
@@ -83,8 +90,21 @@ final class AsOfJoin implements Operator {
     return ByteBuffer.wrap(row).getInt(Long.BYTES);
   }
 
-  private void join(long time, byte[] key, byte[] note) {
-    byte[] current = table.at(key).bytes();
+  /** A record that is tried again must meet the row of its own time. */
+  private byte[] withRow(long time, byte[] key, byte[] note) {
+    byte[] row = table.at(key).bytes();
+    ByteBuffer both = ByteBuffer.allocate(PackedBytes.size(row) + note.length);
+    PackedBytes.put(both, row);
+    return both.put(note).array();
+  }
+
+  private void joinToOwnRow(long time, byte[] key, byte[] detached) {
+    ByteBuffer both = ByteBuffer.wrap(detached);
+    byte[] row = PackedBytes.getBytes(both);
+    join(time, key, PackedBytes.rest(both), row);
+  }
+
+  private void join(long time, byte[] key, byte[] note, byte @Nullable [] current) {
     Object row =
         current == null ? null : Parked.valueOf(current, ROW_HEADER_BYTES, current.length, rows);
     if (row != null || step.joiner().keepsUnmatched()) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Item;
@@ -8,6 +9,9 @@ import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +45,14 @@ final class FrameWindows implements Operator {
         wiring
             .shop()
             .alarms
-            .create(wiring, Alarms.Domain.EVENT_TIME, step.agenda(), "window", this::close);
+            .create(
+                wiring,
+                Alarms.Domain.EVENT_TIME,
+                step.agenda(),
+                "window",
+                this::close,
+                this::detach,
+                this::deliver);
     this.early = step.early() ? new EarlyUpdates(wiring) : null;
     wiring.shop().onPartial(step.name(), this::acceptPartial);
   }
@@ -81,20 +92,62 @@ final class FrameWindows implements Operator {
   }
 
   private void close(long time, byte[] key, byte[] note) {
-    long last = finder.startOf(time);
+    if (!superseded(time, key, note)) {
+      Object accumulator = Objects.requireNonNull(sum(key, finder.startOf(time), time + 1, true));
+      slide(time, key);
+      step.emit(wiring, key, firstFrame(time), time + 1, time, accumulator, true);
+    }
+  }
+
+  /** Returns whether the window's last frame has come since, with an entry of its own. */
+  private boolean superseded(long time, byte[] key, byte[] note) {
+    return note.length > 0 && frames.at(key, finder.startOf(time)).exists();
+  }
+
+  /** Returns the start of the window whose last millisecond is {@code time}. */
+  private long firstFrame(long time) {
+    return time + 1 - framesPerWindow * (time + 1 - finder.startOf(time));
+  }
+
+  private void slide(long time, byte[] key) {
     long end = time + 1;
-    if (note.length > 0 && frames.at(key, last).exists()) {
-      return; // The frame has come since, with an entry of its own.
-    }
-    long first = last - (framesPerWindow - 1) * (end - last);
-    Object accumulator = Objects.requireNonNull(sum(key, last, end, true));
+    long length = end - finder.startOf(time);
+    long first = firstFrame(time);
     frames.at(key, first).set(null);
-    if (framesPerWindow > 1
-        && anyFrame(key, first, end, end - last)
-        && !frames.at(key, end).exists()) {
-      agenda.add(time + (end - last), key, CARRIED_ON);
+    if (framesPerWindow > 1 && anyFrame(key, first, end, length) && !frames.at(key, end).exists()) {
+      agenda.add(time + length, key, CARRIED_ON);
     }
-    step.emit(wiring, key, first, end, time, accumulator, true);
+  }
+
+  /**
+   * The accumulators of the window's frames, each behind its length, since it may be the merge that
+   * fails.
+   */
+  private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
+    if (superseded(time, key, note)) {
+      return null;
+    }
+    List<byte[]> parts = new ArrayList<>();
+    long length = time + 1 - finder.startOf(time);
+    for (long start = firstFrame(time); start <= time; start += length) {
+      Object frame = frames.at(key, start).peek();
+      if (frame != null) {
+        parts.add(frames.codec().encode(frame));
+      }
+    }
+    slide(time, key);
+    ByteBuffer all = ByteBuffer.allocate(parts.stream().mapToInt(PackedBytes::size).sum());
+    parts.forEach(part -> PackedBytes.put(all, part));
+    return all.array();
+  }
+
+  private void deliver(long time, byte[] key, byte[] detached) {
+    Object sum = null;
+    for (ByteBuffer parts = ByteBuffer.wrap(detached); parts.hasRemaining(); ) {
+      Object frame = frames.codec().decode(Objects.requireNonNull(PackedBytes.getBytes(parts)));
+      sum = sum == null ? frame : fold.merge(sum, frame);
+    }
+    step.emit(wiring, key, firstFrame(time), time + 1, time, Objects.requireNonNull(sum), true);
   }
 
   private boolean anyFrame(byte[] key, long after, long end, long length) {
@@ -134,11 +187,10 @@ final class FrameWindows implements Operator {
     if (!wiring.clock().closed() && end > wiring.clock().watermark()) {
       wiring.enter();
       long last = finder.startOf(end - 1);
-      long first = last - (framesPerWindow - 1) * (end - last);
       step.emit(
           wiring,
           key,
-          first,
+          firstFrame(end - 1),
           end,
           end - 1,
           Objects.requireNonNull(sum(key, last, end, false)),

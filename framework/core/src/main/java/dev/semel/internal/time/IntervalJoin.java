@@ -49,7 +49,9 @@ final class IntervalJoin implements Operator {
                 Alarms.Domain.EVENT_TIME,
                 step.agenda("unmatched"),
                 "unmatched record",
-                this::lookAgain);
+                this::lookAgain,
+                (time, key, left) -> stillUnmatched(time, key) ? left : null,
+                this::emitUnmatched);
     this.lefts = side("left", after);
     this.rights = side("right", step.joiner().keepsUnmatched() ? before + after : before);
   }
@@ -119,10 +121,18 @@ final class IntervalJoin implements Operator {
   }
 
   private void lookAgain(long time, byte[] key, byte[] left) {
-    if (step.joiner().keepsUnmatched()
-        && !rights.find(key, time - after - before, time, (other, bytes, from, to) -> {})) {
-      emit(key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
+    if (stillUnmatched(time, key)) {
+      emitUnmatched(time, key, left);
     }
+  }
+
+  private boolean stillUnmatched(long time, byte[] key) {
+    return step.joiner().keepsUnmatched()
+        && !rights.find(key, time - after - before, time, (other, bytes, from, to) -> {});
+  }
+
+  private void emitUnmatched(long time, byte[] key, byte[] left) {
+    emit(key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
   }
 
   private void emit(byte[] key, long time, @Nullable Object left, @Nullable Object right) {

@@ -1,8 +1,8 @@
 package dev.semel.internal.time;
 
+import dev.semel.Origin;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Hashing;
-import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
@@ -56,6 +56,7 @@ public record JoinStep(
   }
 
   public Operator operator(Wiring wiring) {
+    wiring.shop().noteGroupsByTime(wiring.step());
     Operator join =
         spec instanceof JoinSpec.Interval interval
             ? new IntervalJoin(this, interval, wiring)
@@ -86,16 +87,16 @@ public record JoinStep(
   }
 
   private Misplaced misplaced(Item item, byte[] key, TaskId task, int tasks) {
-    InputBatch batch = item.batch();
+    Origin origin = item.origin();
     return new Misplaced(
         ("The join '%s' would miss matches: %s has the key %s in partition %d, and Kafka's Java"
                 + " producer puts that key in partition %d. Another partitioner has placed it. Shuffle"
                 + " that flow before the join.")
             .formatted(
                 spec.name(),
-                batch == null
+                origin == null
                     ? "an input of the stage " + task.stage()
-                    : "the topic " + batch.partition().topic(),
+                    : "the topic " + origin.topic(),
                 Alarms.printable(key),
                 task.partition(),
                 Hashing.partitionOf(key, tasks)));

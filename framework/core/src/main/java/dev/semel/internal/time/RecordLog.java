@@ -14,13 +14,19 @@ import java.util.stream.LongStream;
  * One side of an interval join, in order of arrival. Many records share a cell, a segment, so they
  * are logged and deleted at a fraction of the cost of a cell each; the benchmark is join. What
  * finds them by key is on the heap, and is built anew for each tenure. Once that is full, the
- * oldest records move to {@link RecordBuckets}, which need no memory.
+ * oldest records move to {@link RecordBuckets}, which need no memory. Large ones go there at once.
  *
  * <p>A segment's record is its time, then its key and its value, each behind its length. The cell
  * with no slot holds the range of segments and the latest time that has moved to the buckets.
  */
 final class RecordLog {
   private static final int SEGMENT_BYTES = 2 << 10;
+
+  /**
+   * A deletion holds its segment until the cut, so a cut deletes only so many more than it adds.
+   */
+  private static final int EXTRA_DROPS = 512;
+
   private static final byte[] NO_KEY = {};
 
   private final Cells cells;
@@ -37,6 +43,7 @@ final class RecordLog {
   private long endSegment;
 
   private long latestInBuckets;
+  private int droppable;
   private boolean current;
   private boolean changed;
 
@@ -49,23 +56,28 @@ final class RecordLog {
             (int) Math.min(1 << 28, maxIndexBytes / RecordIndex.BYTES_PER_RECORD));
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // It is allocated to fit.
   void add(byte[] key, long time, byte[] value) {
     catchUp();
     int size = Long.BYTES + PackedBytes.size(key) + PackedBytes.size(value);
+    if (size > SEGMENT_BYTES) {
+      addToBuckets(key, time, value);
+      return;
+    }
     if (size > open.remaining()) {
       closeSegment();
     }
-    while (index.size() >= maxRecords && firstSegment < endSegment) {
+    if (index.size() >= maxRecords && firstSegment < endSegment) {
       moveOldestToBuckets();
     }
     index.add(hash(Hashing.of(key), buckets.startOf(time)), time, endSegment, open.position());
-    ByteBuffer into = size > SEGMENT_BYTES ? ByteBuffer.allocate(size) : open;
-    PackedBytes.put(into.putLong(time), key);
-    PackedBytes.put(into, value);
-    if (size > SEGMENT_BYTES) {
-      store(into.array());
-    }
+    PackedBytes.put(open.putLong(time), key);
+    PackedBytes.put(open, value);
+  }
+
+  private void addToBuckets(byte[] key, long time, byte[] value) {
+    latestInBuckets = Math.max(latestInBuckets, time);
+    changed = true;
+    buckets.add(key, time, value);
   }
 
   /** With the bucket in it, a busy key's chain holds only records that are near in time. */
@@ -133,21 +145,17 @@ final class RecordLog {
 
   private void closeSegment() {
     if (open.position() > 0) {
-      store(PackedBytes.rest(open.flip()));
+      cells.at(NO_KEY, endSegment++).set(PackedBytes.rest(open.flip()));
       open.clear();
+      changed = true;
+      droppable++;
     }
-  }
-
-  private void store(byte[] segment) {
-    cells.at(NO_KEY, endSegment++).set(segment);
-    changed = true;
   }
 
   private void moveOldestToBuckets() {
     for (ByteBuffer records = segment(firstSegment); records.hasRemaining(); ) {
       long time = records.getLong();
-      latestInBuckets = Math.max(latestInBuckets, time);
-      buckets.add(
+      addToBuckets(
           requireNonNull(PackedBytes.getBytes(records)),
           time,
           requireNonNull(PackedBytes.getBytes(records)));
@@ -167,9 +175,14 @@ final class RecordLog {
   void beforeCut(long watermark) {
     catchUp();
     closeSegment();
-    while (firstSegment < endSegment && index.latestOfOldest() + buckets.retention() < watermark) {
+    for (droppable += EXTRA_DROPS;
+        droppable > 0
+            && firstSegment < endSegment
+            && index.latestOfOldest() + buckets.retention() < watermark;
+        droppable--) {
       dropOldest();
     }
+    droppable = 0;
     if (changed) {
       changed = false;
       cells

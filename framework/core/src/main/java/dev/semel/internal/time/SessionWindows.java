@@ -74,7 +74,14 @@ final class SessionWindows implements Operator {
         wiring
             .shop()
             .alarms
-            .create(wiring, Alarms.Domain.EVENT_TIME, step.agenda(), "session", this::close);
+            .create(
+                wiring,
+                Alarms.Domain.EVENT_TIME,
+                step.agenda(),
+                "session",
+                this::close,
+                this::detach,
+                this::deliver);
     this.early = step.early() ? new EarlyUpdates(wiring) : null;
   }
 
@@ -123,9 +130,35 @@ final class SessionWindows implements Operator {
   }
 
   private void close(long time, byte[] key, byte[] note) {
+    Session ended = takeEnded(time, key);
+    if (ended != null) {
+      step.emit(wiring, key, ended.first, time, time, ended.accumulator, true);
+    }
+  }
+
+  /** The session's start, then its accumulator. */
+  private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
+    Session ended = takeEnded(time, key);
+    if (ended == null) {
+      return null;
+    }
+    byte[] accumulator = codec.encode(ended.accumulator);
+    return ByteBuffer.allocate(Long.BYTES + accumulator.length)
+        .putLong(ended.first)
+        .put(accumulator)
+        .array();
+  }
+
+  private void deliver(long time, byte[] key, byte[] detached) {
+    ByteBuffer session = ByteBuffer.wrap(detached);
+    step.emit(
+        wiring, key, session.getLong(), time, time, codec.decode(PackedBytes.rest(session)), true);
+  }
+
+  private @Nullable Session takeEnded(long time, byte[] key) {
     Sessions sessions = (Sessions) cells.at(key).get();
     if (sessions == null || sessions.alarm != time) {
-      return;
+      return null;
     }
     Session ended = sessions.open.get(0).last + gap == time ? sessions.open.remove(0) : null;
     sessions.alarm = Agenda.NEVER;
@@ -134,9 +167,7 @@ final class SessionWindows implements Operator {
     } else {
       arm(key, sessions);
     }
-    if (ended != null) {
-      step.emit(wiring, key, ended.first, time, time, ended.accumulator, true);
-    }
+    return ended;
   }
 
   @Override

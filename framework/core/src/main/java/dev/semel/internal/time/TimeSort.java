@@ -22,6 +22,9 @@ public final class TimeSort implements Operator {
     ValueCodec own = ValueCodec.of(wiring.shop().surroundings.pipeline(), name, values, null);
     this.wiring = wiring;
     this.codec = own;
+    wiring.shop().noteGroupsByTime(wiring.step());
+    Alarms.Handler pass =
+        (time, key, note) -> Parked.resume(keys, time, key, note, own, wiring.next()::accept);
     this.agenda =
         wiring
             .shop()
@@ -31,8 +34,9 @@ public final class TimeSort implements Operator {
                 Alarms.Domain.EVENT_TIME,
                 state(name),
                 "record",
-                (time, key, note) ->
-                    Parked.resume(keys, time, key, note, own, wiring.next()::accept));
+                pass,
+                (time, key, note) -> note,
+                pass);
   }
 
   public static StateSpec state(String name) {

@@ -1,8 +1,11 @@
 package dev.semel.internal.time;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.semel.Origin;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;
@@ -19,17 +22,18 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a topic with event time: moves the partition's watermark, and decides what is late. */
-public final class TimedSource implements Source {
+public final class TimedSource extends Source {
   private final TopicSpec topic;
   private final EventTimeSpec spec;
-  private final Wiring wiring;
+
   private final TaskClock.Input input;
   private final Operator next;
 
   public TimedSource(TopicSpec topic, EventTimeSpec spec, Wiring wiring) {
+    super(topic.name(), wiring);
     this.topic = topic;
     this.spec = spec;
-    this.wiring = wiring;
+
     this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
     this.next = wiring.next();
   }
@@ -39,23 +43,56 @@ public final class TimedSource implements Source {
     wiring.enter();
     Object value = topic.decodeValue(batch.headers(index), batch.value(index));
     long time = Times.check("its event time", timeOf(value, batch.timestamp(index)));
+    String reason = whyNot(time, input.watermark());
+    if (reason == null) {
+      next.accept(
+          Item.read(
+              topic, batch, index, batch.timestamp(index), time, batch.partition().partition()),
+          value);
+    } else {
+      setAside(reason, time, requireNonNull(letterOf(batch, index)));
+    }
+  }
+
+  @Override
+  public boolean findsEventTime() {
+    return true;
+  }
+
+  /** Its event time is not known yet, but is no less than this if it is on time. */
+  @Override
+  public long holdFor(Letter letter) {
+    return input.watermark();
+  }
+
+  @Override
+  public void resume(Letter letter, long floor) {
+    wiring.enter();
+    Object value = topic.decodeValue(letter.headers(), letter.valueCopy());
+    long time = Times.check("its event time", timeOf(value, letter.timestamp()));
+    if (letter.redriven() && time < floor) {
+      throw tooLate();
+    }
+    String reason = whyNot(time, floor);
+    if (reason == null) {
+      next.accept(Item.resumed(topic, letter, time), value);
+    } else {
+      setAside(reason, time, letter);
+    }
+  }
+
+  /** Returns why a record is set aside, or else moves the watermark by it. */
+  private @Nullable String whyNot(long time, long floor) {
     if (time > wiring.clock().nowMillis() + spec.aheadMillis()) {
       if (spec.setAside() == null) {
         throw new Rejection(
             "its event time, %s, is more than %s ahead of the clock. EventTime.setAsideTo gives such records a topic"
                 .formatted(Instant.ofEpochMilli(time), Duration.ofMillis(spec.aheadMillis())));
       }
-      setAside("future", time, batch, index);
-    } else if (time < input.watermark()) {
-      input.heard(TimeStatus.NO_TIME);
-      setAside("late", time, batch, index);
-    } else {
-      input.heard(time - spec.disorderMillis());
-      next.accept(
-          Item.read(
-              topic, batch, index, batch.timestamp(index), time, batch.partition().partition()),
-          value);
+      return "future";
     }
+    input.heard(time - spec.disorderMillis());
+    return time < floor ? "late" : null;
   }
 
   private long timeOf(@Nullable Object value, long timestamp) {
@@ -75,20 +112,20 @@ public final class TimedSource implements Source {
         : input.watermark() + spec.disorderMillis();
   }
 
-  private void setAside(String reason, long time, InputBatch batch, int index) {
+  private void setAside(String reason, long time, Letter letter) {
     input.countSetAside();
     String target = spec.setAside();
     if (target != null) {
-      Headers headers = TopicSpec.editable(batch.headers(index));
+      Origin origin = requireNonNull(letter.origin());
+      Headers headers = TopicSpec.editable(letter.headers());
       add(headers, "semel.reason", reason);
       add(headers, "semel.topic", topic.name());
-      add(headers, "semel.partition", batch.partition().partition());
-      add(headers, "semel.offset", batch.offset(index));
+      add(headers, "semel.partition", origin.partition());
+      add(headers, "semel.offset", origin.offset());
       add(headers, "semel.event-time", time);
       wiring
           .destination()
-          .write(
-              target, Item.NO_TIMESTAMP, batch.key(index), batch.value(index), headers.toArray());
+          .write(target, Item.NO_TIMESTAMP, letter.key(), letter.value(), headers.toArray());
     }
   }
 

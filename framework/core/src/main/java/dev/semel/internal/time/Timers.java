@@ -3,6 +3,7 @@ package dev.semel.internal.time;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Firing;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
@@ -44,14 +45,10 @@ public final class Timers {
     this.wiring = wiring;
     List<StateSpec> states = states(name);
     this.timers = wiring.state().cells(states.get(0));
-    Alarms alarms = wiring.shop().alarms;
-    this.inEventTime =
-        alarms.create(
-            wiring, Alarms.Domain.EVENT_TIME, states.get(1), "timer", this::fireInEventTime);
-    this.onWallClock =
-        alarms.create(
-            wiring, Alarms.Domain.WALL_CLOCK, states.get(2), "timer", this::fireOnWallClock);
-    alarms.requireStrictOrder();
+
+    this.inEventTime = agenda(Alarms.Domain.EVENT_TIME, states.get(1), this::runInEventTime);
+    this.onWallClock = agenda(Alarms.Domain.WALL_CLOCK, states.get(2), this::runOnWallClock);
+    wiring.shop().alarms.requireStrictOrder();
   }
 
   public static List<StateSpec> states(String name) {
@@ -104,26 +101,41 @@ public final class Timers {
     return timers.at(key, domain == Alarms.Domain.EVENT_TIME ? 0 : 1, millis);
   }
 
-  private void fireInEventTime(long time, byte[] key, byte[] note) {
-    long millis = note.length == 0 ? time : ByteBuffer.wrap(note).getLong();
-    if (take(key, Alarms.Domain.EVENT_TIME, millis)) {
-      firing = true;
-      try {
-        handler.fire(Item.made(keys, key, time), millis, true);
-      } finally {
-        firing = false;
-      }
+  private Agenda agenda(Alarms.Domain domain, StateSpec state, Alarms.Handler run) {
+    Firing.Detacher detacher =
+        (time, key, note) -> take(key, domain, timeSet(domain, time, note)) ? note : null;
+    Alarms.Handler fire =
+        (time, key, note) -> {
+          if (detacher.detach(time, key, note) != null) {
+            run.fire(time, key, note);
+          }
+        };
+    return wiring.shop().alarms.create(wiring, domain, state, "timer", fire, detacher, run);
+  }
+
+  /** Returns the time that the author gave for an entry. */
+  private static long timeSet(Alarms.Domain domain, long time, byte[] note) {
+    return domain == Alarms.Domain.WALL_CLOCK
+        ? time + 1
+        : note.length == 0 ? time : ByteBuffer.wrap(note).getLong();
+  }
+
+  private void runInEventTime(long time, byte[] key, byte[] note) {
+    firing = true;
+    try {
+      handler.fire(Item.made(keys, key, time), timeSet(Alarms.Domain.EVENT_TIME, time, note), true);
+    } finally {
+      firing = false;
     }
   }
 
-  private void fireOnWallClock(long time, byte[] key, byte[] note) {
-    if (take(key, Alarms.Domain.WALL_CLOCK, time + 1)) {
-      long watermark = wiring.clock().watermark();
-      long eventTime =
-          !timed
-              ? TimeStatus.NO_TIME
-              : watermark == TimeStatus.NO_TIME ? wiring.clock().nowMillis() : watermark;
-      handler.fire(Item.made(keys, key, eventTime), time + 1, false);
-    }
+  private void runOnWallClock(long time, byte[] key, byte[] note) {
+    long watermark = wiring.clock().watermark();
+    long eventTime =
+        !timed
+            ? TimeStatus.NO_TIME
+            : watermark == TimeStatus.NO_TIME ? wiring.clock().nowMillis() : watermark;
+    handler.fire(
+        Item.made(keys, key, eventTime), timeSet(Alarms.Domain.WALL_CLOCK, time, note), false);
   }
 }

@@ -39,6 +39,7 @@ public record WindowStep(
   }
 
   public Operator operator(Wiring wiring) {
+    wiring.shop().noteGroupsByTime(wiring.step());
     return windows instanceof WindowSpec.Framed frames
         ? new FrameWindows(this, frames, wiring)
         : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), wiring);

@@ -1,7 +1,10 @@
 package dev.semel.internal.sim;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.SemelException;
 import dev.semel.internal.control.Deployment;
+import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
@@ -22,10 +25,13 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +59,8 @@ public final class Simulator {
   private final Deque<Runnable> input = new ArrayDeque<>();
   private @Nullable Throwable failure;
   private @Nullable Deployment readersDeployment;
+  private final Set<String> redriven = new HashSet<>();
+  private long redrivesWritten;
   private boolean settled;
 
   /**
@@ -164,7 +172,7 @@ public final class Simulator {
     return failure != null
         || (site.closing().begun
             ? site.closing().done
-            : site.kafka().consumedToEnd(site.plan().inputs()));
+            : site.kafka().consumedToEnd(site.plan().inputs(), redrivesWritten));
   }
 
   /** Moves the steps' clock, after all input so far is committed, and lets them act on it. */
@@ -190,6 +198,32 @@ public final class Simulator {
       world.after(Duration.ZERO, host::start);
     }
     settled = false;
+  }
+
+  /**
+   * Queues each committed dead letter that is whole and has not been redriven, as the command does.
+   */
+  public void redrive() {
+    settle();
+    Plan plan = site.plan();
+    for (ModelLog log : kafka().logs(plan.deadLetterTopic())) {
+      InputBatch letters = committed(log);
+      for (int i = 0; i < letters.size(); i++) {
+        DeadLetter dead = DeadLetter.read(letters, i);
+        String key =
+            DeadLetter.redriveKey(Uuid.ZERO_UUID, log.partition().partition(), letters.offset(i));
+        if (dead != null && dead.whole() && redriven.add(key)) {
+          Header[] headers = DeadLetter.redriveHeaders(letters, i);
+          offer(
+              () -> {
+                kafka()
+                    .log(plan.redrivePartition())
+                    .append(world.millis(), key.getBytes(UTF_8), dead.letter().value(), headers);
+                redrivesWritten++;
+              });
+        }
+      }
+    }
   }
 
   public boolean inputEnded() {

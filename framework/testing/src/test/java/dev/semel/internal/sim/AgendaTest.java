@@ -43,6 +43,7 @@ class AgendaTest {
 
   private void cut() {
     agenda.store();
+    agenda.saved();
     unapplied.add(cache.seal(++sealed));
   }
 

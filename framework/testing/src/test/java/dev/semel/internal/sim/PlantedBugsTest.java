@@ -117,6 +117,16 @@ class PlantedBugsTest {
             CORE + "shuffle/Lanes.java",
             "all.watermark(), false,",
             "watermark, false,"),
+        bug(
+            "the watermark does not wait for calls",
+            CORE + "operator/WaitingRoom.java",
+            "!segment.holds.isEmpty()",
+            "false"),
+        bug(
+            "a window's call is made before its commit",
+            CORE + "async/CallStep.java",
+            "waiter.onceCommitted()",
+            "waiter"),
         bug("timers are not stored", CORE + "plan/Chain.java", "alarms.store();", ""),
         bug(
             "a join forgets a record that can still be met",
@@ -134,6 +144,53 @@ class PlantedBugsTest {
   @MethodSource("bugsInTime")
   void isCaughtInEventTime(String file, List<String> edits) throws Exception {
     assertThat(firstFailure(TimeScenario.class, file, edits, SEEDS / 5))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("with the seed");
+  }
+
+  static Stream<Arguments> bugsInFailures() {
+    return Stream.of(
+        bug(
+            "a failed record's outputs stay",
+            CORE + "runtime/OpenEpoch.java",
+            "sink.rollBack();",
+            ""),
+        bug(
+            "a change in place survives a rollback",
+            CORE + "state/StateCache.java",
+            "cell.value = null; cell.untouch();",
+            "cell.untouch();"),
+        bug(
+            "a changed result is replayed",
+            CORE + "operator/Turn.java",
+            "result == null ||",
+            "true ||"),
+        bug(
+            "a record overtakes one that waits for its retry",
+            CORE + "operator/Source.java",
+            "waiting > 0",
+            "false"),
+        bug(
+            "an answered call stays in state",
+            CORE + "operator/WaitingCells.java",
+            "cells.at(NO_KEY, waiter.slot).set(null);",
+            ""),
+        bug(
+            "two calls of one record share a key",
+            CORE + "async/CallStep.java",
+            "ordinals.merge(parent, 1, Integer::sum)",
+            "1"),
+        bug(
+            "a new owner forgets which redrives are done",
+            CORE + "runtime/RedriveCursor.java",
+            "start.greatest(Stamp::redriven)",
+            "0"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("bugsInFailures")
+  void isCaughtAmongFailures(String file, List<String> edits) throws Exception {
+    assertThat(firstFailure(FailureScenario.class, file, edits, SEEDS / 5))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("with the seed");
   }

@@ -17,13 +17,15 @@ import org.junit.jupiter.api.Test;
 class SeedsTest {
   @Test
   void everySeedGivesTheResultOfARunWithoutFaults() {
-    Long only = Long.getLong("semel.seed");
-    LongStream seeds =
-        only == null
-            ? LongStream.rangeClosed(1, Integer.getInteger("semel.seeds", 1_000))
-            : LongStream.of(only);
+    seeds(1).forEach(new Scenario());
+  }
 
-    seeds.parallel().forEach(new Scenario());
+  /** Returns the one seed that was asked for, or else the usual number divided by so much. */
+  static LongStream seeds(int divisor) {
+    Long only = Long.getLong("semel.seed");
+    return only != null
+        ? LongStream.of(only)
+        : LongStream.rangeClosed(1, Integer.getInteger("semel.seeds", 1_000) / divisor).parallel();
   }
 
   /** A hand-over gave up on a stalled commit, whose offsets then passed with an unchanged epoch. */

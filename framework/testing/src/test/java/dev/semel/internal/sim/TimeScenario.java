@@ -40,7 +40,8 @@ public final class TimeScenario implements LongConsumer {
         new JoinCases.AsOf(random.nextBoolean()),
         new TimerCases.Silence(span.getAsLong()),
         new TimerCases.Deduplication(span.getAsLong()),
-        new TimerCases.Expiry(span.getAsLong()));
+        new TimerCases.Expiry(span.getAsLong()),
+        new WaitingCases.Calls(span.getAsLong(), random.nextBoolean()));
   }
 
   private static void run(Simulation simulation, List<TimeCase> cases, Random random) {

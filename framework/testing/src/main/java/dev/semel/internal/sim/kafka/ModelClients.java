@@ -58,8 +58,8 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
   }
 
   @Override
-  public ChangelogReader tableReader() {
-    return changelogReader("while reading a table");
+  public ChangelogReader sideReader(String purpose) {
+    return changelogReader("while reading for " + purpose);
   }
 
   private ChangelogReader changelogReader(String place) {

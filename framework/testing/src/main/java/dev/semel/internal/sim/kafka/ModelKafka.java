@@ -104,11 +104,13 @@ public final class ModelKafka {
   }
 
   /** Returns whether the group has committed these topics to their ends, and nothing is pending. */
-  public boolean consumedToEnd(List<String> inputs) {
+  public boolean consumedToEnd(List<String> inputs, long redrives) {
     for (String input : inputs) {
       for (ModelLog log : logs(input)) {
         OffsetAndMetadata committed = offsets.of(log.partition());
-        if (committed == null || committed.offset() < log.highWatermark()) {
+        if (committed == null
+            || committed.offset() < log.highWatermark()
+            || !Stamp.hasRedriven(committed, redrives)) {
           return false;
         }
       }

@@ -3,7 +3,13 @@ package dev.semel.internal.sim.world;
 import dev.semel.internal.runtime.Loop;
 import dev.semel.internal.runtime.Scheduler;
 import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A simulated process: threads that die and freeze together. */
 public final class SimProcess implements Scheduler {
@@ -15,6 +21,8 @@ public final class SimProcess implements Scheduler {
       super(null, null, false, false);
     }
   }
+
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(1);
 
   private final World world;
   private final String name;
@@ -53,6 +61,34 @@ public final class SimProcess implements Scheduler {
   public void awaitMail(Loop loop, long nanos) {
     world.runUntil(() -> !alive || loop.hasMail() || loop.ending(), world.nanos() + nanos);
     proceed();
+  }
+
+  @Override
+  public <T> CompletableFuture<T> offload(Callable<T> call) {
+    try {
+      return CompletableFuture.completedFuture(call.call());
+    } catch (Exception e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /**
+   * Waits for the call in real time, so that no other thread has a say in the run, and reports it
+   * at a time that the dice pick.
+   */
+  @Override
+  public void watch(
+      CompletionStage<?> call,
+      long timeoutNanos,
+      BiConsumer<@Nullable Object, @Nullable Throwable> listener) {
+    CompletableFuture<Runnable> report = new CompletableFuture<>();
+    var unused =
+        call.whenComplete(
+            (result, failure) -> report.complete(() -> listener.accept(result, failure)));
+    Runnable none = () -> {};
+    world.after(
+        world.upTo(Duration.ofNanos(Math.min(timeoutNanos / 2, LONGEST_CALL.toNanos()))),
+        report.completeOnTimeout(none, timeoutNanos, TimeUnit.NANOSECONDS).join());
   }
 
   /** Holds the calling thread alone, as a slow call or an unlucky scheduler would. */

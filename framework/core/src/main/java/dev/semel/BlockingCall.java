@@ -1,0 +1,8 @@
+package dev.semel;
+
+/** Code that waits for another system. See {@link Flow#mapBlocking}. */
+@FunctionalInterface
+public interface BlockingCall<K, V, R> {
+  /** Returns the result. It runs on a thread of its own, which is interrupted at the timeout. */
+  R apply(Call<K, V> call) throws Exception;
+}

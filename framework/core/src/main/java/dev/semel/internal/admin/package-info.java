@@ -1,0 +1,8 @@
+/**
+ * What an operator asks of a pipeline, or does to it, from outside and without its code. Start at
+ * {@link dev.semel.internal.admin.Connection}.
+ */
+@NullMarked
+package dev.semel.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

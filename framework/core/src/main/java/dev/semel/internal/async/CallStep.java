@@ -1,0 +1,291 @@
+package dev.semel.internal.async;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.Origin;
+import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Segment;
+import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Turn;
+import dev.semel.internal.operator.Waiter;
+import dev.semel.internal.operator.Wiring;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a call for each record, and passes on its result. The record waits as a letter until then,
+ * so a commit waits for no call, and the next owner of the task makes it again.
+ *
+ * <p>A call's identity is where its record was read, and how many others came of that record before
+ * it. What a window, a join or a timer made has no such name that a crash would not change. It gets
+ * a random one, and is committed with it before its call is made.
+ */
+public final class CallStep extends Segment implements Operator {
+  private static final int MIN_READY = 16;
+
+  /** One call, until it ends or times out. */
+  private static final class Flight {
+    final List<Waiter> waiters;
+    final long deadlineNanos;
+    @Nullable CompletionStage<?> stage;
+
+    Flight(List<Waiter> waiters, long deadlineNanos) {
+      this.waiters = waiters;
+      this.deadlineNanos = deadlineNanos;
+    }
+  }
+
+  private record Ending(Flight flight, @Nullable Object result, @Nullable Throwable failure) {}
+
+  private final CallSpec spec;
+  private final TopicSpec keys;
+  private final TopicSpec values;
+  private final Caller caller;
+  private final Line line;
+  private final int maxBatch;
+  private final long enoughReady;
+  private final long timeoutNanos;
+  private final Deque<Waiter> ready = new ArrayDeque<>();
+
+  /** Oldest first, and so in the order of their deadlines. */
+  private final Set<Flight> flights = new LinkedHashSet<>();
+
+  /** The one thing here that other threads touch. */
+  private final Queue<Ending> endings = new ConcurrentLinkedQueue<>();
+
+  /** All that one record gives rise to comes between two savepoints. */
+  private final Map<String, Integer> ordinals = new HashMap<>();
+
+  public CallStep(CallSpec spec, TopicSpec keys, Serde<?> values, Caller caller, Wiring wiring) {
+    super("call", spec.name(), wiring);
+    Switchboard switchboard = wiring.shop().switchboard;
+    this.spec = spec;
+    this.keys = keys;
+    this.values =
+        new TopicSpec(
+            wiring.shop().surroundings.pipeline() + "-" + spec.name(),
+            keys.keys(),
+            values,
+            keys.utf8Keys());
+    this.caller = caller;
+    this.line =
+        switchboard.shared(
+            spec.name(),
+            Line.class,
+            () -> new Line(Math.max(1, spec.maxInFlight() / switchboard.workers())));
+    this.maxBatch = caller.batched() ? spec.maxBatch() : 1;
+    this.enoughReady = Math.max(MIN_READY, (line.limit / 4 + 1L) * maxBatch);
+    this.timeoutNanos =
+        Math.min(Long.MAX_VALUE / 4, TimeUnit.MILLISECONDS.toNanos(spec.timeoutMillis()));
+  }
+
+  @Override
+  public void accept(Item item, @Nullable Object value) {
+    wiring.enter();
+    Headers headers = TopicSpec.editable(item.headers());
+    byte[] encoded = values.encodeValue(headers, value);
+    String parent = parentOf(item);
+    String call =
+        parent == null
+            ? UUID.randomUUID().toString()
+            : parent + "#" + ordinals.merge(parent, 1, Integer::sum);
+    Letter letter =
+        new Letter(
+            name,
+            item.sourceKey(),
+            encoded == null ? null : encoded.clone(),
+            headers.toArray(),
+            item.timestamp(),
+            item.eventTime(),
+            item.lane(),
+            item.origin(),
+            call,
+            false);
+    Waiter waiter = new Waiter(this, letter, holdFor(letter));
+    wiring.room().add(parent == null ? waiter.onceCommitted() : waiter);
+  }
+
+  private @Nullable String parentOf(Item item) {
+    Letter letter = item.letter();
+    if (letter != null && !letter.call().isEmpty()) {
+      return letter.call() + " " + letter.segment();
+    }
+    Origin origin = item.origin();
+    return origin == null
+        ? null
+        : wiring.shop().surroundings.topicId(origin.topic())
+            + ":"
+            + origin.partition()
+            + ":"
+            + origin.offset();
+  }
+
+  @Override
+  public void saved() {
+    ordinals.clear();
+  }
+
+  @Override
+  public void discard() {
+    ordinals.clear();
+  }
+
+  @Override
+  public void resume(Letter letter, long floor) {
+    wiring.room().add(new Waiter(this, letter, holdFor(letter)));
+  }
+
+  @Override
+  protected void ready(Waiter waiter) {
+    ready.addLast(waiter);
+    line.join(this);
+  }
+
+  @Override
+  protected void proceed(Waiter waiter, @Nullable Object result) {
+    wiring.next().accept(Item.resumed(keys, waiter.letter, waiter.letter.eventTime()), result);
+  }
+
+  @Override
+  protected boolean saturated(int coming) {
+    return ready.size() + coming >= enoughReady;
+  }
+
+  @Override
+  protected long tend(long nowNanos, boolean mayCall) {
+    for (Ending ending; (ending = endings.poll()) != null; ) {
+      end(ending.flight, ending.result, ending.failure);
+    }
+    while (!flights.isEmpty() && nowNanos - flights.iterator().next().deadlineNanos >= 0) {
+      Flight late = flights.iterator().next();
+      end(
+          late,
+          null,
+          new TimeoutException("The call had no answer within " + spec.timeoutMillis() + " ms"));
+      if (late.stage != null) {
+        cancel(late.stage);
+      }
+    }
+    if (mayCall) {
+      line.dial(nowNanos);
+    }
+    // Another task may yet begin a call of this one's.
+    return flights.isEmpty()
+        ? ready.isEmpty() ? Long.MAX_VALUE : timeoutNanos
+        : flights.iterator().next().deadlineNanos - nowNanos;
+  }
+
+  private static void cancel(CompletionStage<?> stage) {
+    try {
+      stage.toCompletableFuture().cancel(true);
+    } catch (UnsupportedOperationException e) {
+      // A stage need not allow that. Its answer is ignored all the same.
+    }
+  }
+
+  /** Begins a call for what is ready, and returns whether more is. */
+  boolean callNext(long nowNanos) {
+    List<Waiter> waiters = new ArrayList<>(1);
+    do {
+      waiters.add(ready.removeFirst());
+    } while (waiters.size() < maxBatch
+        && !waiters.get(0).alone
+        && !ready.isEmpty()
+        && !ready.getFirst().alone);
+    Flight flight = new Flight(waiters, nowNanos + timeoutNanos);
+    flights.add(flight);
+    Switchboard switchboard = wiring.shop().switchboard;
+    wiring.shop().beforeCall(waiters.get(0));
+    wiring.enter();
+    CompletionStage<?> stage;
+    try {
+      List<Attempt> attempts = new ArrayList<>(waiters.size());
+      waiters.forEach(waiter -> attempts.add(attemptOf(waiter)));
+      stage =
+          requireNonNull(
+              caller.call(attempts, switchboard),
+              "The function returned null in place of a future");
+    } catch (Exception | Error e) {
+      stage = CompletableFuture.failedFuture(e);
+    }
+    flight.stage = stage;
+    switchboard.watch(
+        stage, timeoutNanos, (result, failure) -> endings.add(new Ending(flight, result, failure)));
+    return !ready.isEmpty();
+  }
+
+  /** Each gets objects of its own, which other threads may keep and change. */
+  private Attempt attemptOf(Waiter waiter) {
+    Letter letter = waiter.letter;
+    return new Attempt(
+        Item.resumed(keys, letter, letter.eventTime()),
+        values.decodeValue(letter.headers(), letter.valueCopy()),
+        waiter.attempts() + 1,
+        wiring.shop().surroundings.lineage() + " " + spec.name() + " " + letter.call());
+  }
+
+  /** Ignores a call that has ended before, as one that answers after its timeout has. */
+  private void end(Flight flight, @Nullable Object result, @Nullable Throwable thrown) {
+    if (!flights.remove(flight)) {
+      return;
+    }
+    line.callsEnded(1);
+    List<Waiter> waiters = flight.waiters;
+    Throwable failure =
+        thrown instanceof CompletionException && thrown.getCause() != null
+            ? thrown.getCause()
+            : thrown;
+    List<?> results =
+        !caller.batched()
+            ? Collections.singletonList(result)
+            : result instanceof List<?> list ? list : List.of();
+    if (failure == null && results.size() != waiters.size()) {
+      failure =
+          new Rejection(
+              "the batch call returned %d results for %d records, and must return one for each"
+                  .formatted(results.size(), waiters.size()));
+    }
+    Iterator<?> each = results.iterator();
+    for (Waiter waiter : waiters) {
+      if (failure == null) {
+        wiring.room().offer(new Turn(waiter, each.next(), null));
+      } else if (waiters.size() == 1 || failure instanceof Error) {
+        wiring.room().offer(new Turn(waiter, null, failure));
+      } else {
+        waiter.alone = true;
+        ready(waiter);
+      }
+    }
+  }
+
+  @Override
+  protected void close() {
+    line.leave(this);
+    line.callsEnded(flights.size());
+    flights.clear();
+    ready.clear();
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Steps that call other systems. Start at {@link dev.semel.internal.async.CallStep}. Their records
+ * wait in the task's waiting room; other threads only report that a call has ended.
+ */
+@NullMarked
+package dev.semel.internal.async;
+
+import org.jspecify.annotations.NullMarked;

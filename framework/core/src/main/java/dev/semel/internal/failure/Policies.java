@@ -1,0 +1,53 @@
+package dev.semel.internal.failure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline's rules for failures. Immutable.
+ *
+ * @param ofSteps by step id. They come before the pipeline's, and the first that matches holds
+ * @param deadShare the share of records that may be dead letters for good
+ * @param deadBurst how many dead letters a task may have beyond that share
+ */
+public record Policies(
+    List<Rule> ofPipeline, Map<Integer, List<Rule>> ofSteps, double deadShare, int deadBurst) {
+  /** Stands for no ceiling on dead letters. */
+  public static final int ANY_BURST = Integer.MAX_VALUE;
+
+  private static final int MAX_CAUSES = 16;
+
+  public Rule ruleFor(int step, Throwable failure) {
+    for (List<Rule> rules : List.of(ofSteps.getOrDefault(step, List.of()), ofPipeline)) {
+      for (Rule rule : rules) {
+        if (find(rule.type(), failure) != null) {
+          return rule;
+        }
+      }
+    }
+    return Rule.STOP;
+  }
+
+  /** Returns the failure, or the first of its causes, that is of this type. */
+  public static <T> @Nullable T find(Class<T> type, Throwable failure) {
+    Throwable cause = failure;
+    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+      if (type.isInstance(cause)) {
+        return type.cast(cause);
+      }
+    }
+    return null;
+  }
+
+  public boolean mayRetry(int step) {
+    return Stream.concat(ofPipeline.stream(), ofSteps.getOrDefault(step, List.of()).stream())
+        .anyMatch(rule -> rule.retries() > 0);
+  }
+
+  public boolean anyDeadLetters() {
+    return Stream.concat(ofPipeline.stream(), ofSteps.values().stream().flatMap(List::stream))
+        .anyMatch(Rule::deadLetter);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.semel.internal.model;
+
+import dev.semel.Origin;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What entered a segment, in a form that can wait in state or in the dead letters and enter again.
+ *
+ * @param segment where it entered
+ * @param timestamp the record's; of a firing, the time that was due
+ * @param eventTime {@link TimeStatus#NO_TIME} if it has none, or its source has yet to find it
+ * @param origin null for what no one record made
+ * @param call what the idempotency key of its call is made from; empty if it is not for a call
+ * @param redriven whether it has been a dead letter
+ */
+@SuppressWarnings("ArrayRecordComponent") // No one changes or compares them.
+public record Letter(
+    String segment,
+    byte @Nullable [] key,
+    byte @Nullable [] value,
+    Header[] headers,
+    long timestamp,
+    long eventTime,
+    int lane,
+    @Nullable Origin origin,
+    String call,
+    boolean redriven) {
+
+  /** Returns a record of a topic, with the value and the times that its segment sees. */
+  public static Letter of(
+      String segment,
+      InputBatch batch,
+      int index,
+      byte @Nullable [] value,
+      long timestamp,
+      long eventTime,
+      int lane) {
+    return new Letter(
+        segment,
+        batch.key(index),
+        value,
+        batch.headers(index),
+        timestamp,
+        eventTime,
+        lane,
+        batch.origin(index),
+        "",
+        false);
+  }
+
+  /** Returns a copy, which user code may change. */
+  public byte @Nullable [] valueCopy() {
+    return value == null ? null : value.clone();
+  }
+}

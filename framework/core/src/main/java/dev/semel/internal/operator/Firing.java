@@ -1,0 +1,65 @@
+package dev.semel.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.state.Agenda;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The segment of an alarm whose entries run user code. It splits a firing in two, so that the step
+ * can move on while the part that failed waits for a retry or is a dead letter.
+ */
+public final class Firing extends Segment {
+  /**
+   * Does to the state what the entry's firing does, and returns what it would pass on, or null. No
+   * user code runs.
+   */
+  @FunctionalInterface
+  public interface Detacher {
+    byte @Nullable [] detach(long time, byte[] key, byte[] note);
+  }
+
+  private final Alarms.Domain domain;
+  private final Detacher detacher;
+  private final Alarms.Handler deliverer;
+
+  /** {@code deliverer} gets what was detached in place of the note. */
+  Firing(
+      String state,
+      Alarms.Domain domain,
+      Detacher detacher,
+      Alarms.Handler deliverer,
+      Wiring wiring) {
+    super("firing", state, wiring);
+    this.domain = domain;
+    this.detacher = detacher;
+    this.deliverer = deliverer;
+  }
+
+  @Nullable Letter detach(Agenda.Entry entry) {
+    byte[] detached = detacher.detach(entry.time, entry.key, entry.note);
+    long eventTime = domain == Alarms.Domain.EVENT_TIME ? entry.time : TimeStatus.NO_TIME;
+    return detached == null
+        ? null
+        : new Letter(
+            name,
+            entry.key,
+            detached,
+            Item.NO_HEADERS,
+            entry.time,
+            eventTime,
+            wiring.shop().task.partition(),
+            null,
+            "",
+            false);
+  }
+
+  @Override
+  public void resume(Letter letter, long floor) {
+    wiring.enter();
+    deliverer.fire(
+        letter.timestamp(), requireNonNull(letter.key()), requireNonNull(letter.value()));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.model.InputBatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How far one task has come in the redrive topic. It is committed in the task's stamps, with what
+ * the redriven letters did, so each takes effect once.
+ */
+final class RedriveCursor {
+  private static final Logger LOG = LoggerFactory.getLogger(RedriveCursor.class);
+
+  private long saved;
+  private long next;
+
+  /** Whether a batch from {@link #next} on is in the inbox. */
+  private boolean served;
+
+  RedriveCursor(TaskStart start, long endAtStart) {
+    saved = start.greatest(Stamp::redriven);
+    if (start.offsetsWereSet() && endAtStart > 0) {
+      LOG.warn(
+          "The offsets of the task {} were set by hand, so it takes all redrives so far for done.",
+          start.tenure().task());
+      saved = endAtStart;
+    }
+    next = saved;
+  }
+
+  long next() {
+    return next;
+  }
+
+  long saved() {
+    return saved;
+  }
+
+  /**
+   * Returns the offset that it needs a batch from, or {@link RedriveLoop#NOTHING} while it has one.
+   */
+  long wanted() {
+    return served ? RedriveLoop.NOTHING : next;
+  }
+
+  /**
+   * Returns whether a batch that was read from an offset is one to take, and notes that it has it.
+   */
+  boolean take(InputBatch batch, long from) {
+    boolean fits = !served && from <= next && next < batch.next().offset();
+    served |= fits;
+    return fits;
+  }
+
+  /** Returns the first index, from {@code from} on, of a record that it has not had. */
+  int skipDone(InputBatch batch, int from) {
+    int index = from;
+    while (index < batch.size() && batch.offset(index) < next) {
+      index++;
+    }
+    return index;
+  }
+
+  void took(Run run) {
+    next = run.positionAfter().offset();
+    served = run.toExclusive() < run.batch().size();
+  }
+
+  void saved(Run run) {
+    saved = run.positionAfter().offset();
+  }
+}

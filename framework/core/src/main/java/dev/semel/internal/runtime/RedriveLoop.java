@@ -1,0 +1,97 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.InputBatch;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the redrive topic for an instance's workers, a batch at a time for each. It is no input of
+ * the group, so that dead letters change nothing about partitions or their placement.
+ */
+final class RedriveLoop extends Loop {
+  /** What a worker wants that has no task in need of a batch. */
+  static final long NOTHING = Long.MAX_VALUE;
+
+  private static final Logger LOG = LoggerFactory.getLogger(RedriveLoop.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Environment environment;
+  private final List<Worker> workers;
+  private final TopicPartition partition;
+  private final ChangelogReader reader;
+  private long end;
+  private long nextLookNanos;
+  private long position = -1;
+  private int turn;
+
+  RedriveLoop(Environment environment, List<Worker> workers) {
+    this.environment = environment;
+    this.workers = workers;
+    this.partition = environment.plan().redrivePartition();
+    this.reader = environment.clients().sideReader("redrive");
+    this.nextLookNanos = environment.scheduler().nanos();
+  }
+
+  @Override
+  long work() {
+    try {
+      if (environment.scheduler().nanos() - nextLookNanos >= 0) {
+        nextLookNanos = environment.scheduler().nanos() + LOOK_NANOS;
+        end =
+            environment
+                .clients()
+                .cluster()
+                .stableEndOffsets(List.of(partition))
+                .getOrDefault(partition, end);
+      }
+      return serveOne() ? BUSY_NANOS : LOOK_NANOS;
+    } catch (KafkaFault e) {
+      if (!e.worthRetrying() || ending()) {
+        throw e;
+      }
+      LOG.debug("Cannot read the redrives", e); // The monitor reports an outage.
+      return LOOK_NANOS;
+    }
+  }
+
+  /** Returns whether any worker is behind. */
+  private boolean serveOne() {
+    boolean behind = false;
+    for (int i = 0; i < workers.size(); i++) {
+      ProcessLoop processor = workers.get(turn).processor();
+      long from = processor.redriveWanted();
+      if (from < end) {
+        read(from, processor);
+        return true;
+      }
+      behind |= processor.redriveReached() < end;
+      turn = (turn + 1) % workers.size();
+    }
+    return behind;
+  }
+
+  private void read(long from, ProcessLoop processor) {
+    if (position != from) {
+      reader.start(partition, from);
+      position = from;
+    }
+    for (InputBatch batch : reader.poll(POLL)) {
+      processor.redrive(batch, position);
+      position = batch.next().offset();
+      turn = (turn + 1) % workers.size();
+    }
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}
