@@ -2,6 +2,7 @@ package dev.semel.examples;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.semel.Aggregate;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
@@ -26,7 +27,7 @@ public final class AirportDays implements PipelineProvider {
 
   @Override
   public Pipeline pipeline() {
-    var days = Pipeline.named("airport-days");
+    var days = Pipeline.named("airport-days").onFailure(OnFailure.deadLetter());
     days.read(
             Topic.json("flights", Flight.class),
             EventTime.of(Flight::departureMillis).disorder(Duration.ofHours(24)))

@@ -1,6 +1,7 @@
 package dev.semel.examples;
 
 import dev.semel.Aggregate;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
@@ -14,7 +15,7 @@ public final class CarrierTotals implements PipelineProvider {
 
   @Override
   public Pipeline pipeline() {
-    var totals = Pipeline.named("carrier-totals");
+    var totals = Pipeline.named("carrier-totals").onFailure(OnFailure.deadLetter());
     totals
         .read(Topic.json("flights", Flight.class))
         .aggregate("flights", Aggregate.count())

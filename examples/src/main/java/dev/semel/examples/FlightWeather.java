@@ -1,6 +1,7 @@
 package dev.semel.examples;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
@@ -18,7 +19,7 @@ public final class FlightWeather implements PipelineProvider {
 
   @Override
   public Pipeline pipeline() {
-    var pipeline = Pipeline.named("flight-weather");
+    var pipeline = Pipeline.named("flight-weather").onFailure(OnFailure.deadLetter());
     // Keyed by origin already. The shuffle lets it have any partitioner and partition count.
     var weather =
         pipeline

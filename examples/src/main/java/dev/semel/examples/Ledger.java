@@ -1,10 +1,12 @@
 package dev.semel.examples;
 
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
 import dev.semel.state.State;
 import dev.semel.state.ValueState;
+import java.util.Objects;
 
 /** Books each payment to the account that is its key, and writes the balance after it. */
 public final class Ledger implements PipelineProvider {
@@ -16,7 +18,7 @@ public final class Ledger implements PipelineProvider {
 
   @Override
   public Pipeline pipeline() {
-    var ledger = Pipeline.named("ledger");
+    var ledger = Pipeline.named("ledger").onFailure(OnFailure.deadLetter());
     ledger
         .read(Topic.json("payments", Payment.class))
         .mapWithState(State.json("balance", Account.class, new Account(0, 0)), Ledger::book)
@@ -26,6 +28,7 @@ public final class Ledger implements PipelineProvider {
   }
 
   private static Balance book(Payment payment, ValueState<Account> account) {
+    Objects.requireNonNull(payment, "The payment has no value");
     Account before = account.get();
     var after = new Account(before.count() + 1, Math.addExact(before.balance(), payment.cents()));
     account.set(after);

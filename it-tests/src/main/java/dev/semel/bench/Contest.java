@@ -46,9 +46,14 @@ final class Contest {
   /** Kafka Streams tries one thread and two. The better trial stands as its first run. */
   private Result firstRound(Engine engine)
       throws BenchException, IOException, InterruptedException {
-    int threads = options.threads(engine);
+    String fixed =
+        engine != Engine.KAFKA_STREAMS
+            ? null
+            : job.streamsSettings().get(NUM_STREAM_THREADS_CONFIG);
+    int threads = fixed == null ? options.threads(engine) : Integer.parseInt(fixed);
     Outcome first = runOnce(engine, threads);
     if (engine != Engine.KAFKA_STREAMS
+        || fixed != null
         || options.streamsSettings.containsKey(NUM_STREAM_THREADS_CONFIG)) {
       return new Result(job.name(), engine, threads, List.of(first), Map.of());
     }
@@ -77,6 +82,7 @@ final class Contest {
     try (Run run =
         new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
       meter.measure(run);
+      run.checkDeadLetters(job.deadLetters(meter.input()));
       outcome = run.outcome();
     } catch (BenchException e) {
       outcome = new Outcome(Map.of(), Optional.of(String.valueOf(e.getMessage())));

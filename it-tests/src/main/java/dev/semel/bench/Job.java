@@ -3,6 +3,7 @@ package dev.semel.bench;
 import dev.semel.Pipeline;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.Topology;
 
@@ -46,6 +47,11 @@ interface Job {
   /** Returns settings for both Semel and Kafka Streams, which know them by the same names. */
   default Map<String, String> settings() {
     return Map.of();
+  }
+
+  /** Returns the indexes of the records that must be dead letters. */
+  default IntStream deadLetters(Input input) {
+    return IntStream.empty();
   }
 
   /** Returns how many runs fit in a quick suite. */

@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import dev.semel.Json;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
@@ -53,16 +54,21 @@ class LedgerJob implements Job {
   @Override
   public void describe(Pipeline pipeline) {
     pipeline
+        .onFailure(OnFailure.deadLetter())
         .read(Topic.json(INPUT, Payment.class))
         .mapWithState(
             State.json(STORE, Account.class, Account.EMPTY),
             (payment, account) -> {
               Account next = account.get().plus(payment);
               account.set(next);
+              inspect(payment);
               return new Balance(payment.id(), next.count(), next.balance());
             })
         .write(Topic.json(OUTPUT, Balance.class));
   }
+
+  /** May throw, once the payment is booked. */
+  void inspect(Payment payment) {}
 
   /** The cache spares the store and the changelog all but one write per account and commit. */
   @Override

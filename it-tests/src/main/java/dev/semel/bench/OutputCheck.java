@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ final class OutputCheck extends Check {
   private final Input input;
   private final Reference reference;
   private final boolean maySkip;
+  private IntPredicate bad = index -> false;
   private final int[] nextIndex;
   private final int[] count;
   private final long[] sum;
@@ -43,6 +45,12 @@ final class OutputCheck extends Check {
     return new OutputCheck(input, reference, true);
   }
 
+  /** Demands that these payments have no output and no effect. */
+  OutputCheck without(IntPredicate indexes) {
+    bad = indexes;
+    return this;
+  }
+
   @Override
   int accept(@Nullable String key, @Nullable String value) {
     int account = key == null ? Input.NONE : input.account(key);
@@ -52,6 +60,9 @@ final class OutputCheck extends Check {
     while (nextIndex[account] != Input.NONE && given(nextIndex[account])) {
       int index = nextIndex[account];
       nextIndex[account] = input.next(index);
+      if (bad.test(index)) {
+        continue;
+      }
       count[account]++;
       sum[account] += input.cents(index);
       String expected = reference.value(index, count[account], sum[account]);
@@ -67,7 +78,11 @@ final class OutputCheck extends Check {
 
   @Override
   Optional<String> missing() {
-    for (int index : nextIndex) {
+    for (int next : nextIndex) {
+      int index = next;
+      while (index != Input.NONE && bad.test(index)) {
+        index = input.next(index);
+      }
       if (index != Input.NONE && given(index)) {
         return Optional.of(
             "The output of the key " + input.key(index) + " ends before payment " + index + ".");

@@ -4,11 +4,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -180,11 +184,20 @@ final class Run implements AutoCloseable {
   /** Checks all that lies between the reader and the present end of the output. */
   void checkToEnd(KafkaConsumer<String, String> reader)
       throws BenchException, InterruptedException {
+    readToEnd(Job.OUTPUT, reader, this::check);
+    figures.put(Figure.OUTPUT_RECORDS, (double) outputRecords);
+  }
+
+  private void readToEnd(
+      String topic,
+      KafkaConsumer<String, String> reader,
+      Consumer<ConsumerRecord<String, String>> each)
+      throws BenchException, InterruptedException {
     long lastReadNanos = System.nanoTime();
-    for (Map.Entry<TopicPartition, Long> end : broker.endOffsets(Job.OUTPUT).entrySet()) {
+    for (Map.Entry<TopicPartition, Long> end : broker.endOffsets(topic).entrySet()) {
       while (reader.position(end.getKey()) < end.getValue()) {
         for (ConsumerRecord<String, String> output : reader.poll(Duration.ofMillis(100))) {
-          check(output);
+          each.accept(output);
           lastReadNanos = System.nanoTime();
         }
         if (System.nanoTime() - lastReadNanos > STALL.toNanos()) {
@@ -192,7 +205,31 @@ final class Run implements AutoCloseable {
         }
       }
     }
-    figures.put(Figure.OUTPUT_RECORDS, (double) outputRecords);
+  }
+
+  /** Checks, after the stop, that these records are dead letters once each, and no others. */
+  void checkDeadLetters(IntStream indexes) throws BenchException, InterruptedException {
+    List<Integer> expected = indexes.boxed().toList();
+    if (expected.isEmpty()) {
+      return;
+    }
+    String topic = launch.group() + "-dead-letters";
+    List<Integer> found = new ArrayList<>();
+    try (var reader = broker.reader(topic)) {
+      readToEnd(
+          topic,
+          reader,
+          letter -> found.add(OnceEachCheck.numberAfter("\"id\":\"p", letter.value())));
+    }
+    Collections.sort(found);
+    if (!found.equals(expected)) {
+      check.reject(
+          "There are "
+              + found.size()
+              + " dead letters, which are not the "
+              + expected.size()
+              + " bad records.");
+    }
   }
 
   long outputRecords() {

@@ -13,6 +13,7 @@ enum Suite {
           List.of(
               new CopyJob(),
               new LedgerJob(),
+              new FailingLedgerJob(),
               new SmallAggregateJob(),
               new LargeAggregateJob(),
               new WindowJob(false),
@@ -20,6 +21,7 @@ enum Suite {
               new JoinJob(false),
               new JoinJob(true),
               new TimersJob(),
+              new AsyncJob(),
               new LatencyJob(),
               new RecoveryJob(RecoveryJob.Kind.KEPT),
               new RecoveryJob(RecoveryJob.Kind.LOST),

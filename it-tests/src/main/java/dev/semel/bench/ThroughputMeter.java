@@ -95,7 +95,7 @@ final class ThroughputMeter implements Meter {
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
     try (var reader = run.broker().reader(Job.OUTPUT)) {
       Gauge gauge = unaccountable < 0 ? run::committed : () -> run.accountedFor(reader);
-      long all = input.records() - Math.max(0, unaccountable);
+      long all = (long) input.records() - Math.max(0, unaccountable);
       long endTarget = Math.round(END_SHARE * all);
       run.awaitCommitted(1);
       Mark first = run.mark(gauge.recordsDone());

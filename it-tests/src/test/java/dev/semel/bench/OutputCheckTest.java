@@ -54,7 +54,7 @@ class OutputCheckTest {
   }
 
   private Optional<String> problem() {
-    OutputCheck check = job.check(INPUT);
+    Check check = job.check(INPUT);
     outputs.forEach(output -> check.accept(output.key(), output.value()));
     return check.problem();
   }

@@ -1,9 +1,15 @@
 package dev.semel.chaos;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.chaos.calls.Calls;
 import dev.semel.chaos.cluster.Flavor;
+import dev.semel.chaos.process.Child;
+import dev.semel.chaos.rig.Fault;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.RandomFaults;
 import dev.semel.chaos.timed.Timed;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,13 +24,42 @@ class WorkloadsTest extends ChaosTest {
   @EnumSource
   void windowsJoinsAndTimersBehindShuffles(Protocol protocol) {
     setUp(Flavor.CURRENT, protocol, Timed::new);
-    strikeAndCheck(protocol);
+    var faults = new RandomFaults(rig, SEED + protocol.name().length());
+
+    RandomFaults.shuffled(new Random(SEED)).forEach(faults::strike);
+
+    check(protocol, faults);
   }
 
-  private void strikeAndCheck(Protocol protocol) {
-    Random random = new Random(SEED + protocol.name().length());
-    var faults = new RandomFaults(rig, random.nextLong());
-    RandomFaults.shuffled(random).forEach(faults::strike);
+  @ParameterizedTest
+  @EnumSource
+  void callsRetriesDeadLettersAndRedrives(Protocol protocol) {
+    Calls calls = setUp(Flavor.CURRENT, protocol, Calls::new);
+    var faults = new RandomFaults(rig, SEED + protocol.name().length());
+    List<Fault> deck = RandomFaults.shuffled(new Random(SEED));
+    deck.subList(0, deck.size() / 2).forEach(faults::strike);
+    faults.strike(Fault.KILL_IN_COMMIT);
+
+    calls.mend();
+    for (Fault fault : deck.subList(deck.size() / 2, deck.size())) {
+      Child redrive = rig.semel("redrive", "--step", "service", "--execute");
+      faults.strike(fault);
+      redrive.kill();
+    }
+    calls.stopFlow();
+    rig.await(
+        "every number to be served",
+        () ->
+            rig.semel("redrive", "--step", "service", "--execute").awaitExit() == 0
+                && calls.allServed());
+
+    assertThat(calls.refused()).isPositive();
+    assertThat(calls.repeats()).as("calls that a fault made repeat").isPositive();
+    System.out.println(calls.refused() + " redriven, and " + calls.repeats() + " calls repeated.");
+    check(protocol, faults);
+  }
+
+  private void check(Protocol protocol, RandomFaults faults) {
     System.out.println(
         "Seed " + SEED + ", " + protocol + ": " + faults.struck() + ". " + rig.assertExact());
   }

@@ -107,12 +107,22 @@ class BadRecordTest extends PipelineTest {
   }
 
   @Test
-  void aBatchThatFailsOnlyAsAWholeIsReportedAsABatch() {
+  void aBatchThatFailsOnlyAsAWholeGoesThroughRecordByRecord() throws Exception {
     sendNumbers(0, 50, 1);
-    pipeline.read(numbersIn).mapBatch(batch -> List.of(1L)).named("enrich").write(numbersOut);
+    pipeline.read(numbersIn).mapBatch(batch -> List.of(batch.get(0).value())).write(numbersOut);
+
+    runToEnd(pipeline);
+
+    awaitOutput(numbers(0, 50));
+  }
+
+  @Test
+  void aBatchHandlerMustReturnOneResultForEachRecord() {
+    sendNumbers(0, 5, 1);
+    pipeline.read(numbersIn).mapBatch(batch -> List.<Long>of()).named("enrich").write(numbersOut);
 
     assertThat(failureOf(pipeline))
-        .hasMessageContainingAll("A batch of records from", "'enrich'", "must return one for each");
+        .hasMessageContainingAll("offset 0", "'enrich'", "must return one for each");
   }
 
   @Test
@@ -143,7 +153,7 @@ class BadRecordTest extends PipelineTest {
         .write(numbersOut);
 
     assertThat(stopsAt(pipeline, 3, "append"))
-        .hasMessageContainingAll("state 'notes'", "takes 1200", changelog, "1048576");
+        .hasMessageContainingAll("state 'notes'", "takes 1200", changelog, "1048588");
   }
 
   @Test

@@ -3,12 +3,17 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.semel.Pipeline;
+import dev.semel.PipelineProvider;
+import dev.semel.Topic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** The commands and examples, as a user runs them. */
@@ -73,23 +78,41 @@ class ExamplesTest extends ProcessTest {
         .contains("{\"carrier\":\"UA\",\"flights\":494}");
   }
 
+  public static final class Dividing implements PipelineProvider {
+    @Override
+    public Pipeline pipeline() {
+      Pipeline job = Pipeline.named("dividing");
+      job.read(Topic.json("numbers", Long.class)).map(Dividing::divide).named("divide");
+      return job;
+    }
+
+    private static long divide(long n) {
+      return 1 / n;
+    }
+  }
+
   @Test
-  void onlyUserCodeThatThrowsGetsAStackTrace() {
-    kafka.createTopic("payments", 1);
-    kafka.send("payments", "a", "{\"id\":\"p0\",\"cents\":" + Long.MAX_VALUE + "}");
-    kafka.send("payments", "a", "{\"id\":\"p1\",\"cents\":1}");
-    kafka.createTopic("flights", 1);
-    kafka.send("flights", "UA", "{\"carrier\":");
+  void onlyUserCodeThatThrowsGetsAStackTrace() throws Exception {
+    String jar = TestJar.of(scratch, Dividing.class).toString();
+    kafka.createTopic("numbers", 1);
+    kafka.send("numbers", "a", "0");
+    kafka.send("numbers", "a", "{");
 
-    var overflow = run("ledger", "a", "--to-end");
-    var undecodable = run("carrier-totals", "a", "--to-end");
+    var thrown = run("dividing", "a", "--jar", jar, "--to-end");
+    assertThat(thrown.awaitExit()).isEqualTo(1);
+    assertThat(thrown.err())
+        .containsOnlyOnce("topic numbers, partition 0, offset 0 failed in the step 'divide'")
+        .contains("$Dividing.divide(");
 
-    assertThat(overflow.awaitExit()).isEqualTo(1);
-    assertThat(overflow.err())
-        .containsOnlyOnce("topic payments, partition 0, offset 1 failed in the step 'book payment'")
-        .contains("\tat dev.semel.examples.Ledger.book");
+    TestKafka.get(
+        kafka
+            .admin()
+            .alterConsumerGroupOffsets(
+                "dividing", Map.of(new TopicPartition("numbers", 0), new OffsetAndMetadata(1)))
+            .all());
+    var undecodable = run("dividing", "a", "--jar", jar, "--to-end");
     assertThat(undecodable.awaitExit()).isEqualTo(1);
-    assertThat(undecodable.err()).containsOnlyOnce("not valid JSON").doesNotContain("\tat ");
+    assertThat(undecodable.err()).containsOnlyOnce("cannot be decoded").doesNotContain("\tat ");
   }
 
   @Test
@@ -97,7 +120,8 @@ class ExamplesTest extends ProcessTest {
     Path notAJar = Files.writeString(scratch.resolve("notes.jar"), "text");
 
     assertOneLine(
-        run("ledgr", "a"), "Choose from: airport-days, carrier-totals, flight-weather, ledger.");
+        run("ledgr", "a"),
+        "Choose from: airport-days, carrier-totals, checkout, flight-weather, ledger.");
     assertOneLine(run("ledger", "a"), "the topic payments, which does not exist");
     assertOneLine(
         run("ledger", "a", "--set", "max.pol.records=5"), "Did you mean max.poll.records?");

@@ -28,7 +28,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -149,6 +151,27 @@ final class TestKafka implements AutoCloseable {
 
   void send(String topic, String key, String value) {
     send(List.of(new ProducerRecord<>(topic, key, value)));
+  }
+
+  void sendBytes(List<ProducerRecord<byte[], byte[]>> records) {
+    try (var raw =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers(), "max.request.size", 8 << 20),
+            new ByteArraySerializer(),
+            new ByteArraySerializer())) {
+      records.forEach(record -> get(raw.send(record)));
+    }
+  }
+
+  List<ConsumerRecord<byte[], byte[]>> readBytes(String topic) {
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    readBytes(topic, records::add);
+    return records;
+  }
+
+  static String header(ConsumerRecord<?, ?> record, String name) {
+    Header header = record.headers().lastHeader(name);
+    return header == null ? null : text(header.value());
   }
 
   void send(List<ProducerRecord<String, String>> records) {

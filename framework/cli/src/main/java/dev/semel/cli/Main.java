@@ -24,7 +24,8 @@ import picocli.CommandLine.ScopeType;
       BrokerCommand.class,
       RunCommand.class,
       LoadCommand.class,
-      TailCommand.class
+      TailCommand.class,
+      RedriveCommand.class
     })
 public final class Main {
   private final Output out;

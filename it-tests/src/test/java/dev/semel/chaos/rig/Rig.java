@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.chaos.cluster.Cluster;
 import dev.semel.chaos.cluster.Group;
 import dev.semel.chaos.cluster.Transaction;
+import dev.semel.chaos.process.Child;
 import dev.semel.chaos.process.Directories;
 import dev.semel.chaos.process.Jvm;
 import dev.semel.chaos.process.Wait;
@@ -122,6 +123,18 @@ public final class Rig implements AutoCloseable {
     all.putAll(own);
     all.forEach((name, value) -> command.addAll(List.of("--set", name + "=" + value)));
     return command;
+  }
+
+  /** Starts another command on the pipeline, which reaches the brokers directly. */
+  public Child semel(String verb, String... flags) {
+    List<String> command = jvm.command();
+    command.addAll(
+        List.of("dev.semel.cli.Main", verb, name(), "--bootstrap-server", cluster.directServers()));
+    command.addAll(List.of(flags));
+    note("semel " + verb);
+    Child child = Child.start(command, directory.resolve(verb + ".log"));
+    owned.add(child::kill);
+    return child;
   }
 
   /** Sets a trap, for a step that something else has yet to bring about. */
