@@ -79,9 +79,4 @@ final class AsyncJob implements Job {
   public Map<String, String> streamsSettings() {
     return Map.of(StreamsConfig.NUM_STREAM_THREADS_CONFIG, String.valueOf(Tuning.PARTITIONS));
   }
-
-  @Override
-  public int quickRuns() {
-    return 1;
-  }
 }

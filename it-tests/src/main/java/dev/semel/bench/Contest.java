@@ -34,7 +34,7 @@ final class Contest {
     for (Engine engine : options.enginesFor(job)) {
       results.add(firstRound(engine));
     }
-    for (int round = 1; round < options.runs(job); round++) {
+    for (int round = 1; round < options.runs(); round++) {
       for (int i = 0; i < results.size(); i++) {
         Result soFar = results.get(i);
         results.set(i, soFar.plus(runOnce(soFar.engine(), soFar.threads())));
@@ -54,6 +54,7 @@ final class Contest {
     Outcome first = runOnce(engine, threads);
     if (engine != Engine.KAFKA_STREAMS
         || fixed != null
+        || options.quick
         || options.streamsSettings.containsKey(NUM_STREAM_THREADS_CONFIG)) {
       return new Result(job.name(), engine, threads, List.of(first), Map.of());
     }
@@ -68,6 +69,9 @@ final class Contest {
     meter.prepare(broker);
     started++;
     String name = job.name() + "-" + started + "-" + engine;
+    Watcher watcher = job.watcher();
+    Map<String, String> settings = new HashMap<>(settings(engine, threads));
+    settings.putAll(watcher.settings());
     Launch launch =
         new Launch(
             options.suite,
@@ -76,11 +80,11 @@ final class Contest {
             broker.bootstrapServers(),
             name,
             scratch.resolve(name),
-            settings(engine, threads));
+            settings);
     Check check = job.check(meter.input());
     Outcome outcome;
-    try (Run run =
-        new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
+    try (watcher;
+        Run run = new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
       meter.measure(run);
       run.checkDeadLetters(job.deadLetters(meter.input()));
       outcome = run.outcome();

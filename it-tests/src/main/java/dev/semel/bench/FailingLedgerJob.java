@@ -32,11 +32,6 @@ final class FailingLedgerJob extends LedgerJob {
   }
 
   @Override
-  public int quickRuns() {
-    return 1;
-  }
-
-  @Override
   public List<Engine> engines(Length length) {
     return List.of(Engine.SEMEL);
   }

@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import dev.semel.Pipeline;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -54,9 +55,9 @@ interface Job {
     return IntStream.empty();
   }
 
-  /** Returns how many runs fit in a quick suite. */
-  default int quickRuns() {
-    return 2;
+  /** Starts what watches one run. */
+  default Watcher watcher() throws IOException {
+    return Watcher.NONE;
   }
 
   default List<Engine> engines(Length length) {

@@ -143,11 +143,6 @@ final class JoinJob implements Job {
   }
 
   @Override
-  public int quickRuns() {
-    return 1;
-  }
-
-  @Override
   public List<Engine> engines(Length length) {
     return !tenth
         ? Job.super.engines(length)

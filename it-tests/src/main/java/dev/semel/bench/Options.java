@@ -21,7 +21,9 @@ final class Options {
   @Parameters(paramLabel = "SUITE", description = "One of: ${COMPLETION-CANDIDATES}.")
   Suite suite = Suite.CORE;
 
-  @Option(names = "--quick", description = "Use shorter inputs.")
+  @Option(
+      names = "--quick",
+      description = "Use shorter inputs, one run, and two threads for Kafka Streams with no trial.")
   boolean quick;
 
   @Option(names = "--job", paramLabel = "NAME", split = ",", description = "Run only these jobs.")
@@ -37,7 +39,7 @@ final class Options {
   @Option(
       names = "--runs",
       paramLabel = "N",
-      description = "Runs per job and engine (default 3, and fewer with --quick).")
+      description = "Runs per job and engine (default 3, and 1 with --quick).")
   @Nullable Integer runs;
 
   @Option(
@@ -71,8 +73,8 @@ final class Options {
     return quick ? Length.QUICK : Length.FULL;
   }
 
-  int runs(Job job) {
-    return runs != null ? runs : length().choose(job.quickRuns(), 3);
+  int runs() {
+    return runs != null ? runs : length().choose(1, 3);
   }
 
   List<Engine> enginesFor(Job job) {
@@ -86,7 +88,8 @@ final class Options {
     String given =
         switch (engine) {
           case SEMEL -> semelSettings.getOrDefault("num.workers", "1");
-          case KAFKA_STREAMS -> streamsSettings.getOrDefault("num.stream.threads", "1");
+          case KAFKA_STREAMS ->
+              streamsSettings.getOrDefault("num.stream.threads", quick ? "2" : "1");
           case LOOP -> "1";
         };
     if (!given.matches("[1-9][0-9]{0,2}")) {

@@ -60,11 +60,6 @@ final class RecoveryJob extends LargeAggregateJob {
   }
 
   @Override
-  public int quickRuns() {
-    return 1;
-  }
-
-  @Override
   public List<Engine> engines(Length length) {
     return kind == Kind.STANDBY && length == Length.QUICK
         ? List.of(Engine.SEMEL)

@@ -14,6 +14,7 @@ enum Suite {
               new CopyJob(),
               new LedgerJob(),
               new FailingLedgerJob(),
+              new WatchedLedgerJob(),
               new SmallAggregateJob(),
               new LargeAggregateJob(),
               new WindowJob(false),

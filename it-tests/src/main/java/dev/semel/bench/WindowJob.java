@@ -67,7 +67,7 @@ final class WindowJob implements Job {
     int open = (int) DISORDER.toMillis() * RECORDS_PER_MILLI + 1_000;
     return new ThroughputMeter(this, new Input(frames * RECORDS_PER_FRAME + open, ACCOUNTS), 0.5)
         .byResults(open)
-        .withPhasesOfAtMost(length.choose(12, 30));
+        .withPhasesOfAtMost(length.choose(10, 30));
   }
 
   @Override
@@ -144,11 +144,6 @@ final class WindowJob implements Job {
   @Override
   public Map<String, String> streamsSettings() {
     return Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0");
-  }
-
-  @Override
-  public int quickRuns() {
-    return 1;
   }
 
   @Override
