@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class CallSteps {
   private record Adapted(
       boolean batched,
+      boolean blocks,
       BiFunction<List<Attempt>, Switchboard, @Nullable CompletionStage<?>> function)
       implements Caller {
     @Override
@@ -38,7 +39,9 @@ final class CallSteps {
         from,
         async,
         new Adapted(
-            false, (attempts, switchboard) -> function.apply(new Call<K, V>(attempts.get(0)))));
+            false,
+            false,
+            (attempts, switchboard) -> function.apply(new Call<K, V>(attempts.get(0)))));
   }
 
   static <K, V> Place blocking(Place from, Async async, BlockingCall<K, V, ?> function) {
@@ -47,6 +50,7 @@ final class CallSteps {
         async,
         new Adapted(
             false,
+            true,
             (attempts, switchboard) ->
                 switchboard.offload(() -> function.apply(new Call<>(attempts.get(0))))));
   }
@@ -60,6 +64,7 @@ final class CallSteps {
         async,
         new Adapted(
             true,
+            false,
             (attempts, switchboard) ->
                 function.apply(attempts.stream().map(Call<K, V>::new).toList())));
   }
@@ -78,7 +83,7 @@ final class CallSteps {
                             wiring
                                 .shop()
                                 .register(new CallStep(spec, keys, values, caller, wiring)))
-                    .keeping(List.of(spec.state())));
+                    .keeping(List.of(spec.state().holding(values))));
     calls.graph().rename(calls.exits().get(0).step(), kind);
     return calls;
   }

@@ -423,7 +423,7 @@ public final class Flow<K, V> {
   /**
    * Names the stage that this flow belongs to, and so its changelog topic and stores. A stage goes
    * by the first of its shuffles, or else of its input topics, in alphabetical order otherwise.
-   * Give it that name when you merge in a topic that would change it.
+   * Give it that name when you merge in a topic or add a shuffle that would change it.
    */
   public Flow<K, V> inStage(String name) {
     place.graph().nameStage(place.exits().get(0).step(), Names.check("stage", name));

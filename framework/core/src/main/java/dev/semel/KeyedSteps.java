@@ -144,7 +144,7 @@ final class KeyedSteps {
         "aggregate",
         Step.Operate.of(wiring -> new RunningAggregate(state, fold, wiring))
             .keeping(List.of(state))
-            .combining(fold.merger() == null ? null : new Combination(name, fold, null)));
+            .combining(fold.merger() == null ? null : new Combination(name, fold, null, true)));
   }
 
   static Place window(Place from, String name, Windows windows, Fold fold) {
@@ -168,7 +168,7 @@ final class KeyedSteps {
                 .keeping(step.states())
                 .combining(
                     step.windows() instanceof WindowSpec.Framed frames && fold.merger() != null
-                        ? new Combination(name, fold, frames)
+                        ? new Combination(name, fold, frames, step.early())
                         : null));
   }
 
@@ -212,7 +212,7 @@ final class KeyedSteps {
         .keeping(
             "sortByTime",
             Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
-                .keeping(List.of(TimeSort.state(Names.check("state", name)))));
+                .keeping(List.of(TimeSort.state(Names.check("state", name)).holding(values))));
   }
 
   private static List<StateSpec> specsOf(List<State<?>> states) {

@@ -5,9 +5,12 @@ import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
+import dev.semel.internal.state.Migration;
 import dev.semel.internal.time.TimeAccess;
 import dev.semel.window.EventTime;
 import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serde;
 
 /**
  * Describes a job: what it reads, its steps, and what it writes. It runs nothing; {@link
@@ -95,6 +98,42 @@ public final class Pipeline {
           "The share of dead letters must be from 0 to 1, and their burst at least 1.");
     }
     graph.limitDeadLetters(share, burst);
+    return this;
+  }
+
+  /**
+   * Declares that a state, a window, a join or any other step with a name has a new one. Without
+   * this, a start that would leave the old one's data behind is refused. It does nothing where the
+   * old name is not stored, so it can stay in the code.
+   */
+  public Pipeline renameState(String from, String to) {
+    graph.declare(upgrades -> upgrades.renaming(from, to));
+    return this;
+  }
+
+  /** Declares that a state has left the pipeline, and has its data deleted in the background. */
+  public Pipeline dropState(String name) {
+    graph.declare(upgrades -> upgrades.dropping(name));
+    return this;
+  }
+
+  /**
+   * Declares that a state's values have a new type. A state starts at version 1, and is at the one
+   * after the highest that it has a migration from. Values are migrated as they are read, so keep a
+   * migration for each earlier version.
+   *
+   * @param serde what the values were stored with in that version
+   * @param function makes a value of today's type; of a map or a list, one entry's. If it throws,
+   *     the pipeline stops
+   */
+  public <T> Pipeline migrateState(
+      String name, int fromVersion, Serde<T> serde, Function<? super T, ?> function) {
+    Objects.requireNonNull(function, "function");
+    Migration migration =
+        new Migration(
+            Objects.requireNonNull(serde, "serde"),
+            old -> function.apply(KeyedSteps.<T>typed(old)));
+    graph.declare(upgrades -> upgrades.migrating(name, fromVersion, migration));
     return this;
   }
 

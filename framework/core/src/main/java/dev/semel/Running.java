@@ -4,6 +4,8 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
+import dev.semel.internal.query.Entries;
+import dev.semel.internal.query.Queries;
 import dev.semel.internal.runtime.Instance;
 import dev.semel.internal.runtime.Worker;
 import java.util.Comparator;
@@ -23,9 +25,23 @@ import org.apache.kafka.common.TopicPartition;
  */
 public final class Running implements AutoCloseable {
   private final Instance instance;
+  private final Entries entries;
 
-  Running(Instance instance) {
+  Running(Instance instance, Entries entries) {
     this.instance = instance;
+    this.entries = entries;
+  }
+
+  /**
+   * Returns a view of a state, an aggregate or the open frames of a window, by its name.
+   *
+   * @param keyType that of the stage's input
+   * @param valueType that of a value or of an aggregate's result; {@code List} for a list; and
+   *     {@code Map} for a map, or for a window, whose frames' results are by the {@link
+   *     java.time.Instant} of their start
+   */
+  public <K, V> StateView<K, V> state(String name, Class<K> keyType, Class<V> valueType) {
+    return new StateView<>(new Queries(instance.environment(), entries, name), keyType, valueType);
   }
 
   /**

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
  * A pipeline was refused, could not start, or stopped. The message says what happened, where, and
  * what to do; it is written to be shown as it is.
  */
-public sealed class SemelException extends RuntimeException permits BadRecordException {
+public sealed class SemelException extends RuntimeException
+    permits BadRecordException, StateUnavailableException {
   private static final long serialVersionUID = 1L;
 
   /** Creates an exception with no cause. */

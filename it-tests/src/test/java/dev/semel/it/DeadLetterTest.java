@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -187,11 +188,12 @@ class DeadLetterTest extends PipelineTest {
   @Test
   void stateThatCannotBeDecodedIsNotTheRecordsFault() throws Exception {
     sendNumbers(0, 1, 1);
-    runToEnd(counting());
+    Serde<Long> oneWay =
+        Serdes.serdeFrom(
+            (topic, n) -> new byte[] {n.byteValue()}, (topic, bytes) -> 1L / (bytes[0] - 1));
+    pipeline.read(numbersIn).aggregate("count", Aggregate.of(oneWay, 0L, (count, n) -> count + 1));
+    runToEnd(pipeline);
     sendNumbers(1, 2, 1);
-    pipeline
-        .read(numbersIn)
-        .mapWithState(State.json("count", Boxed.class, new Boxed(0)), (n, count) -> count.get());
 
     assertThat(failureOf(pipeline)).hasMessageContaining("state 'count' cannot be decoded");
     assertThat(kafka.readBytes(deadLetters)).isEmpty();

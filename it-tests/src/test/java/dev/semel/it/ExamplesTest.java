@@ -1,19 +1,23 @@
 package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** The commands and examples, as a user runs them. */
@@ -23,10 +27,22 @@ class ExamplesTest extends ProcessTest {
 
   @Test
   void theDemoIsExact() {
-    try (var demo = SemelProcess.start(scratch, List.of("demo"))) {
+    try (var demo = SemelProcess.start(scratch, List.of("demo", "--watch"))) {
+      Awaitility.await()
+          .atMost(Duration.ofSeconds(150))
+          .untilAsserted(() -> assertThat(demo.out()).as(demo.err()).contains("Ctrl-C"));
+      Web web =
+          new Web(
+              Integer.parseInt(demo.out().replaceAll("(?s).*http://127.0.0.1:(\\d+)/.*", "$1")));
+      PipelineTest.eventually(
+          () ->
+              assertThat(web.text("/state/balance/a7"))
+                  .matches("\\{\"count\":\\d+,\"balance\":-?\\d+}"));
+      demo.terminate();
+
       assertThat(demo.succeeds())
-          .contains("kill -9", "each right, once, and in order", "UA=494")
-          .endsWith("All exact.\n");
+          .contains("kill -9", "each right, once, and in order", "UA=494", "All exact.\n");
+      assertThatThrownBy(() -> web.status("/health/live")).hasCauseInstanceOf(IOException.class);
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
@@ -90,6 +91,15 @@ abstract class PipelineTest {
     SemelException failure = catchThrowableOfType(SemelException.class, running::await);
     assertThat(failure).as("the pipeline's failure").isNotNull();
     return failure;
+  }
+
+  /** Starts a command on this test's pipeline. */
+  SemelProcess command(String verb, String... flags) {
+    return SemelProcess.start(
+        scratch,
+        Stream.concat(
+                Stream.of(verb, name, "--bootstrap-server", kafka.servers()), Stream.of(flags))
+            .toList());
   }
 
   /** Returns what the pipelines of this JVM have logged; see simplelogger.properties. */

@@ -145,6 +145,6 @@ class RecreatedTopicTest extends PipelineTest {
     assertThat(kafka.values(output)).isSubsetOf(numbers(1, 51)).doesNotHaveDuplicates();
     awaitOutput(numbers(1, 51));
     assertThat(failure)
-        .hasMessageContainingAll("The topic " + topic + " was deleted", "start over");
+        .hasMessageContainingAll("The topic " + topic + " was deleted", "semel replay");
   }
 }

@@ -4,6 +4,7 @@ import static dev.semel.it.TestKafka.header;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -106,7 +107,8 @@ class RedriveTest extends ProcessTest {
   void anOrderWhoseRiskCallFailedForGoodGetsItsReceiptOnceWhenItIsRedriven() throws Exception {
     AtomicBoolean down = new AtomicBoolean(true);
     Set<String> keysOfFailing = ConcurrentHashMap.newKeySet();
-    HttpServer risk = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer risk =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     risk.createContext(
         "/",
         exchange -> {

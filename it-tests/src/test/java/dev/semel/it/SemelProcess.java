@@ -54,6 +54,17 @@ final class SemelProcess implements AutoCloseable {
   String succeeds() {
     int status = awaitExit();
     assertThat(status).as(err()).isZero();
+    return out();
+  }
+
+  /** Waits for the exit, which must be with status 1 and no stack trace, and returns stderr. */
+  String fails() {
+    assertThat(awaitExit()).as(out()).isEqualTo(1);
+    assertThat(err()).doesNotContain("\tat ");
+    return err();
+  }
+
+  String out() {
     return TestKafka.unchecked(() -> Files.readString(out));
   }
 

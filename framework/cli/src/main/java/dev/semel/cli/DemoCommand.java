@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
@@ -16,6 +17,12 @@ import picocli.CommandLine.ParentCommand;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class DemoCommand implements Callable<Integer> {
   @ParentCommand Main semel;
+
+  @Option(
+      names = "--watch",
+      description =
+          "Then keep the ledger running under load, and print the address of its dashboard.")
+  boolean watch;
 
   @Override
   public Integer call() throws Exception {
@@ -36,6 +43,9 @@ final class DemoCommand implements Callable<Integer> {
       demo.ledger();
       demo.flights(examples);
       semel.out().line("All exact.");
+      if (watch) {
+        demo.watch();
+      }
     }
     return 0;
   }

@@ -4,6 +4,7 @@ import dev.semel.BadRecordException;
 import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
 import dev.semel.cli.text.Printable;
+import dev.semel.internal.model.Fault;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class Failures {
         failure instanceof TopologyJars.ProviderFailure
             || (failure instanceof BadRecordException bad && bad.thrownByUserCode());
     show(
-        byUserCode || failure instanceof SemelException
+        byUserCode || failure instanceof SemelException || failure instanceof Fault
             ? failure.getMessage()
             : Causes.describe(failure));
     if (byUserCode && failure.getCause() != null) {

@@ -40,6 +40,10 @@ final class KafkaOptions {
    */
   Map<String, Object> toMap() {
     Map<String, Object> settings = new HashMap<>(Map.of(BOOTSTRAP_SERVERS, "localhost:9092"));
+    String token = System.getenv("SEMEL_HTTP_TOKEN");
+    if (token != null) {
+      settings.put("http.token", token);
+    }
     if (config != null) {
       settings.putAll(ConfigFile.read(config));
     }

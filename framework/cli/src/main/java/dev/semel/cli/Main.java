@@ -25,7 +25,10 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       LoadCommand.class,
       TailCommand.class,
-      RedriveCommand.class
+      StatusCommand.class,
+      ReplayCommand.class,
+      RedriveCommand.class,
+      PlanCommand.class
     })
 public final class Main {
   private final Output out;

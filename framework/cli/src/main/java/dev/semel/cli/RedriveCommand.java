@@ -56,7 +56,7 @@ final class RedriveCommand implements Runnable {
       }
     }
     Listing listing;
-    try (Connection connection = new Connection(kafka.toSettings(), name)) {
+    try (Connection connection = Connection.open(kafka.toSettings(), name)) {
       listing =
           new Redrive(connection)
               .run(

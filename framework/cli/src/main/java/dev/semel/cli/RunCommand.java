@@ -50,6 +50,13 @@ final class RunCommand implements Runnable {
       description = "With --to-end: leave windows open, so that the pipeline can run again.")
   boolean keepOpen;
 
+  @Option(
+      names = "--http",
+      paramLabel = "[HOST:]PORT",
+      description =
+          "Serve the dashboard, health, metrics and queries; on loopback unless a host is given.")
+  @Nullable String http;
+
   @Mixin KafkaOptions kafka;
 
   @Override
@@ -78,6 +85,9 @@ final class RunCommand implements Runnable {
     }
     if (workers != null) {
       settings.put("num.workers", workers);
+    }
+    if (http != null) {
+      settings.put("http.listen", http);
     }
     if (toEnd) {
       settings.put("run.to.end", true);

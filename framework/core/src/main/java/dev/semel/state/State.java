@@ -48,7 +48,7 @@ public final class State<H> {
 
   private State(StateSpec spec, BiFunction<TaskState, StateSpec, H> binder) {
     Names.check("state", spec.name());
-    Objects.requireNonNull(spec.values(), "serde");
+
     this.spec = spec;
     this.binder = binder;
   }

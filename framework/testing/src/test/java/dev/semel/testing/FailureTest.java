@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
+import dev.semel.Async;
 import dev.semel.BadRecordException;
 import dev.semel.Flow;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import dev.semel.state.State;
 import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import dev.semel.window.Windowed;
@@ -17,11 +19,17 @@ import dev.semel.window.Windows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -124,6 +132,89 @@ class FailureTest {
     assertThat(simulation.records(OUT))
         .extracting(ConsumerRecord::value)
         .containsExactly(3L, 4L, 1L, 2L);
+  }
+
+  @SimulatedTest
+  void aTimerThatWaitsForARetryKeepsItsKeysRecordsAndItsStateWaiting(Simulation simulation) {
+    var sum = State.json("sum", Long.class, 0L).expiringAfter(Duration.ofMillis(50));
+    pipeline
+        .onFailure(OnFailure.stop().afterRetries(1, Duration.ofMinutes(1), Duration.ofMinutes(1)))
+        .read(IN, TIME)
+        .<Long>processWithTimers(
+            "flush",
+            (message, context) -> {
+              mended |= message.value() == 300;
+              context.state(sum).set(context.state(sum).get() + message.value());
+              if (message.value() == 1) {
+                context.setEventTimer(10);
+              }
+            },
+            (timer, context) -> context.emit(unless(true, context.state(sum).get())),
+            sum)
+        .write(OUT);
+    simulation
+        .partitions(1)
+        .start(pipeline)
+        .send(IN, "a", 1L)
+        .send(IN, "b", 11L)
+        .send(IN, "a", 12L)
+        .send(IN, "b", 200L)
+        .send(IN, "b", 300L);
+
+    assertThat(simulation.values(OUT, "a")).containsExactly(1L);
+  }
+
+  @SimulatedTest
+  void dueToRetriesDeadLettersMayAllComeLateAndStillBeWithinTheirShare(Simulation simulation) {
+    pipeline
+        .onFailure(
+            OnFailure.deadLetter().afterRetries(1, Duration.ofMinutes(1), Duration.ofMinutes(1)))
+        .maxDeadLetters(0.2, 2)
+        .read(IN)
+        .map(n -> unless(n % 10 == 0, n));
+    simulation.partitions(1).start(pipeline);
+    LongStream.range(0, 200).forEach(n -> simulation.send(IN, "k" + n, n));
+
+    assertThat(simulation.deadLetters()).hasSize(20);
+  }
+
+  @SimulatedTest
+  void aFailureAfterAnAggregateThatCouldBeCombinedIsADeadLetter(Simulation simulation) {
+    pipeline
+        .onFailure(OnFailure.deadLetter())
+        .read(IN)
+        .keyBy(String::valueOf)
+        .shuffle(Topic.json("by-value", Long.class))
+        .aggregate("sum", Aggregate.sum(n -> n))
+        .latestPerKey()
+        .map(n -> unless(n == 2, n))
+        .write(OUT);
+    send(simulation.start(pipeline), 1, 2, 3);
+
+    assertThat(simulation.deadLetters()).hasSize(1);
+    assertThat(simulation.records(OUT)).hasSize(2);
+  }
+
+  @SimulatedTest(faultSchedules = 40)
+  void aCallAfterStateThatTwoTopicsFeedKeepsItsIdempotencyKey(Simulation simulation) {
+    Topic<String, Long> other = Topic.json("other", Long.class);
+    Map<String, Set<String>> keys = new HashMap<>();
+    pipeline
+        .read(IN)
+        .merge(pipeline.read(other))
+        .aggregate("count", Aggregate.count())
+        .filter(count -> count == 2)
+        .withSerde(Serdes.Long())
+        .mapBlocking(
+            Async.named("pair"),
+            call ->
+                keys.computeIfAbsent(call.message().key(), unused -> new HashSet<>())
+                    .add(call.idempotencyKey()));
+    simulation.start(pipeline);
+    IntStream.range(0, 30).forEach(n -> simulation.send(IN, "k" + n, 1L).send(other, "k" + n, 1L));
+    simulation.records(OUT);
+
+    assertThat(keys).hasSize(30).allSatisfy((key, used) -> assertThat(used).hasSize(1));
   }
 
   @SimulatedTest

@@ -8,6 +8,7 @@ import dev.semel.chaos.workload.Numbered;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Rows;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +36,11 @@ public final class Calls extends Numbered {
 
   public Calls(Cluster cluster, String name) {
     super(cluster, name);
-    server = Wait.unchecked(() -> HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 1_000));
+    server =
+        Wait.unchecked(
+            () ->
+                HttpServer.create(
+                    new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1_000));
     server.createContext("/", this::serve);
     server.start();
   }

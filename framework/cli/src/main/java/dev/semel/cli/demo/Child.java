@@ -6,6 +6,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code semel run} process, which can be killed and started again. */
@@ -51,6 +54,15 @@ final class Child {
           "%s exited with status %d: %s".formatted(this, process.exitValue(), lastWords()));
     }
     return true;
+  }
+
+  /** Returns the first match in its log. */
+  Optional<String> logged(Pattern pattern) throws IOException {
+    return pattern
+        .matcher(new String(Files.readAllBytes(log), StandardCharsets.UTF_8))
+        .results()
+        .map(MatchResult::group)
+        .findFirst();
   }
 
   private String lastWords() {

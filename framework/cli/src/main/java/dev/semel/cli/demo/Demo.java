@@ -21,6 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -33,6 +34,8 @@ import org.apache.kafka.common.utils.Utils;
 public final class Demo implements AutoCloseable {
   private static final int PARTITIONS = 4;
   private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private static final Pattern DASHBOARD = Pattern.compile("http://\\S+/");
 
   private final String servers;
   private final Path scratch;
@@ -163,6 +166,32 @@ public final class Demo implements AutoCloseable {
       throw new SemelException("The totals are " + totals + ", but the file has " + expected + ".");
     }
     say("Flights by carrier, the same as a direct count of the file: %s", totals);
+  }
+
+  /**
+   * Runs the ledger with its dashboard, under load and with a bad payment now and then, until the
+   * user stops it.
+   */
+  public void watch() throws Exception {
+    List<Child> both =
+        List.of(run("A", "ledger", "--http", "0"), run("B", "ledger", "--http", "0"));
+    try (Payments payments = new Payments(servers)) {
+      await("the dashboard", () -> both.get(0).logged(DASHBOARD).isPresent());
+      say(
+          "The ledger goes on. Its dashboard is at %s, and Ctrl-C ends it.",
+          both.get(0).logged(DASHBOARD).orElseThrow());
+      for (int tenths = 0; ; tenths++) {
+        if (tenths % 100 == 0) {
+          payments.sendBad(tenths / 100);
+        }
+        Thread.sleep(100);
+        // A terminal's Ctrl-C reaches the children too.
+        if (stopped.getAsBoolean()) {
+          return;
+        }
+        both.forEach(Child::finished);
+      }
+    }
   }
 
   private static long sum(Map<String, Long> totals) {

@@ -1,6 +1,7 @@
 package dev.semel.cli.demo;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -56,6 +57,16 @@ final class Payments implements AutoCloseable {
       sent = next;
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
     }
+  }
+
+  void sendBad(int number) {
+    String cents = List.of("12.5", "\"twelve\"", "null").get(number % 3);
+    var unused =
+        producer.send(
+            new ProducerRecord<>(
+                "payments",
+                account(number),
+                "{\"id\":\"bad%d\",\"cents\":%s}".formatted(number, cents)));
   }
 
   long sent() {

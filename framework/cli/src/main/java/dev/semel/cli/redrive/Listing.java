@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Dead letters, counted by step and type of cause. */
 public final class Listing {
@@ -15,8 +16,7 @@ public final class Listing {
 
   private static final class Group {
     long open;
-    long redriven;
-    long truncated;
+    final Map<String, Long> others = new TreeMap<>();
     String example = "";
   }
 
@@ -24,20 +24,24 @@ public final class Listing {
       new TreeMap<>(Comparator.comparing(Kind::step).thenComparing(Kind::type));
   private long foreign;
 
-  /** Counts a letter, and returns whether it can be fed back. */
-  boolean add(String place, DeadLetter dead, boolean redriven) {
+  /**
+   * Counts a letter, and returns whether it can be fed back, which it can if there is no obstacle.
+   */
+  boolean add(String place, DeadLetter dead, String obstacle) {
     Group group =
         groups.computeIfAbsent(new Kind(dead.step(), dead.causeType()), unused -> new Group());
-    boolean open = !redriven && dead.whole();
+    boolean open = obstacle.isEmpty();
     if (group.example.isEmpty() || (open && group.open == 0)) {
       Origin origin = dead.letter().origin();
       group.example =
           "such as %s, from %s: %s"
               .formatted(place, origin == null ? "a timer or window" : origin, dead.cause());
     }
-    group.open += open ? 1 : 0;
-    group.redriven += redriven ? 1 : 0;
-    group.truncated += dead.whole() ? 0 : 1;
+    if (open) {
+      group.open++;
+    } else {
+      group.others.merge(obstacle, 1L, Long::sum);
+    }
     return open;
   }
 
@@ -51,17 +55,14 @@ public final class Listing {
         (kind, group) -> {
           lines.add(
               Printable.line(
-                  "%d in the step '%s': %s%s%s"
+                  "%d in the step '%s': %s%s"
                       .formatted(
                           group.open,
                           kind.step,
                           kind.type,
-                          group.redriven == 0 ? "" : ", and " + group.redriven + " redriven before",
-                          group.truncated == 0
-                              ? ""
-                              : ", and "
-                                  + group.truncated
-                                  + " too large to have been kept whole")));
+                          group.others.entrySet().stream()
+                              .map(other -> ", and " + other.getValue() + " " + other.getKey())
+                              .collect(Collectors.joining()))));
           lines.add("    " + Printable.shortened(group.example, 300));
         });
     if (foreign > 0) {

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.Registry;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Outline;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,11 +50,14 @@ public final class Redrive {
     if (execute) {
       checkOffsetsStamped();
     }
+    Registry registry = connection.registry();
+    Map<Integer, Long> outdated = registry.outdatedDeadLetters(info.id());
+    Outline plan = registry.outline();
     Listing listing = new Listing();
     try (Copier copier = execute ? new Copier(connection, redrives) : null) {
       Set<String> done = redriven();
       connection.read(
-          Connection.partitionsOf(deadLetters, info),
+          info.partitionsOf(deadLetters),
           batch -> {
             for (int i = 0; i < batch.size(); i++) {
               DeadLetter dead = DeadLetter.read(batch, i);
@@ -62,7 +67,16 @@ public final class Redrive {
               if (dead == null) {
                 listing.addForeign();
               } else if (chosen.test(place, dead)
-                  && listing.add(place, dead, done.contains(key))
+                  && listing.add(
+                      place,
+                      dead,
+                      done.contains(key)
+                          ? "redriven before"
+                          : obstacle(
+                              dead,
+                              batch.offset(i)
+                                  < outdated.getOrDefault(batch.partition().partition(), 0L),
+                              plan))
                   && copier != null) {
                 copier.add(key, dead.letter().value(), DeadLetter.redriveHeaders(batch, i));
               }
@@ -73,6 +87,23 @@ public final class Redrive {
           });
     }
     return listing;
+  }
+
+  /** Returns why a letter cannot be fed back, or nothing. */
+  private static String obstacle(DeadLetter dead, boolean outdated, Outline plan) {
+    String segment = dead.letter().segment();
+    String subject = segment.substring(segment.indexOf(' ') + 1);
+    boolean known =
+        plan.stages().stream()
+            .anyMatch(
+                stage ->
+                    (segment.startsWith("topic ") ? stage.inputs() : stage.states())
+                        .contains(subject));
+    return outdated
+        ? "from before the state was reset"
+        : !dead.whole()
+            ? "too large to have been kept whole"
+            : known ? "" : "for the " + segment + ", which the pipeline no longer has";
   }
 
   private Set<String> redriven() {

@@ -3,8 +3,10 @@ package dev.semel.internal.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
+import dev.semel.internal.control.Registry;
+import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.ChangelogReader;
-import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.plan.Names;
@@ -16,22 +18,42 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
-/** A command's way to one pipeline's topics and group. For one thread. */
+/**
+ * A way to one pipeline's topics and group, for a command or for an instance's watchers.
+ * Thread-safe.
+ */
 public final class Connection implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
+
+  /** Kafka warns of two clients with one id. */
+  private static final AtomicLong READERS = new AtomicLong();
 
   private final String pipeline;
   private final ClientSettings settings;
   private final KafkaClients clients;
+  private final List<Runnable> closers = new CopyOnWriteArrayList<>();
 
-  public Connection(Settings given, String pipeline) {
-    this.pipeline = Names.checkPipeline(pipeline);
-    this.settings = new ClientSettings(given);
-    this.clients = KafkaClients.connect(given, settings, new Identity(pipeline, "command"));
+  /** Uses clients that someone else closes. */
+  public Connection(String pipeline, ClientSettings settings, KafkaClients clients) {
+    this.pipeline = pipeline;
+    this.settings = settings;
+    this.clients = clients;
+  }
+
+  public static Connection open(Settings given, String pipeline) {
+    ClientSettings settings = new ClientSettings(given);
+    KafkaClients clients =
+        KafkaClients.connect(
+            given, settings, new Identity(Names.checkPipeline(pipeline), "command"));
+    Connection connection = new Connection(pipeline, settings, clients);
+    connection.closers.add(() -> clients.close(Duration.ZERO));
+    return connection;
   }
 
   public String pipeline() {
@@ -42,14 +64,24 @@ public final class Connection implements AutoCloseable {
     return settings;
   }
 
-  public Cluster cluster() {
+  public Administration cluster() {
     return clients.cluster();
   }
 
-  public static List<TopicPartition> partitionsOf(String topic, Cluster.TopicInfo info) {
-    return IntStream.range(0, info.partitions())
-        .mapToObj(partition -> new TopicPartition(topic, partition))
-        .toList();
+  /** Reads the control topic, and returns nothing if the pipeline has never started. */
+  public Optional<Registry> findRegistry() {
+    ControlLog log = clients.controlLog(Names.controlTopic(pipeline));
+    closers.add(0, () -> log.close(Duration.ZERO));
+    return Registry.open(pipeline, cluster(), log);
+  }
+
+  public Registry registry() {
+    return findRegistry()
+        .orElseThrow(
+            () ->
+                new SemelException(
+                    "No pipeline named %s has run on this cluster: there is no plan in a topic %s."
+                        .formatted(pipeline, Names.controlTopic(pipeline))));
   }
 
   /**
@@ -57,14 +89,28 @@ public final class Connection implements AutoCloseable {
    * have ended.
    */
   public void read(Collection<TopicPartition> partitions, Consumer<InputBatch> each) {
-    Map<TopicPartition, Long> starts = cluster().startOffsets(partitions);
-    Map<TopicPartition, Long> ends = new HashMap<>(cluster().endOffsets(partitions));
-    ends.entrySet().removeAll(starts.entrySet());
-    ChangelogReader reader = clients.sideReader("read");
+    read(
+        cluster().startOffsets(partitions),
+        cluster().endOffsets(partitions),
+        settings.transactionTimeout().multipliedBy(2),
+        each);
+  }
+
+  /**
+   * Hands over the committed records between two offsets of each partition, and gives up after so
+   * long with none.
+   */
+  public void read(
+      Map<TopicPartition, Long> starts,
+      Map<TopicPartition, Long> endsExclusive,
+      Duration patience,
+      Consumer<InputBatch> each) {
+    Map<TopicPartition, Long> ends = new HashMap<>(endsExclusive);
+    ends.entrySet().removeIf(end -> requireNonNull(starts.get(end.getKey())) >= end.getValue());
+    ChangelogReader reader = clients.sideReader("read-" + READERS.incrementAndGet());
     try {
       ends.keySet()
           .forEach(partition -> reader.start(partition, requireNonNull(starts.get(partition))));
-      long patienceNanos = 2 * settings.transactionTimeout().toNanos();
       for (long heardNanos = System.nanoTime(); !ends.isEmpty(); ) {
         for (InputBatch batch : reader.poll(POLL)) {
           long end = requireNonNull(ends.get(batch.partition()));
@@ -75,7 +121,7 @@ public final class Connection implements AutoCloseable {
           }
           heardNanos = System.nanoTime();
         }
-        if (System.nanoTime() - heardNanos > patienceNanos) {
+        if (System.nanoTime() - heardNanos > patience.toNanos()) {
           throw new SemelException(
               "Cannot read "
                   + ends.keySet()
@@ -89,6 +135,6 @@ public final class Connection implements AutoCloseable {
 
   @Override
   public void close() {
-    clients.close(Duration.ZERO);
+    closers.forEach(Runnable::run);
   }
 }

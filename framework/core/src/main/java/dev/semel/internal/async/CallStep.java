@@ -8,6 +8,7 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Segment;
+import dev.semel.internal.operator.Surroundings;
 import dev.semel.internal.operator.Switchboard;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Turn;
@@ -40,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  * so a commit waits for no call, and the next owner of the task makes it again.
  *
  * <p>A call's identity is where its record was read, and how many others came of that record before
- * it. What a window, a join or a timer made has no such name that a crash would not change. It gets
- * a random one, and is committed with it before its call is made.
+ * it. What has passed a step with state has no such name that a crash would not change. It gets a
+ * random one, and is committed with it before its call is made.
  */
 public final class CallStep extends Segment implements Operator {
   private static final int MIN_READY = 16;
@@ -107,7 +108,7 @@ public final class CallStep extends Segment implements Operator {
     wiring.enter();
     Headers headers = TopicSpec.editable(item.headers());
     byte[] encoded = values.encodeValue(headers, value);
-    String parent = parentOf(item);
+    String parent = wiring.shop().timingMatters(step()) ? null : parentOf(item);
     String call =
         parent == null
             ? UUID.randomUUID().toString()
@@ -134,9 +135,12 @@ public final class CallStep extends Segment implements Operator {
       return letter.call() + " " + letter.segment();
     }
     Origin origin = item.origin();
+    Surroundings surroundings = wiring.shop().surroundings;
     return origin == null
         ? null
-        : wiring.shop().surroundings.topicId(origin.topic())
+        : surroundings.incarnation()
+            + ":"
+            + surroundings.topicId(origin.topic())
             + ":"
             + origin.partition()
             + ":"
@@ -170,6 +174,11 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
+  protected boolean ownOrder() {
+    return true;
+  }
+
+  @Override
   protected boolean saturated(int coming) {
     return ready.size() + coming >= enoughReady;
   }
@@ -190,7 +199,7 @@ public final class CallStep extends Segment implements Operator {
       }
     }
     if (mayCall) {
-      line.dial(nowNanos);
+      line.dial();
     }
     // Another task may yet begin a call of this one's.
     return flights.isEmpty()
@@ -207,7 +216,7 @@ public final class CallStep extends Segment implements Operator {
   }
 
   /** Begins a call for what is ready, and returns whether more is. */
-  boolean callNext(long nowNanos) {
+  boolean callNext() {
     List<Waiter> waiters = new ArrayList<>(1);
     do {
       waiters.add(ready.removeFirst());
@@ -215,7 +224,7 @@ public final class CallStep extends Segment implements Operator {
         && !waiters.get(0).alone
         && !ready.isEmpty()
         && !ready.getFirst().alone);
-    Flight flight = new Flight(waiters, nowNanos + timeoutNanos);
+    Flight flight = new Flight(waiters, wiring.shop().switchboard.nanos() + timeoutNanos);
     flights.add(flight);
     Switchboard switchboard = wiring.shop().switchboard;
     wiring.shop().beforeCall(waiters.get(0));
@@ -244,7 +253,7 @@ public final class CallStep extends Segment implements Operator {
         Item.resumed(keys, letter, letter.eventTime()),
         values.decodeValue(letter.headers(), letter.valueCopy()),
         waiter.attempts() + 1,
-        wiring.shop().surroundings.lineage() + " " + spec.name() + " " + letter.call());
+        wiring.shop().surroundings.pipeline() + " " + spec.name() + " " + letter.call());
   }
 
   /** Ignores a call that has ended before, as one that answers after its timeout has. */
@@ -285,6 +294,12 @@ public final class CallStep extends Segment implements Operator {
   protected void close() {
     line.leave(this);
     line.callsEnded(flights.size());
+    // An author's future may be shared with a call that lives on.
+    for (Flight flight : flights) {
+      if (caller.blocks() && flight.stage != null) {
+        cancel(flight.stage);
+      }
+    }
     flights.clear();
     ready.clear();
   }

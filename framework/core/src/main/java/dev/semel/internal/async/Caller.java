@@ -13,5 +13,8 @@ public interface Caller {
    */
   boolean batched();
 
+  /** Returns whether each call holds a thread of Semel's. */
+  boolean blocks();
+
   @Nullable CompletionStage<?> call(List<Attempt> attempts, Switchboard switchboard);
 }

@@ -27,12 +27,12 @@ final class Line {
   }
 
   /** Begins as many calls as there is room for. */
-  void dial(long nowNanos) {
+  void dial() {
     while (inFlight < limit && !queue.isEmpty()) {
       CallStep step = queue.iterator().next();
       queue.remove(step);
       inFlight++;
-      if (step.callNext(nowNanos)) {
+      if (step.callNext()) {
         queue.add(step);
       }
     }

@@ -43,7 +43,7 @@ public record Stamp(
       Pattern.compile(" time=(none|-?\\d{1,18})((?:,[a-z]+)*)(?: |$)");
 
   private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
-  private static final Pattern DEAD = Pattern.compile(" dead=(\\d{1,18})");
+  private static final Pattern DEAD = Pattern.compile(" dead=(-?\\d{1,18})");
 
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {

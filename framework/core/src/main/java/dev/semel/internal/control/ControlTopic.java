@@ -2,6 +2,7 @@ package dev.semel.internal.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,11 +11,11 @@ import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.model.Changes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -26,7 +27,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * agreement, and has a plain key. Values are JSON objects with the field {@code format}.
  */
 final class ControlTopic {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
   private static final int FORMAT = 1;
 
   /** One instance's proposal for a subject. */
@@ -40,7 +42,7 @@ final class ControlTopic {
   private final Map<String, Claim> claims = new LinkedHashMap<>();
 
   /** Not under the lock, so that a commit thread never waits for a refresh. */
-  private final Set<String> flags = ConcurrentHashMap.newKeySet();
+  private final Map<String, JsonNode> flags = new ConcurrentHashMap<>();
 
   private int claimsMade;
 
@@ -67,7 +69,7 @@ final class ControlTopic {
       }
       JsonNode value = parse(bytes);
       if (mark < 0) {
-        flags.add(key);
+        flags.put(key, value);
       } else {
         claims.putIfAbsent(key, new Claim(key, key.substring(0, mark), value));
       }
@@ -110,36 +112,81 @@ final class ControlTopic {
   }
 
   /** Writes claims, and reads on until it is known whether they came first. */
-  synchronized void claim(Map<String, ObjectNode> bySubject) {
+  synchronized void claim(Collection<Map.Entry<String, ObjectNode>> bySubject) {
     if (bySubject.isEmpty()) {
       return;
     }
     Changes records = new Changes(bySubject.size());
     bySubject.forEach(
-        (subject, value) ->
+        claim ->
             records.add(
-                bytes(subject + "#" + nonce + "-" + claimsMade++), bytes(value.toString())));
+                bytes(claim.getKey() + "#" + nonce + "-" + claimsMade++),
+                bytes(claim.getValue().toString())));
     log.append(records);
     refresh();
   }
 
-  /** Deletes claims and flags that no one needs any more. */
-  void delete(List<String> keys) {
+  /** Deletes claims and flags that no one needs any more, in the background. */
+  void deleteLater(List<String> keys) {
+    log.appendLater(tombstones(keys), () -> {});
+  }
+
+  synchronized void delete(List<String> keys) {
+    log.append(tombstones(keys));
+    refresh();
+  }
+
+  private static Changes tombstones(List<String> keys) {
     Changes records = new Changes(keys.size());
     keys.forEach(key -> records.add(bytes(key), null));
-    log.appendLater(records, () -> {});
+    return records;
   }
 
   boolean flagged(String key) {
-    return flags.contains(key);
+    return flags.containsKey(key);
+  }
+
+  Optional<JsonNode> flag(String key) {
+    return Optional.ofNullable(flags.get(key));
+  }
+
+  /** Returns the keys of the flags that start with {@code prefix}. */
+  List<String> flags(String prefix) {
+    return flags.keySet().stream().filter(key -> key.startsWith(prefix)).toList();
+  }
+
+  /** Sets a flag that has a value, and waits until it is written. */
+  void set(String key, ObjectNode value) {
+    log.append(record(key, value));
+    flags.put(key, value);
+  }
+
+  /** As {@link #set}, in the background, for what may be lost. */
+  void setLater(String key, ObjectNode value) {
+    log.appendLater(record(key, value), () -> {});
+    flags.put(key, value);
+  }
+
+  private static Changes record(String key, ObjectNode value) {
+    Changes record = new Changes(1);
+    record.add(bytes(key), bytes(value.toString()));
+    return record;
+  }
+
+  static JsonNode toJson(Object value) {
+    return JSON.valueToTree(value);
+  }
+
+  static <T> T fromJson(JsonNode value, Class<T> type) {
+    return JSON.convertValue(value, type);
   }
 
   /** Sets flags in the background. One whose write is lost is written again by the next call. */
-  void flag(List<String> keys) {
+  void setLater(List<String> keys) {
     List<String> fresh = new ArrayList<>();
     Changes records = new Changes(keys.size());
     for (String key : keys) {
-      if (flags.add(key)) {
+      if (flags.putIfAbsent(key, newValue()) == null) {
         fresh.add(key);
         records.add(bytes(key), bytes(newValue().toString()));
       }

@@ -15,7 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Deployment {
   private static final Logger LOG = LoggerFactory.getLogger(Deployment.class);
-  private static final String COMMITTED = "committed/";
+
   private static final String TRUNCATED = "truncated/";
   private static final long DEFAULT_TOMBSTONE_MILLIS = Duration.ofDays(1).toMillis();
 
@@ -52,6 +52,9 @@ public final class Deployment {
   private final Map<String, Changelog> changelogs = new HashMap<>();
   private final Map<String, Integer> stateIds;
   private final long redrivesAtStart;
+  private final Registry registry;
+  private final StateBook states;
+  private final Replays replays;
 
   /**
    * Checks the cluster, and creates what is missing. A plan that is refused creates no more than
@@ -74,13 +77,18 @@ public final class Deployment {
     // Looked at before the control topic is read, or a peer's first commit would seem an orphan.
     List<String> filled = changelogsWithRecords();
     boolean committedBefore = hasStampedOffsets();
+    Collection<String> members =
+        topics.containsKey(plan.controlTopic()) ? cluster.members().values() : List.of();
     ensureInternal(plan.controlTopic(), 1);
     control.refresh();
+    this.registry = new Registry(plan.pipeline(), cluster, control);
+    this.replays = new Replays(control);
+    replays.checkNoneUnderWay(plan.pipeline());
     // And once more after it, for a changelog that such a peer has only just created.
     topics.putAll(cluster.describe(known.names()));
 
     checkNothingOrphaned(filled, committedBefore);
-    StateIds.check(plan, control);
+    registry.check(new Upgrade(plan, control), members);
     known.check(topics);
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     for (Stage stage : plan.stages()) {
@@ -92,7 +100,11 @@ public final class Deployment {
     this.redrivesAtStart = plan.policies().anyDeadLetters() ? prepareDeadLetters() : 0;
     known.remember(topics);
     known.check(topics);
-    this.stateIds = StateIds.settle(plan, control);
+    this.states = registry.upgradeTo(plan, members);
+    this.stateIds =
+        states.live.entrySet().stream()
+            .collect(
+                Collectors.toUnmodifiableMap(Map.Entry::getKey, state -> state.getValue().id()));
   }
 
   /** Returns the end of the redrive topic. */
@@ -152,8 +164,8 @@ public final class Deployment {
         || (stateful && committedBefore && !known.knowsAny())) {
       throw new SemelException(
           ("The pipeline %s has offsets or a changelog from before, but the topic %s, which says"
-                  + " how to read its state, was deleted. %s")
-              .formatted(plan.pipeline(), plan.controlTopic(), known.startOver()));
+                  + " how to read its state, was deleted. To start over, run it under a new name, or delete its consumer group and the topics whose names start with %s--.")
+              .formatted(plan.pipeline(), plan.controlTopic(), plan.pipeline()));
     }
   }
 
@@ -206,8 +218,7 @@ public final class Deployment {
   public List<TopicPartition> partitionsOf(Collection<String> names) {
     List<TopicPartition> partitions = new ArrayList<>();
     for (String topic : names) {
-      IntStream.range(0, info(topic).partitions())
-          .forEach(partition -> partitions.add(new TopicPartition(topic, partition)));
+      partitions.addAll(info(topic).partitionsOf(topic));
     }
     return partitions;
   }
@@ -220,6 +231,14 @@ public final class Deployment {
     names.addAll(tableNames());
     Map<String, TopicInfo> found = cluster.describe(names.stream().distinct().toList());
     known.check(found);
+    for (String source : plan.timedSources()) {
+      int now = Objects.requireNonNull(found.get(source)).partitions();
+      if (now != info(source).partitions()) {
+        throw new SemelException(
+            "The topic %s has grown from %d to %d partitions, which the watermark does not wait for yet. Start the pipeline again."
+                .formatted(source, info(source).partitions(), now));
+      }
+    }
     for (String table : tableNames()) {
       TopicInfo now = found.get(table);
       if (now == null
@@ -237,6 +256,46 @@ public final class Deployment {
                 .formatted(topic));
       }
     }
+  }
+
+  /** Throws if a replay or an upgrade has changed what this instance's tasks would start from. */
+  public void checkStillCurrent() {
+    control.refresh();
+    if (new Replays(control).count() != replays.count()
+        || new StateBook(control).revision != states.revision) {
+      throw new SemelException(
+          "The pipeline %s has been replayed or upgraded since this instance started. Start it again."
+              .formatted(plan.pipeline()));
+    }
+  }
+
+  public Registry registry() {
+    return registry;
+  }
+
+  public int incarnation() {
+    return replays.incarnation();
+  }
+
+  /** Returns the offset of the redrive topic below which no task takes anything. */
+  public long redriveFloor() {
+    return Math.min(replays.redriveFloor(), redrivesAtStart);
+  }
+
+  /** Returns the ids of a stage's dropped states, whose entries may still be stored. */
+  public List<Integer> droppedIn(String stage) {
+    return states.dropped.stream()
+        .filter(state -> state.stage().equals(stage))
+        .map(StateBook.Entry::id)
+        .toList();
+  }
+
+  /**
+   * Returns whether some other producer than Semel may have chosen the partitions of a state's
+   * keys.
+   */
+  public boolean placedByOthers(String state) {
+    return !Objects.requireNonNull(states.live.get(state)).shuffled();
   }
 
   /** Returns how many tasks a stage had at the start. */
@@ -303,7 +362,7 @@ public final class Deployment {
 
   /** Records, in the background, that the partitions have committed offsets. */
   public void noteCommitted(Collection<TopicPartition> partitions) {
-    control.flag(partitions.stream().map(Deployment::committedFlag).toList());
+    control.setLater(partitions.stream().map(Deployment::committedFlag).toList());
   }
 
   /**
@@ -311,7 +370,7 @@ public final class Deployment {
    * a restart could not tell.
    */
   public void noteTruncated(TopicPartition changelog) {
-    control.flag(List.of(truncatedFlag(changelog)));
+    control.setLater(List.of(truncatedFlag(changelog)));
   }
 
   private void checkNotTruncated(String topic) {
@@ -334,6 +393,6 @@ public final class Deployment {
   }
 
   private static String committedFlag(TopicPartition partition) {
-    return COMMITTED + partition.topic() + "/" + partition.partition();
+    return KnownTopics.COMMITTED + partition.topic() + "/" + partition.partition();
   }
 }

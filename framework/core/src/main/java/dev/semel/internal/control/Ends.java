@@ -84,6 +84,14 @@ public final class Ends {
     return null;
   }
 
+  /** Gives up the latest run, if there is one, since a replay has moved the offsets. */
+  static void abandon(ControlTopic control) {
+    long latest = latestOf(control.claims(SUBJECT));
+    if (latest > 0) {
+      control.set(REACHED + latest, ControlTopic.newValue());
+    }
+  }
+
   /** Begins the next run, unless a peer has just done so. */
   static Ends fix(ControlTopic control, Cluster cluster, Scope scope, boolean closes) {
     List<ControlTopic.Claim> earlier = control.claims(SUBJECT);
@@ -96,7 +104,7 @@ public final class Ends {
       ArrayNode ends = byTopic.withArrayProperty(input.topic());
       ends.add(now.get(input));
     }
-    control.claim(Map.of(SUBJECT + (latest + 1), value));
+    control.claim(List.of(Map.entry(SUBJECT + (latest + 1), value)));
 
     // The last run stays, since an instance that lost the race may not have read it yet.
     List<String> outdated = new ArrayList<>();
@@ -105,7 +113,7 @@ public final class Ends {
         outdated.addAll(List.of(claim.key(), REACHED + runOf(claim)));
       }
     }
-    control.delete(outdated);
+    control.deleteLater(outdated);
     return new Ends(control, cluster, scope, latest + 1);
   }
 
@@ -168,6 +176,6 @@ public final class Ends {
 
   /** Records that the run is over, whatever happens to the offsets later. */
   public void noteReached() {
-    control.flag(List.of(REACHED + run));
+    control.setLater(List.of(REACHED + run));
   }
 }

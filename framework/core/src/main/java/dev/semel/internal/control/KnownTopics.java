@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The id and partition count that each input and changelog had when the pipeline first saw it, and
@@ -18,6 +19,8 @@ import java.util.Optional;
  */
 final class KnownTopics {
   private static final String SUBJECT = "topic/";
+
+  static final String COMMITTED = "committed/";
 
   private final Plan plan;
   private final ControlTopic control;
@@ -58,38 +61,74 @@ final class KnownTopics {
     for (String topic : names()) {
       TopicInfo info = found.get(topic);
       if (info != null && !knows(topic)) {
-        claims.put(
-            SUBJECT + topic,
-            ControlTopic.newValue()
-                .put("id", info.id().toString())
-                .put("partitions", info.partitions()));
+        claims.put(SUBJECT + topic, claimOf(info));
       }
     }
-    control.claim(claims);
+    control.claim(claims.entrySet());
+  }
+
+  private static ObjectNode claimOf(TopicInfo info) {
+    return ControlTopic.newValue()
+        .put("id", info.id().toString())
+        .put("partitions", info.partitions());
+  }
+
+  /** Returns every topic that any version of the pipeline has known. */
+  static List<String> all(ControlTopic control) {
+    return control.claims(SUBJECT).stream()
+        .map(claim -> claim.subject().substring(SUBJECT.length()))
+        .toList();
+  }
+
+  /** Returns whether a known topic is gone, or is another than it was. */
+  static boolean recreated(ControlTopic control, String topic, @Nullable TopicInfo now) {
+    return control
+        .settled(SUBJECT + topic)
+        .filter(stored -> now == null || !stored.path("id").asText().equals(now.id().toString()))
+        .isPresent();
+  }
+
+  /** Forgets the topics, and that offsets were committed for them. Only during a replay. */
+  static void forget(ControlTopic control, List<String> topics) {
+    List<String> keys = new ArrayList<>();
+    for (String topic : topics) {
+      keys.addAll(control.flags(COMMITTED + topic + "/"));
+      control.claims(SUBJECT).stream()
+          .filter(claim -> claim.subject().equals(SUBJECT + topic))
+          .forEach(claim -> keys.add(claim.key()));
+    }
+    control.delete(keys);
+  }
+
+  /** Takes the topics as they now are. Only during a replay. */
+  static void learnAnew(ControlTopic control, List<Map.Entry<String, TopicInfo>> topics) {
+    forget(control, topics.stream().map(Map.Entry::getKey).toList());
+    control.claim(
+        topics.stream()
+            .map(topic -> Map.entry(SUBJECT + topic.getKey(), claimOf(topic.getValue())))
+            .toList());
   }
 
   /** Throws if a known topic is gone or recreated, or if a stateful stage's counts are off. */
   void check(Map<String, TopicInfo> found) {
     for (String topic : names()) {
       TopicInfo now = found.get(topic);
-      Optional<String> id = stored(topic).map(stored -> stored.path("id").asText());
-      if (id.isPresent() && (now == null || !id.get().equals(now.id().toString()))) {
+      if (recreated(control, topic, now)) {
         throw new SemelException(
             ("The topic %s was deleted%s since the pipeline %s began to use it, so the pipeline's"
                     + " offsets and state no longer match it. %s")
                 .formatted(
-                    topic, now == null ? "" : " and created again", plan.pipeline(), startOver()));
+                    topic,
+                    now == null ? "" : " and created again",
+                    plan.pipeline(),
+                    plan.sources().contains(topic)
+                        ? "Go on with: semel replay "
+                            + plan.pipeline()
+                            + " --to earliest, with --keep-state or --reset-state."
+                        : startOver()));
       }
     }
     plan.stages().stream().filter(Stage::stateful).forEach(stage -> checkCounts(stage, found));
-    for (String source : plan.timedSources()) {
-      if (knows(source) && firstPartitionCount(source) != count(found, source)) {
-        throw new SemelException(
-            ("The topic %s has grown from %d to %d partitions, and windows may have closed"
-                    + " without the new ones. %s")
-                .formatted(source, firstPartitionCount(source), count(found, source), startOver()));
-      }
-    }
   }
 
   private void checkCounts(Stage stage, Map<String, TopicInfo> found) {
@@ -108,9 +147,10 @@ final class KnownTopics {
       }
       throw new SemelException(
           knows(input) && firstPartitionCount(input) != count
-              ? ("The topic %s has grown from %d to %d partitions, so keys now arrive in tasks that"
-                      + " do not have their state. %s")
-                  .formatted(input, firstPartitionCount(input), count, startOver())
+              ? ("The topic %s has grown from %d to %d partitions, so keys now arrive in tasks that do not have their state. To keep the state,"
+                      + " read the topic through a shuffle with %d partitions, followed by inStage(\"%s\"). %s")
+                  .formatted(
+                      input, firstPartitionCount(input), count, expected, stage.name(), startOver())
               : ("The topic %s has %d partitions and %s has %d, but they share the state of the"
                       + " stage '%s', and need the same number. Shuffle the flow of one.")
                   .formatted(input, count, reference, expected, stage.name()));
@@ -123,9 +163,8 @@ final class KnownTopics {
   }
 
   String startOver() {
-    return ("To start over, run it under a new name, or delete its consumer group, the topic %s and"
-            + "  those whose names start with %s--.")
-        .formatted(plan.controlTopic(), plan.pipeline());
+    return "To start over, run: semel replay %s --to earliest --reset-state"
+        .formatted(plan.pipeline());
   }
 
   private Optional<JsonNode> stored(String topic) {

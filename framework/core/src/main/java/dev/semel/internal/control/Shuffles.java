@@ -42,10 +42,7 @@ public final class Shuffles {
   /** Adds the topics that it creates to {@code topics}, which has all others that exist. */
   Shuffles(Plan plan, Cluster cluster, Map<String, TopicInfo> topics, int maxRecordBytes) {
     this.cluster = cluster;
-    Map<String, Integer> tasks = new HashMap<>();
-    for (Stage stage : plan.stages()) {
-      tasks.put(stage.name(), tasksOf(stage, plan, topics, tasks));
-    }
+    Map<String, Integer> tasks = taskCounts(plan, topics);
     for (Stage stage : plan.stages()) {
       for (ShuffleSpec shuffle : stage.received()) {
         String topic = shuffle.topic().name();
@@ -63,6 +60,15 @@ public final class Shuffles {
                 senders));
       }
     }
+  }
+
+  /** Returns how many tasks each stage has or will have. */
+  static Map<String, Integer> taskCounts(Plan plan, Map<String, TopicInfo> topics) {
+    Map<String, Integer> tasks = new HashMap<>();
+    for (Stage stage : plan.stages()) {
+      tasks.put(stage.name(), tasksOf(stage, plan, topics, tasks));
+    }
+    return tasks;
   }
 
   /** Goes by a topic of the stage that exists, or else by the author, or else by its senders. */

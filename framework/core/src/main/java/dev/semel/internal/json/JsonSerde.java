@@ -75,6 +75,11 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
     return value;
   }
 
+  /** Returns the kind of value at each path of its documents; see {@link JsonShape}. */
+  public Map<String, String> shape() {
+    return JsonShape.of(type);
+  }
+
   @Override
   public Serializer<T> serializer() {
     return this;

@@ -3,7 +3,9 @@ package dev.semel.internal.kafka;
 import dev.semel.SemelException;
 import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +47,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Cluster} on Kafka's admin client. */
-final class AdminCluster implements Cluster {
+final class AdminCluster implements Administration {
   /** Brokers learn of a new topic one by one, within moments of the controller. */
   private static final Duration PROPAGATION_TIMEOUT = Duration.ofSeconds(10);
 
@@ -144,7 +146,9 @@ final class AdminCluster implements Cluster {
       LockSupport.parkNanos(PROPAGATION_POLL.toNanos());
     } while (System.nanoTime() - deadline < 0);
     throw new KafkaFault(
-        FailureKind.TRANSIENT, "The brokers do not know topic " + topic + ".", null);
+        FailureKind.TRANSIENT,
+        "The brokers have not all heard of the change to topic " + topic + ".",
+        null);
   }
 
   @Override
@@ -268,16 +272,103 @@ final class AdminCluster implements Cluster {
 
   @Override
   public Map<String, String> members() {
+    return describeMembers().stream()
+        .collect(
+            Collectors.toMap(
+                MemberDescription::consumerId, member -> member.groupInstanceId().orElse("")));
+  }
+
+  @Override
+  public Map<Owner, Set<TopicPartition>> assignments() {
+    Map<Owner, Set<TopicPartition>> assignments = new HashMap<>();
+    describeMembers()
+        .forEach(
+            member ->
+                assignments.put(
+                    new Owner(
+                        member.groupInstanceId().orElse(member.consumerId()),
+                        member.host().replaceFirst("^/", "")),
+                    member.assignment().topicPartitions()));
+    return assignments;
+  }
+
+  @Override
+  public List<OpenTransaction> oldestTransactions(Collection<TopicPartition> partitions) {
+    List<OpenTransaction> found = new ArrayList<>();
+    if (partitions.isEmpty()) {
+      return found;
+    }
+    await("describe producers", admin.describeProducers(partitions).all())
+        .forEach(
+            (partition, state) ->
+                state.activeProducers().stream()
+                    .filter(producer -> producer.currentTransactionStartOffset().isPresent())
+                    .min(
+                        Comparator.comparingLong(
+                            producer -> producer.currentTransactionStartOffset().getAsLong()))
+                    .ifPresent(
+                        oldest ->
+                            found.add(
+                                new OpenTransaction(
+                                    partition,
+                                    oldest.currentTransactionStartOffset().getAsLong(),
+                                    oldest.producerId(),
+                                    transactionalIdOf(oldest.producerId()),
+                                    oldest.lastTimestamp()))));
+    return found;
+  }
+
+  /** It is empty if the coordinator has forgotten the producer, or this client may not know. */
+  private String transactionalIdOf(long producerId) {
+    return await(
+            "list transactions",
+            admin
+                .listTransactions(
+                    new ListTransactionsOptions().filterProducerIds(List.of(producerId)))
+                .all())
+        .stream()
+        .map(TransactionListing::transactionalId)
+        .findFirst()
+        .orElse("");
+  }
+
+  @Override
+  public void setOffsets(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    await(
+        "set the offsets of group " + group, admin.alterConsumerGroupOffsets(group, offsets).all());
+  }
+
+  @Override
+  public void deleteOffsets(Set<TopicPartition> partitions) {
+    if (!partitions.isEmpty()) {
+      var unused =
+          awaitUnless(
+              "delete offsets of group " + group,
+              admin.deleteConsumerGroupOffsets(group, partitions).all(),
+              UnknownTopicOrPartitionException.class);
+    }
+  }
+
+  @Override
+  public void delete(Collection<String> topics) {
+    for (String topic : topics) {
+      var unused =
+          awaitUnless(
+              "delete topic " + topic,
+              admin.deleteTopics(List.of(topic)).all(),
+              UnknownTopicOrPartitionException.class);
+      oncePropagated(
+          topic, () -> Optional.of(topic).filter(gone -> describe(List.of(gone)).isEmpty()));
+    }
+  }
+
+  private Collection<MemberDescription> describeMembers() {
     Future<ConsumerGroupDescription> description =
         Objects.requireNonNull(
             admin.describeConsumerGroups(List.of(group)).describedGroups().get(group));
     return awaitUnless("describe group " + group, description, GroupIdNotFoundException.class)
         .map(ConsumerGroupDescription::members)
-        .orElse(List.of())
-        .stream()
-        .collect(
-            Collectors.toMap(
-                MemberDescription::consumerId, member -> member.groupInstanceId().orElse("")));
+        .orElse(List.of());
   }
 
   @Override

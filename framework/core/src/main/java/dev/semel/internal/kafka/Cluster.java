@@ -1,9 +1,11 @@
 package dev.semel.internal.kafka;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -11,7 +13,13 @@ import org.apache.kafka.common.Uuid;
 /** Questions to the cluster, about topics and the pipeline's group. Thread-safe; calls block. */
 public interface Cluster {
   /** A topic as the cluster has it. One that is recreated gets a new id. */
-  record TopicInfo(Uuid id, int partitions, int replicas) {}
+  record TopicInfo(Uuid id, int partitions, int replicas) {
+    public List<TopicPartition> partitionsOf(String topic) {
+      return IntStream.range(0, partitions)
+          .mapToObj(partition -> new TopicPartition(topic, partition))
+          .toList();
+    }
+  }
 
   /** Returns those of the topics that exist. */
   Map<String, TopicInfo> describe(Collection<String> topics);
@@ -48,9 +56,6 @@ public interface Cluster {
 
   /** Returns the group's offsets as last committed, whatever is pending. */
   Map<TopicPartition, OffsetAndMetadata> lastOffsets(Collection<TopicPartition> partitions);
-
-  /** Returns every offset that the group has. */
-  Map<TopicPartition, OffsetAndMetadata> allOffsets();
 
   /** Deletes each partition's records before an offset, for good. */
   void deleteRecords(Map<TopicPartition, Long> before);

@@ -47,7 +47,7 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
-  public Cluster cluster() {
+  public Administration cluster() {
     return cluster;
   }
 

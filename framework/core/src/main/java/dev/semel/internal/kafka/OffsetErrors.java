@@ -23,7 +23,7 @@ public final class OffsetErrors {
     return new SemelException(
         ("The pipeline %s is at offset %d of topic %s, partition %d, which is no longer in the log:"
                 + " %s. Semel neither skips nor rereads unasked. To accept the gap, set a new"
-                + " offset with kafka-consumer-groups.sh --group %s --reset-offsets.")
+                + " offset with: semel replay %s --to earliest --keep-state")
             .formatted(
                 pipeline, offset, partition.topic(), partition.partition(), detail, pipeline),
         cause);
@@ -40,8 +40,7 @@ public final class OffsetErrors {
       TopicPartition changelog, long offset, @Nullable Throwable cause) {
     return new SemelException(
         ("The changelog %s, partition %d, no longer has offset %d: it was truncated or trimmed, so"
-                + " it does not match the committed input. Recover the topic, or run the pipeline"
-                + " under a new name to compute its state afresh.")
+                + " it does not match the committed input. Recover the topic, or compute the state afresh with semel replay and --reset-state.")
             .formatted(changelog.topic(), changelog.partition(), offset),
         cause);
   }

@@ -1,54 +1,222 @@
 package dev.semel.internal.metrics;
 
+import dev.semel.internal.admin.Cached;
+import dev.semel.internal.async.CallThreads;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.plan.Outline;
+import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.runtime.PartitionProgress;
+import dev.semel.internal.runtime.TaskReport;
+import dev.semel.internal.runtime.Vitals;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
-import java.util.function.LongSupplier;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The meters of one instance, from soon after its start until it stops. Thread-safe. */
+/**
+ * The meters of one instance. They read what its loops count anyway, and only when they are read.
+ * Thread-safe.
+ */
 public final class InstanceMeters implements AutoCloseable {
-  private Meter.@Nullable Id registered;
+  private static final Duration LAG_PATIENCE = Duration.ofSeconds(2);
+
+  private final Instance instance;
+  private final Vitals vitals;
+  private final Sampler sampler;
+  private final Cached<Map<TopicPartition, Long>> ends;
+  private final List<Runnable> removers = new ArrayList<>();
+  private @Nullable Supplier<String> page;
   private boolean closed;
 
-  private InstanceMeters() {}
-
-  /** Registers on a thread of its own, since Micrometer has many classes to load. */
-  public static InstanceMeters register(
-      String pipeline, String instance, LongSupplier nativeBytes) {
-    InstanceMeters meters = new InstanceMeters();
-    Thread thread =
-        new Thread(
-            () -> meters.add(pipeline, instance, nativeBytes), "semel-" + pipeline + "-meters");
-    thread.setDaemon(true);
-    thread.start();
-    return meters;
+  public InstanceMeters(Instance instance, Sampler sampler) {
+    this.instance = instance;
+    this.vitals = instance.environment().vitals();
+    this.sampler = sampler;
+    this.ends =
+        new Cached<>(
+            Duration.ofSeconds(1),
+            () ->
+                instance
+                    .clients()
+                    .cluster()
+                    .endOffsets(progress().map(PartitionProgress::partition).toList()));
   }
 
-  private synchronized void add(String pipeline, String instance, LongSupplier nativeBytes) {
+  /**
+   * Registers with the global registry on a thread of its own, since Micrometer has many classes to
+   * load.
+   */
+  public void registerGlobally() {
+    var unused =
+        CallThreads.run(
+            () -> {
+              try {
+                register(Metrics.globalRegistry);
+              } catch (RuntimeException e) {
+                LoggerFactory.getLogger(InstanceMeters.class)
+                    .warn(
+                        "The pipeline {} runs without metrics: {}",
+                        instance.environment().pipeline(),
+                        e.toString());
+              }
+              return true;
+            });
+  }
+
+  /** Returns the meters, and the JVM's memory, in Prometheus's text format. */
+  public String scrape() {
+    return page().get();
+  }
+
+  private synchronized Supplier<String> page() {
+    if (page == null) {
+      PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+      register(registry);
+      new JvmMemoryMetrics().bindTo(registry);
+      page = registry::scrape;
+    }
+    return page;
+  }
+
+  private synchronized void register(MeterRegistry registry) {
     if (closed) {
       return;
     }
-    try {
-      registered =
-          Gauge.builder("semel.state.native.bytes", nativeBytes::getAsLong)
-              .description("RocksDB's cached blocks and memtables, for all stores together")
-              .tags("pipeline", pipeline, "instance", instance)
-              .register(Metrics.globalRegistry)
-              .getId();
-    } catch (RuntimeException e) {
-      LoggerFactory.getLogger(InstanceMeters.class)
-          .warn("The pipeline {} runs without metrics: {}", pipeline, e.toString());
+    Tags tags =
+        Tags.of(
+            "pipeline",
+            instance.environment().pipeline(),
+            "instance",
+            instance.environment().instanceId());
+    List<Meter> meters = new ArrayList<>();
+    counters()
+        .forEach(
+            (name, count) ->
+                meters.add(
+                    FunctionCounter.builder("semel." + name, count, LongAdder::sum)
+                        .tags(tags)
+                        .register(registry)));
+    gauges()
+        .forEach(
+            (name, value) ->
+                meters.add(Gauge.builder("semel." + name, value).tags(tags).register(registry)));
+    meters.add(
+        FunctionTimer.builder(
+                "semel.commits",
+                vitals,
+                all -> all.commits.sum(),
+                all -> (double) all.commitNanos.sum(),
+                TimeUnit.NANOSECONDS)
+            .tags(tags)
+            .register(registry));
+    for (Outline.Node step : instance.environment().plan().outline().steps()) {
+      Tags own = tags.and("step", step.name(), "step.id", String.valueOf(step.id()));
+      meters.add(
+          FunctionCounter.builder(
+                  "semel.step.records", vitals, all -> (double) all.stepRecords.get(step.id()))
+              .tags(own)
+              .register(registry));
+      meters.add(
+          FunctionCounter.builder("semel.step.seconds", sampler, all -> all.stepSeconds(step.id()))
+              .tags(own)
+              .register(registry));
     }
+    removers.add(() -> meters.forEach(registry::remove));
+  }
+
+  private Map<String, LongAdder> counters() {
+    return Map.of(
+        "records.in",
+        vitals.recordsIn,
+        "records.out",
+        vitals.recordsOut,
+        "aborts",
+        vitals.aborts,
+        "rebalances",
+        vitals.rebalances,
+        "restore.records",
+        vitals.restored,
+        "late.records",
+        vitals.setAside,
+        "dead.letters",
+        vitals.deadLetters,
+        "retries",
+        vitals.retries,
+        "cache.hits",
+        vitals.cacheHits,
+        "cache.misses",
+        vitals.cacheMisses);
+  }
+
+  private Map<String, Supplier<Number>> gauges() {
+    return Map.of(
+        "lag", this::lag,
+        "tasks.running", () -> tasks().filter(TaskReport::running).count(),
+        "tasks.restoring", () -> tasks().filter(task -> !task.running()).count(),
+        "restore.remaining",
+            () ->
+                tasks()
+                    .mapToLong(task -> Math.max(0, task.restoreEnd() - task.restoredOffset()))
+                    .sum(),
+        "waiting.records", () -> tasks().mapToLong(TaskReport::waiting).sum(),
+        "watermark.delay.seconds", this::watermarkDelaySeconds,
+        "state.native.bytes", instance::nativeBytes);
+  }
+
+  private Stream<TaskReport> tasks() {
+    return vitals.tasks().values().stream();
+  }
+
+  private Stream<PartitionProgress> progress() {
+    return instance.workers().stream().flatMap(worker -> worker.progress().stream());
+  }
+
+  private double lag() {
+    return ends.get(LAG_PATIENCE)
+        .map(
+            known ->
+                progress()
+                    .mapToDouble(
+                        at ->
+                            (double)
+                                Math.max(
+                                    0,
+                                    known.getOrDefault(at.partition(), 0L)
+                                        - at.committed().orElse(at.position())))
+                    .sum())
+        .orElse(Double.NaN);
+  }
+
+  private double watermarkDelaySeconds() {
+    return tasks()
+        .mapToLong(TaskReport::watermark)
+        .filter(watermark -> watermark != TimeStatus.NO_TIME)
+        .mapToDouble(watermark -> (System.currentTimeMillis() - watermark) / 1e3)
+        .max()
+        .orElse(Double.NaN);
   }
 
   @Override
   public synchronized void close() {
     closed = true;
-    if (registered != null) {
-      Metrics.globalRegistry.remove(registered);
-      registered = null;
-    }
+    removers.forEach(Runnable::run);
+    removers.clear();
   }
 }

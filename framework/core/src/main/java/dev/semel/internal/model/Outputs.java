@@ -32,7 +32,8 @@ public final class Outputs {
         Header[] headers);
   }
 
-  private record Mark(int chunks, ByteBuffer tail, int position, int topicRuns, long bytes) {}
+  private record Mark(
+      int chunks, ByteBuffer tail, int position, int topicRuns, long bytes, int records) {}
 
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
@@ -41,8 +42,9 @@ public final class Outputs {
 
   private ByteBuffer tail = ByteBuffer.allocate(0);
   private String lastTopic = "";
+  private int records;
   private long bytes;
-  private Mark saved = new Mark(0, tail, 0, 0, 0);
+  private Mark saved = new Mark(0, tail, 0, 0, 0, 0);
 
   /** Appends a record. A negative timestamp stands for none. */
   public void add(
@@ -72,11 +74,12 @@ public final class Outputs {
     PackedBytes.put(tail, value);
     PackedBytes.put(tail, headers);
     bytes += size;
+    records++;
   }
 
   /** Makes all records so far safe from {@link #rollBack}. */
   public void save() {
-    saved = new Mark(chunks.size(), tail, tail.position(), topicRuns.size(), bytes);
+    saved = new Mark(chunks.size(), tail, tail.position(), topicRuns.size(), bytes, records);
   }
 
   public void rollBack() {
@@ -85,6 +88,7 @@ public final class Outputs {
     tail = saved.tail.position(saved.position);
     lastTopic = "";
     bytes = saved.bytes;
+    records = saved.records;
   }
 
   public void forEach(Reader reader) {
@@ -100,6 +104,10 @@ public final class Outputs {
             PackedBytes.getHeaders(rest));
       }
     }
+  }
+
+  public int records() {
+    return records;
   }
 
   public long bytes() {

@@ -44,7 +44,12 @@ public final class Alarms {
   }
 
   private record Alarm(
-      Wiring wiring, String what, Agenda agenda, Handler handler, @Nullable Firing firing) {}
+      Wiring wiring,
+      String what,
+      Agenda agenda,
+      Handler handler,
+      @Nullable Firing firing,
+      int heldAsStep) {}
 
   private final TaskClock clock;
 
@@ -69,7 +74,13 @@ public final class Alarms {
   /** Returns the agenda for a step to add to. {@code what} names one of its entries in an error. */
   public Agenda create(
       Wiring wiring, Domain domain, StateSpec state, String what, Handler handler) {
-    return add(wiring, domain, state, what, handler, null);
+    return add(wiring, domain, state, what, handler, null, wiring.step());
+  }
+
+  /** As {@link #create}, for entries that delete what any waiting letter may still need. */
+  public Agenda createLast(
+      Wiring wiring, Domain domain, StateSpec state, String what, Handler handler) {
+    return add(wiring, domain, state, what, handler, null, Integer.MAX_VALUE);
   }
 
   /** As the other, for entries that run user code; see {@link Firing}. */
@@ -87,7 +98,8 @@ public final class Alarms {
         state,
         what,
         handler,
-        wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)));
+        wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)),
+        wiring.step());
   }
 
   private Agenda add(
@@ -96,10 +108,11 @@ public final class Alarms {
       StateSpec state,
       String what,
       Handler handler,
-      @Nullable Firing firing) {
+      @Nullable Firing firing,
+      int heldAsStep) {
     Agenda agenda = wiring.state().agenda(state);
     List<Alarm> alarms = domain == Domain.EVENT_TIME ? inEventTime : onWallClock;
-    alarms.add(new Alarm(wiring, what, agenda, handler, firing));
+    alarms.add(new Alarm(wiring, what, agenda, handler, firing, heldAsStep));
     alarms.sort(Comparator.comparingInt(alarm -> alarm.wiring.step()));
     return agenda;
   }
@@ -159,7 +172,7 @@ public final class Alarms {
     long time = before;
     for (int i = 0; i < alarms.size(); i++) {
       long own = alarms.get(i).agenda.nextTime();
-      if (own < time && (room == null || own < room.holdOn(alarms.get(i).wiring.step()))) {
+      if (own < time && (room == null || own < room.holdOn(alarms.get(i).heldAsStep))) {
         earliest = alarms.get(i);
         time = own;
       }

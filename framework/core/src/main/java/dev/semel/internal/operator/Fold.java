@@ -35,10 +35,10 @@ public record Fold(
   }
 
   public StateSpec state(String name, String kind) {
-    return new StateSpec(name, kind, serde, null, initial, 0);
+    return new StateSpec(name, kind, serde, null, initial, 0).showing(finisher);
   }
 
-  public ValueCodec codec(String pipeline, String name) {
-    return ValueCodec.of(pipeline, name, serde, initial);
+  public ValueCodec codec(Wiring wiring, String name) {
+    return wiring.shop().surroundings.codecs().of(name, serde, initial);
   }
 }

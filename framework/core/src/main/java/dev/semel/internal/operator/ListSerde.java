@@ -1,6 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.state.Format;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,7 +20,8 @@ import org.apache.kafka.common.serialization.Serializer;
 final class ListSerde
     implements Serde<Collection<Object>>,
         Serializer<Collection<Object>>,
-        Deserializer<Collection<Object>> {
+        Deserializer<Collection<Object>>,
+        Format.Composite {
   private record PairTopics(String whole, String first, String second) {}
 
   private final IntFunction<Serde<?>> serdes;
@@ -82,6 +84,11 @@ final class ListSerde
               .deserialize(topicOf(topic, place), headers, PackedBytes.getBytes(bytes)));
     }
     return elements;
+  }
+
+  @Override
+  public List<Serde<?>> parts() {
+    return mixed ? List.of(serdes.apply(0), serdes.apply(1)) : List.of(serdes.apply(0));
   }
 
   private String topicOf(String topic, int place) {

@@ -20,7 +20,7 @@ public final class RunningAggregate implements Operator {
     this.scope = wiring.state().scope();
     this.accumulator = wiring.state().value(state);
     this.next = wiring.next();
-    ValueCodec codec = fold.codec(wiring.shop().surroundings.pipeline(), state.name());
+    ValueCodec codec = fold.codec(wiring, state.name());
     wiring
         .shop()
         .onPartial(

@@ -22,8 +22,6 @@ public abstract class Segment {
   /** The holds of its waiting letters, each with how many have it. */
   final TreeMap<Long, Integer> holds = new TreeMap<>();
 
-  int waiting;
-
   /** {@code kind} and {@code subject} make its name. */
   protected Segment(String kind, String subject, Wiring wiring) {
     this.name = kind + " " + subject;
@@ -58,6 +56,14 @@ public abstract class Segment {
    */
   boolean mayFeed(int step) {
     return step > wiring.step();
+  }
+
+  /**
+   * Returns whether a key's letters keep order only among its own. Otherwise they do among all that
+   * wait for a retry.
+   */
+  protected boolean ownOrder() {
+    return false;
   }
 
   /** Hears that a waiter is first of its key, and due. */

@@ -30,8 +30,11 @@ public abstract class Source extends Segment {
    * that.
    */
   public final void admit(InputBatch batch, int index) {
+    WaitingRoom room = wiring.shop().room();
     Letter behind =
-        waiting > 0 && wiring.room().has(this, batch.key(index)) ? letterOf(batch, index) : null;
+        room != null && room.anyRetrying() && room.has(this, batch.key(index))
+            ? letterOf(batch, index)
+            : null;
     if (behind == null) {
       feed(batch, index);
     } else {

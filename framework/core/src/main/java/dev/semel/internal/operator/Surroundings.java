@@ -1,6 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.state.Codecs;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
@@ -9,8 +10,10 @@ import org.apache.kafka.common.Uuid;
 public interface Surroundings {
   String pipeline();
 
-  /** Returns what tells this pipeline's calls from any other's: its name and its incarnation. */
-  String lineage();
+  Codecs codecs();
+
+  /** Returns how many replays have had the pipeline do anything again. */
+  int incarnation();
 
   /** Returns how many tasks a stage has. */
   int tasks(String stage);

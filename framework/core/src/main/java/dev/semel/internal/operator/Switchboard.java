@@ -18,6 +18,8 @@ public interface Switchboard {
   /** Returns how many workers the instance has. */
   int workers();
 
+  long nanos();
+
   /** Runs blocking code on another thread. Cancelling the result interrupts it. */
   <T> CompletableFuture<T> offload(Callable<T> call);
 

@@ -31,7 +31,11 @@ public final class WaitingRoom {
   private static final int BYTES_PER_LETTER = 300;
 
   /** {@code key} is the waiter itself if it has none, since there is then no order to keep. */
-  private record Lane(Segment segment, Object key) {}
+  private record Lane(@Nullable Segment owner, Object key) {
+    static Lane of(Segment segment, Object key) {
+      return new Lane(segment.ownOrder() ? segment : null, key);
+    }
+  }
 
   private record Uncommitted(long epoch, List<Waiter> waiters) {}
 
@@ -54,6 +58,7 @@ public final class WaitingRoom {
   private int added;
 
   private int size;
+  private int retrying;
   private long bytes;
   private boolean open;
 
@@ -80,6 +85,10 @@ public final class WaitingRoom {
     }
   }
 
+  public int size() {
+    return size;
+  }
+
   public boolean isEmpty() {
     return size == 0;
   }
@@ -99,10 +108,12 @@ public final class WaitingRoom {
     return !full();
   }
 
+  boolean anyRetrying() {
+    return retrying > 0;
+  }
+
   public boolean has(Segment segment, byte @Nullable [] key) {
-    return segment.waiting > 0
-        && key != null
-        && lanes.containsKey(new Lane(segment, ByteBuffer.wrap(key)));
+    return size > 0 && key != null && lanes.containsKey(Lane.of(segment, ByteBuffer.wrap(key)));
   }
 
   /** Returns the waiter that came first, if there is any. */
@@ -191,7 +202,7 @@ public final class WaitingRoom {
   private void count(Waiter waiter, int change) {
     size += change;
     bytes += (long) change * (BYTES_PER_LETTER + waiter.bytes);
-    waiter.segment.waiting += change;
+    retrying += waiter.segment.ownOrder() ? 0 : change;
     if (waiter.hold != Segment.NO_HOLD) {
       waiter.segment.holds.merge(
           waiter.hold, change, (before, more) -> before + more == 0 ? null : before + more);
@@ -200,7 +211,7 @@ public final class WaitingRoom {
 
   private static Lane laneOf(Waiter waiter) {
     byte[] key = waiter.letter.key();
-    return new Lane(waiter.segment, key == null ? waiter : ByteBuffer.wrap(key));
+    return Lane.of(waiter.segment, key == null ? waiter : ByteBuffer.wrap(key));
   }
 
   /** Returns whether it needs a savepoint to act on what has changed. */

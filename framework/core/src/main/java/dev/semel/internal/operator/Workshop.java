@@ -32,6 +32,7 @@ public final class Workshop {
   private final Map<String, Object> shared = new HashMap<>();
   private final List<Segment> segments = new ArrayList<>();
   private final BitSet groupingByTime = new BitSet();
+  private final BitSet timingMatters = new BitSet();
   private @Nullable WaitingRoom room;
   private Consumer<Waiter> beforeCall = waiter -> {};
 
@@ -88,6 +89,15 @@ public final class Workshop {
   /** Notes a step that could give wrong results if a record behind the watermark reached it. */
   public void noteGroupsByTime(int step) {
     groupingByTime.set(step);
+  }
+
+  /** Notes a step whose input may differ if the same records are processed again. */
+  public void noteTimingMatters(int step) {
+    timingMatters.set(step);
+  }
+
+  public boolean timingMatters(int step) {
+    return timingMatters.get(step);
   }
 
   public boolean groupsByTime(int step) {

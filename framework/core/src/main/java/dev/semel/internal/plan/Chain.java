@@ -11,6 +11,7 @@ import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.Combiner;
 import dev.semel.internal.shuffle.Receiver;
 import dev.semel.internal.shuffle.Sender;
+import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
@@ -33,9 +34,11 @@ public final class Chain {
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
   private final List<Operator> operators = new ArrayList<>();
 
-  public Chain(Stage stage, Workshop shop) {
+  /** {@code entered} gets a count of the records that reach each step, by its id. */
+  public Chain(Stage stage, Workshop shop, long[] entered) {
     alarms = shop.alarms;
     room = shop.room();
+    noteTimingMatters(stage, shop);
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
@@ -50,14 +53,42 @@ public final class Chain {
       } else {
         Operator operator = operator(step.work(), wiring);
         operators.add(0, operator);
+        int id = step.id();
+        Operator counted =
+            (item, value) -> {
+              entered[id]++;
+              operator.accept(item, value);
+            };
         boolean groups = shop.groupsByTime(step.id()) || groupsLater.get(step.id());
         for (Step.Exit input : step.inputs()) {
-          followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, operator);
+          followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, counted);
           if (groups) {
             groupsLater.set(input.step());
           }
         }
       }
+    }
+  }
+
+  /**
+   * What follows state, a table or a commit's end may come of other records, or in another shape,
+   * after a crash.
+   */
+  private static void noteTimingMatters(Stage stage, Workshop shop) {
+    BitSet sources = new BitSet();
+    for (Step step : stage.steps()) {
+      boolean after = step.inputs().stream().anyMatch(input -> sources.get(input.step()));
+      if (after) {
+        shop.noteTimingMatters(step.id());
+      }
+      sources.set(
+          step.id(),
+          after
+              || (step.work() instanceof Step.Operate work
+                  && (work.coalesces()
+                      || !work.tables().isEmpty()
+                      || work.states().stream()
+                          .anyMatch(state -> !state.kind().equals(StateSpec.CALLS)))));
     }
   }
 

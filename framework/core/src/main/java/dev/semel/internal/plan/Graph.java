@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class Graph {
 
   private final List<Rule> rules = new ArrayList<>();
   private final Map<Integer, List<Rule>> stepRules = new HashMap<>();
+  private Upgrades upgrades = Upgrades.NONE;
   private double deadShare;
   private int deadBurst = Policies.ANY_BURST;
 
@@ -80,6 +82,11 @@ public final class Graph {
       return null;
     }
     Combination combination = aggregate.combination();
+    if (combination != null
+        && combination.emitsEarly()
+        && !(rules.isEmpty() && stepRules.isEmpty())) {
+      return null;
+    }
     // Without windows there would be fewer results than records, which no one may be able to tell.
     return combination != null
             && (combination.frames() != null
@@ -136,6 +143,10 @@ public final class Graph {
         (earlier, later) -> Stream.concat(earlier.stream(), later.stream()).toList());
   }
 
+  public void declare(UnaryOperator<Upgrades> more) {
+    upgrades = more.apply(upgrades);
+  }
+
   public void limitDeadLetters(double share, int burst) {
     deadShare = share;
     deadBurst = burst;
@@ -161,14 +172,20 @@ public final class Graph {
       } else {
         // With no state to share, each topic runs by itself, so partition counts may differ.
         for (Step step : connected) {
-          if (step.work() instanceof Step.Entry entry) {
-            stages.add(stage(entry.stageName(), reachableFrom(step), policies));
+          if (step.work() instanceof Step.Entry) {
+            boolean alone =
+                connected.stream().filter(other -> other.work() instanceof Step.Entry).count() == 1;
+            stages.add(
+                stage(
+                    alone ? nameOf(connected) : nameOf(List.of(step)),
+                    reachableFrom(step),
+                    policies));
           }
         }
       }
     }
     stages.sort(Comparator.comparing(Stage::name));
-    return new Plan(pipeline, stages, policies);
+    return new Plan(pipeline, stages, policies, upgrades);
   }
 
   private static Stage stage(String name, List<Step> steps, Policies policies) {
@@ -223,6 +240,13 @@ public final class Graph {
     if (chosen.size() > 1) {
       throw new SemelException("One stage is given several names: " + chosen + ". Keep one.");
     }
-    return (!chosen.isEmpty() ? chosen : !shuffles.isEmpty() ? shuffles : topics).first();
+    if (!chosen.isEmpty()) {
+      return chosen.first();
+    }
+    // A stage that has moved behind a shuffle keeps its name, which was that of its topic.
+    String own = (shuffles.isEmpty() ? topics : shuffles).first();
+    return shuffles.isEmpty() && stageNames.values().stream().anyMatch(names -> names.contains(own))
+        ? own + ".source"
+        : own;
   }
 }

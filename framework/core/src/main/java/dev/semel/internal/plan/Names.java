@@ -13,6 +13,11 @@ public final class Names {
 
   private Names() {}
 
+  /** No pipeline's name has the two dashes, so no two pipelines can share a changelog. */
+  public static String changelogTopic(String pipeline, String stage) {
+    return pipeline + "--" + stage + "-changelog";
+  }
+
   public static String controlTopic(String pipeline) {
     return pipeline + "-control";
   }

@@ -6,6 +6,7 @@ import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,19 +25,24 @@ public final class Plan {
   private final String pipeline;
   private final List<Stage> stages;
   private final Policies policies;
+  private final Upgrades upgrades;
+  private final Codecs codecs;
+  private final Map<String, StateSpec> states = new TreeMap<>();
+  private final Map<String, Stage> byState = new HashMap<>();
   private final List<String> inputs;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
   private final Map<String, TopicSpec> tables = new TreeMap<>();
   private final Set<String> internalTopics = new HashSet<>();
 
-  Plan(String pipeline, List<Stage> stages, Policies policies) {
+  Plan(String pipeline, List<Stage> stages, Policies policies, Upgrades upgrades) {
+    this.upgrades = upgrades;
+    this.codecs = new Codecs(pipeline, upgrades.migrations());
     this.pipeline = pipeline;
     this.policies = policies;
     this.stages = upstreamFirst(stages);
     internalTopics.add(controlTopic());
     internalTopics.add(redrivePartition().topic());
-    Map<String, Stage> byState = new HashMap<>();
     for (Stage stage : stages) {
       if (byName.put(stage.name(), stage) != null) {
         throw new SemelException("Two stages are named '" + stage.name() + "'. Rename one.");
@@ -47,6 +53,7 @@ public final class Plan {
         internalTopics.add(Names.checkTopic(changelogTopic(stage.name())));
       }
       for (StateSpec state : stage.states()) {
+        states.put(state.name(), state);
         Stage other = byState.put(state.name(), stage);
         if (other != null) {
           throw new SemelException(
@@ -62,6 +69,7 @@ public final class Plan {
       stage.outputs().forEach(this::checkNotInternal);
     }
     inputs = List.copyOf(byInput.keySet());
+    upgrades.check(states);
     if (policies.anyDeadLetters() && reads(deadLetterTopic())) {
       throw new SemelException(
           "The pipeline %s reads its own dead letters, so a bad record could go round for ever. Read them in another pipeline."
@@ -213,9 +221,8 @@ public final class Plan {
     return new TopicPartition(changelogTopic(task.stage()), task.partition());
   }
 
-  /** No pipeline's name has the two dashes, so no two pipelines can share a changelog. */
   public String changelogTopic(String stage) {
-    return pipeline + "--" + stage + "-changelog";
+    return Names.changelogTopic(pipeline, stage);
   }
 
   public String controlTopic() {
@@ -228,6 +235,37 @@ public final class Plan {
 
   public TopicPartition redrivePartition() {
     return Names.redrivePartition(pipeline);
+  }
+
+  public Upgrades upgrades() {
+    return upgrades;
+  }
+
+  public Codecs codecs() {
+    return codecs;
+  }
+
+  /** Returns every state by its name, in order. */
+  public Map<String, StateSpec> states() {
+    return states;
+  }
+
+  public Stage stageOf(StateSpec state) {
+    return Objects.requireNonNull(byState.get(state.name()));
+  }
+
+  public Outline outline() {
+    return Outline.of(this);
+  }
+
+  /** Returns one more than the highest id of a step. */
+  public int stepCount() {
+    return 1
+        + stages.stream()
+            .flatMap(stage -> stage.steps().stream())
+            .mapToInt(Step::id)
+            .max()
+            .orElse(0);
   }
 
   public Policies policies() {

@@ -97,6 +97,11 @@ public final class Stage {
     return work(Step.Operate.class).flatMap(work -> work.tables().stream()).toList();
   }
 
+  /** Returns a topic whose keys are those of its states. */
+  public TopicSpec keys() {
+    return work(Step.Entry.class).findFirst().orElseThrow().topic();
+  }
+
   public List<StateSpec> states() {
     return states;
   }

@@ -9,6 +9,7 @@ import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
 import java.util.ArrayDeque;
@@ -40,6 +41,7 @@ final class CommitLoop extends Loop {
   private boolean waiting;
   private long waitUntilNanos;
   private long lastTickNanos;
+  private long begunNanos;
 
   CommitLoop(Worker worker, Environment environment, Writer writer) {
     this.worker = worker;
@@ -147,11 +149,17 @@ final class CommitLoop extends Loop {
     if (call instanceof Effect.OpenProducer) {
       writer.open();
     } else if (call instanceof Effect.BeginWithOffsets begin) {
+      begunNanos = environment.scheduler().nanos();
       writer.beginWithOffsets(begin.offsets(), begin.group());
     } else if (call instanceof Effect.SendRecords send) {
+      if (environment.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
+        begunNanos = environment.scheduler().nanos();
+      }
       send.parts().forEach(this::send);
     } else if (call instanceof Effect.CommitRecords) {
       writer.commit();
+      environment.vitals().commits.increment();
+      environment.vitals().commitNanos.add(environment.scheduler().nanos() - begunNanos);
     } else if (call instanceof Effect.Abort) {
       writer.abort();
     } else if (call instanceof Effect.ReadStamps read) {
@@ -175,6 +183,7 @@ final class CommitLoop extends Loop {
   }
 
   private Event failed(KafkaFault fault) {
+    environment.vitals().aborts.increment();
     if (fault.kind() == FailureKind.GROUP_MOVED || fault.kind() == FailureKind.FATAL || ending()) {
       LOG.debug("{}: {}", worker, fault.getMessage());
     } else {
@@ -210,6 +219,7 @@ final class CommitLoop extends Loop {
     if (feed != null) {
       useStore(part.tenure(), () -> feed.apply(part.changes()));
     }
+    environment.vitals().recordsOut.add(part.outputs().records());
     environment.deployment().noteCommitted(part.offsets().keySet());
   }
 

@@ -40,9 +40,12 @@ final class DeadLetterBox {
     this.nextReportNanos = environment.scheduler().nanos();
   }
 
-  /** Notes input, which earns its share. */
-  void took(int records) {
-    excess = Math.max(0, excess - records * policies.deadShare());
+  /**
+   * Notes input, which earns its share. That is kept only for the records that are waiting, and may
+   * yet fail.
+   */
+  void took(int records, int waiting) {
+    excess = Math.max(-waiting, excess - records * policies.deadShare());
   }
 
   /** Returns the excess, for the stamp. */
@@ -81,6 +84,7 @@ final class DeadLetterBox {
     }
     latest = whole;
     unreported++;
+    environment.vitals().deadLetters.increment();
     reportIfDue();
   }
 

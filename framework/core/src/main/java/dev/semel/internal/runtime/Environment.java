@@ -9,6 +9,7 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.state.Codecs;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public record Environment(
     Clients clients,
     Shelf shelf,
     Tables tables,
+    Vitals vitals,
     Scheduler scheduler,
     Consumer<Throwable> onFailure)
     implements Surroundings {
@@ -42,8 +44,13 @@ public record Environment(
   }
 
   @Override
-  public String lineage() {
-    return plan.pipeline() + " 0";
+  public Codecs codecs() {
+    return plan.codecs();
+  }
+
+  @Override
+  public int incarnation() {
+    return deployment.incarnation();
   }
 
   @Override

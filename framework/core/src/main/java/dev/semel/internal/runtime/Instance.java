@@ -5,7 +5,6 @@ import dev.semel.SemelException;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
-import dev.semel.internal.metrics.InstanceMeters;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -49,6 +48,8 @@ public final class Instance {
   private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
   private final Environment environment;
+  private final RocksStores stores;
+  private final KafkaClients clients;
   private final Crew crew;
 
   /** Set once loops are being ended; what they throw from then on is a result of that. */
@@ -66,14 +67,18 @@ public final class Instance {
           Objects.requireNonNullElse(clientSettings.groupInstanceId(), directory.instanceId());
       String run = UUID.randomUUID().toString().substring(0, 13);
       MemoryBudget budget = MemoryBudget.of(settings);
-      RocksStores stores =
-          new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
+      stores = new RocksStores(directory.stores(), budget.rocksBytes(), budget.packedBytes());
       resources.add(stores::close);
-      environment = connect(plan, settings, clientSettings, budget, stores, id, run);
+      if (plan.stages().stream().anyMatch(Stage::stateful)) {
+        stores.preload();
+      }
+      clients = KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), id, 0));
+      resources.add(() -> clients.close(Duration.ZERO));
+      environment = deploy(plan, settings, clientSettings, budget, id, run);
       crew = new Crew(environment, this::requestStop);
       resources.add(crew::end);
       crew.start(run);
-      resources.add(InstanceMeters.register(plan.pipeline(), id, stores::usedBytes)::close);
+
     } catch (RuntimeException e) {
       ending = true;
       resources.close();
@@ -85,20 +90,13 @@ public final class Instance {
     supervisor.start();
   }
 
-  private Environment connect(
+  private Environment deploy(
       Plan plan,
       Settings settings,
       ClientSettings clientSettings,
       MemoryBudget budget,
-      RocksStores stores,
       String instanceId,
       String run) {
-    if (plan.stages().stream().anyMatch(Stage::stateful)) {
-      stores.preload();
-    }
-    KafkaClients clients =
-        KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), instanceId, 0));
-    resources.add(() -> clients.close(Duration.ZERO));
     if (settings.guarantee() == Guarantee.EXACTLY_ONCE
         && clients.cluster().transactionVersion() < 2) {
       LOG.warn(
@@ -121,12 +119,34 @@ public final class Instance {
         clients,
         new Shelf(stores),
         new Tables(),
+        new Vitals(plan),
         scheduler,
         this::fail);
   }
 
   public Environment environment() {
     return environment;
+  }
+
+  public KafkaClients clients() {
+    return clients;
+  }
+
+  /** Returns RocksDB's cached blocks and memtables. */
+  public long nativeBytes() {
+    return stores.usedBytes();
+  }
+
+  /**
+   * Has something closed with the instance, before all that it opened itself; at once if it has
+   * stopped.
+   */
+  public void own(Runnable closer) {
+    resources.add(closer);
+  }
+
+  public boolean stopping() {
+    return stopWanted.isDone();
   }
 
   public List<Worker> workers() {

@@ -264,8 +264,8 @@ final class OpenEpoch {
     if (stretch instanceof Stretch.Turns turns) {
       return index -> requireNonNull(room).take(turns.turns().get(index));
     }
-    return stretch instanceof Stretch.Raise raise
-        ? index -> raise.input().raise(raise.to())
+    return stretch instanceof Stretch.Chore chore
+        ? index -> chore.work().run()
         : index -> chain.fireNext();
   }
 

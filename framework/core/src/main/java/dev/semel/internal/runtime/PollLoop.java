@@ -64,6 +64,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private volatile boolean drainedWhole = true;
 
   private volatile boolean drained;
+  private volatile boolean member;
 
   PollLoop(
       Worker worker,
@@ -169,6 +170,11 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         });
   }
 
+  /** Returns whether the worker has joined its group, and is not leaving. */
+  boolean member() {
+    return member && !ending();
+  }
+
   /** Returns whether the worker has stopped with all of its work committed. */
   boolean stoppedWhole() {
     return drained && drainedWhole;
@@ -260,6 +266,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   @Override
   public void assigned(Collection<TopicPartition> partitions) {
     ownership.assign(partitions);
+    environment.vitals().rebalances.increment();
     List<Tenure> begun = beginTenures();
     if (!begun.isEmpty()) {
       LOG.info("{} takes the tasks {}.", worker, tasksOf(begun));
@@ -387,7 +394,9 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   /** Tells the commit thread the group's metadata and the tenures, as one value. */
   private void publish() {
-    publish(new Membership(reader.group(), ownership.tenures()));
+    Membership membership = new Membership(reader.group(), ownership.tenures());
+    member = membership.group().generationId() > 0 && !stopping;
+    publish(membership);
   }
 
   /**

@@ -156,6 +156,7 @@ final class ProcessLoop extends Loop {
             }
             inbox.removeIf(queued -> queued.task == task);
             task.close();
+            environment.vitals().forget(tenure);
             tasks.remove(tenure);
             progress.remove(tenure);
             worker.committer().release(tenure);
@@ -426,6 +427,7 @@ final class ProcessLoop extends Loop {
 
   @Override
   public void close() {
+    tasks.values().forEach(Task::close);
     progress.clear();
   }
 }

@@ -18,8 +18,8 @@ final class RedriveCursor {
   /** Whether a batch from {@link #next} on is in the inbox. */
   private boolean served;
 
-  RedriveCursor(TaskStart start, long endAtStart) {
-    saved = start.greatest(Stamp::redriven);
+  RedriveCursor(TaskStart start, long floor, long endAtStart) {
+    saved = Math.max(floor, start.greatest(Stamp::redriven));
     if (start.offsetsWereSet() && endAtStart > 0) {
       LOG.warn(
           "The offsets of the task {} were set by hand, so it takes all redrives so far for done.",

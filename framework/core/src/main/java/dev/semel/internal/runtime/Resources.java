@@ -10,12 +10,17 @@ final class Resources {
   private static final Logger LOG = LoggerFactory.getLogger(Resources.class);
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
+  private boolean closed;
 
   synchronized void add(Runnable closer) {
     closers.addFirst(closer);
+    if (closed) {
+      close();
+    }
   }
 
   synchronized void close() {
+    closed = true;
     while (!closers.isEmpty()) {
       try {
         closers.removeFirst().run();

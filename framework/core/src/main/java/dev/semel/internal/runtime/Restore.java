@@ -154,6 +154,10 @@ final class Restore {
     }
   }
 
+  TaskReport report() {
+    return TaskReport.starting(at.nextOffset(), end.offset);
+  }
+
   boolean changedStore() {
     return records > 0;
   }

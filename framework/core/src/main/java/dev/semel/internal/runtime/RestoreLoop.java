@@ -94,6 +94,7 @@ final class RestoreLoop extends Loop {
   }
 
   void start(Tenure tenure) {
+    environment.vitals().report(tenure, TaskReport.starting(0, 0));
     post(() -> entries.put(tenure, new Entry(tenure, environment.scheduler().nanos())));
   }
 
@@ -103,6 +104,7 @@ final class RestoreLoop extends Loop {
   }
 
   private void close(Entry entry) {
+    environment.vitals().forget(entry.tenure);
     if (entry.restore != null) {
       entry.restore.stopReading();
     }
@@ -188,6 +190,7 @@ final class RestoreLoop extends Loop {
       return;
     }
     environment.deployment().verify();
+    environment.deployment().checkStillCurrent();
     Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
     stable.forEach((input, offset) -> offset.ifPresent(found -> committed.put(input, found)));
     Map<TopicPartition, Position> positions = startPositions.of(inputsOf(settled), committed);
@@ -244,6 +247,8 @@ final class RestoreLoop extends Loop {
       if (restore != null && batch != null) {
         restore.accept(batch);
         restore.checkFeasible();
+        environment.vitals().restored.add(batch.size());
+        environment.vitals().report(entry.tenure, restore.report());
       }
       runIfLevel(entry);
     } catch (StoreFault e) {
@@ -271,13 +276,18 @@ final class RestoreLoop extends Loop {
         return;
       }
       // The control topic hears of a first commit only after it, so it may have missed this one.
+      // A stage that has just moved behind a shuffle does have state and no offsets.
       if (start.committed().isEmpty()
+          && !plan.stage(entry.tenure.task().stage()).sources().isEmpty()
           && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE
           && restore.hasState()) {
         entry.start = null;
         entry.stateWithoutOffsets = true;
         return;
       }
+    }
+    if (entry.store != null) {
+      Housekeeping.checkPlacement(environment, entry.tenure.task(), entry.store);
     }
     worker.poller().started(start);
   }

@@ -110,8 +110,7 @@ final class StartPositions {
     throw new SemelException(
         ("The pipeline %s has committed before, but its offset for topic %s, partition %d, is gone:"
                 + " it expired or was deleted. Semel neither skips nor rereads unasked. Set the"
-                + " offset with kafka-consumer-groups.sh --group %s --reset-offsets, or run the"
-                + " pipeline under a new name.")
+                + " offset with: semel replay %s")
             .formatted(pipeline, partition.topic(), partition.partition(), pipeline));
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Units of work that a task does in one go, and one entry of its journal. */
-sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise, Stretch.Turns {
+sealed interface Stretch permits Run, Stretch.Firings, Stretch.Turns, Stretch.Chore {
   int from();
 
   int toExclusive();
@@ -60,8 +60,12 @@ sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise, Stretch.Tu
     }
   }
 
-  /** A source's event time moves with no record. */
-  record Raise(TaskClock.Input input, TimeStatus to) implements Stretch {
+  /** One piece of work that is no record's, as when a source's event time moves by itself. */
+  record Chore(Runnable work) implements Stretch {
+    static Chore raising(TaskClock.Input input, TimeStatus to) {
+      return new Chore(() -> input.raise(to));
+    }
+
     @Override
     public int from() {
       return 0;
@@ -73,7 +77,7 @@ sealed interface Stretch permits Run, Stretch.Firings, Stretch.Raise, Stretch.Tu
     }
 
     @Override
-    public Raise slice(int first, int endExclusive) {
+    public Chore slice(int first, int endExclusive) {
       return this;
     }
   }

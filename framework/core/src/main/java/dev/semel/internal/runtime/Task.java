@@ -34,8 +34,6 @@ import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One task during one tenure: its positions, and its open epoch. Processing thread only. */
 final class Task {
@@ -44,9 +42,7 @@ final class Task {
   /** The wall clock may be set, so a task does not sleep all the way to its next timer. */
   private static final long LONGEST_TIMER_SLEEP_MILLIS = 250;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Task.class);
   private static final int MAX_TURNS = 512;
-  private static final long FULL_REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final Tenure tenure;
   private final Holding holding;
@@ -61,6 +57,9 @@ final class Task {
   private final DeadLetterBox deadLetters;
   private final RedriveCursor redrives;
   private final Pulse pulse;
+  private final TaskVitals vitals;
+  private final Housekeeping housekeeping;
+  private final List<String> sources;
   private final Announcer announcer;
   private final Scheduler scheduler;
   private final boolean looksUp;
@@ -79,7 +78,6 @@ final class Task {
   private boolean offsetsDue;
 
   private boolean broken;
-  private long nextFullReportNanos;
 
   /** An offset that the changelog reaches once all that is sealed has committed. */
   private long changelogReach;
@@ -103,14 +101,15 @@ final class Task {
             || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due());
     scheduler = environment.scheduler();
     Stage stage = environment.plan().stage(tenure.task().stage());
-    nextFullReportNanos = scheduler.nanos() + FULL_REPORT_NANOS;
+    vitals = new TaskVitals(environment, tenure, stage);
+    sources = stage.sources();
     looksUp = !stage.tables().isEmpty();
     store = start.store();
     TaskState state = null;
     if (store != null) {
       state =
           new TaskState(
-              environment.plan().pipeline(),
+              environment.codecs(),
               environment.deployment().stateIds(),
               new StateCache(
                   store,
@@ -142,14 +141,20 @@ final class Task {
       shop.addRoom(environment.budget().waitingBytes() / environment.tasks(stage.name()));
     }
     room = shop.room();
-    Chain chain = new Chain(stage, shop);
-    redrives = new RedriveCursor(start, environment.deployment().redrivesAtStart());
+    Chain chain = new Chain(stage, shop, vitals.entered);
+    housekeeping = new Housekeeping(environment, stage, state);
+    redrives =
+        new RedriveCursor(
+            start,
+            environment.deployment().redriveFloor(),
+            environment.deployment().redrivesAtStart());
     offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
     deadLetters =
         new DeadLetterBox(environment, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
     verdicts = new Verdicts(environment, shop, chain, deadLetters);
     open =
         new OpenEpoch(chain, shop, state, sink, pulse, holding, verdicts, this::saved, abandoned);
+    vitals.report(store, time, room);
     List<ShuffleTopic> timedShuffles =
         stage.sent().stream()
             .filter(ShuffleSpec::timed)
@@ -163,7 +168,8 @@ final class Task {
       redrives.saved(run);
     } else {
       savedPositions.put(run.batch().partition(), run.positionAfter());
-      deadLetters.took(run.toExclusive() - run.from());
+      deadLetters.took(run.toExclusive() - run.from(), room == null ? 0 : room.size());
+      vitals.took(run, sources.contains(run.batch().partition().topic()));
     }
   }
 
@@ -199,7 +205,8 @@ final class Task {
   boolean hasFirings(boolean onWallClockToo) {
     return !broken
         && ((room != null && room.hasTurns())
-            || (accepting() && (onWallClockToo ? alarms.due() : alarms.dueInEventTime()))
+            || (accepting()
+                && (onWallClockToo ? alarms.due() || housekeeping.due() : alarms.dueInEventTime()))
             || time.dueClose(positions, redrives.next()) != null);
   }
 
@@ -210,7 +217,11 @@ final class Task {
       room.turnsTaken(open.process(new Stretch.Turns(room.nextTurns(MAX_TURNS)), maxBytes));
     } else {
       Stretch close = time.dueClose(positions, redrives.next());
-      open.process(close != null ? close : Stretch.Firings.ALL, maxBytes);
+      open.process(
+          close != null
+              ? close
+              : alarms.due() ? Stretch.Firings.ALL : new Stretch.Chore(housekeeping::purgeSome),
+          maxBytes);
     }
   }
 
@@ -240,30 +251,17 @@ final class Task {
     if (room != null) {
       sleep =
           Math.min(
-              room.full() ? Math.min(sleep, FULL_REPORT_NANOS) : sleep,
+              Math.min(sleep, vitals.watch(room, nowNanos)),
               room.tend(nowNanos, scheduler.millis(), mayCall));
       pulse.rest();
-      reportIfFull(room, nowNanos);
     }
     long timer = alarms.nextWallClockTime();
-    if (timer == Agenda.NEVER) {
+    if (timer == Agenda.NEVER || !accepting()) {
       return sleep;
     }
     long millis =
         Math.max(1, Math.min(LONGEST_TIMER_SLEEP_MILLIS, timer + 1 - time.clock.nowMillis()));
     return Math.min(sleep, TimeUnit.MILLISECONDS.toNanos(millis));
-  }
-
-  private void reportIfFull(WaitingRoom waiting, long nowNanos) {
-    if (!waiting.full()) {
-      nextFullReportNanos = nowNanos + FULL_REPORT_NANOS;
-    } else if (nowNanos - nextFullReportNanos >= 0) {
-      nextFullReportNanos = nowNanos + 12 * FULL_REPORT_NANOS;
-      LOG.warn(
-          "The task {} takes no more input for now, since too many records wait. It {}.",
-          tenure.task(),
-          waiting.oldest().orElseThrow());
-    }
   }
 
   Tenure tenure() {
@@ -346,8 +344,10 @@ final class Task {
     openRoom();
     Changes changes = open.seal(epochStamp.epoch());
     announcer.announceIfDue(scheduler.nanos());
+    vitals.sealed(cache);
     boolean due =
         alarms.due()
+            || housekeeping.due()
             || (room != null && !room.isEmpty())
             || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
     Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
@@ -379,6 +379,7 @@ final class Task {
     if (room != null && !broken) {
       room.committed(epoch);
     }
+    vitals.report(store, time, room);
   }
 
   long cacheBytes() {

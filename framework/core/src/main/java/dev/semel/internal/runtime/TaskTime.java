@@ -128,12 +128,12 @@ final class TaskTime {
   }
 
   /** Returns the closing of a source that has reached the end of its run, if there is one. */
-  Stretch.@Nullable Raise dueClose(Map<TopicPartition, Position> positions, long redriven) {
+  Stretch.@Nullable Chore dueClose(Map<TopicPartition, Position> positions, long redriven) {
     Ends ends = environment.ends();
     if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
         if (!source.input.closed() && offset(positions, source) >= ends.of(source.partition)) {
-          return new Stretch.Raise(
+          return Stretch.Chore.raising(
               source.input, new TimeStatus(TimeStatus.NO_TIME, false, true, false));
         }
       }
@@ -144,8 +144,8 @@ final class TaskTime {
   /**
    * Returns the moves of idle sources. A run to the end has none, so that it goes by the log alone.
    */
-  List<Stretch.Raise> review(Board board, Map<TopicPartition, Position> positions) {
-    List<Stretch.Raise> raises = new ArrayList<>();
+  List<Stretch.Chore> review(Board board, Map<TopicPartition, Position> positions) {
+    List<Stretch.Chore> raises = new ArrayList<>();
     backlogged =
         sources.keySet().stream()
             .filter(own -> board.rows().containsKey(own) && board.rows().get(own).backlogged())
@@ -160,7 +160,7 @@ final class TaskTime {
               ? null
               : source.idleness.review(board, offset(positions, source), source.input.status());
       if (to != null) {
-        raises.add(new Stretch.Raise(source.input, to));
+        raises.add(Stretch.Chore.raising(source.input, to));
       }
     }
     reportIfDue();
@@ -191,6 +191,7 @@ final class TaskTime {
     }
     long setAside = input.seal();
     if (setAside > 0) {
+      environment.vitals().setAside.add(setAside);
       unreported.merge(partition, setAside, Long::sum);
       reportIfDue();
     }

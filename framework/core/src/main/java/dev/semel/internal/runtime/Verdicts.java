@@ -59,6 +59,7 @@ final class Verdicts {
         waiter = waiterFor(segment, letter);
         room.add(waiter);
       }
+      environment.vitals().retries.increment();
       room.postpone(waiter, environment.scheduler().millis() + rule.backoffMillis(attempts));
     } else if ((rule.deadLetter() || letter.redriven()) && scope != Rejection.Scope.NO_POLICY) {
       // A redriven one cannot be mended or skipped where it lies, so it must not stop the pipeline.

@@ -26,11 +26,23 @@ final class Watchdog {
   private long lastLookNanos;
   private long spellSeenNanos;
   private long stuckNanos;
+  private volatile String slow = "";
 
   Watchdog(Pulse pulse, Duration limit, Supplier<StackTraceElement[]> stack) {
     this.pulse = pulse;
     this.limit = limit;
     this.stack = stack;
+  }
+
+  private static String subjectOf(@Nullable Origin origin) {
+    return origin == null ? "a timer or window" : "the record at " + origin;
+  }
+
+  /**
+   * Returns a clause on a record that has taken a second or more so far, or nothing. Any thread.
+   */
+  String slow() {
+    return slow;
   }
 
   /** Returns the failure to stop with, if one record has taken the whole limit. */
@@ -52,6 +64,14 @@ final class Watchdog {
     lastIndex = index;
     lastReleased = released;
     lastLookNanos = nowNanos;
+    slow =
+        spell == null || stuckNanos < MAX_COUNTED_GAP_NANOS
+            ? ""
+            : "has been in the step '%s' for %d s, with %s"
+                .formatted(
+                    spell.chain.nameOf(pulse.cursor.step()),
+                    TimeUnit.NANOSECONDS.toSeconds(stuckNanos),
+                    subjectOf(spell.stretch.origin(index)));
     if (spell == null || stuckNanos < limit.toNanos()) {
       return null;
     }
@@ -63,10 +83,7 @@ final class Watchdog {
     return new BadRecordException(
         ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
                 + " Nothing of that is committed. Make the step return, or raise the limit.")
-            .formatted(
-                step,
-                origin == null ? "a timer or window" : "the record at " + origin,
-                limit.toMillis()),
+            .formatted(step, subjectOf(origin), limit.toMillis()),
         origin,
         step,
         true,

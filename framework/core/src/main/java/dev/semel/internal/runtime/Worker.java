@@ -32,6 +32,8 @@ public final class Worker {
   private final String name;
   private final String run;
   private final Rebuilds rebuilds = new Rebuilds();
+  private final Pulse pulse = new Pulse();
+  private final Watchdog watchdog;
   private final PollLoop poller;
   private final ProcessLoop processor;
   private final CommitLoop committer;
@@ -49,11 +51,11 @@ public final class Worker {
     this.name = identity.pipeline() + "-" + index;
     this.run = run;
     Clients clients = environment.clients();
-    Pulse pulse = new Pulse();
+
     processor = new ProcessLoop(this, environment, pulse);
     committer = new CommitLoop(this, environment, clients.writer(identity));
     restorer = new RestoreLoop(this, environment, clients.changelogReader(identity));
-    Watchdog watchdog =
+    watchdog =
         new Watchdog(
             pulse, environment.clientSettings().maxPollInterval(), () -> strand(processor).stack());
     Candidacy candidacy = new Candidacy(environment, identity);
@@ -106,6 +108,20 @@ public final class Worker {
 
   public List<PartitionProgress> progress() {
     return processor.progress();
+  }
+
+  public boolean member() {
+    return poller.member();
+  }
+
+  /** Returns a clause on a record that holds up all of its tasks, or nothing. */
+  public String slowRecord() {
+    return watchdog.slow();
+  }
+
+  /** Returns the id of the step that is running, or a negative number. */
+  public int runningStep() {
+    return pulse.spell() == null ? -1 : pulse.cursor.step();
   }
 
   /** Begins to stop: commits what it can by the deadline, and leaves the group. */

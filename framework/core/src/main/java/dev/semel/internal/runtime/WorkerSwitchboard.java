@@ -31,6 +31,11 @@ final class WorkerSwitchboard implements Switchboard {
   }
 
   @Override
+  public long nanos() {
+    return environment.scheduler().nanos();
+  }
+
+  @Override
   public int workers() {
     return environment.budget().workers();
   }

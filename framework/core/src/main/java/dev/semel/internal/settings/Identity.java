@@ -10,6 +10,11 @@ public record Identity(String pipeline, String groupInstanceId) {
     return new Identity(pipeline, worker == 0 ? instanceId : instanceId + "-worker" + worker);
   }
 
+  /** Returns the instance that the worker with this {@code group.instance.id} belongs to. */
+  public static String instanceOf(String groupInstanceId) {
+    return groupInstanceId.replaceFirst("-worker\\d+$", "");
+  }
+
   public String transactionalId() {
     return transactionalIdPrefix(pipeline) + groupInstanceId;
   }

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
 /** What an author set, checked: Semel's own settings, and those of each client. Immutable. */
@@ -47,6 +48,9 @@ public final class Settings {
           .define(
               "state.memory.bytes", ConfigDef.Type.LONG, 256L << 20, atLeast(8L << 20), MEDIUM, "")
           .define("replication.factor", ConfigDef.Type.SHORT, null, MEDIUM, "")
+          .define("http.listen", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define("http.advertised", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define("http.token", ConfigDef.Type.PASSWORD, "", MEDIUM, "")
           .define("run.to.end", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("run.keep.open", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("connect.timeout.ms", ConfigDef.Type.INT, 8_000, atLeast(100), MEDIUM, "")
@@ -202,6 +206,20 @@ public final class Settings {
   /** Returns the replication of the topics that Semel creates, or null for the broker's default. */
   public @Nullable Short replicationFactor() {
     return (Short) own.get("replication.factor");
+  }
+
+  /** Returns [HOST:]PORT, or nothing if there is to be no HTTP. */
+  public String httpListen() {
+    return own("http.listen", String.class);
+  }
+
+  public String httpAdvertised() {
+    return own("http.advertised", String.class);
+  }
+
+  /** Returns nothing if there is none. */
+  public String httpToken() {
+    return own("http.token", Password.class).value().strip();
   }
 
   public boolean runToEnd() {

@@ -9,5 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state the name of its state
  * @param frames null if it is not in windows
+ * @param emitsEarly whether a partial aggregate leads to a result by itself, whose failure could be
+ *     no one record's
  */
-public record Combination(String state, Fold fold, WindowSpec.@Nullable Framed frames) {}
+public record Combination(
+    String state, Fold fold, WindowSpec.@Nullable Framed frames, boolean emitsEarly) {}

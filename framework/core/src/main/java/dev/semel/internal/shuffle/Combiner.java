@@ -65,7 +65,7 @@ public final class Combiner implements Operator {
     this.fold = combination.fold();
     this.frames = combination.frames() == null ? null : new FrameFinder(combination.frames());
     this.wiring = wiring;
-    this.codec = fold.codec(surroundings.pipeline(), combination.state());
+    this.codec = fold.codec(wiring, combination.state());
     this.stateId = surroundings.stateId(combination.state());
   }
 

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
@@ -43,7 +44,7 @@ public final class KeyedList {
     this.cache = cache;
     this.scope = scope;
     this.elements = elements;
-    this.slotsCodec = new ValueCodec(state, "", Slots.SERDE, null);
+    this.slotsCodec = new ValueCodec(state, "", Slots.SERDE, null, 1, Map.of());
   }
 
   public int size() {

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,8 @@ public final class StateCache {
 
   private long savedBytes;
   private long besideBytes;
+  private long lookups;
+  private long storeReads;
 
   /** The written map entries that the store lacks, in key order. */
   private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
@@ -75,6 +78,7 @@ public final class StateCache {
 
   @Nullable Cell cached(StoredKey key) {
     Cell cell = table.find(key, key.hash());
+    lookups++;
     if (cell != null && cell.uses < 2) {
       cell.uses++;
     }
@@ -106,6 +110,7 @@ public final class StateCache {
 
   private byte @Nullable [] fromStore(byte[] key) {
     byte[] stored;
+    storeReads++;
     try {
       stored = store.get(key);
     } catch (StoreFault e) {
@@ -147,6 +152,7 @@ public final class StateCache {
       keys.add(cell.key);
     }
     List<byte @Nullable []> values;
+    storeReads += keys.size();
     try {
       values = store.getAll(keys);
     } catch (StoreFault e) {
@@ -364,6 +370,14 @@ public final class StateCache {
               cell.scannable = cell.touched || cell.changedInEpoch > appliedEpoch;
               return !cell.scannable;
             });
+  }
+
+  /** Adds the lookups since the last call to the two counts. */
+  public void count(LongAdder hits, LongAdder misses) {
+    hits.add(Math.max(0, lookups - storeReads));
+    misses.add(storeReads);
+    lookups = 0;
+    storeReads = 0;
   }
 
   /** Returns roughly how much heap the cache takes. */

@@ -1,5 +1,8 @@
 package dev.semel.internal.state;
 
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param entryKeys the serde of a map's keys; null for the other kinds
  * @param initial what a value or an accumulator starts as; null for the other kinds
  * @param expiryMillis how long a key keeps it unused, or 0 for ever
+ * @param contents the author's serdes whose bytes it holds
+ * @param result makes what a query shows of a value
  */
 public record StateSpec(
     String name,
@@ -18,7 +23,9 @@ public record StateSpec(
     Serde<?> values,
     @Nullable Serde<?> entryKeys,
     @Nullable Object initial,
-    long expiryMillis) {
+    long expiryMillis,
+    List<Serde<?>> contents,
+    Function<Object, @Nullable Object> result) {
   public static final String VALUE = "value";
   public static final String MAP = "map";
   public static final String LIST = "list";
@@ -26,10 +33,54 @@ public record StateSpec(
   /** An async step, whose records are kept with all others that wait in its stage. */
   public static final String CALLS = "step that makes calls";
 
+  /** What the kind of a window of frames starts with. */
+  public static final String WINDOW = "window of ";
+
+  private static final Function<Object, @Nullable Object> AS_IT_IS = Objects::requireNonNull;
   private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
   /** No author's name has it, so a step can derive further names from one. */
   private static final String SEPARATOR = ":";
+
+  public StateSpec(
+      String name,
+      String kind,
+      Serde<?> values,
+      @Nullable Serde<?> entryKeys,
+      @Nullable Object initial,
+      long expiryMillis) {
+    this(
+        name,
+        kind,
+        values,
+        entryKeys,
+        initial,
+        expiryMillis,
+        entryKeys == null ? List.of(values) : List.of(values, entryKeys),
+        AS_IT_IS);
+  }
+
+  public StateSpec holding(Serde<?>... serdes) {
+    return new StateSpec(
+        name, kind, values, entryKeys, initial, expiryMillis, List.of(serdes), result);
+  }
+
+  public StateSpec showing(Function<Object, @Nullable Object> finisher) {
+    return new StateSpec(name, kind, values, entryKeys, initial, expiryMillis, contents, finisher);
+  }
+
+  /**
+   * Returns whether each of its cells is one value of the author's serde, which can be queried and
+   * migrated.
+   */
+  public boolean plain() {
+    return List.of(VALUE, MAP, LIST).contains(kind) || kind.startsWith(WINDOW);
+  }
+
+  /** Returns the name of the state that the one with this name serves, or else that name. */
+  public static String ownerOf(String name) {
+    return name.split(SEPARATOR, -1)[0];
+  }
 
   /** Returns the state of a step that lays out its own bytes. */
   public static StateSpec ofBytes(String name, String kind) {
@@ -46,7 +97,7 @@ public record StateSpec(
   }
 
   public StateSpec expiringAfter(long millis) {
-    return new StateSpec(name, kind, values, entryKeys, initial, millis);
+    return new StateSpec(name, kind, values, entryKeys, initial, millis, contents, result);
   }
 
   /** Returns whether its records make sense one by one, as they must without transactions. */

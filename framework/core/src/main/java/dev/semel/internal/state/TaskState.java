@@ -2,17 +2,19 @@ package dev.semel.internal.state;
 
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.serialization.Serdes;
+import org.jspecify.annotations.Nullable;
 
 /** Binds declared states to one task's cache. */
 public final class TaskState {
-  private final String pipeline;
+  private final Codecs codecs;
   private final Map<String, Integer> ids;
   private final StateCache cache;
   private final KeyScope scope;
 
   /** {@code ids} gives each state's name the id that the control topic has for it. */
-  public TaskState(String pipeline, Map<String, Integer> ids, StateCache cache) {
-    this.pipeline = pipeline;
+  public TaskState(Codecs codecs, Map<String, Integer> ids, StateCache cache) {
+    this.codecs = codecs;
     this.ids = ids;
     this.cache = cache;
     this.scope = new KeyScope(cache);
@@ -34,7 +36,7 @@ public final class TaskState {
   public KeyedMap map(StateSpec spec) {
     // A topic of its own for the keys' serde, or a registry would file both under one subject.
     return new KeyedMap(
-        id(spec), cache, scope, codec(spec), spec, pipeline + "-" + spec.name() + "-keys");
+        id(spec), cache, scope, codec(spec), spec, codecs.topic(spec.name() + "-keys"));
   }
 
   public KeyedList list(StateSpec spec) {
@@ -58,11 +60,31 @@ public final class TaskState {
     return spec.kind().equals(StateSpec.MAP) ? map(spec)::clear : list(spec)::clear;
   }
 
+  /**
+   * Deletes up to so many entries of a state that has left the pipeline, and returns the key to go
+   * on from, or null.
+   */
+  public byte @Nullable [] purge(int id, byte @Nullable [] from, int most) {
+    RangeScan scan =
+        new RangeScan(
+            cache,
+            codecs.of("dropped", Serdes.ByteArray(), null),
+            from == null ? StoredKeys.startOf(id) : from,
+            StoredKeys.startOf(id + 1));
+    for (int deleted = 0; scan.advance(); deleted++) {
+      if (deleted == most) {
+        return scan.key();
+      }
+      cache.writeScannable(scan.cell(), null);
+    }
+    return null;
+  }
+
   private int id(StateSpec spec) {
     return Objects.requireNonNull(ids.get(spec.name()));
   }
 
   private ValueCodec codec(StateSpec spec) {
-    return ValueCodec.of(pipeline, spec.name(), spec.values(), spec.initial());
+    return codecs.of(spec.name(), spec.values(), spec.initial());
   }
 }

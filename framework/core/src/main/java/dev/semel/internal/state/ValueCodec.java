@@ -4,6 +4,7 @@ import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -17,17 +18,21 @@ import org.jspecify.annotations.Nullable;
  * Turns one state's objects into stored values and back.
  *
  * <p>A stored value is a format byte and the serde's bytes. Format 1 is just that. In format 2 the
- * headers that the serde added, such as a schema id, stand between the two.
+ * headers that the serde added, such as a schema id, stand between the two. A state beyond its
+ * first version puts the byte 3 and its version before either.
  */
 public final class ValueCodec {
   private static final byte PLAIN = 1;
   private static final byte WITH_HEADERS = 2;
+  private static final byte VERSIONED = 3;
 
   private static final int MAX_READ_AHEAD = 512;
   private static final int READ_AHEAD_BYTES = 1 << 20;
 
   private final String subject;
   private final String topic;
+  private final int version;
+  private final Map<Integer, Migration> migrations;
   private final Serializer<Object> serializer;
   private final Deserializer<?> deserializer;
   private final byte @Nullable [] initial;
@@ -40,15 +45,17 @@ public final class ValueCodec {
 
   private Class<?> lastImmutable = String.class;
 
-  /** States share a changelog but not a schema, so each serde is told a topic of its own. */
-  public static ValueCodec of(
-      String pipeline, String name, Serde<?> serde, @Nullable Object initial) {
-    return new ValueCodec(name, pipeline + "-" + name, serde, initial);
-  }
-
   /** {@code topic} is what the serde is told, and what a schema registry makes its subject of. */
   @SuppressWarnings("unchecked") // The public handles let in only the serde's own type.
-  ValueCodec(String state, String topic, Serde<?> serde, @Nullable Object initial) {
+  ValueCodec(
+      String state,
+      String topic,
+      Serde<?> serde,
+      @Nullable Object initial,
+      int version,
+      Map<Integer, Migration> migrations) {
+    this.version = version;
+    this.migrations = migrations;
     this.subject = "a value of the state '" + state + "'";
     this.topic = topic;
     this.serializer = (Serializer<Object>) serde.serializer();
@@ -104,6 +111,17 @@ public final class ValueCodec {
   }
 
   public byte[] encode(Object value) {
+    byte[] stored = encodeBare(value);
+    return version == 1
+        ? stored
+        : ByteBuffer.allocate(2 + stored.length)
+            .put(VERSIONED)
+            .put((byte) version)
+            .put(stored)
+            .array();
+  }
+
+  private byte[] encodeBare(Object value) {
     Headers headers = new RecordHeaders();
     byte[] payload;
     try {
@@ -128,6 +146,31 @@ public final class ValueCodec {
   }
 
   public Object decode(byte[] stored) {
+    boolean versioned = stored.length > 2 && stored[0] == VERSIONED;
+    int written = versioned ? Byte.toUnsignedInt(stored[1]) : 1;
+    byte[] bare = versioned ? Arrays.copyOfRange(stored, 2, stored.length) : stored;
+    return written == version ? decodeBare(bare, deserializer) : migrate(bare, written);
+  }
+
+  private Object migrate(byte[] bare, int written) {
+    Migration migration = migrations.get(written);
+    if (migration == null) {
+      throw new Rejection(subject + " is of version " + written + ", which has no migration")
+          .within(Rejection.Scope.NO_POLICY);
+    }
+    Object old = decodeBare(bare, migration.serde().deserializer());
+    try {
+      // Through the serde, which shows a result of the wrong type here and not in a step.
+      return decodeBare(
+          encodeBare(Objects.requireNonNull(migration.function().apply(old), "It returned null")),
+          deserializer);
+    } catch (RuntimeException e) {
+      throw new Rejection(subject + " cannot be migrated from version " + written, e)
+          .within(Rejection.Scope.NO_POLICY);
+    }
+  }
+
+  private Object decodeBare(byte[] stored, Deserializer<?> reader) {
     if (stored.length == 0 || (stored[0] != PLAIN && stored[0] != WITH_HEADERS)) {
       throw new Rejection(subject + " has a format that this version of Semel does not know")
           .within(Rejection.Scope.NO_POLICY);
@@ -144,7 +187,7 @@ public final class ValueCodec {
         headers = new RecordHeaders();
       }
       byte[] payload = Arrays.copyOfRange(stored, start, stored.length);
-      value = deserializer.deserialize(topic, headers, payload);
+      value = reader.deserialize(topic, headers, payload);
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be decoded", e).within(Rejection.Scope.NO_POLICY);
     }

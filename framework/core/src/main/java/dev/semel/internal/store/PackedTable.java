@@ -192,6 +192,17 @@ final class PackedTable {
     }
   }
 
+  /** Gives a page the entries of a slab that it wants, deleted ones too. */
+  void readInto(long slabNumber, Page page) {
+    byte[] slab = slab(slabNumber);
+    for (int at = ALIGNMENT; hasEntry(slab, at); at += field(slab, at)) {
+      if (slab[at + STATUS] != DEAD
+          && page.wants(slab, at + HEADER_BYTES, field(slab, at + KEY_LENGTH))) {
+        page.put(keyAt(slab, at), valueAt(slab, at));
+      }
+    }
+  }
+
   /** Returns the id that starts the stored key at {@code at}. */
   static int stateId(byte[] bytes, int at) {
     return ((bytes[at] & 0xFF) << 8) | (bytes[at + 1] & 0xFF);

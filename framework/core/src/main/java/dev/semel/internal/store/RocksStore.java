@@ -130,11 +130,11 @@ final class RocksStore implements Store {
 
   @Override
   public Changes scan(byte[] from, byte[] toExclusive, int limit) {
-    return scan(from, toExclusive, limit, Long.MAX_VALUE);
+    return peek(from, toExclusive, limit, Long.MAX_VALUE);
   }
 
   @Override
-  public Changes scan(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
+  public Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
     return call(
         "read",
         db -> {

@@ -20,8 +20,12 @@ public interface Store extends AutoCloseable {
   /** Returns up to {@code limit} entries of the range, in unsigned byte order. */
   Changes scan(byte[] from, byte[] toExclusive, int limit);
 
-  /** As the other, but it may end early once it has more than {@code maxBytes}. */
-  default Changes scan(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
+  /**
+   * As {@link #scan}, for any thread and with no lasting cost to the store's owner. It may end
+   * early once it has more than {@code maxBytes}. Its entries are committed, but not all of one
+   * epoch.
+   */
+  default Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
     return scan(from, toExclusive, limit);
   }
 

@@ -175,6 +175,26 @@ public final class WriteBackStore implements Store {
     return disk.scan(from, toExclusive, limit);
   }
 
+  /**
+   * Goes over the table a slab at a time, and only then to the disk. An entry that leaves a slab
+   * meanwhile is in a later one, or on the disk.
+   */
+  @Override
+  public Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
+    Page page = new Page(from, toExclusive, limit, maxBytes);
+    for (long slab = 0; ; slab++) {
+      synchronized (reading) {
+        checkUsable();
+        slab = Math.max(slab, table.oldestSlab());
+        if (slab >= table.endSlab()) {
+          break;
+        }
+        table.readInto(slab, page);
+      }
+    }
+    return page.over(disk);
+  }
+
   @Override
   public void apply(Changes changes, long fromOffset, Checkpoint reached) {
     apply(changes, fromOffset, reached, changes.size());
@@ -248,7 +268,7 @@ public final class WriteBackStore implements Store {
     // A page that ends for its bytes has an entry that does not fit.
     Changes page =
         room
-            ? disk.scan(
+            ? disk.peek(
                 from,
                 Coverage.startOf(state + 1),
                 KEYS_PER_LOAD,

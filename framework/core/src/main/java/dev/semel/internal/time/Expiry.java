@@ -36,7 +36,10 @@ public final class Expiry {
     List<StateSpec> own = states(List.of(state), domain);
     this.deadlines = wiring.state().cells(own.get(0));
     this.agenda =
-        wiring.shop().alarms.create(wiring, domain, own.get(1), "expiry of the state", this::fire);
+        wiring
+            .shop()
+            .alarms
+            .createLast(wiring, domain, own.get(1), "expiry of the state", this::fire);
   }
 
   /** Returns what the expiry of these states keeps. */

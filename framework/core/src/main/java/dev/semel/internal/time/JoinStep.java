@@ -38,11 +38,12 @@ public record JoinStep(
 
   StateSpec cells() {
     return StateSpec.ofBytes(
-        spec.name(),
-        spec instanceof JoinSpec.Interval interval
-            ? "join within %d ms before and %d ms after"
-                .formatted(interval.beforeMillis(), interval.afterMillis())
-            : "join as of the record's time");
+            spec.name(),
+            spec instanceof JoinSpec.Interval interval
+                ? "join within %d ms before and %d ms after"
+                    .formatted(interval.beforeMillis(), interval.afterMillis())
+                : "join as of the record's time")
+        .holding(leftValues, rightValues);
   }
 
   StateSpec agenda(String role) {
@@ -103,10 +104,10 @@ public record JoinStep(
   }
 
   ValueCodec codec(Wiring wiring, boolean right) {
-    return ValueCodec.of(
-        wiring.shop().surroundings.pipeline(),
-        spec.name() + (right ? "-right" : "-left"),
-        right ? rightValues : leftValues,
-        null);
+    return wiring
+        .shop()
+        .surroundings
+        .codecs()
+        .of(spec.name() + (right ? "-right" : "-left"), right ? rightValues : leftValues, null);
   }
 }

@@ -63,7 +63,7 @@ final class SessionWindows implements Operator {
     this.fold = step.fold();
     this.gap = gap;
     this.wiring = wiring;
-    this.codec = fold.codec(wiring.shop().surroundings.pipeline(), step.name());
+    this.codec = fold.codec(wiring, step.name());
     Serde<Sessions> serde =
         Serdes.serdeFrom((topic, all) -> encode(all), (topic, bytes) -> decode(bytes));
     this.cells =

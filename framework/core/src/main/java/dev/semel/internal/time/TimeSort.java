@@ -19,7 +19,7 @@ public final class TimeSort implements Operator {
   private final Agenda agenda;
 
   public TimeSort(String name, TopicSpec keys, Serde<?> values, Wiring wiring) {
-    ValueCodec own = ValueCodec.of(wiring.shop().surroundings.pipeline(), name, values, null);
+    ValueCodec own = wiring.shop().surroundings.codecs().of(name, values, null);
     this.wiring = wiring;
     this.codec = own;
     wiring.shop().noteGroupsByTime(wiring.step());

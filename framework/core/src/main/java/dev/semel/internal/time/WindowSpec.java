@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.state.StateSpec;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -43,7 +44,7 @@ public sealed interface WindowSpec {
 
     @Override
     public String kind() {
-      return "window of " + frameMillis * framesPerWindow + " ms every " + frameMillis + " ms";
+      return StateSpec.WINDOW + frameMillis * framesPerWindow + " ms every " + frameMillis + " ms";
     }
   }
 
@@ -81,7 +82,10 @@ public sealed interface WindowSpec {
     @Override
     public String kind() {
       String from = unit == ChronoUnit.WEEKS ? " from " + firstDay : "";
-      return "window of " + (unit.name() + from).toLowerCase(Locale.ROOT) + " in " + zone.getId();
+      return StateSpec.WINDOW
+          + (unit.name() + from).toLowerCase(Locale.ROOT)
+          + " in "
+          + zone.getId();
     }
   }
 

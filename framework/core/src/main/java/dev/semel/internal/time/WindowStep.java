@@ -27,7 +27,7 @@ public record WindowStep(
   StateSpec accumulators() {
     return windows instanceof WindowSpec.Framed
         ? fold.state(name, windows.kind())
-        : StateSpec.ofBytes(name, windows.kind());
+        : StateSpec.ofBytes(name, windows.kind()).holding(fold.serde());
   }
 
   StateSpec agenda() {

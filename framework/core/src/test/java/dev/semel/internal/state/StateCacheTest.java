@@ -104,7 +104,9 @@ class StateCacheTest {
     var rules = new TopicRules("changelog", 1_000, 0, 0, true);
     task =
         new TaskState(
-            "job", Map.of("v", 1, "m", 2, "l", 258), new StateCache(store, rules, () -> {}));
+            new Codecs("job", Map.of()),
+            Map.of("v", 1, "m", 2, "l", 258),
+            new StateCache(store, rules, () -> {}));
     var boxes = Json.serde(Box.class);
     value = task.value(new StateSpec("v", StateSpec.VALUE, boxes, null, new Box(), 0));
     map = task.map(new StateSpec("m", StateSpec.MAP, boxes, Serdes.Integer(), null, 0));

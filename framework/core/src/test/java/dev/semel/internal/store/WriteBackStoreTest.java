@@ -118,6 +118,7 @@ class WriteBackStoreTest {
           case 4, 5, 6, 7 -> IntStream.range(0, random.nextInt(6)).forEach(unused -> store.tidy());
           default -> {}
         }
+        comparePeek(random, where);
         byte[] one = key(random.nextInt(KEYS));
         assertThat(store.get(one)).as(where).isEqualTo(expected.get(one));
         if (step % 5 == 0) {
@@ -127,6 +128,25 @@ class WriteBackStoreTest {
         }
       }
     }
+  }
+
+  private void comparePeek(Random random, String where) {
+    byte[] from = key(2 * random.nextInt(KEYS / 2));
+    byte[] to = {0, 2};
+    int limit = 1 + random.nextInt(300);
+    long maxBytes = random.nextBoolean() ? 2_000 : Long.MAX_VALUE;
+    List<byte[]> wanted = new ArrayList<>();
+    long bytes = 0;
+    for (var entry : expected.subMap(from, to).entrySet()) {
+      if (entry.getValue() != null && wanted.size() < limit && bytes <= maxBytes) {
+        wanted.add(entry.getValue());
+        bytes += entry.getKey().length + entry.getValue().length;
+      }
+    }
+    Changes page = store.peek(from, to, limit, maxBytes);
+    assertThat(IntStream.range(0, page.size()).mapToObj(page::value).toArray())
+        .as(where)
+        .isEqualTo(wanted.toArray());
   }
 
   private void compareScan(String where) {

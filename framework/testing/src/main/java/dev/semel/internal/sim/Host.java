@@ -9,6 +9,7 @@ import dev.semel.internal.runtime.Environment;
 import dev.semel.internal.runtime.MemoryBudget;
 import dev.semel.internal.runtime.Shelf;
 import dev.semel.internal.runtime.Tables;
+import dev.semel.internal.runtime.Vitals;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
@@ -114,6 +115,7 @@ final class Host {
         clients,
         new Shelf(mounted),
         new Tables(),
+        new Vitals(site.plan()),
         started,
         this::fail);
   }

@@ -247,7 +247,7 @@ public final class Simulator {
     MemoryStore store = new MemoryStore(new MemoryStore.Files(), Hazards.NONE, () -> {});
     store.apply(changes, 0, new Checkpoint(Uuid.ZERO_UUID, 0, 0));
     return new TaskState(
-        plan.pipeline(),
+        plan.codecs(),
         deployment.stateIds(),
         new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}));
   }

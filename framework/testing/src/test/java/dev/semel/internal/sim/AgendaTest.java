@@ -6,6 +6,7 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TaskState;
@@ -38,7 +39,9 @@ class AgendaTest {
       applyOne();
     }
     cache = new StateCache(store, new TopicRules("changelog", 1 << 20, 0, 0, true), () -> {});
-    agenda = new TaskState("job", Map.of("a", 1), cache).agenda(StateSpec.ofBytes("a", "agenda"));
+    agenda =
+        new TaskState(new Codecs("job", Map.of()), Map.of("a", 1), cache)
+            .agenda(StateSpec.ofBytes("a", "agenda"));
   }
 
   private void cut() {

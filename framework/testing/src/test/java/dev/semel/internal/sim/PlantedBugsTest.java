@@ -168,7 +168,7 @@ class PlantedBugsTest {
         bug(
             "a record overtakes one that waits for its retry",
             CORE + "operator/Source.java",
-            "waiting > 0",
+            "room.anyRetrying()",
             "false"),
         bug(
             "an answered call stays in state",

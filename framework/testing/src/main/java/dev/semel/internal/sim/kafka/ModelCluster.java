@@ -73,12 +73,6 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   }
 
   @Override
-  public Map<TopicPartition, OffsetAndMetadata> allOffsets() {
-    throw new UnsupportedOperationException(
-        "Only commands ask for this, and they are not simulated.");
-  }
-
-  @Override
   public Map<String, String> members() {
     ask("describes the group");
     Map<String, String> members = new HashMap<>();

@@ -1,0 +1,64 @@
+package dev.semel.cli;
+
+import dev.semel.Pipeline;
+import dev.semel.cli.text.Printable;
+import dev.semel.internal.admin.Connection;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.PlanAccess;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "plan",
+    description =
+        "Print a pipeline's steps, topics and access rights, and whether it can replace what is deployed.",
+    sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class PlanCommand implements Runnable {
+  @ParentCommand Main semel;
+
+  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
+  String name;
+
+  @Option(
+      names = "--jar",
+      paramLabel = "FILE",
+      description = "The topology jar. Default: the bundled examples.")
+  @Nullable Path jar;
+
+  @Option(names = "--mermaid", description = "Print only the graph, as Mermaid. Needs no broker.")
+  boolean mermaid;
+
+  @Option(names = "--offline", description = "Leave out the verdict. Needs no broker.")
+  boolean offline;
+
+  @Mixin KafkaOptions kafka;
+
+  @Override
+  public void run() {
+    TopologyJars jars = jar == null ? TopologyJars.bundled() : TopologyJars.of(jar);
+    Thread.currentThread().setContextClassLoader(jars.loader());
+    Pipeline pipeline = jars.find(name);
+    Plan plan = PlanAccess.get().plan(pipeline);
+    PlanReport report = new PlanReport(plan);
+    semel.out().lines(mermaid ? report.mermaid() : report.lines());
+    if (mermaid || offline) {
+      return;
+    }
+    try (Connection connection = Connection.open(kafka.toSettings(), name)) {
+      List<String> verdict =
+          connection
+              .findRegistry()
+              .map(registry -> registry.assess(plan))
+              .orElse(List.of("Nothing is deployed under this name."));
+      semel.out().lines(List.of("", "Verdict"));
+      verdict.forEach(line -> semel.out().line("  " + Printable.line(line)));
+    }
+  }
+}

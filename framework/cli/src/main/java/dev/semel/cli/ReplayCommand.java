@@ -1,0 +1,161 @@
+package dev.semel.cli;
+
+import dev.semel.SemelException;
+import dev.semel.cli.text.Printable;
+import dev.semel.cli.text.Table;
+import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Replay;
+import dev.semel.internal.control.ReplayTarget;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "replay",
+    description = "Move a stopped pipeline to other offsets, and keep or reset its state.",
+    sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ReplayCommand implements Runnable {
+  private static final Pattern OFFSET = Pattern.compile("([A-Za-z0-9._-]+):(\\d{1,9}):(\\d{1,18})");
+  private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?");
+
+  @ParentCommand Main semel;
+
+  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
+  String name;
+
+  @Option(
+      names = "--to",
+      required = true,
+      paramLabel = "WHERE",
+      description =
+          "earliest, latest, a time such as 2025-03-01T12:00:00Z, or TOPIC:PARTITION:OFFSET, which may be repeated.")
+  List<String> targets;
+
+  @Option(
+      names = "--reset-state",
+      description = "Delete all state, shuffled records and watermarks.")
+  boolean reset;
+
+  @Option(names = "--keep-state", description = "Go on with the state as it is.")
+  boolean keep;
+
+  @Option(names = "--execute", description = "Do it. Without this, nothing changes.")
+  boolean execute;
+
+  @Mixin KafkaOptions kafka;
+
+  @Override
+  public void run() {
+    if (reset && keep) {
+      throw new SemelException("Choose one of --reset-state and --keep-state.");
+    }
+    ReplayTarget target = target(targets);
+    try (Connection connection = Connection.open(kafka.toSettings(), name)) {
+      Replay replay =
+          new Replay(
+              connection.registry(),
+              connection.cluster(),
+              target,
+              reset ? Replay.Choice.RESET : keep ? Replay.Choice.KEEP : Replay.Choice.UNSAID);
+      semel.out().lines(describe(replay));
+      if (execute) {
+        replay.execute();
+      }
+      semel
+          .out()
+          .line(
+              execute
+                  ? "Done. The pipeline can be started."
+                  : "Nothing has changed. To do this, add --execute.");
+    }
+  }
+
+  private static List<String> describe(Replay replay) {
+    Table table = new Table().row("TOPIC", "PARTITION", "FROM", "TO");
+    replay
+        .moves()
+        .forEach(
+            move ->
+                table.row(
+                    move.partition().topic(),
+                    move.partition().partition(),
+                    move.from().isPresent() ? move.from().getAsLong() : null,
+                    move.to()));
+    List<String> lines = new ArrayList<>(table.lines());
+    if (replay.resets() && !replay.doomedTopics().isEmpty()) {
+      lines.add(
+          "All state is reset, and these topics are deleted: "
+              + String.join(", ", replay.doomedTopics())
+              + ".");
+    } else if (!replay.changelogs().isEmpty()) {
+      lines.add(
+          "State is kept"
+              + (replay.goesBack()
+                  ? ", so records that are processed again count twice in it."
+                  : "."));
+    }
+    if (replay.goesBack()) {
+      lines.add("Earlier output stays, and records that are processed again give theirs again.");
+    }
+    return lines;
+  }
+
+  static ReplayTarget target(List<String> given) {
+    String first = given.get(0);
+    if (given.size() == 1 && (first.equals("earliest") || first.equals("latest"))) {
+      return first.equals("earliest") ? new ReplayTarget.Earliest() : new ReplayTarget.Latest();
+    }
+    if (given.size() == 1 && DATE.matcher(first).matches()) {
+      return new ReplayTarget.Time(Math.max(0, time(first).toEpochMilli()));
+    }
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    for (String one : given) {
+      Matcher parts = OFFSET.matcher(one);
+      if (!parts.matches()
+          || offsets.put(
+                  new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))),
+                  Long.valueOf(parts.group(3)))
+              != null) {
+        throw new SemelException(
+            "--to takes earliest, latest, a time such as 2025-03-01T12:00:00Z, or one TOPIC:PARTITION:OFFSET for each partition, not "
+                + Printable.quoted(one)
+                + ".");
+      }
+    }
+    return new ReplayTarget.Offsets(offsets);
+  }
+
+  /** One with no zone is in UTC. */
+  private static Instant time(String text) {
+    try {
+      TemporalAccessor parsed =
+          DateTimeFormatter.ISO_DATE_TIME.parseBest(
+              text.length() == 10 ? text + "T00:00" : text.replace(' ', 'T'),
+              ZonedDateTime::from,
+              LocalDateTime::from);
+      return parsed instanceof LocalDateTime local
+          ? local.toInstant(ZoneOffset.UTC)
+          : Instant.from(parsed);
+    } catch (DateTimeException e) {
+      throw new SemelException(
+          Printable.quoted(text) + " is not a time such as 2025-03-01T12:00:00Z.", e);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.semel.internal.admin;
+
+import dev.semel.internal.async.CallThreads;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An answer that is asked for at most so often, on a thread of its own, so that callers need not
+ * wait for Kafka. Thread-safe.
+ */
+public final class Cached<T> {
+  private final Supplier<T> question;
+  private final long maxAgeNanos;
+  private @Nullable CompletableFuture<T> latest;
+  private volatile long answeredNanos;
+
+  public Cached(Duration maxAge, Supplier<T> question) {
+    this.question = question;
+    this.maxAgeNanos = maxAge.toNanos();
+  }
+
+  /** Returns nothing if the question has failed, or has no answer within {@code patience}. */
+  public Optional<T> get(Duration patience) {
+    try {
+      return Optional.of(ask().get(patience.toNanos(), TimeUnit.NANOSECONDS));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException e) {
+      LoggerFactory.getLogger(Cached.class).debug("A question to Kafka has no answer", e);
+    }
+    return Optional.empty();
+  }
+
+  private synchronized CompletableFuture<T> ask() {
+    if (latest == null || (latest.isDone() && System.nanoTime() - answeredNanos > maxAgeNanos)) {
+      latest =
+          CallThreads.run(
+              () -> {
+                try {
+                  return question.get();
+                } finally {
+                  answeredNanos = System.nanoTime();
+                }
+              });
+    }
+    return latest;
+  }
+}

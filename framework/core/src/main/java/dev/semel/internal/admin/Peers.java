@@ -1,0 +1,98 @@
+package dev.semel.internal.admin;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.internal.control.Registry;
+import dev.semel.internal.settings.Identity;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Asks a pipeline's instances, at the addresses that they have put in its control topic.
+ * Thread-safe.
+ */
+public final class Peers {
+  public static final String NAME_HEADER = "Semel-Instance";
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+  private static final int MAX_REPLY_BYTES = 16 << 20;
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** An instance's answer. */
+  @SuppressWarnings("ArrayRecordComponent") // No one compares them.
+  public record Reply(int status, byte[] body) {}
+
+  private final Registry registry;
+  private final String token;
+
+  public Peers(Registry registry, String token) {
+    this.registry = registry;
+    this.token = token;
+  }
+
+  /** Returns nothing if the instance has no address, or something else than it answers there. */
+  public Optional<Reply> ask(String instance, String pathAndQuery) {
+    return registry
+        .addressOf(instance)
+        .flatMap(
+            address -> {
+              try {
+                HttpURLConnection request =
+                    (HttpURLConnection)
+                        URI.create("http://" + address + pathAndQuery)
+                            .toURL()
+                            .openConnection(Proxy.NO_PROXY);
+                request.setConnectTimeout((int) TIMEOUT.toMillis());
+                request.setReadTimeout((int) TIMEOUT.toMillis());
+                request.setInstanceFollowRedirects(false);
+                if (!token.isEmpty()) {
+                  request.setRequestProperty("Authorization", "Bearer " + token);
+                }
+                int status = request.getResponseCode();
+                try (InputStream body =
+                    status < 400 ? request.getInputStream() : request.getErrorStream()) {
+                  return nameOf(registry.pipeline(), instance)
+                              .equals(request.getHeaderField(NAME_HEADER))
+                          && body != null
+                      ? Optional.of(new Reply(status, body.readNBytes(MAX_REPLY_BYTES)))
+                      : Optional.empty();
+                }
+              } catch (IOException | IllegalArgumentException e) {
+                return Optional.empty();
+              }
+            });
+  }
+
+  /**
+   * Returns what an instance puts in {@link #NAME_HEADER}. A loopback address may lead to another
+   * machine's.
+   */
+  public static String nameOf(String pipeline, String instance) {
+    return pipeline + "/" + instance;
+  }
+
+  /** Returns the status of those members' instances that answer. */
+  public List<InstanceStatus> statusOf(Collection<String> members) {
+    List<InstanceStatus> found = new ArrayList<>();
+    for (String instance : members.stream().map(Identity::instanceOf).distinct().toList()) {
+      Reply reply = ask(instance, "/peer/status").orElse(null);
+      try {
+        if (reply != null && reply.status == 200) {
+          found.add(JSON.readValue(reply.body, InstanceStatus.class));
+        }
+      } catch (IOException e) {
+        // It counts as not answering.
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.semel.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.Registry;
+import dev.semel.internal.kafka.Administration;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Outline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a pipeline has come, as Kafka alone tells it. Its JSON has these names, which scripts
+ * rely on.
+ *
+ * @param lag over all partitions
+ * @param members the {@code group.instance.id} of each worker
+ * @param blocking the transactions that have stood open for a while in what it reads or writes
+ */
+public record Status(
+    String pipeline,
+    long lag,
+    List<String> members,
+    boolean replayUnderWay,
+    List<Partition> partitions,
+    List<Blocking> blocking) {
+  private static final Duration LONG_OPEN = Duration.ofMillis(500);
+
+  /**
+   * One partition of a source or a shuffle.
+   *
+   * @param end the high watermark, as Kafka's own tools have it
+   * @param holdsWatermark whether it is the source that event time waits for
+   */
+  public record Partition(
+      String topic,
+      int partition,
+      boolean shuffle,
+      @Nullable String owner,
+      @Nullable String host,
+      @Nullable Long committed,
+      long end,
+      long lag,
+      @Nullable Long watermark,
+      boolean idle,
+      boolean holdsWatermark) {}
+
+  /** {@code transactionalId} is empty if no coordinator owns up to the producer. */
+  public record Blocking(
+      String topic,
+      int partition,
+      long offset,
+      long producerId,
+      String transactionalId,
+      long lastWriteMillis) {}
+
+  public static Status read(Registry registry, Administration cluster) {
+    registry.refresh();
+    Outline outline = registry.outline();
+    List<TopicPartition> inputs =
+        partitionsOf(cluster, Stream.of(outline.sources(), outline.shuffles()));
+    Map<TopicPartition, Administration.Owner> owners = new HashMap<>();
+    var assignments = cluster.assignments();
+    assignments.forEach((owner, own) -> own.forEach(partition -> owners.put(partition, owner)));
+    // The offsets first, so that none is beyond its end.
+    Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(inputs);
+    Map<TopicPartition, Long> ends = cluster.endOffsets(inputs);
+    Map<TopicPartition, Long> starts =
+        cluster.startOffsets(inputs.stream().filter(input -> !offsets.containsKey(input)).toList());
+    List<TopicPartition> open =
+        inputs.stream()
+            .filter(
+                input ->
+                    outline.timed().contains(input.topic())
+                        && !Stamp.timeOf(offsets.get(input)).closed())
+            .toList();
+    var watermarks =
+        open.stream()
+            .mapToLong(input -> Stamp.timeOf(offsets.get(input)).watermark())
+            .summaryStatistics();
+    List<Partition> rows = new ArrayList<>();
+    for (TopicPartition input : inputs) {
+      OffsetAndMetadata offset = offsets.get(input);
+      Administration.Owner owner = owners.get(input);
+      TimeStatus time = Stamp.timeOf(offset);
+      long end = ends.getOrDefault(input, 0L);
+      rows.add(
+          new Partition(
+              input.topic(),
+              input.partition(),
+              outline.shuffles().contains(input.topic()),
+              owner == null ? null : owner.worker(),
+              owner == null ? null : owner.host(),
+              offset == null ? null : offset.offset(),
+              end,
+              Math.max(
+                  0, end - (offset == null ? starts.getOrDefault(input, 0L) : offset.offset())),
+              time.watermark() == TimeStatus.NO_TIME ? null : time.watermark(),
+              time.idle(),
+              open.contains(input)
+                  && time.watermark() == watermarks.getMin()
+                  && watermarks.getMin() < watermarks.getMax()));
+    }
+    List<String> deadLetters =
+        outline.deadLetters() ? List.of(Names.deadLetterTopic(registry.pipeline())) : List.of();
+    List<TopicPartition> watched = new ArrayList<>(inputs);
+    watched.addAll(
+        partitionsOf(
+            cluster,
+            Stream.of(
+                outline.tables(),
+                outline.outputs(),
+                outline.changelogs(registry.pipeline()),
+                deadLetters)));
+    return new Status(
+        registry.pipeline(),
+        rows.stream().mapToLong(Partition::lag).sum(),
+        assignments.keySet().stream().map(Administration.Owner::worker).sorted().toList(),
+        registry.replayUnderWay(),
+        rows,
+        blocking(cluster, watched));
+  }
+
+  private static List<TopicPartition> partitionsOf(Cluster cluster, Stream<List<String>> topics) {
+    List<String> names = topics.flatMap(List::stream).distinct().toList();
+    Map<String, Cluster.TopicInfo> found = cluster.describe(names);
+    return names.stream()
+        .filter(found::containsKey)
+        .flatMap(topic -> requireNonNull(found.get(topic)).partitionsOf(topic).stream())
+        .toList();
+  }
+
+  /**
+   * A busy pipeline nearly always has a transaction open, so only one that is still there at a
+   * second look counts.
+   */
+  private static List<Blocking> blocking(Administration cluster, List<TopicPartition> partitions) {
+    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
+    Map<TopicPartition, Long> stuck = new HashMap<>(cluster.stableEndOffsets(partitions));
+    stuck
+        .entrySet()
+        .removeIf(stable -> stable.getValue() >= ends.getOrDefault(stable.getKey(), 0L));
+    if (stuck.isEmpty()) {
+      return List.of();
+    }
+    Utils.sleep(LONG_OPEN.toMillis());
+    stuck.entrySet().retainAll(cluster.stableEndOffsets(List.copyOf(stuck.keySet())).entrySet());
+    return cluster.oldestTransactions(stuck.keySet()).stream()
+        .filter(open -> open.startOffset() <= stuck.getOrDefault(open.partition(), -1L))
+        .map(
+            open ->
+                new Blocking(
+                    open.partition().topic(),
+                    open.partition().partition(),
+                    open.startOffset(),
+                    open.producerId(),
+                    open.transactionalId(),
+                    open.lastWriteMillis()))
+        .sorted(Comparator.comparing(Blocking::topic).thenComparingInt(Blocking::partition))
+        .toList();
+  }
+}

@@ -1,0 +1,202 @@
+package dev.semel.internal.control;
+
+import dev.semel.SemelException;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Outline;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.settings.Identity;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a pipeline's control topic says to those who run none of its code, and of its instances.
+ * Thread-safe.
+ */
+public final class Registry {
+  private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
+  private static final String PLAN = "plan";
+  private static final String INSTANCE = "instance/";
+
+  final ControlTopic control;
+  private final Cluster cluster;
+  final String pipeline;
+
+  Registry(String pipeline, Cluster cluster, ControlTopic control) {
+    this.pipeline = pipeline;
+    this.cluster = cluster;
+    this.control = control;
+  }
+
+  /** Returns nothing if no pipeline of this name has ever started. */
+  public static Optional<Registry> open(String pipeline, Cluster cluster, ControlLog log) {
+    String topic = Names.controlTopic(pipeline);
+    if (cluster.describe(List.of(topic)).isEmpty()) {
+      return Optional.empty();
+    }
+    Registry registry =
+        new Registry(pipeline, cluster, new ControlTopic(topic, log, UUID.randomUUID().toString()));
+    registry.refresh();
+    return outlineIn(registry.control).map(outline -> registry);
+  }
+
+  public void refresh() {
+    control.refresh();
+  }
+
+  public String pipeline() {
+    return pipeline;
+  }
+
+  /** Returns the plan of the instance that started last. */
+  public Outline outline() {
+    return outlineIn(control).orElseThrow();
+  }
+
+  static Optional<Outline> outlineIn(ControlTopic control) {
+    return control
+        .flag(PLAN)
+        .map(value -> ControlTopic.fromJson(value.path("outline"), Outline.class));
+  }
+
+  void publish(Outline outline) {
+    if (!outlineIn(control).equals(Optional.of(outline))) {
+      control.set(PLAN, ControlTopic.newValue().set("outline", ControlTopic.toJson(outline)));
+    }
+  }
+
+  /** Records where an instance serves HTTP. */
+  public void advertise(String instance, String address) {
+    control.setLater(INSTANCE + instance, ControlTopic.newValue().put("http", address));
+  }
+
+  public void withdraw(String instance) {
+    if (control.flagged(INSTANCE + instance)) {
+      control.deleteLater(List.of(INSTANCE + instance));
+    }
+  }
+
+  /** Returns where an instance last said that it serves HTTP. */
+  public Optional<String> addressOf(String instance) {
+    return control.flag(INSTANCE + instance).map(value -> value.path("http").asText());
+  }
+
+  /** Returns whether a replay has begun and not ended. */
+  public boolean replayUnderWay() {
+    return new Replays(control).unfinished().isPresent();
+  }
+
+  /** Returns the offsets below which dead letters are of a state that has been reset. */
+  public Map<Integer, Long> outdatedDeadLetters(Uuid topicId) {
+    return new Replays(control).outdatedDeadLetters(topicId);
+  }
+
+  /**
+   * Says what a start of this plan would change, or throws why it would be refused. Writes nothing.
+   */
+  public List<String> assess(Plan plan) {
+    new Replays(control).checkNoneUnderWay(pipeline);
+    KnownTopics known = new KnownTopics(plan, control);
+    Map<String, Cluster.TopicInfo> topics = cluster.describe(known.names());
+    Upgrade upgrade = new Upgrade(plan, control);
+    checkDrained(upgrade);
+    known.check(topics);
+    Shuffles.taskCounts(plan, topics);
+    List<String> lines =
+        new ArrayList<>(
+            upgrade.changes.stream()
+                .map(Upgrade.Change::description)
+                .filter(line -> !line.isEmpty())
+                .toList());
+    lines.add(
+        upgrade.exclusive()
+            ? "Stop all instances of the deployed version first."
+            : "It can be deployed in a rolling restart.");
+    return lines;
+  }
+
+  /**
+   * Records the plan's changes, and returns the states as they then are. {@code members} were
+   * listed before the last refresh.
+   */
+  StateBook upgradeTo(Plan plan, Collection<String> members) {
+    while (true) {
+      Upgrade upgrade = new Upgrade(plan, control);
+      if (upgrade.exclusive()) {
+        check(upgrade, members);
+        fenceAll();
+        checkDrained(upgrade);
+      }
+      for (Upgrade.Change change : upgrade.changes) {
+        if (change.exclusive()) {
+          LOG.info("{}", change.description());
+        }
+      }
+      control.claim(
+          upgrade.changes.stream()
+              .map(change -> Map.entry(change.subject(), change.claim()))
+              .toList());
+      publish(plan.outline());
+      if (upgrade.changes.isEmpty()) {
+        return upgrade.book;
+      }
+    }
+  }
+
+  /** Throws unless the upgrade can be made now. */
+  void check(Upgrade upgrade, Collection<String> members) {
+    if (upgrade.exclusive() && !members.isEmpty()) {
+      throw new SemelException(
+          "%s That cannot be done while the earlier version runs, as %s still do. Stop them, or wait out their sessions."
+              .formatted(
+                  upgrade.changes.stream()
+                      .filter(Upgrade.Change::exclusive)
+                      .findFirst()
+                      .orElseThrow()
+                      .description(),
+                  new TreeSet<>(members)));
+    }
+    checkDrained(upgrade);
+  }
+
+  private void checkDrained(Upgrade upgrade) {
+    cluster
+        .describe(upgrade.removedShuffles)
+        .forEach(
+            (topic, info) -> {
+              Map<TopicPartition, OffsetAndMetadata> offsets =
+                  cluster.lastOffsets(info.partitionsOf(topic));
+              cluster
+                  .endOffsets(info.partitionsOf(topic))
+                  .forEach(
+                      (partition, end) -> {
+                        OffsetAndMetadata offset = offsets.get(partition);
+                        if (end > (offset == null ? 0 : offset.offset())) {
+                          throw new SemelException(
+                              "The shuffle %s is no longer in the pipeline, and still holds records. Run the earlier version to its end first."
+                                  .formatted(topic));
+                        }
+                      });
+            });
+  }
+
+  /** Ends the transactions that dead workers have left open. */
+  void fenceAll() {
+    Set<String> open = cluster.openTransactions(Identity.transactionalIdPrefix(pipeline));
+    if (!open.isEmpty()) {
+      cluster.fence(open);
+    }
+  }
+}

@@ -1,0 +1,312 @@
+package dev.semel.internal.control;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.SemelException;
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.kafka.Administration;
+import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Outline;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a stopped pipeline's offsets, and resets its state if asked. Making one checks and plans,
+ * and writes nothing.
+ *
+ * <p>A reset deletes the changelogs. Their successors have other ids, by which a store on any
+ * machine knows that it is stale. Workers refuse to start from the first write until the last, and
+ * every step between can be done again.
+ */
+public final class Replay {
+  /** What becomes of state. */
+  public enum Choice {
+    UNSAID,
+    KEEP,
+    RESET
+  }
+
+  /** One partition's move. {@code from} is empty if it has no offset in the topic as it now is. */
+  public record Move(TopicPartition partition, OptionalLong from, long to) {}
+
+  private final Registry registry;
+  private final Administration cluster;
+  private final ControlTopic control;
+  private final Outline outline;
+  private final boolean reset;
+  private final Map<String, Cluster.TopicInfo> sources;
+  private final Map<TopicPartition, OffsetAndMetadata> committed;
+  private final List<Move> moves = new ArrayList<>();
+
+  public Replay(Registry registry, Administration cluster, ReplayTarget target, Choice choice) {
+    this.registry = registry;
+    this.cluster = cluster;
+    this.control = registry.control;
+    this.outline = registry.outline();
+    this.reset =
+        choice == Choice.RESET
+            || (choice == Choice.UNSAID && changelogs().isEmpty() && !outline.timed().isEmpty());
+    checkStopped();
+    if (choice == Choice.UNSAID && !changelogs().isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s has state. Choose --reset-state to compute it afresh from the new offsets, or --keep-state to go on with it as it is."
+              .formatted(registry.pipeline));
+    }
+    if (!reset
+        && new Replays(control)
+            .unfinished()
+            .filter(earlier -> earlier.path("reset").asBoolean())
+            .isPresent()) {
+      throw new SemelException(
+          "An earlier replay has begun to reset the state, so this one must have --reset-state too.");
+    }
+    this.sources = new TreeMap<>(cluster.describe(outline.sources()));
+    outline.sources().stream()
+        .filter(topic -> !sources.containsKey(topic))
+        .findFirst()
+        .ifPresent(
+            topic -> {
+              throw new SemelException(
+                  "The pipeline %s reads the topic %s, which does not exist. Create it first."
+                      .formatted(registry.pipeline, topic));
+            });
+    this.committed = cluster.allOffsets();
+    committed
+        .keySet()
+        .removeIf(
+            partition -> sources.containsKey(partition.topic()) && recreated(partition.topic()));
+    resolve(target)
+        .forEach(
+            (partition, to) -> {
+              OffsetAndMetadata from = committed.get(partition);
+              moves.add(
+                  new Move(
+                      partition,
+                      from == null ? OptionalLong.empty() : OptionalLong.of(from.offset()),
+                      to));
+            });
+    moves.sort(
+        Comparator.comparing((Move move) -> move.partition.topic())
+            .thenComparingInt(move -> move.partition.partition()));
+    checkComplete();
+    if (!reset) {
+      checkStateCanStay();
+    }
+  }
+
+  public List<Move> moves() {
+    return moves;
+  }
+
+  public boolean resets() {
+    return reset;
+  }
+
+  /** Returns whether it has records processed again. */
+  public boolean goesBack() {
+    return moves.stream().anyMatch(move -> move.to < move.from.orElse(0));
+  }
+
+  public List<String> changelogs() {
+    return outline.changelogs(registry.pipeline);
+  }
+
+  /**
+   * Returns the topics that a reset deletes, those of earlier versions of the pipeline included.
+   */
+  public List<String> doomedTopics() {
+    String redrives = Names.redrivePartition(registry.pipeline).topic();
+    return Stream.of(changelogs(), outline.shuffles(), KnownTopics.all(control))
+        .flatMap(List::stream)
+        .filter(
+            topic ->
+                topic.startsWith(registry.pipeline + "--")
+                    && !topic.equals(redrives)
+                    && !sources.containsKey(topic))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private boolean recreated(String topic) {
+    return KnownTopics.recreated(control, topic, cluster.describe(List.of(topic)).get(topic));
+  }
+
+  private void checkStopped() {
+    Collection<String> members = cluster.members().values();
+    if (!members.isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s is running, as %s. Stop it first. A killed instance counts until its session has timed out."
+              .formatted(registry.pipeline, new TreeSet<>(members)));
+    }
+  }
+
+  private List<TopicPartition> partitions() {
+    return sources.entrySet().stream()
+        .flatMap(topic -> topic.getValue().partitionsOf(topic.getKey()).stream())
+        .toList();
+  }
+
+  private Map<TopicPartition, Long> resolve(ReplayTarget target) {
+    Map<TopicPartition, Long> starts = cluster.startOffsets(partitions());
+    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions());
+    if (target instanceof ReplayTarget.Time time) {
+      Map<TopicPartition, Long> found =
+          new HashMap<>(cluster.offsetsAt(partitions(), time.millis()));
+      found.replaceAll((partition, offset) -> offset < 0 ? ends.get(partition) : offset);
+      return found;
+    }
+    if (!(target instanceof ReplayTarget.Offsets given)) {
+      return target instanceof ReplayTarget.Earliest ? starts : ends;
+    }
+    given
+        .offsets()
+        .forEach(
+            (partition, offset) -> {
+              Long start = starts.get(partition);
+              Long end = ends.get(partition);
+              if (start == null || end == null) {
+                throw new SemelException(
+                    "The pipeline %s reads no partition %d of a topic %s. It reads %s."
+                        .formatted(
+                            registry.pipeline,
+                            partition.partition(),
+                            partition.topic(),
+                            sources.keySet()));
+              }
+              if (offset < start || offset > end) {
+                throw new SemelException(
+                    "There is no offset %d in %s, whose log starts at %d and ends at %d."
+                        .formatted(offset, partition, start, end));
+              }
+            });
+    return given.offsets();
+  }
+
+  private void checkComplete() {
+    for (TopicPartition partition : partitions()) {
+      if (recreated(partition.topic())
+          && moves.stream().noneMatch(move -> move.partition.equals(partition))) {
+        throw new SemelException(
+            "The topic %s was created anew, so the replay must give each of its partitions an offset."
+                .formatted(partition.topic()));
+      }
+    }
+  }
+
+  private void checkStateCanStay() {
+    for (String topic :
+        Stream.concat(changelogs().stream(), outline.shuffles().stream()).toList()) {
+      if (recreated(topic)) {
+        throw new SemelException(
+            "The topic %s was deleted, so there is no state to keep. Use --reset-state."
+                .formatted(topic));
+      }
+    }
+    boolean closed = committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).closed());
+    if (closed
+        || moves.stream()
+            .anyMatch(
+                move ->
+                    outline.timed().contains(move.partition.topic())
+                        && move.to < move.from.orElse(0))) {
+      throw new SemelException(
+          "The state goes with a watermark that has passed those records, so they would all be late. Use --reset-state.");
+    }
+  }
+
+  public void execute() {
+    Replays replays = new Replays(control);
+    TopicPartition redrives = Names.redrivePartition(registry.pipeline);
+    long redrivesEnd =
+        cluster.describe(List.of(redrives.topic())).isEmpty()
+            ? 0
+            : cluster.endOffsets(List.of(redrives)).getOrDefault(redrives, 0L);
+    replays.begin(record(redrivesEnd));
+    // An instance that has got past its own check either is a member by now, or finds the claim
+    // when its first task starts.
+    checkStopped();
+    registry.fenceAll();
+    Map<TopicPartition, OffsetAndMetadata> before = cluster.allOffsets();
+    if (reset) {
+      resetState(before.keySet());
+    }
+    Map<TopicPartition, Long> targets = new HashMap<>();
+    before.forEach(
+        (partition, offset) -> {
+          if (reset && sources.containsKey(partition.topic())) {
+            targets.put(partition, offset.offset());
+          }
+        });
+    moves.forEach(move -> targets.put(move.partition, move.to));
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    targets.forEach(
+        (partition, to) ->
+            offsets.put(
+                partition,
+                new OffsetAndMetadata(
+                    to, stamp(before.get(partition), replays.count() + 1, redrivesEnd).encode())));
+    cluster.setOffsets(offsets);
+    KnownTopics.learnAnew(
+        control,
+        sources.entrySet().stream().filter(topic -> reset || recreated(topic.getKey())).toList());
+    Ends.abandon(control);
+    replays.end();
+  }
+
+  private ObjectNode record(long redrivesEnd) {
+    ObjectNode record =
+        ControlTopic.newValue()
+            .put("reset", reset)
+            .put("repeats", reset || goesBack())
+            .put("redrives", redrivesEnd);
+    cluster
+        .describe(List.of(Names.deadLetterTopic(registry.pipeline)))
+        .forEach(
+            (topic, info) -> {
+              ObjectNode ends = record.putObject("deadLetters").putObject(info.id().toString());
+              cluster
+                  .endOffsets(info.partitionsOf(topic))
+                  .forEach(
+                      (partition, end) -> ends.put(String.valueOf(partition.partition()), end));
+            });
+    return record;
+  }
+
+  private Stamp stamp(@Nullable OffsetAndMetadata before, int number, long redrivesEnd) {
+    Stamp own = Stamp.of("replay", String.valueOf(number), 0);
+    Stamp earlier = reset || before == null ? null : Stamp.decode(before.metadata());
+    return earlier == null
+        ? own.withDeadLetters(redrivesEnd, 0)
+        : own.reaching(earlier.changelogId(), earlier.changelogReach())
+            .with(earlier.time())
+            .withDeadLetters(earlier.redriven(), 0);
+  }
+
+  private void resetState(Set<TopicPartition> withOffsets) {
+    List<String> doomed = doomedTopics();
+    cluster.deleteOffsets(
+        withOffsets.stream()
+            .filter(partition -> doomed.contains(partition.topic()))
+            .collect(Collectors.toSet()));
+    cluster.delete(doomed);
+    control.claim(List.of(Map.entry(StateBook.SUBJECT, StateBook.change("reset"))));
+    List<String> forgotten = new ArrayList<>(doomed);
+    forgotten.add(Names.redrivePartition(registry.pipeline).topic());
+    forgotten.removeIf(topic -> !doomed.contains(topic) && !recreated(topic));
+    KnownTopics.forget(control, forgotten);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.semel.internal.control;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.SemelException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * The replays that the control topic has a record of. Each is a claim, and a flag once it has
+ * ended.
+ */
+final class Replays {
+  private static final String SUBJECT = "replay/";
+  private static final String ENDED = "replayed/";
+
+  private final ControlTopic control;
+  private final List<ControlTopic.Claim> all;
+
+  Replays(ControlTopic control) {
+    this.control = control;
+    this.all = control.claims(SUBJECT);
+  }
+
+  int count() {
+    return all.size();
+  }
+
+  /**
+   * One that only skips records does nothing again, so the calls after it keep their idempotency
+   * keys.
+   */
+  int incarnation() {
+    return (int) all.stream().filter(claim -> claim.value().path("repeats").asBoolean()).count();
+  }
+
+  /** Returns the latest, if it has not ended. It stands for any before it that have not. */
+  Optional<JsonNode> unfinished() {
+    return all.isEmpty() || control.flagged(ENDED + all.size())
+        ? Optional.empty()
+        : Optional.of(all.get(all.size() - 1).value());
+  }
+
+  void checkNoneUnderWay(String pipeline) {
+    if (unfinished().isPresent()) {
+      throw new SemelException(
+          "A replay of the pipeline %s is under way. If it was interrupted, run it again."
+              .formatted(pipeline));
+    }
+  }
+
+  private Optional<JsonNode> lastReset() {
+    return all.stream()
+        .map(ControlTopic.Claim::value)
+        .filter(value -> value.path("reset").asBoolean())
+        .reduce((earlier, later) -> later);
+  }
+
+  /** Returns the offset of the redrive topic below which nothing is for the present state. */
+  long redriveFloor() {
+    return lastReset().map(reset -> reset.path("redrives").asLong()).orElse(0L);
+  }
+
+  Map<Integer, Long> outdatedDeadLetters(Uuid topicId) {
+    Map<Integer, Long> ends = new HashMap<>();
+    lastReset()
+        .ifPresent(
+            reset ->
+                reset
+                    .path("deadLetters")
+                    .path(topicId.toString())
+                    .properties()
+                    .forEach(
+                        end -> ends.put(Integer.valueOf(end.getKey()), end.getValue().asLong())));
+    return ends;
+  }
+
+  void begin(ObjectNode replay) {
+    control.claim(List.of(Map.entry(SUBJECT + (all.size() + 1), replay)));
+  }
+
+  /** Ends the one that was begun through this object. */
+  void end() {
+    control.set(ENDED + (all.size() + 1), ControlTopic.newValue());
+  }
+}

@@ -1,0 +1,222 @@
+package dev.semel.internal.control;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.semel.SemelException;
+import dev.semel.internal.operator.WaitingRoom;
+import dev.semel.internal.plan.Outline;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
+import dev.semel.internal.state.Format;
+import dev.semel.internal.state.Migration;
+import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.serialization.Serde;
+
+/**
+ * What it takes to get from the pipeline that is stored to a plan. Making one writes nothing, and
+ * throws if the plan would orphan or misread anything.
+ */
+final class Upgrade {
+  /** What serves a state only while an option is on, and so goes with the option. */
+  private static final Pattern OPTIONAL = Pattern.compile(".*:(deadlines|expiry|lanes)");
+
+  /** {@code exclusive} says that no instance of the earlier version may run beside the new one. */
+  record Change(String subject, ObjectNode claim, String description, boolean exclusive) {}
+
+  final List<Change> changes = new ArrayList<>();
+  final List<String> removedShuffles = new ArrayList<>();
+  final StateBook book;
+
+  private final Plan plan;
+
+  Upgrade(Plan plan, ControlTopic control) {
+    this.plan = plan;
+    this.book = new StateBook(control);
+    plan.upgrades().renames().forEach(this::rename);
+    List.copyOf(book.live.keySet()).stream()
+        .filter(name -> !plan.states().containsKey(name))
+        .forEach(this::drop);
+    plan.stages().forEach(stage -> stage.states().forEach(state -> keep(state, stage)));
+    Registry.outlineIn(control).ifPresent(this::rewire);
+  }
+
+  boolean exclusive() {
+    return changes.stream().anyMatch(Change::exclusive);
+  }
+
+  private void add(String name, ObjectNode claim, String description, boolean exclusive) {
+    book.apply(name, claim);
+    changes.add(new Change(StateBook.SUBJECT + name, claim, description, exclusive));
+  }
+
+  private void rename(String from, String to) {
+    for (String name : List.copyOf(book.live.keySet())) {
+      StateBook.Entry entry = requireNonNull(book.live.get(name));
+      String renamed = to + name.substring(StateSpec.ownerOf(name).length());
+      if (!StateSpec.ownerOf(name).equals(from) || name.equals(WaitingRoom.state(from).name())) {
+        continue;
+      }
+      if (book.live.containsKey(renamed) || entry.kind().equals(StateSpec.CALLS)) {
+        throw new SemelException(
+            "The state '%s' cannot be renamed: %s."
+                .formatted(
+                    name,
+                    book.live.containsKey(renamed)
+                        ? "'" + renamed + "' is stored too"
+                        : "the name of an async step is in its idempotency keys"));
+      }
+      add(
+          name,
+          StateBook.change("rename").put("id", entry.id()).put("to", renamed),
+          "The state '%s' is renamed '%s'.".formatted(name, renamed),
+          true);
+    }
+  }
+
+  private void drop(String name) {
+    StateBook.Entry entry = requireNonNull(book.live.get(name));
+    Set<String> drops = plan.upgrades().drops();
+    boolean room = name.equals(WaitingRoom.state(entry.stage()).name());
+    if (room && !drops.contains(name)) {
+      throw new SemelException(
+          ("Records of the stage '%s' may be waiting for a call or a retry, and it now has neither. Run the earlier version to its end,"
+                  + " then declare dropState(\"%s\").")
+              .formatted(entry.stage(), name));
+    }
+    if (!room && !drops.contains(StateSpec.ownerOf(name)) && !OPTIONAL.matcher(name).matches()) {
+      throw new SemelException(
+          ("The state '%1$s' is stored, and is no longer in the pipeline, so its data would be left behind. Declare"
+                  + " renameState(\"%1$s\", ...) if it has a new name, or dropState(\"%1$s\") to have it deleted.")
+              .formatted(StateSpec.ownerOf(name)));
+    }
+    add(
+        name,
+        StateBook.change("drop").put("id", entry.id()),
+        "The state '%s' is deleted.".formatted(name),
+        true);
+  }
+
+  private void keep(StateSpec state, Stage stage) {
+    String name = state.name();
+    Format format = Format.of(state.contents());
+    int version = plan.codecs().version(name);
+    StateBook.Entry stored = book.live.get(name);
+    ObjectNode typed = StateBook.change(stored == null ? "add" : "format").put("version", version);
+    typed.set("type", ControlTopic.toJson(format.kinds()));
+    if (stored == null) {
+      typed
+          .put("id", book.nextId())
+          .put("stage", stage.name())
+          .put("kind", state.kind())
+          .put("shuffled", stage.sources().isEmpty());
+      add(
+          name,
+          typed,
+          state.serves() ? "" : "The state '%s' is new, and starts empty.".formatted(name),
+          false);
+      return;
+    }
+    checkPlace(state, stage, stored);
+    int latest = stored.formats().lastKey();
+    stored
+        .formats()
+        .forEach((earlier, old) -> checkReadable(name, earlier, old, version, format, latest));
+    if (version > latest) {
+      add(
+          name,
+          typed.put("id", stored.id()),
+          "The state '%s' is migrated to version %d, %s.".formatted(name, version, format),
+          true);
+    } else if (!format.equals(stored.formats().get(latest))) {
+      add(
+          name,
+          typed.put("id", stored.id()),
+          "The state '%s' is widened to %s.".formatted(name, format),
+          false);
+    }
+  }
+
+  private static void checkPlace(StateSpec state, Stage stage, StateBook.Entry stored) {
+    if (!stored.stage().equals(stage.name())) {
+      throw new SemelException(
+          ("The state '%s' is stored with the stage '%s', and is now used in the stage '%s'. If that is the same stage, call"
+                  + " inStage(\"%s\") on its flow; if not, give the state a new name, and drop the old.")
+              .formatted(state.name(), stored.stage(), stage.name(), stored.stage()));
+    }
+    if (!stored.kind().equals(state.kind())) {
+      throw new SemelException(
+          "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name, and drop the old."
+              .formatted(state.name(), stored.kind(), state.kind()));
+    }
+  }
+
+  private void checkReadable(
+      String name, int earlier, Format old, int version, Format format, int latest) {
+    if (latest > version) {
+      throw new SemelException(
+          "The state '%s' is stored in version %d, %s, and this pipeline has version %d, %s. Run the newer one."
+              .formatted(
+                  name,
+                  latest,
+                  requireNonNull(book.live.get(name)).formats().get(latest),
+                  version,
+                  format));
+    }
+    Migration migration = plan.codecs().migrationsOf(name).get(earlier);
+    Format reader = format;
+    if (migration != null) {
+      List<Serde<?>> serdes = new ArrayList<>(requireNonNull(plan.states().get(name)).contents());
+      serdes.set(0, migration.serde());
+      reader = Format.of(serdes);
+    }
+    if ((earlier < version && migration == null) || !old.readsAs(reader)) {
+      throw new SemelException(
+          "The state '%s' is stored as %s, and would be read as %s. Declare migrateState(\"%s\", %d, ...) with the serde that it was stored with, or give it a new name and drop the old."
+              .formatted(name, old, reader, name, earlier));
+    }
+  }
+
+  /**
+   * Two versions in which a changelog goes with different inputs could both own one of its
+   * partitions.
+   */
+  private void rewire(Outline before) {
+    Outline now = plan.outline();
+    before.shuffles().stream()
+        .filter(topic -> !now.shuffles().contains(topic))
+        .forEach(removedShuffles::add);
+    List<String> moved =
+        before.stages().stream()
+            .filter(
+                old ->
+                    !old.states().isEmpty()
+                        && now.stages().stream()
+                            .anyMatch(
+                                stage ->
+                                    stage.name().equals(old.name())
+                                        && !Set.copyOf(stage.inputs())
+                                            .equals(Set.copyOf(old.inputs()))))
+            .map(Outline.Part::name)
+            .toList();
+    if (!moved.isEmpty() || !removedShuffles.isEmpty()) {
+      add(
+          "",
+          StateBook.change("rewire")
+              .put(
+                  "to",
+                  now.stages().stream()
+                      .map(stage -> stage.name() + stage.inputs())
+                      .toList()
+                      .toString()),
+          moved.isEmpty()
+              ? "The shuffles " + removedShuffles + " are no longer read."
+              : "The stages " + moved + " have other inputs.",
+          true);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.semel.internal.http;
+
+import dev.semel.internal.admin.Cached;
+import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.InstanceStatus;
+import dev.semel.internal.admin.Peers;
+import dev.semel.internal.admin.Status;
+import dev.semel.internal.metrics.Sampler;
+import dev.semel.internal.plan.Outline;
+import dev.semel.internal.query.Queries;
+import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.runtime.TaskReport;
+import dev.semel.internal.runtime.Worker;
+import dev.semel.internal.settings.Identity;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** All that the dashboard shows, and the part of it that only this instance knows. Thread-safe. */
+final class Overview {
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  /** The dashboard's data. {@code status} is null while Kafka does not answer. */
+  record Page(
+      long millis,
+      Outline plan,
+      List<String> states,
+      InstanceStatus instance,
+      @Nullable Status status,
+      List<InstanceStatus> peers,
+      List<Long> stepRecords,
+      List<Double> stepSeconds,
+      List<Sampler.Point> history,
+      List<RecentDeadLetters.Row> deadLetters) {}
+
+  private record Cluster(Status status, List<InstanceStatus> peers) {}
+
+  private final Instance instance;
+  private final Environment environment;
+  private final Sampler sampler;
+  private final Cached<Cluster> cluster;
+  private final Cached<List<RecentDeadLetters.Row>> deadLetters;
+
+  Overview(Instance instance, Connection connection, Sampler sampler) {
+    this.instance = instance;
+    this.environment = instance.environment();
+    this.sampler = sampler;
+    Peers peers =
+        new Peers(environment.deployment().registry(), environment.settings().httpToken());
+    this.cluster =
+        new Cached<>(
+            Duration.ofSeconds(1),
+            () -> {
+              Status status =
+                  Status.read(environment.deployment().registry(), connection.cluster());
+              return new Cluster(
+                  status,
+                  peers.statusOf(
+                      status.members().stream()
+                          .filter(
+                              member ->
+                                  !Identity.instanceOf(member).equals(environment.instanceId()))
+                          .toList()));
+            });
+    this.deadLetters = new Cached<>(Duration.ofSeconds(3), new RecentDeadLetters(connection)::read);
+  }
+
+  /** Returns whether every worker is in its group, with no task still starting. */
+  boolean ready() {
+    return !instance.stopping()
+        && instance.workers().stream().allMatch(Worker::member)
+        && environment.vitals().tasks().values().stream().allMatch(TaskReport::running);
+  }
+
+  InstanceStatus local() {
+    List<String> holds = new ArrayList<>();
+    instance.workers().stream()
+        .filter(worker -> !worker.slowRecord().isEmpty())
+        .forEach(worker -> holds.add(worker + " " + worker.slowRecord() + "."));
+    environment
+        .vitals()
+        .tasks()
+        .forEach(
+            (task, report) -> {
+              if (!report.hold().isEmpty()) {
+                holds.add("The task " + task + " " + report.hold() + ".");
+              }
+            });
+    return new InstanceStatus(
+        environment.instanceId(),
+        ready(),
+        instance.workers().stream()
+            .flatMap(worker -> worker.progress().stream())
+            .map(
+                at ->
+                    new InstanceStatus.Position(
+                        at.partition().topic(), at.partition().partition(), at.position()))
+            .toList(),
+        holds);
+  }
+
+  Page page() {
+    Optional<Cluster> known = cluster.get(PATIENCE);
+    List<RecentDeadLetters.Row> dead =
+        environment.plan().policies().anyDeadLetters()
+            ? deadLetters.get(PATIENCE).orElse(List.of())
+            : List.of();
+    int steps = environment.plan().stepCount();
+    return new Page(
+        System.currentTimeMillis(),
+        environment.plan().outline(),
+        Queries.namesIn(environment.plan()),
+        local(),
+        known.map(Cluster::status).orElse(null),
+        known.map(Cluster::peers).orElse(List.of()),
+        IntStream.range(0, steps).mapToObj(environment.vitals().stepRecords::get).toList(),
+        IntStream.range(0, steps).mapToObj(sampler::stepSeconds).toList(),
+        sampler.history(),
+        dead);
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * An instance's HTTP endpoints and dashboard, and the start of an instance with all that watches
+ * it. Start at {@link dev.semel.internal.http.Served}. Every route only reads.
+ */
+@NullMarked
+package dev.semel.internal.http;
+
+import org.jspecify.annotations.NullMarked;

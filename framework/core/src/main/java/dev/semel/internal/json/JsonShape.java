@@ -1,0 +1,78 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes the JSON of a type by the kind of value at each path, which is empty for the whole. A
+ * kind ends in {@code !} if the field cannot be missing. Class names play no part, so they may
+ * change.
+ */
+final class JsonShape {
+  private static final int MAX_PATHS = 500;
+
+  private final Map<String, String> kinds = new TreeMap<>();
+  private final Set<JavaType> enclosing = new HashSet<>();
+
+  private JsonShape() {}
+
+  static Map<String, String> of(Class<?> type) {
+    JsonShape shape = new JsonShape();
+    shape.add("", StrictMapper.INSTANCE.constructType(type));
+    return shape.kinds;
+  }
+
+  private void add(String path, JavaType type) {
+    String plain = plainKind(type);
+    if (plain != null) {
+      kinds.put(path, plain + (type.isPrimitive() ? "!" : ""));
+    } else if (type.isReferenceType()) {
+      add(path, type.getContentType());
+    } else if (type.isContainerType()) {
+      kinds.put(path, type.isMapLikeType() ? "map" : "list");
+      add(path + "[]", type.getContentType());
+    } else if (kinds.size() > MAX_PATHS || !enclosing.add(type)) {
+      kinds.put(path, "object");
+    } else {
+      kinds.put(path, "object");
+      for (BeanPropertyDefinition property :
+          StrictMapper.INSTANCE.getDeserializationConfig().introspect(type).findProperties()) {
+        if (property.couldDeserialize()) {
+          add(path + "." + property.getName(), property.getPrimaryType());
+        }
+      }
+      enclosing.remove(type);
+    }
+  }
+
+  private static @Nullable String plainKind(JavaType type) {
+    Class<?> raw =
+        type.isPrimitive() ? ClassUtil.wrapperType(type.getRawClass()) : type.getRawClass();
+    if (raw == Integer.class || raw == Short.class || raw == Byte.class) {
+      return "int";
+    }
+    if (raw == Long.class || raw == Boolean.class) {
+      return raw.getSimpleName().toLowerCase(Locale.ROOT);
+    }
+    if (Number.class.isAssignableFrom(raw)) {
+      return "number";
+    }
+    if (raw == String.class || raw == Character.class || type.isEnumType()) {
+      return "text";
+    }
+    if (raw == Object.class || JsonNode.class.isAssignableFrom(raw)) {
+      return "any";
+    }
+    return raw.getName().startsWith("java.") && !type.isContainerType() && !type.isReferenceType()
+        ? raw.getSimpleName()
+        : null;
+  }
+}

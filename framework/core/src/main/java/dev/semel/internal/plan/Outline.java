@@ -1,0 +1,91 @@
+package dev.semel.internal.plan;
+
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A plan without its code: what the control topic keeps for commands, and what is drawn of it.
+ *
+ * @param outputs the topics that it is known to write
+ */
+public record Outline(
+    List<Part> stages,
+    List<Node> steps,
+    List<String> tables,
+    List<String> outputs,
+    boolean deadLetters) {
+  /** A stage. It has a changelog if it has any states. */
+  public record Part(
+      String name,
+      List<String> sources,
+      List<String> shuffles,
+      List<String> timed,
+      List<String> states) {
+    public List<String> inputs() {
+      return Stream.concat(sources.stream(), shuffles.stream()).toList();
+    }
+  }
+
+  /** A step, and those that feed it, through a shuffle too. */
+  public record Node(int id, String name, String stage, List<Integer> after, List<String> states) {}
+
+  static Outline of(Plan plan) {
+    List<Part> parts = new ArrayList<>();
+    Map<Integer, Node> nodes = new TreeMap<>();
+    for (Stage stage : plan.stages()) {
+      parts.add(
+          new Part(
+              stage.name(),
+              stage.sources(),
+              stage.received().stream().map(shuffle -> shuffle.topic().name()).toList(),
+              List.copyOf(stage.eventTimes().keySet()),
+              namesOf(stage.states().stream())));
+      for (Step step : stage.steps()) {
+        // A shuffle is read by the step that was added right after the one that writes it.
+        List<Integer> after =
+            step.work() instanceof Step.Receive
+                ? List.of(step.id() - 1)
+                : step.inputs().stream().map(Step.Exit::step).distinct().toList();
+        List<String> states =
+            step.work() instanceof Step.Operate work
+                ? namesOf(work.states().stream().filter(state -> !state.serves()))
+                : List.of();
+        nodes.putIfAbsent(step.id(), new Node(step.id(), step.name(), stage.name(), after, states));
+      }
+    }
+    return new Outline(
+        parts,
+        List.copyOf(nodes.values()),
+        plan.tables().stream().map(TopicSpec::name).toList(),
+        plan.stages().stream().flatMap(stage -> stage.outputs().stream()).distinct().toList(),
+        plan.policies().anyDeadLetters());
+  }
+
+  private static List<String> namesOf(Stream<StateSpec> states) {
+    return states.map(StateSpec::name).toList();
+  }
+
+  public List<String> sources() {
+    return stages.stream().flatMap(stage -> stage.sources.stream()).sorted().toList();
+  }
+
+  public List<String> shuffles() {
+    return stages.stream().flatMap(stage -> stage.shuffles.stream()).toList();
+  }
+
+  public List<String> timed() {
+    return stages.stream().flatMap(stage -> stage.timed.stream()).toList();
+  }
+
+  public List<String> changelogs(String pipeline) {
+    return stages.stream()
+        .filter(stage -> !stage.states.isEmpty())
+        .map(stage -> Names.changelogTopic(pipeline, stage.name))
+        .toList();
+  }
+}

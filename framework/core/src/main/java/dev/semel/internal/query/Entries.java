@@ -1,0 +1,141 @@
+package dev.semel.internal.query;
+
+import dev.semel.StateUnavailableException;
+import dev.semel.internal.admin.Cached;
+import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.Peers;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.TaskReport;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.store.Store;
+import dev.semel.internal.store.StoreFault;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a task's committed entries: in its store if it runs here, from its owner if that answers,
+ * and otherwise, slowly, in its changelog. Thread-safe.
+ */
+public final class Entries {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final Environment environment;
+  private final Connection connection;
+  private final Peers peers;
+  private final Cached<Map<TopicPartition, String>> owners;
+
+  public Entries(Environment environment, Connection connection) {
+    this.environment = environment;
+    this.connection = connection;
+    this.peers = new Peers(environment.deployment().registry(), environment.settings().httpToken());
+    this.owners = new Cached<>(Duration.ofSeconds(1), this::askOwners);
+  }
+
+  private Map<TopicPartition, String> askOwners() {
+    Map<TopicPartition, String> found = new HashMap<>();
+    connection
+        .cluster()
+        .assignments()
+        .forEach(
+            (owner, own) ->
+                own.forEach(
+                    partition -> found.put(partition, Identity.instanceOf(owner.worker()))));
+    environment.deployment().registry().refresh();
+    return found;
+  }
+
+  Changes read(Span span, long deadlineNanos) {
+    if (environment.vitals().tasks().containsKey(span.task())) {
+      return readHere(span);
+    }
+    String owner =
+        owners
+            .get(PATIENCE)
+            .map(all -> all.get(environment.plan().inputsOf(span.task()).get(0)))
+            .orElse(null);
+    if (owner == null || owner.equals(environment.instanceId())) {
+      throw unavailable(span, "has no owner at the moment");
+    }
+    Peers.Reply reply = peers.ask(owner, "/peer/entries?" + span.toQuery()).orElse(null);
+    if (reply != null && reply.status() == 503) {
+      throw unavailable(span, "is restoring or moving");
+    }
+    return reply != null && reply.status() == 200
+        ? Span.unpack(reply.body())
+        : readChangelog(span, deadlineNanos);
+  }
+
+  /** Throws unless the task runs here from before the read until after it. */
+  @SuppressWarnings("ReferenceEquality")
+  public Changes readHere(Span span) {
+    Store store = storeOf(span.task());
+    try {
+      if (store != null) {
+        Changes found =
+            span.toExclusive() != null
+                ? store.peek(span.from(), span.end(), span.limit(), Span.MAX_BYTES)
+                : one(span.from(), store);
+        if (storeOf(span.task()) == store) {
+          return found;
+        }
+      }
+    } catch (StoreFault e) {
+      // Its owner meets the fault too, and deals with it.
+    }
+    throw unavailable(span, "is restoring or moving");
+  }
+
+  private static Changes one(byte[] key, Store store) {
+    Changes found = new Changes(1);
+    byte[] value = store.get(key);
+    if (value != null) {
+      found.add(key, value);
+    }
+    return found;
+  }
+
+  private @Nullable Store storeOf(TaskId task) {
+    TaskReport report = environment.vitals().tasks().get(task);
+    return report == null ? null : report.store();
+  }
+
+  private Changes readChangelog(Span span, long deadlineNanos) {
+    List<TopicPartition> changelog = List.of(environment.plan().changelogOf(span.task()));
+    ChangelogPage page = new ChangelogPage(span);
+    try {
+      Map<TopicPartition, Long> ends = connection.cluster().stableEndOffsets(changelog);
+      if (ends.isEmpty()) {
+        throw unavailable(span, "has a changelog whose broker does not answer");
+      }
+      Map<TopicPartition, Long> starts = connection.cluster().startOffsets(changelog);
+      do {
+        connection.read(
+            starts,
+            ends,
+            PATIENCE,
+            batch -> {
+              if (System.nanoTime() - deadlineNanos > 0) {
+                throw unavailable(
+                    span,
+                    "runs in an instance that does not answer on http.listen, and its changelog takes too long to read");
+              }
+              page.add(batch);
+            });
+      } while (page.endPass());
+    } catch (KafkaFault e) {
+      throw new StateUnavailableException(String.valueOf(e.getMessage()));
+    }
+    return page.found();
+  }
+
+  private static StateUnavailableException unavailable(Span span, String why) {
+    return new StateUnavailableException("The task " + span.task() + " " + why + ".");
+  }
+}

@@ -1,0 +1,212 @@
+package dev.semel.internal.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.SemelException;
+import dev.semel.StateUnavailableException;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
+import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.StoredKeys;
+import dev.semel.internal.state.ValueCodec;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers questions about one state, by its keys as they are serialized. Thread-safe if the state's
+ * serdes are.
+ */
+public final class Queries {
+  public static final int MAX_KEYS = 1_000;
+
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(8);
+
+  /** One key and all that the state has for it. */
+  @SuppressWarnings("ArrayRecordComponent") // No one compares them.
+  public record Row(byte[] key, Object value) {}
+
+  private final Environment environment;
+  private final Entries entries;
+  private final StateSpec state;
+  private final Stage stage;
+  private final int id;
+  private final boolean single;
+
+  public Queries(Environment environment, Entries entries, String name) {
+    StateSpec found = environment.plan().states().get(name);
+    if (found == null || !found.plain()) {
+      throw new SemelException(
+          "The pipeline has no such state that can be queried. It has: "
+              + namesIn(environment.plan())
+              + ".");
+    }
+    this.environment = environment;
+    this.entries = entries;
+    this.state = found;
+    this.stage = environment.plan().stageOf(found);
+    this.id = environment.stateId(name);
+    this.single = found.kind().equals(StateSpec.VALUE);
+  }
+
+  public static List<String> namesIn(Plan plan) {
+    return plan.states().values().stream().filter(StateSpec::plain).map(StateSpec::name).toList();
+  }
+
+  public TopicSpec keys() {
+    return stage.keys();
+  }
+
+  /**
+   * Looks where Kafka's Java producer puts the key and then, unless Semel has placed the keys,
+   * everywhere else.
+   */
+  public Optional<Object> get(byte[] key) {
+    long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
+    int tasks = environment.tasks(stage.name());
+    byte[] prefix = StoredKeys.prefixOf(id, key);
+    StateUnavailableException unavailable = null;
+    for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
+      TaskId task = new TaskId(stage.name(), (Hashing.partitionOf(key, tasks) + i) % tasks);
+      Span span =
+          new Span(task, prefix, single ? null : StoredKeys.endOf(prefix), Span.MAX_ENTRIES);
+      try {
+        Changes found = entries.read(span, deadlineNanos);
+        if (span.cutShort(found)) {
+          throw tooLarge();
+        }
+        if (found.size() > 0) {
+          return Optional.of(valueOf(found));
+        }
+      } catch (StateUnavailableException e) {
+        if (i == 0) {
+          throw e;
+        }
+        unavailable = e;
+      }
+    }
+    if (unavailable != null) {
+      throw unavailable;
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Returns the first keys of a range, which may be fewer than the limit if they are large, and
+   * none only if there are none.
+   */
+  public List<Row> range(byte @Nullable [] from, byte @Nullable [] toExclusive, int limit) {
+    if (limit < 1 || limit > MAX_KEYS) {
+      throw new SemelException("A query's limit must be from 1 to " + MAX_KEYS + ".");
+    }
+    long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
+    byte[] start = from == null ? StoredKeys.startOf(id) : StoredKeys.prefixOf(id, from);
+    byte[] end =
+        toExclusive == null ? StoredKeys.startOf(id + 1) : StoredKeys.prefixOf(id, toExclusive);
+    TreeMap<byte[], Changes> first = new TreeMap<>(Arrays::compareUnsigned);
+    boolean cutShort = false;
+    for (int partition = 0;
+        partition < environment.tasks(stage.name()) && Arrays.compareUnsigned(start, end) < 0;
+        partition++) {
+      Span span =
+          new Span(
+              new TaskId(stage.name(), partition),
+              start,
+              end,
+              single ? limit + 1 : Span.MAX_ENTRIES);
+      Changes found = entries.read(span, deadlineNanos);
+      if (span.cutShort(found)) {
+        cutShort = true;
+        end = prefixOf(found.key(found.size() - 1)); // That key may have further entries.
+      }
+      for (int at = 0, next = 0; at < found.size(); at = next) {
+        byte[] prefix = prefixOf(found.key(at));
+        Changes own = new Changes(1);
+        for (; next < found.size() && Arrays.equals(prefixOf(found.key(next)), prefix); next++) {
+          own.add(found.key(next), found.value(next));
+        }
+        first.putIfAbsent(prefix, own);
+      }
+      end = trim(first, end, limit);
+    }
+    if (cutShort && first.isEmpty()) {
+      throw tooLarge();
+    }
+    return first.entrySet().stream()
+        .map(row -> new Row(StoredKeys.recordKeyOf(row.getKey()), valueOf(row.getValue())))
+        .toList();
+  }
+
+  /** Keeps the keys that fit in one answer, and returns where they end. */
+  private static byte[] trim(SortedMap<byte[], Changes> first, byte[] end, int limit) {
+    byte[] bound = end;
+    long bytes = 0;
+    int keys = 0;
+    for (Map.Entry<byte[], Changes> row : first.headMap(end).entrySet()) {
+      if (++keys > limit || bytes > Span.MAX_BYTES) {
+        bound = row.getKey();
+        break;
+      }
+      bytes += row.getValue().bytes();
+    }
+    first.tailMap(bound).clear();
+    return bound;
+  }
+
+  private static byte[] prefixOf(byte[] stored) {
+    return Arrays.copyOf(stored, StoredKeys.prefixLength(stored));
+  }
+
+  private Object valueOf(Changes found) {
+    ValueCodec codec = environment.codecs().of(state.name(), state.values(), null);
+    Map<Object, @Nullable Object> bySubkey = new LinkedHashMap<>();
+    try {
+      for (int i = 0; i < found.size(); i++) {
+        byte[] key = found.key(i);
+        byte[] subkey = Arrays.copyOfRange(key, StoredKeys.prefixLength(key), key.length);
+        // A list keeps its bounds under no subkey.
+        if (subkey.length > 0 || !state.kind().equals(StateSpec.LIST)) {
+          bySubkey.put(
+              single ? "" : decodeSubkey(subkey),
+              state.result().apply(codec.decode(requireNonNull(found.value(i)))));
+        }
+      }
+    } catch (RuntimeException e) {
+      throw new SemelException(
+          "The state '%s' cannot be read: %s".formatted(state.name(), e.getMessage()), e);
+    }
+    return single
+        ? requireNonNull(bySubkey.get(""), "The aggregate's result is null")
+        : state.kind().equals(StateSpec.LIST) ? new ArrayList<>(bySubkey.values()) : bySubkey;
+  }
+
+  private Object decodeSubkey(byte[] subkey) {
+    Serde<?> entryKeys = state.entryKeys();
+    return entryKeys != null
+        ? entryKeys
+            .deserializer()
+            .deserialize(environment.codecs().topic(state.name() + "-keys"), subkey)
+        : Instant.ofEpochMilli(ByteBuffer.wrap(subkey).getLong());
+  }
+
+  private SemelException tooLarge() {
+    return new SemelException(
+        "A key of the state '%s' has more than a query returns: %d entries, or %d bytes."
+            .formatted(state.name(), Span.MAX_ENTRIES - 1, Span.MAX_BYTES));
+  }
+}

@@ -1,0 +1,204 @@
+"use strict";
+
+// Keys, values and causes are other people's text. They enter the page only as text nodes.
+
+const REFRESH_MILLIS = 1000;
+const RATE_MILLIS = 5000;
+const STEP = { width: 190, height: 58, gapX: 36, gapY: 14, chars: 27 };
+
+const byId = (id) => document.getElementById(id);
+const count = (n) => (n == null ? "\u2013" : Math.round(n).toLocaleString("en"));
+const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
+const shortened = (text, chars) => (text.length > chars ? text.slice(0, chars - 1) + "\u2026" : text);
+
+function filled(node, attributes, children) {
+  Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
+  node.append(...children);
+  return node;
+}
+
+const html = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const cell = (text, kind = "") => html("td", { class: kind }, text ?? "\u2013");
+
+/** Puts each step one column after the last that feeds it. Steps come after those that feed them. */
+function layOut(steps) {
+  const places = new Map();
+  const rows = [];
+  for (const step of steps) {
+    const column = Math.max(-1, ...step.after.map((id) => places.get(id)?.column ?? -1)) + 1;
+    const row = Math.max(rows[column] ?? 0, places.get(step.after[0])?.row ?? 0);
+    rows[column] = row + 1;
+    const x = 1 + column * (STEP.width + STEP.gapX);
+    places.set(step.id, { step, column, row, x, y: 1 + row * (STEP.height + STEP.gapY) });
+  }
+  return places;
+}
+
+function drawGraph(page, earlier) {
+  const places = layOut(page.plan.steps);
+  const seconds = (page.millis - earlier.millis) / 1000;
+  const rate = (field, id) => (seconds > 0 ? Math.max(0, page[field][id] - earlier[field][id]) / seconds : 0);
+  const parts = [];
+  for (const { step, x, y } of places.values()) {
+    for (const from of step.after.map((id) => places.get(id)).filter(Boolean)) {
+      const [x0, y0, y1] = [from.x + STEP.width, from.y + STEP.height / 2, y + STEP.height / 2];
+      const d = `M${x0} ${y0} H${x - STEP.gapX} C${x - STEP.gapX / 2} ${y0} ${x - STEP.gapX / 2} ${y1} ${x} ${y1}`;
+      parts.unshift(svg("path", { d, class: from.step.stage === step.stage ? "edge" : "edge shuffle" }));
+    }
+    const busy = Math.round(100 * rate("stepSeconds", step.id));
+    const states = step.states.length ? "state: " + step.states.join(", ") : "";
+    parts.push(
+      svg("g", { transform: `translate(${x} ${y})` },
+        svg("title", {}, `${step.name}, in the stage ${step.stage}`),
+        svg("rect", { width: STEP.width, height: STEP.height, rx: 6, class: states ? "step stateful" : "step" }),
+        svg("text", { x: 10, y: 18 }, shortened(step.name, STEP.chars)),
+        svg("text", { x: 10, y: 34, "font-weight": "bold" }, `${count(rate("stepRecords", step.id))}/s \u00b7 ${busy}%`),
+        svg("text", { x: 10, y: 49, class: "quiet" }, shortened(states, STEP.chars))));
+  }
+  const all = [...places.values()];
+  const width = Math.max(...all.map((place) => place.x)) + STEP.width + 1;
+  const height = Math.max(...all.map((place) => place.y)) + STEP.height + 1;
+  byId("graph").replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "The steps" }, ...parts));
+}
+
+/** Draws what `measure` makes of each two points in a row, where that is a number. */
+function drawChart(id, history, measure) {
+  const [width, height, left, top, bottom] = [540, 140, 60, 8, 120];
+  const points = history.slice(1).map((point, i) => [point.millis, measure(point, history[i])])
+    .filter(([, value]) => Number.isFinite(value));
+  const greatest = Math.max(1, ...points.map(([, value]) => value));
+  const unit = 10 ** Math.floor(Math.log10(greatest));
+  const ceiling = [2, 4, 6, 8, 10].map((n) => n * unit).find((n) => n >= greatest);
+  const last = history.at(-1)?.millis ?? Date.now();
+  const first = Math.min(history[0]?.millis ?? last, last - 10000);
+  const x = (millis) => left + ((millis - first) / (last - first)) * (width - left - 2);
+  const y = (value) => bottom - (value / ceiling) * (bottom - top);
+  byId(id).replaceChildren(
+    svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Latest: " + count(points.at(-1)?.[1]) },
+      ...[0, ceiling / 2, ceiling].flatMap((value) => [
+        svg("path", { d: `M${left} ${y(value)} H${width}`, class: "grid" }),
+        svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end", class: "quiet" }, count(value))]),
+      svg("text", { x: left, y: height - 4, class: "quiet" }, clock(first)),
+      svg("text", { x: width, y: height - 4, "text-anchor": "end", class: "quiet" }, clock(last)),
+      svg("polyline", { points: points.map(([millis, value]) => `${x(millis)},${y(value)}`).join(" "), class: "curve" })));
+}
+
+function bar(committed, position, end) {
+  const part = (kind, length) => {
+    const span = html("span", { class: kind });
+    span.style.width = (end > 0 ? (100 * length) / end : 0) + "%";
+    return span;
+  };
+  return html("td", { class: "bar" }, html("div", {}, part("committed", committed), part("position", position - committed)));
+}
+
+function drawPartitions(status, instances) {
+  const positions = new Map(instances.flatMap((one) => one.positions).map((at) => [at.topic + "-" + at.partition, at.position]));
+  byId("partitions").replaceChildren(...status.partitions.map((row) => {
+    const name = row.topic + "-" + row.partition;
+    const committed = row.committed ?? 0;
+    // An instance and Kafka are asked at different moments.
+    const position = positions.has(name) ? Math.min(row.end, Math.max(committed, positions.get(name))) : null;
+    const watermark = row.watermark == null ? null : new Date(row.watermark).toISOString() + (row.idle ? ", idle" : "");
+    return html("tr", {}, cell(name), cell(row.owner && shortened(row.owner, 20)), bar(committed, position ?? committed, row.end),
+      ...[row.committed, position, row.end, row.lag].map((n) => cell(count(n), "number")), cell(watermark));
+  }));
+}
+
+function drawHolds(status, instances) {
+  const holds = instances.flatMap((one) => one.holds);
+  if (!status) {
+    holds.push("Kafka does not answer.");
+  }
+  for (const open of status?.blocking ?? []) {
+    const writer = open.transactionalId || "producer " + open.producerId;
+    holds.push(`An open transaction of ${writer} blocks readers of ${open.topic}-${open.partition} at offset ${open.offset}.`);
+  }
+  for (const row of (status?.partitions ?? []).filter((one) => one.holdsWatermark && one.lag === 0 && !one.idle)) {
+    holds.push(`Event time waits for ${row.topic}-${row.partition}.`);
+  }
+  byId("holds").replaceChildren(...holds.map((text) => html("li", {}, text)));
+  byId("holds").hidden = holds.length === 0;
+}
+
+function drawDeadLetters(letters) {
+  // Drawn only on a change, so that its text can be selected.
+  const shown = letters.map((letter) => letter.place).join();
+  if (byId("dead").dataset.shown === shown) {
+    return;
+  }
+  byId("dead").dataset.shown = shown;
+  const rows = letters.map((letter) =>
+    html("tr", { title: letter.origin ?? "" }, cell(clock(letter.millis)), cell(letter.place), cell(letter.step),
+      cell(letter.cause, "text"), cell(letter.key, "text"), cell(letter.value, "text")));
+  byId("dead").replaceChildren(...(rows.length ? rows : [html("tr", {}, html("td", { colspan: 6, class: "quiet" }, "None."))]));
+}
+
+function showHealth(text, kind) {
+  byId("health").textContent = text;
+  byId("health").className = "badge " + kind;
+}
+
+let recent = [];
+
+function draw(page) {
+  recent = [...recent.filter((old) => page.millis - old.millis <= RATE_MILLIS), page];
+  const instances = [page.instance, ...page.peers];
+  showHealth(page.instance.ready ? "ready" : "not ready", page.instance.ready ? "good" : "");
+  if (page.status) {
+    const workers = page.status.members.length;
+    byId("name").textContent = page.status.pipeline;
+    document.title = page.status.pipeline + " \u00b7 Semel";
+    byId("summary").textContent =
+      `lag ${count(page.status.lag)} \u00b7 ${workers} worker${workers === 1 ? "" : "s"} \u00b7 this is the instance ${page.instance.instance}`;
+    drawPartitions(page.status, instances);
+  }
+  if (byId("state").options.length !== page.states.length) {
+    byId("state").replaceChildren(...page.states.map((name) => html("option", {}, name)));
+  }
+  byId("lookup").parentElement.hidden = page.states.length === 0;
+  drawHolds(page.status, instances);
+  drawGraph(page, recent[0]);
+  drawChart("throughput", page.history, (now, before) => (1000 * (now.records - before.records)) / (now.millis - before.millis));
+  drawChart("commits", page.history, (now, before) => (now.commitNanos - before.commitNanos) / 1e6 / (now.commits - before.commits));
+  drawDeadLetters(page.deadLetters);
+}
+
+/** A browser refuses to fetch a relative address from a page whose own has a password in it. */
+const ask = (path) => fetch(location.origin + location.pathname + path, { signal: AbortSignal.timeout(15000) });
+
+async function refresh() {
+  let page;
+  try {
+    const response = await ask("overview");
+    page = response.ok ? await response.json() : null;
+  } catch {
+    page = null;
+  }
+  setTimeout(refresh, REFRESH_MILLIS);
+  if (page) {
+    draw(page);
+  } else {
+    showHealth("no answer", "bad");
+  }
+}
+
+byId("lookup").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  // In hex, since a browser would take a key of dots for a part of the path.
+  const key = [...new TextEncoder().encode(byId("key").value)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  let answer;
+  try {
+    const response = await ask(`state/${byId("state").value}/${key}?keys=hex`);
+    // Not parsed, which would round long numbers.
+    answer = response.ok ? await response.text() : (await response.json()).error;
+  } catch {
+    answer = "The instance does not answer.";
+  }
+  byId("answer").textContent = answer;
+  byId("answer").hidden = false;
+});
+
+refresh();

@@ -1,0 +1,50 @@
+package dev.semel.internal.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Json;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
+import org.junit.jupiter.api.Test;
+
+class FormatTest {
+  record Total(int count, String note) {}
+
+  record Renamed(int count, String note) {}
+
+  record Wider(long count, String note, Total earlier) {}
+
+  record WithPrimitive(int count, String note, long sum) {}
+
+  record OtherField(int count, String remark) {}
+
+  record Tree(String name, List<Tree> children) {}
+
+  record Totals(List<Total> all) {}
+
+  record WiderTotals(List<WithPrimitive> all) {}
+
+  private static Format of(Class<?> type) {
+    return Format.of(List.of(Json.serde(type)));
+  }
+
+  @Test
+  void aTypeMayChangeItsNameWidenItsNumbersAndGainFieldsThatCanBeNull() {
+    assertThat(of(Total.class))
+        .isEqualTo(of(Renamed.class))
+        .hasToString("JSON object {count: int, note: text}");
+    assertThat(of(Total.class).readsAs(of(Wider.class))).isTrue();
+    assertThat(of(Tree.class).readsAs(of(Tree.class))).isTrue();
+  }
+
+  @Test
+  void whatWouldFailOrLoseDataDoesNotFit() {
+    assertThat(of(Wider.class).readsAs(of(Total.class))).isFalse();
+    assertThat(of(Total.class).readsAs(of(WithPrimitive.class))).isFalse();
+    assertThat(of(Total.class).readsAs(of(OtherField.class))).isFalse();
+    assertThat(of(Totals.class).readsAs(of(WiderTotals.class))).isFalse();
+    assertThat(Format.of(List.of(Serdes.Long())).readsAs(of(Long.class))).isFalse();
+    assertThat(Format.of(List.of(Serdes.Long())).readsAs(Format.of(List.of(Serdes.Double()))))
+        .isFalse();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.semel.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+
+/** An instance's HTTP on a free port of loopback. */
+record Web(int port) {
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  static Web onFreePort() {
+    return TestKafka.unchecked(
+        () -> {
+          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return new Web(socket.getLocalPort());
+          }
+        });
+  }
+
+  static JsonNode parse(String json) {
+    return TestKafka.unchecked(() -> JSON.readTree(json));
+  }
+
+  String listen() {
+    return String.valueOf(port);
+  }
+
+  String url(String path) {
+    return "http://127.0.0.1:" + port + path;
+  }
+
+  /** {@code headers} alternates names and values. */
+  HttpResponse<String> send(String method, String path, String body, String... headers) {
+    var request =
+        HttpRequest.newBuilder(URI.create(url(path)))
+            .timeout(Duration.ofSeconds(60))
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
+    return TestKafka.unchecked(
+        () ->
+            HTTP.send(
+                (headers.length == 0 ? request : request.headers(headers)).build(),
+                HttpResponse.BodyHandlers.ofString()));
+  }
+
+  int status(String path, String... headers) {
+    return send("GET", path, "", headers).statusCode();
+  }
+
+  String text(String path, String... headers) {
+    HttpResponse<String> response = send("GET", path, "", headers);
+    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+    return response.body();
+  }
+}
