@@ -81,13 +81,19 @@ final class Nemesis {
       @Override
       public void pass(String place) {
         if (process.alive() && due(faultChance)) {
-          int kind = world.below(3);
+          int kind = world.below(4);
           if (kind == 0) {
             Duration time = world.upTo(LONGEST_PAUSE);
             note(host, "has a thread stall for " + time.toMillis() + " ms " + place);
             process.stall(time);
           } else if (kind == 1) {
             freeze(host, process, place);
+          } else if (kind == 2) {
+            // The thread then acts on what it knew, as a member that has been evicted unawares.
+            Duration time = world.upTo(LONGEST_PAUSE);
+            note(host, "has a thread stall for " + time.toMillis() + " ms " + place + ", and is cut off from its group for longer");
+            process.deafen(time.plus(ModelKafka.SESSION_TIMEOUT));
+            process.stall(time);
           } else {
             kill(host, place);
           }

@@ -69,10 +69,15 @@ public final class Scenario implements LongConsumer {
   }
 
   static Pipeline pipeline() {
+    return pipeline(new ArrayList<>());
+  }
+
+  /** {@code seenAhead} gets the records that met state from after them. A throw could be lost with its worker. */
+  private static Pipeline pipeline(List<Object> seenAhead) {
     Pipeline pipeline = Pipeline.named("job");
     pipeline
         .read(EVENTS)
-        .process(Scenario::summarise, SUM, SEEN, RECENT, LAST_OFFSET)
+        .<String>process((message, context) -> summarise(message, context, seenAhead), SUM, SEEN, RECENT, LAST_OFFSET)
         .write(SUMMARIES);
     pipeline.read(RAW).mapBatch(batch -> batch.stream().map(Message::value).toList()).write(COPIES);
     var counts =
@@ -82,10 +87,12 @@ public final class Scenario implements LongConsumer {
     return pipeline;
   }
 
-  private static void summarise(Message<String, Long> message, Context<String> context) {
+  private static void summarise(Message<String, Long> message, Context<String> context, List<Object> seenAhead) {
     // Not even a worker that can no longer commit may see state from after its record.
     var lastOffset = context.state(LAST_OFFSET);
-    assertThat(message.origin().offset()).isGreaterThan(lastOffset.get());
+    if (message.origin().offset() <= lastOffset.get()) {
+seenAhead.add(message.origin());
+}
     lastOffset.set(message.origin().offset());
 
     long n = message.value();
@@ -128,7 +135,8 @@ public final class Scenario implements LongConsumer {
   }
 
   static void run(Simulation simulation, Random random) {
-    simulation.partitions(1 + random.nextInt(4)).start(pipeline());
+    List<Object> seenAhead = new ArrayList<>();
+simulation.partitions(1 + random.nextInt(4)).start(pipeline(seenAhead));
     Map<String, Expected> state = new HashMap<>();
     Map<String, List<String>> summaries = new HashMap<>();
     Map<String, List<Long>> copies = new HashMap<>();
@@ -156,7 +164,8 @@ public final class Scenario implements LongConsumer {
       assertThat(byKey(simulation, SUMMARIES)).isEqualTo(summaries);
       assertThat(byKey(simulation, COPIES)).isEqualTo(copies);
       checkCounts(simulation, counts);
-    }
+assertThat(seenAhead).isEmpty();
+}
     state.forEach(
         (key, expected) -> {
           long sum = simulation.state(SUM, EVENTS, key, ValueState::get);
