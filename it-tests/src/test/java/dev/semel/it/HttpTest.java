@@ -132,7 +132,6 @@ class HttpTest extends PipelineTest {
   }
 
   @Test
-  @Tag("chaos")
   void aClientThatDawdlesIsCutOff() throws Exception {
     start(counting(), "http.listen", web.listen());
     try (Socket silent = new Socket(InetAddress.getLoopbackAddress(), web.port())) {

@@ -213,4 +213,36 @@ class ReplayTest extends PipelineTest {
     assertThat(command("redrive", "--execute").succeeds())
         .contains("1 from before the state was reset", "Fed back 1.");
   }
+
+  @Test
+  void stateOutlivesTheLostOffsetsOfAShuffleToo() throws Exception {
+    pipeline
+        .read(numbersIn)
+        .shuffle(Topic.json("again", Long.class))
+        .aggregate("count", Aggregate.count())
+        .write(numbersOut);
+    sendNumbers(0, 4, 2);
+    runToEnd(pipeline);
+    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP))
+        .hasMessageContainingAll("--again-shuffle", "are lost too");
+    replay(new ReplayTarget.Latest(), Replay.Choice.KEEP);
+    sendNumbers(0, 2, 2);
+    runToEnd(pipeline);
+    eventually(() -> assertThat(kafka.valuesByKey(output).get("k0")).endsWith("2", "3"));
+  }
+
+  @Test
+  void lostOffsetsAreNoWayBehindTheWatermark() throws Exception {
+    pipeline
+        .read(numbersIn, EventTime.of(n -> n))
+        .window("count", Windows.tumbling(Duration.ofSeconds(1)), Aggregate.count());
+    sendNumbers(0, 4, 2);
+    runToEnd(pipeline, "run.keep.open", true);
+    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP))
+        .hasMessageContaining("would all be late");
+  }
 }

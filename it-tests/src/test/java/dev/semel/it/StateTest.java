@@ -186,6 +186,7 @@ class StateTest extends PipelineTest {
     runToEnd(counting());
     sendNumbers(2, 3, 1);
     pipeline
+        .dropState("count")
         .read(numbersIn)
         .inStage("other")
         .aggregate("anew", Aggregate.count())

@@ -4,20 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
+import dev.semel.Async;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
 import dev.semel.state.State;
 import dev.semel.window.EventTime;
+import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.BeforeEach;
@@ -217,8 +222,7 @@ class UpgradeTest extends PipelineTest {
     sendOverAll(2);
     runToEnd(counting());
 
-    assertThat(failureOf(shuffledToTwo()))
-        .hasMessageContainingAll("'count' has the key 'k", "another partitioner");
+    assertRefusedBeforeAnyWrite(shuffledToTwo(), "'count' has the key 'k", "another partitioner");
     awaitCounts(20, 1);
   }
 
@@ -229,5 +233,69 @@ class UpgradeTest extends PipelineTest {
     assertThat(failureOf(pipeline)).hasMessageContaining("by zero");
 
     assertRefusedBeforeAnyWrite(copying(), name + "--stuck-shuffle", "still holds records");
+
+    Pipeline retyped = Pipeline.named(name);
+    retyped.read(numbersIn).map(String::valueOf).shuffle(Topic.json("stuck", String.class));
+    assertRefusedBeforeAnyWrite(retyped, "another type", "still holds records");
+  }
+
+  @Test
+  void aStageThatMovesBehindAShuffleKeepsItsWatermark() throws Exception {
+    Function<Boolean, Pipeline> version =
+        shuffled -> {
+          Pipeline job = Pipeline.named(name);
+          var numbers = job.read(numbersIn, EventTime.of(n -> n));
+          (shuffled ? numbers.shuffle(Topic.json("moved", Long.class), 2).inStage(input) : numbers)
+              .window("count", Windows.tumbling(Duration.ofSeconds(1)), Aggregate.count())
+              .map(Windowed::value)
+              .write(numbersOut);
+          return job;
+        };
+    List.of("100", "200", "1500").forEach(time -> kafka.send(input, "a", time));
+    runToEnd(version.apply(false), "run.keep.open", true);
+    awaitOutput(List.of("2"));
+
+    kafka.growTopic(input, 3);
+    kafka.send(
+        Stream.of("300", "1600", "1700")
+            .map(time -> new ProducerRecord<>(input, 2, "a", time))
+            .toList());
+    runToEnd(version.apply(true));
+    awaitOutput(List.of("2", "3"));
+  }
+
+  @Test
+  void aStageThatMovesBehindAShuffleDoesNotTakeItsRedrivesAgain() throws Exception {
+    AtomicBoolean down = new AtomicBoolean(true);
+    Function<Boolean, Pipeline> version =
+        shuffled -> {
+          Pipeline job = Pipeline.named(name);
+          var numbers = job.read(numbersIn);
+          (shuffled ? numbers.shuffle(Topic.json("moved", Long.class), 2).inStage(input) : numbers)
+              .mapBlocking(Async.named("call"), call -> call.value() / (down.get() ? 0 : 1))
+              .onFailure(OnFailure.deadLetter())
+              .write(numbersOut);
+          return job;
+        };
+    kafka.send(input, "a", "1");
+    runToEnd(version.apply(false));
+    down.set(false);
+    command("redrive", "--execute").succeeds();
+    runToEnd(version.apply(false));
+    awaitOutput(List.of("1"));
+
+    kafka.send(input, "a", "2");
+    runToEnd(version.apply(true));
+    awaitOutput(List.of("1", "2"));
+  }
+
+  @Test
+  void anotherSerdeOfKeysIsRefused() throws Exception {
+    runToEnd(counting());
+    pipeline
+        .read(Topic.of(input, Serdes.Long(), Serdes.String()))
+        .aggregate("count", Aggregate.count());
+
+    assertRefusedBeforeAnyWrite(pipeline, "keys of StringSerializer", "by LongSerializer");
   }
 }

@@ -55,7 +55,7 @@ final class PlanCommand implements Runnable {
       List<String> verdict =
           connection
               .findRegistry()
-              .map(registry -> registry.assess(plan))
+              .map(registry -> registry.assess(plan, connection.clients()))
               .orElse(List.of("Nothing is deployed under this name."));
       semel.out().lines(List.of("", "Verdict"));
       verdict.forEach(line -> semel.out().line("  " + Printable.line(line)));

@@ -30,7 +30,7 @@ record StatusReport(Status status, List<InstanceStatus> instances) {
   }
 
   private List<String> holds() {
-    List<String> holds = new ArrayList<>();
+    List<String> holds = new ArrayList<>(status.notes());
     if (status.replayUnderWay()) {
       holds.add(
           "A replay is under way, and no instance starts until it has ended. If it was interrupted, run it again.");

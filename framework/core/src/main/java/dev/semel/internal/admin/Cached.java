@@ -1,10 +1,11 @@
 package dev.semel.internal.admin;
 
-import dev.semel.internal.async.CallThreads;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -16,6 +17,18 @@ import org.slf4j.LoggerFactory;
  * wait for Kafka. Thread-safe.
  */
 public final class Cached<T> {
+  /**
+   * Not virtual ones: a question may wait in a monitor, and so pin a carrier that users' calls
+   * need.
+   */
+  private static final Executor THREADS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "semel-questions");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   private final Supplier<T> question;
   private final long maxAgeNanos;
   private @Nullable CompletableFuture<T> latest;
@@ -41,14 +54,15 @@ public final class Cached<T> {
   private synchronized CompletableFuture<T> ask() {
     if (latest == null || (latest.isDone() && System.nanoTime() - answeredNanos > maxAgeNanos)) {
       latest =
-          CallThreads.run(
+          CompletableFuture.supplyAsync(
               () -> {
                 try {
                   return question.get();
                 } finally {
                   answeredNanos = System.nanoTime();
                 }
-              });
+              },
+              THREADS);
     }
     return latest;
   }

@@ -3,9 +3,11 @@ package dev.semel.internal.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
+import dev.semel.StateUnavailableException;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.model.InputBatch;
@@ -62,6 +64,10 @@ public final class Connection implements AutoCloseable {
 
   public ClientSettings settings() {
     return settings;
+  }
+
+  public Clients clients() {
+    return clients;
   }
 
   public Administration cluster() {
@@ -122,7 +128,7 @@ public final class Connection implements AutoCloseable {
           heardNanos = System.nanoTime();
         }
         if (System.nanoTime() - heardNanos > patience.toNanos()) {
-          throw new SemelException(
+          throw new StateUnavailableException(
               "Cannot read "
                   + ends.keySet()
                   + " to the end: a broker is away, or an open transaction holds readers back.");

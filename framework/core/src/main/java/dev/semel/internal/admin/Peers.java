@@ -80,7 +80,10 @@ public final class Peers {
     return pipeline + "/" + instance;
   }
 
-  /** Returns the status of those members' instances that answer. */
+  /**
+   * Returns the status of those members' instances that serve HTTP. One that does not answer has a
+   * hold that says so.
+   */
   public List<InstanceStatus> statusOf(Collection<String> members) {
     List<InstanceStatus> found = new ArrayList<>();
     for (String instance : members.stream().map(Identity::instanceOf).distinct().toList()) {
@@ -88,10 +91,23 @@ public final class Peers {
       try {
         if (reply != null && reply.status == 200) {
           found.add(JSON.readValue(reply.body, InstanceStatus.class));
+          continue;
         }
       } catch (IOException e) {
         // It counts as not answering.
       }
+      registry
+          .addressOf(instance)
+          .ifPresent(
+              address ->
+                  found.add(
+                      new InstanceStatus(
+                          instance,
+                          false,
+                          List.of(),
+                          List.of(
+                              "The instance %s gives no answer at %s. Check http.advertised and http.token."
+                                  .formatted(instance, address)))));
     }
     return found;
   }

@@ -2,10 +2,12 @@ package dev.semel.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param lag over all partitions
  * @param members the {@code group.instance.id} of each worker
  * @param blocking the transactions that have stood open for a while in what it reads or writes
+ * @param notes what is missing from it
  */
 public record Status(
     String pipeline,
@@ -35,7 +38,8 @@ public record Status(
     List<String> members,
     boolean replayUnderWay,
     List<Partition> partitions,
-    List<Blocking> blocking) {
+    List<Blocking> blocking,
+    List<String> notes) {
   private static final Duration LONG_OPEN = Duration.ofMillis(500);
 
   /**
@@ -124,13 +128,25 @@ public record Status(
                 outline.outputs(),
                 outline.changelogs(registry.pipeline()),
                 deadLetters)));
+    List<String> notes = new ArrayList<>();
+    outline.sources().stream()
+        .filter(topic -> inputs.stream().noneMatch(input -> input.topic().equals(topic)))
+        .forEach(
+            topic -> notes.add("The input " + topic + " does not exist, and is not in the lag."));
+    List<Blocking> blocking = List.of();
+    try {
+      blocking = blocking(cluster, watched);
+    } catch (KafkaFault | SemelException e) {
+      notes.add("It is not known whether a transaction blocks readers. " + e.getMessage());
+    }
     return new Status(
         registry.pipeline(),
         rows.stream().mapToLong(Partition::lag).sum(),
         assignments.keySet().stream().map(Administration.Owner::worker).sorted().toList(),
         registry.replayUnderWay(),
         rows,
-        blocking(cluster, watched));
+        blocking,
+        notes);
   }
 
   private static List<TopicPartition> partitionsOf(Cluster cluster, Stream<List<String>> topics) {

@@ -2,9 +2,11 @@ package dev.semel.internal.control;
 
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -62,9 +64,9 @@ public final class Deployment {
    *
    * @param nonce differs for each start of an instance
    */
-  public Deployment(Plan plan, Cluster cluster, ControlLog log, int maxRecordBytes, String nonce) {
+  public Deployment(Plan plan, Clients clients, ControlLog log, int maxRecordBytes, String nonce) {
     this.plan = plan;
-    this.cluster = cluster;
+    this.cluster = clients.cluster();
     this.control = new ControlTopic(plan.controlTopic(), log, nonce);
     this.known = new KnownTopics(plan, control);
     this.outputs = new OutputTopics(plan, cluster, maxRecordBytes);
@@ -88,8 +90,13 @@ public final class Deployment {
     topics.putAll(cluster.describe(known.names()));
 
     checkNothingOrphaned(filled, committedBefore);
-    registry.check(new Upgrade(plan, control), members);
+    Upgrade upgrade = new Upgrade(plan, control);
+    registry.check(upgrade, members);
     known.check(topics);
+    if (upgrade.exclusive() && timeClosed()) {
+      throw closedBefore();
+    }
+    KeyPlaces.check(plan, upgrade, clients);
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
@@ -100,7 +107,7 @@ public final class Deployment {
     this.redrivesAtStart = plan.policies().anyDeadLetters() ? prepareDeadLetters() : 0;
     known.remember(topics);
     known.check(topics);
-    this.states = registry.upgradeTo(plan, members);
+    this.states = registry.upgradeTo(plan);
     this.stateIds =
         states.live.entrySet().stream()
             .collect(
@@ -277,9 +284,9 @@ public final class Deployment {
     return replays.incarnation();
   }
 
-  /** Returns the offset of the redrive topic below which no task takes anything. */
-  public long redriveFloor() {
-    return Math.min(replays.redriveFloor(), redrivesAtStart);
+  /** Returns the offset of the redrive topic below which a task takes nothing. */
+  public long redriveFloor(TaskId task) {
+    return Math.min(Math.max(replays.redriveFloor(), carried(task).redriven()), redrivesAtStart);
   }
 
   /** Returns the ids of a stage's dropped states, whose entries may still be stored. */
@@ -291,11 +298,11 @@ public final class Deployment {
   }
 
   /**
-   * Returns whether some other producer than Semel may have chosen the partitions of a state's
-   * keys.
+   * Returns what a task had committed under the inputs that its stage had before its last change of
+   * them.
    */
-  public boolean placedByOthers(String state) {
-    return !Objects.requireNonNull(states.live.get(state)).shuffled();
+  public Carried carried(TaskId task) {
+    return states.carried.getOrDefault(task, Carried.NOTHING);
   }
 
   /** Returns how many tasks a stage had at the start. */
@@ -326,10 +333,7 @@ public final class Deployment {
   public @Nullable Ends beginRun(boolean toEnd, boolean keepOpen) {
     List<TopicPartition> timed = partitionsOf(plan.timedSources());
     // Before the control topic is read, which then has the run of a peer that has just closed some.
-    boolean closed =
-        !timed.isEmpty()
-            && cluster.lastOffsets(timed).values().stream()
-                .anyMatch(offset -> Stamp.timeOf(offset).closed());
+    boolean closed = timeClosed();
     Ends.Scope scope =
         new Ends.Scope(partitionsOf(plan.sources()), timed, shuffles.partitions(), redrivesAtStart);
     if (closed) {
@@ -340,6 +344,13 @@ public final class Deployment {
       throw closedBefore();
     }
     return unfinished != null || !toEnd ? unfinished : Ends.fix(control, cluster, scope, !keepOpen);
+  }
+
+  private boolean timeClosed() {
+    List<TopicPartition> timed = partitionsOf(plan.timedSources());
+    return !timed.isEmpty()
+        && cluster.lastOffsets(timed).values().stream()
+            .anyMatch(offset -> Stamp.timeOf(offset).closed());
   }
 
   public SemelException closedBefore() {
@@ -357,12 +368,12 @@ public final class Deployment {
 
   /** Returns whether an offset was ever committed for the partition, as of the last refresh. */
   public boolean committedBefore(TopicPartition partition) {
-    return control.flagged(committedFlag(partition));
+    return control.flagged(KnownTopics.committedFlag(partition));
   }
 
   /** Records, in the background, that the partitions have committed offsets. */
   public void noteCommitted(Collection<TopicPartition> partitions) {
-    control.setLater(partitions.stream().map(Deployment::committedFlag).toList());
+    control.setLater(partitions.stream().map(KnownTopics::committedFlag).toList());
   }
 
   /**
@@ -390,9 +401,5 @@ public final class Deployment {
   /** Returns whether the partition came after the pipeline's first start. */
   public boolean addedLater(TopicPartition partition) {
     return partition.partition() >= known.firstPartitionCount(partition.topic());
-  }
-
-  private static String committedFlag(TopicPartition partition) {
-    return KnownTopics.COMMITTED + partition.topic() + "/" + partition.partition();
   }
 }

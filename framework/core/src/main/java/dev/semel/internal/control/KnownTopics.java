@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,10 @@ final class KnownTopics {
       }
     }
     control.claim(claims.entrySet());
+  }
+
+  static String committedFlag(TopicPartition partition) {
+    return COMMITTED + partition.topic() + "/" + partition.partition();
   }
 
   private static ObjectNode claimOf(TopicInfo info) {
@@ -122,9 +127,8 @@ final class KnownTopics {
                     now == null ? "" : " and created again",
                     plan.pipeline(),
                     plan.sources().contains(topic)
-                        ? "Go on with: semel replay "
-                            + plan.pipeline()
-                            + " --to earliest, with --keep-state or --reset-state."
+                        ? "Go on with: semel replay %s --keep-state, and --to %s:PARTITION:0 for each partition. %s"
+                            .formatted(plan.pipeline(), topic, startOver())
                         : startOver()));
       }
     }

@@ -1,6 +1,7 @@
 package dev.semel.internal.control;
 
 import dev.semel.SemelException;
+import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.plan.Names;
@@ -106,7 +107,7 @@ public final class Registry {
   /**
    * Says what a start of this plan would change, or throws why it would be refused. Writes nothing.
    */
-  public List<String> assess(Plan plan) {
+  public List<String> assess(Plan plan, Clients clients) {
     new Replays(control).checkNoneUnderWay(pipeline);
     KnownTopics known = new KnownTopics(plan, control);
     Map<String, Cluster.TopicInfo> topics = cluster.describe(known.names());
@@ -114,6 +115,7 @@ public final class Registry {
     checkDrained(upgrade);
     known.check(topics);
     Shuffles.taskCounts(plan, topics);
+    KeyPlaces.check(plan, upgrade, clients);
     List<String> lines =
         new ArrayList<>(
             upgrade.changes.stream()
@@ -127,17 +129,21 @@ public final class Registry {
     return lines;
   }
 
-  /**
-   * Records the plan's changes, and returns the states as they then are. {@code members} were
-   * listed before the last refresh.
-   */
-  StateBook upgradeTo(Plan plan, Collection<String> members) {
+  /** Records the plan's changes, and returns the states as they then are. */
+  StateBook upgradeTo(Plan plan) {
     while (true) {
       Upgrade upgrade = new Upgrade(plan, control);
       if (upgrade.exclusive()) {
+        // In this order, a member that has made the upgrade itself is not taken for an old one.
+        Collection<String> members = cluster.members().values();
+        control.refresh();
+        upgrade = new Upgrade(plan, control);
         check(upgrade, members);
+      }
+      if (upgrade.exclusive()) {
         fenceAll();
         checkDrained(upgrade);
+        noteCarried(upgrade);
       }
       for (Upgrade.Change change : upgrade.changes) {
         if (change.exclusive()) {
@@ -171,6 +177,30 @@ public final class Registry {
     checkDrained(upgrade);
   }
 
+  private void noteCarried(Upgrade upgrade) {
+    for (Outline.Part stage : upgrade.moved) {
+      List<TopicPartition> inputs = new ArrayList<>();
+      cluster
+          .describe(stage.inputs())
+          .forEach((topic, info) -> inputs.addAll(info.partitionsOf(topic)));
+      Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(inputs);
+      offsets.keySet().stream()
+          .map(TopicPartition::partition)
+          .distinct()
+          .forEach(
+              task -> {
+                Carried carried = Carried.of(stage, task, offsets);
+                upgrade
+                    .carried
+                    .addObject()
+                    .put("stage", stage.name())
+                    .put("task", task)
+                    .put("redriven", carried.redriven())
+                    .put("watermark", carried.watermark());
+              });
+    }
+  }
+
   private void checkDrained(Upgrade upgrade) {
     cluster
         .describe(upgrade.removedShuffles)
@@ -185,7 +215,7 @@ public final class Registry {
                         OffsetAndMetadata offset = offsets.get(partition);
                         if (end > (offset == null ? 0 : offset.offset())) {
                           throw new SemelException(
-                              "The shuffle %s is no longer in the pipeline, and still holds records. Run the earlier version to its end first."
+                              "The shuffle %s is removed or has another type, and still holds records. Run the earlier version with --to-end --keep-open first."
                                   .formatted(topic));
                         }
                       });

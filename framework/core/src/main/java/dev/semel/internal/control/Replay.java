@@ -49,6 +49,11 @@ public final class Replay {
   private final boolean reset;
   private final Map<String, Cluster.TopicInfo> sources;
   private final Map<TopicPartition, OffsetAndMetadata> committed;
+
+  /** The shuffles' partitions whose offsets are lost, if state is kept. */
+  private final List<TopicPartition> adrift = new ArrayList<>();
+
+  private final Map<TopicPartition, Long> ends;
   private final List<Move> moves = new ArrayList<>();
 
   public Replay(Registry registry, Administration cluster, ReplayTarget target, Choice choice) {
@@ -88,6 +93,14 @@ public final class Replay {
         .keySet()
         .removeIf(
             partition -> sources.containsKey(partition.topic()) && recreated(partition.topic()));
+    if (!reset) {
+      cluster
+          .describe(outline.shuffles())
+          .forEach(
+              (topic, info) ->
+                  info.partitionsOf(topic).stream().filter(this::lost).forEach(adrift::add));
+    }
+    this.ends = cluster.endOffsets(partitions());
     resolve(target)
         .forEach(
             (partition, to) -> {
@@ -117,7 +130,19 @@ public final class Replay {
 
   /** Returns whether it has records processed again. */
   public boolean goesBack() {
-    return moves.stream().anyMatch(move -> move.to < move.from.orElse(0));
+    return moves.stream().anyMatch(this::goesBack);
+  }
+
+  /** A partition whose offset is lost may have been anywhere up to its end. */
+  private boolean goesBack(Move move) {
+    return move.to
+        < move.from.orElse(lost(move.partition) ? ends.getOrDefault(move.partition, 0L) : 0);
+  }
+
+  private boolean lost(TopicPartition partition) {
+    return !committed.containsKey(partition)
+        && control.flagged(KnownTopics.committedFlag(partition))
+        && !recreated(partition.topic());
   }
 
   public List<String> changelogs() {
@@ -128,13 +153,12 @@ public final class Replay {
    * Returns the topics that a reset deletes, those of earlier versions of the pipeline included.
    */
   public List<String> doomedTopics() {
-    String redrives = Names.redrivePartition(registry.pipeline).topic();
     return Stream.of(changelogs(), outline.shuffles(), KnownTopics.all(control))
         .flatMap(List::stream)
         .filter(
             topic ->
                 topic.startsWith(registry.pipeline + "--")
-                    && !topic.equals(redrives)
+                    && (topic.endsWith("-changelog") || topic.endsWith("-shuffle"))
                     && !sources.containsKey(topic))
         .distinct()
         .sorted()
@@ -155,14 +179,24 @@ public final class Replay {
   }
 
   private List<TopicPartition> partitions() {
-    return sources.entrySet().stream()
-        .flatMap(topic -> topic.getValue().partitionsOf(topic.getKey()).stream())
+    return Stream.concat(
+            sources.entrySet().stream()
+                .flatMap(topic -> topic.getValue().partitionsOf(topic.getKey()).stream()),
+            adrift.stream())
         .toList();
   }
 
   private Map<TopicPartition, Long> resolve(ReplayTarget target) {
     Map<TopicPartition, Long> starts = cluster.startOffsets(partitions());
-    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions());
+    boolean settlesShuffles =
+        target instanceof ReplayTarget.Offsets given
+            ? given.offsets().keySet().containsAll(adrift)
+            : target instanceof ReplayTarget.Latest;
+    if (!adrift.isEmpty() && !settlesShuffles) {
+      throw new SemelException(
+          "The offsets of %s are lost too, and the state has some of their records. Give each an offset, skip what they hold with --to latest, or use --reset-state."
+              .formatted(adrift));
+    }
     if (target instanceof ReplayTarget.Time time) {
       Map<TopicPartition, Long> found =
           new HashMap<>(cluster.offsetsAt(partitions(), time.millis()));
@@ -219,10 +253,7 @@ public final class Replay {
     boolean closed = committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).closed());
     if (closed
         || moves.stream()
-            .anyMatch(
-                move ->
-                    outline.timed().contains(move.partition.topic())
-                        && move.to < move.from.orElse(0))) {
+            .anyMatch(move -> outline.timed().contains(move.partition.topic()) && goesBack(move))) {
       throw new SemelException(
           "The state goes with a watermark that has passed those records, so they would all be late. Use --reset-state.");
     }
@@ -241,6 +272,7 @@ public final class Replay {
     checkStopped();
     registry.fenceAll();
     Map<TopicPartition, OffsetAndMetadata> before = cluster.allOffsets();
+    replays.checkAlone();
     if (reset) {
       resetState(before.keySet());
     }
@@ -259,7 +291,18 @@ public final class Replay {
                 partition,
                 new OffsetAndMetadata(
                     to, stamp(before.get(partition), replays.count() + 1, redrivesEnd).encode())));
+    replays.checkAlone();
     cluster.setOffsets(offsets);
+    // A later version may read one of these again.
+    KnownTopics.forget(
+        control,
+        KnownTopics.all(control).stream()
+            .filter(
+                topic ->
+                    !topic.startsWith(registry.pipeline + "--")
+                        && !sources.containsKey(topic)
+                        && recreated(topic))
+            .toList());
     KnownTopics.learnAnew(
         control,
         sources.entrySet().stream().filter(topic -> reset || recreated(topic.getKey())).toList());

@@ -82,8 +82,18 @@ final class Replays {
     control.claim(List.of(Map.entry(SUBJECT + (all.size() + 1), replay)));
   }
 
+  /** Throws if another has begun beside the one that was begun through this object. */
+  void checkAlone() {
+    control.refresh();
+    if (control.claims(SUBJECT).size() != all.size() + 1) {
+      throw new SemelException(
+          "Another replay has begun meanwhile. Once it has stopped, run the one that you want again.");
+    }
+  }
+
   /** Ends the one that was begun through this object. */
   void end() {
+    checkAlone();
     control.set(ENDED + (all.size() + 1), ControlTopic.newValue());
   }
 }

@@ -3,8 +3,10 @@ package dev.semel.internal.control;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.state.Format;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +27,15 @@ final class StateBook {
   /**
    * One state.
    *
-   * @param shuffled whether Semel has placed all of its keys
+   * @param keys of its stage's records
    * @param formats by version; any of them may still be stored
    */
   record Entry(
-      int id, String stage, String kind, boolean shuffled, NavigableMap<Integer, Format> formats) {}
+      int id, String stage, String kind, Format keys, NavigableMap<Integer, Format> formats) {}
 
   final Map<String, Entry> live = new TreeMap<>();
   final List<Entry> dropped = new ArrayList<>();
+  final Map<TaskId, Carried> carried = new HashMap<>();
   private final Set<Integer> taken = new HashSet<>();
   private String wiring = "";
 
@@ -57,14 +60,16 @@ final class StateBook {
                   id,
                   claim.path("stage").asText(),
                   claim.path("kind").asText(),
-                  claim.path("shuffled").asBoolean(),
-                  new TreeMap<>(Map.of(claim.path("version").asInt(1), formatOf(claim)))));
+                  formatOf(claim.path("keys")),
+                  new TreeMap<>(
+                      Map.of(claim.path("version").asInt(1), formatOf(claim.path("type"))))));
         }
       }
       case "format" -> {
         int version = claim.path("version").asInt();
         if (entry != null && entry.id == id && version >= entry.formats.lastKey()) {
-          revision += entry.formats.put(version, formatOf(claim)) == null ? 1 : 0;
+          Format format = formatOf(claim.path("type"));
+          revision += format.equals(entry.formats.put(version, format)) ? 0 : 1;
         }
       }
       case "rename" -> {
@@ -82,12 +87,22 @@ final class StateBook {
         }
       }
       case "rewire" -> {
-        revision += wiring.equals(claim.path("to").asText()) ? 0 : 1;
-        wiring = claim.path("to").asText();
+        if (!wiring.equals(claim.path("to").asText())) {
+          wiring = claim.path("to").asText();
+          revision++;
+          for (JsonNode task : claim.path("carried")) {
+            carried.merge(
+                new TaskId(task.path("stage").asText(), task.path("task").asInt()),
+                new Carried(task.path("redriven").asLong(), task.path("watermark").asLong()),
+                Carried::atLeast);
+          }
+        }
       }
       case "reset" -> {
         live.clear();
         dropped.clear();
+        carried.clear();
+        wiring = "";
         revision++;
       }
       default ->
@@ -96,12 +111,9 @@ final class StateBook {
     }
   }
 
-  private static Format formatOf(JsonNode claim) {
+  private static Format formatOf(JsonNode type) {
     Map<String, String> kinds = new TreeMap<>();
-    claim
-        .path("type")
-        .properties()
-        .forEach(field -> kinds.put(field.getKey(), field.getValue().asText()));
+    type.properties().forEach(field -> kinds.put(field.getKey(), field.getValue().asText()));
     return new Format(kinds);
   }
 

@@ -2,6 +2,8 @@ package dev.semel.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
 import dev.semel.internal.operator.WaitingRoom;
@@ -29,7 +31,16 @@ final class Upgrade {
   record Change(String subject, ObjectNode claim, String description, boolean exclusive) {}
 
   final List<Change> changes = new ArrayList<>();
+
+  /** Those that are no longer read, or no longer as what they were written as. */
   final List<String> removedShuffles = new ArrayList<>();
+
+  /** The stateful stages whose inputs change, as they were. */
+  final List<Outline.Part> moved = new ArrayList<>();
+
+  /** Where the claim of that change takes what their tasks carry over. */
+  final ArrayNode carried = JsonNodeFactory.instance.arrayNode();
+
   final StateBook book;
 
   private final Plan plan;
@@ -84,7 +95,7 @@ final class Upgrade {
     boolean room = name.equals(WaitingRoom.state(entry.stage()).name());
     if (room && !drops.contains(name)) {
       throw new SemelException(
-          ("Records of the stage '%s' may be waiting for a call or a retry, and it now has neither. Run the earlier version to its end,"
+          ("Records of the stage '%s' may be waiting for a call or a retry, and it now has neither. Run the earlier version with --to-end --keep-open,"
                   + " then declare dropState(\"%s\").")
               .formatted(entry.stage(), name));
     }
@@ -113,7 +124,7 @@ final class Upgrade {
           .put("id", book.nextId())
           .put("stage", stage.name())
           .put("kind", state.kind())
-          .put("shuffled", stage.sources().isEmpty());
+          .set("keys", ControlTopic.toJson(keysOf(stage).kinds()));
       add(
           name,
           typed,
@@ -137,8 +148,12 @@ final class Upgrade {
           name,
           typed.put("id", stored.id()),
           "The state '%s' is widened to %s.".formatted(name, format),
-          false);
+          true);
     }
+  }
+
+  private static Format keysOf(Stage stage) {
+    return Format.of(List.of(stage.keys().keys()));
   }
 
   private static void checkPlace(StateSpec state, Stage stage, StateBook.Entry stored) {
@@ -152,6 +167,11 @@ final class Upgrade {
       throw new SemelException(
           "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name, and drop the old."
               .formatted(state.name(), stored.kind(), state.kind()));
+    }
+    if (!state.serves() && !stored.keys().equals(keysOf(stage))) {
+      throw new SemelException(
+          "The state '%s' is stored under keys of %s, and would be looked up by %s. Give it a new name, and drop the old."
+              .formatted(state.name(), stored.keys(), keysOf(stage)));
     }
   }
 
@@ -176,8 +196,15 @@ final class Upgrade {
     }
     if ((earlier < version && migration == null) || !old.readsAs(reader)) {
       throw new SemelException(
-          "The state '%s' is stored as %s, and would be read as %s. Declare migrateState(\"%s\", %d, ...) with the serde that it was stored with, or give it a new name and drop the old."
-              .formatted(name, old, reader, name, earlier));
+          "The state '%s' is stored as %s, and would be read as %s. %s it a new name and drop the old."
+              .formatted(
+                  name,
+                  old,
+                  reader,
+                  requireNonNull(plan.states().get(name)).plain()
+                      ? "If its values have changed, declare migrateState(\"%s\", %d, ...) with the serde that they were stored with. Or give"
+                          .formatted(name, earlier)
+                      : "Give"));
     }
   }
 
@@ -188,21 +215,19 @@ final class Upgrade {
   private void rewire(Outline before) {
     Outline now = plan.outline();
     before.shuffles().stream()
-        .filter(topic -> !now.shuffles().contains(topic))
+        .filter(topic -> !before.stillReadBy(now, topic))
         .forEach(removedShuffles::add);
-    List<String> moved =
-        before.stages().stream()
-            .filter(
-                old ->
-                    !old.states().isEmpty()
-                        && now.stages().stream()
-                            .anyMatch(
-                                stage ->
-                                    stage.name().equals(old.name())
-                                        && !Set.copyOf(stage.inputs())
-                                            .equals(Set.copyOf(old.inputs()))))
-            .map(Outline.Part::name)
-            .toList();
+    before.stages().stream()
+        .filter(
+            old ->
+                !old.states().isEmpty()
+                    && now.stages().stream()
+                        .anyMatch(
+                            stage ->
+                                stage.name().equals(old.name())
+                                    && !Set.copyOf(stage.inputs())
+                                        .equals(Set.copyOf(old.inputs()))))
+        .forEach(moved::add);
     if (!moved.isEmpty() || !removedShuffles.isEmpty()) {
       add(
           "",
@@ -210,12 +235,16 @@ final class Upgrade {
               .put(
                   "to",
                   now.stages().stream()
-                      .map(stage -> stage.name() + stage.inputs())
-                      .toList()
-                      .toString()),
+                          .map(stage -> stage.name() + stage.inputs())
+                          .toList()
+                          .toString()
+                      + now.shuffleTypes())
+              .set("carried", carried),
           moved.isEmpty()
-              ? "The shuffles " + removedShuffles + " are no longer read."
-              : "The stages " + moved + " have other inputs.",
+              ? "The shuffles " + removedShuffles + " are removed, or have another type."
+              : "The stages "
+                  + moved.stream().map(Outline.Part::name).toList()
+                  + " have other inputs.",
           true);
     }
   }

@@ -1,5 +1,7 @@
 package dev.semel.internal.http;
 
+import static java.util.Objects.requireNonNull;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.semel.SemelException;
@@ -17,6 +19,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -34,7 +37,13 @@ final class Listener {
   private static final Pattern ADDRESS = Pattern.compile("(?:\\[?(.*?)]?:)?(\\d{1,5})");
   private static final int THREADS = 32;
   private static final int QUEUED = 128;
+
+  /** The other threads are left for health. */
+  private static final int ANSWERS_AT_ONCE = THREADS / 2;
+
+  private static final Duration REQUEST_TIME_LIMIT = Duration.ofSeconds(2);
   private static final int MAX_TARGET_CHARS = 16 << 10;
+  private static final ThreadLocal<Future<?>> REQUEST_LIMIT = new ThreadLocal<>();
   private static final Duration TIME_LIMIT = Duration.ofSeconds(15);
 
   private final HttpServer server;
@@ -42,6 +51,8 @@ final class Listener {
   private final String advertised;
   private final ThreadPoolExecutor threads;
   private final ScheduledThreadPoolExecutor timer;
+  private final Semaphore answering = new Semaphore(ANSWERS_AT_ONCE);
+
   private volatile @Nullable Routes routes;
   private volatile String name = "";
 
@@ -126,12 +137,18 @@ final class Listener {
           Future<?> limit =
               timer.schedule(
                   () -> running.cancel(true), TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+          Future<?> toArrive =
+              timer.schedule(
+                  () -> running.cancel(true), REQUEST_TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+          REQUEST_LIMIT.set(toArrive);
           running.run();
+          toArrive.cancel(false);
           limit.cancel(false);
         });
   }
 
   private void handle(HttpExchange exchange) throws IOException {
+    requireNonNull(REQUEST_LIMIT.get()).cancel(false);
     try (exchange) {
       Response response = answer(exchange);
       var headers = exchange.getResponseHeaders();
@@ -175,11 +192,17 @@ final class Listener {
           ? refusal
           : Response.json(path.equals("/health/live") ? 200 : 503, Map.of("status", "starting"));
     }
+    boolean health = Routes.HEALTH.contains(path);
+    if (!health && !answering.tryAcquire()) {
+      return Response.error(503, "Too many requests are under way.");
+    }
     try {
       return known.answer(path, Objects.requireNonNullElse(target.getRawQuery(), ""));
     } catch (RuntimeException e) {
       LOG.debug("A request failed", e);
       return Response.error(500, e.toString());
+    } finally {
+      answering.release(health ? 0 : 1);
     }
   }
 

@@ -37,12 +37,11 @@ final class Overview {
       List<Sampler.Point> history,
       List<RecentDeadLetters.Row> deadLetters) {}
 
-  private record Cluster(Status status, List<InstanceStatus> peers) {}
-
   private final Instance instance;
   private final Environment environment;
   private final Sampler sampler;
-  private final Cached<Cluster> cluster;
+  private final Cached<Status> status;
+  private final Cached<List<InstanceStatus>> others;
   private final Cached<List<RecentDeadLetters.Row>> deadLetters;
 
   Overview(Instance instance, Connection connection, Sampler sampler) {
@@ -51,21 +50,19 @@ final class Overview {
     this.sampler = sampler;
     Peers peers =
         new Peers(environment.deployment().registry(), environment.settings().httpToken());
-    this.cluster =
+    this.status =
         new Cached<>(
             Duration.ofSeconds(1),
-            () -> {
-              Status status =
-                  Status.read(environment.deployment().registry(), connection.cluster());
-              return new Cluster(
-                  status,
-                  peers.statusOf(
-                      status.members().stream()
-                          .filter(
-                              member ->
-                                  !Identity.instanceOf(member).equals(environment.instanceId()))
-                          .toList()));
-            });
+            () -> Status.read(environment.deployment().registry(), connection.cluster()));
+    this.others =
+        new Cached<>(
+            Duration.ofSeconds(1),
+            () ->
+                peers.statusOf(
+                    status.get(PATIENCE).map(Status::members).orElse(List.of()).stream()
+                        .filter(
+                            member -> !Identity.instanceOf(member).equals(environment.instanceId()))
+                        .toList()));
     this.deadLetters = new Cached<>(Duration.ofSeconds(3), new RecentDeadLetters(connection)::read);
   }
 
@@ -104,7 +101,7 @@ final class Overview {
   }
 
   Page page() {
-    Optional<Cluster> known = cluster.get(PATIENCE);
+    Optional<Status> known = status.get(PATIENCE);
     List<RecentDeadLetters.Row> dead =
         environment.plan().policies().anyDeadLetters()
             ? deadLetters.get(PATIENCE).orElse(List.of())
@@ -115,8 +112,8 @@ final class Overview {
         environment.plan().outline(),
         Queries.namesIn(environment.plan()),
         local(),
-        known.map(Cluster::status).orElse(null),
-        known.map(Cluster::peers).orElse(List.of()),
+        known.orElse(null),
+        known.flatMap(unused -> others.get(PATIENCE.dividedBy(2))).orElse(List.of()),
         IntStream.range(0, steps).mapToObj(environment.vitals().stepRecords::get).toList(),
         IntStream.range(0, steps).mapToObj(sampler::stepSeconds).toList(),
         sampler.history(),

@@ -40,7 +40,7 @@ public record Served(Instance instance, Entries entries) {
     instance.own(meters::close);
     meters.registerGlobally();
     Registry registry = environment.deployment().registry();
-    instance.own(() -> registry.withdraw(environment.instanceId()));
+
     if (listener == null) {
       registry.withdraw(environment.instanceId());
     } else {

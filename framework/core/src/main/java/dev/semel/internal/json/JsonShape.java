@@ -4,11 +4,14 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,9 @@ final class JsonShape {
     } else if (type.isContainerType()) {
       kinds.put(path, type.isMapLikeType() ? "map" : "list");
       add(path + "[]", type.getContentType());
+      if (type.isMapLikeType()) {
+        add(path + "{}", type.getKeyType());
+      }
     } else if (kinds.size() > MAX_PATHS || !enclosing.add(type)) {
       kinds.put(path, "object");
     } else {
@@ -56,16 +62,22 @@ final class JsonShape {
   private static @Nullable String plainKind(JavaType type) {
     Class<?> raw =
         type.isPrimitive() ? ClassUtil.wrapperType(type.getRawClass()) : type.getRawClass();
-    if (raw == Integer.class || raw == Short.class || raw == Byte.class) {
+    if (raw == Integer.class) {
       return "int";
     }
-    if (raw == Long.class || raw == Boolean.class) {
+    if (List.of(Byte.class, Short.class, Long.class, Float.class, Boolean.class).contains(raw)) {
       return raw.getSimpleName().toLowerCase(Locale.ROOT);
     }
     if (Number.class.isAssignableFrom(raw)) {
-      return "number";
+      return raw == Double.class ? "number" : "decimal";
     }
-    if (raw == String.class || raw == Character.class || type.isEnumType()) {
+    if (type.isEnumType()) {
+      return Arrays.stream(raw.getEnumConstants())
+          .map(constant -> ((Enum<?>) constant).name())
+          .sorted()
+          .collect(Collectors.joining("|", "enum ", ""));
+    }
+    if (raw == String.class) {
       return "text";
     }
     if (raw == Object.class || JsonNode.class.isAssignableFrom(raw)) {

@@ -23,9 +23,16 @@ public final class OffsetErrors {
     return new SemelException(
         ("The pipeline %s is at offset %d of topic %s, partition %d, which is no longer in the log:"
                 + " %s. Semel neither skips nor rereads unasked. To accept the gap, set a new"
-                + " offset with: semel replay %s --to earliest --keep-state")
+                + " offset with: semel replay %s --keep-state --to %s:%d:OFFSET")
             .formatted(
-                pipeline, offset, partition.topic(), partition.partition(), detail, pipeline),
+                pipeline,
+                offset,
+                partition.topic(),
+                partition.partition(),
+                detail,
+                pipeline,
+                partition.topic(),
+                partition.partition()),
         cause);
   }
 

@@ -201,7 +201,7 @@ public final class Alarms {
         alarm.handler.fire(entry.time, entry.key, entry.note);
         return;
       }
-      Letter behind = alarm.firing.detach(entry);
+      Letter behind = alarm.firing.postpone(entry);
       if (behind != null) {
         room.add(new Waiter(alarm.firing, behind, alarm.firing.holdFor(behind)));
       }

@@ -19,6 +19,14 @@ public final class Firing extends Segment {
   @FunctionalInterface
   public interface Detacher {
     byte @Nullable [] detach(long time, byte[] key, byte[] note);
+
+    /**
+     * As {@link #detach}, for an entry that goes behind waiting records of its key, which come
+     * before it.
+     */
+    default byte @Nullable [] postpone(long time, byte[] key, byte[] note) {
+      return detach(time, key, note);
+    }
   }
 
   private final Alarms.Domain domain;
@@ -39,7 +47,14 @@ public final class Firing extends Segment {
   }
 
   @Nullable Letter detach(Agenda.Entry entry) {
-    byte[] detached = detacher.detach(entry.time, entry.key, entry.note);
+    return letterOf(entry, detacher.detach(entry.time, entry.key, entry.note));
+  }
+
+  @Nullable Letter postpone(Agenda.Entry entry) {
+    return letterOf(entry, detacher.postpone(entry.time, entry.key, entry.note));
+  }
+
+  private @Nullable Letter letterOf(Agenda.Entry entry, byte @Nullable [] detached) {
     long eventTime = domain == Alarms.Domain.EVENT_TIME ? entry.time : TimeStatus.NO_TIME;
     return detached == null
         ? null

@@ -1,6 +1,8 @@
 package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.Format;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,13 +14,15 @@ import java.util.stream.Stream;
  * A plan without its code: what the control topic keeps for commands, and what is drawn of it.
  *
  * @param outputs the topics that it is known to write
+ * @param shuffleTypes by topic, the kinds of its {@link Format}
  */
 public record Outline(
     List<Part> stages,
     List<Node> steps,
     List<String> tables,
     List<String> outputs,
-    boolean deadLetters) {
+    boolean deadLetters,
+    Map<String, Map<String, String>> shuffleTypes) {
   /** A stage. It has a changelog if it has any states. */
   public record Part(
       String name,
@@ -37,6 +41,7 @@ public record Outline(
   static Outline of(Plan plan) {
     List<Part> parts = new ArrayList<>();
     Map<Integer, Node> nodes = new TreeMap<>();
+    Map<String, Map<String, String>> types = new TreeMap<>();
     for (Stage stage : plan.stages()) {
       parts.add(
           new Part(
@@ -45,6 +50,10 @@ public record Outline(
               stage.received().stream().map(shuffle -> shuffle.topic().name()).toList(),
               List.copyOf(stage.eventTimes().keySet()),
               namesOf(stage.states().stream())));
+      for (ShuffleSpec shuffle : stage.received()) {
+        TopicSpec topic = shuffle.topic();
+        types.put(topic.name(), Format.of(List.of(topic.values(), topic.keys())).kinds());
+      }
       for (Step step : stage.steps()) {
         // A shuffle is read by the step that was added right after the one that writes it.
         List<Integer> after =
@@ -63,7 +72,8 @@ public record Outline(
         List.copyOf(nodes.values()),
         plan.tables().stream().map(TopicSpec::name).toList(),
         plan.stages().stream().flatMap(stage -> stage.outputs().stream()).distinct().toList(),
-        plan.policies().anyDeadLetters());
+        plan.policies().anyDeadLetters(),
+        types);
   }
 
   private static List<String> namesOf(Stream<StateSpec> states) {
@@ -76,6 +86,13 @@ public record Outline(
 
   public List<String> shuffles() {
     return stages.stream().flatMap(stage -> stage.shuffles.stream()).toList();
+  }
+
+  /** Returns whether a later plan has this shuffle, and can read what this one wrote to it. */
+  public boolean stillReadBy(Outline later, String shuffle) {
+    Map<String, String> now = later.shuffleTypes.get(shuffle);
+    return now != null
+        && new Format(shuffleTypes.getOrDefault(shuffle, now)).readsAs(new Format(now));
   }
 
   public List<String> timed() {

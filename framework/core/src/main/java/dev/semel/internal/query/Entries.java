@@ -55,6 +55,9 @@ public final class Entries {
     if (environment.vitals().tasks().containsKey(span.task())) {
       return readHere(span);
     }
+    if (System.nanoTime() - deadlineNanos > 0) {
+      throw unavailable(span, "was not reached in time");
+    }
     String owner =
         owners
             .get(PATIENCE)

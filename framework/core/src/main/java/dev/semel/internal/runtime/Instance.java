@@ -106,7 +106,7 @@ public final class Instance {
     ControlLog log = clients.controlLog(plan.controlTopic());
     resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
     Deployment deployment =
-        new Deployment(plan, clients.cluster(), log, clientSettings.maxRecordBytes(), run);
+        new Deployment(plan, clients, log, clientSettings.maxRecordBytes(), run);
     clients.watch().verifyWith(deployment::verify);
     return new Environment(
         plan,

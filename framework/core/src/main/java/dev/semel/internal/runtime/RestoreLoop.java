@@ -286,9 +286,7 @@ final class RestoreLoop extends Loop {
         return;
       }
     }
-    if (entry.store != null) {
-      Housekeeping.checkPlacement(environment, entry.tenure.task(), entry.store);
-    }
+
     worker.poller().started(start);
   }
 

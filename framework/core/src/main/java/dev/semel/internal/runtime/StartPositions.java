@@ -110,7 +110,7 @@ final class StartPositions {
     throw new SemelException(
         ("The pipeline %s has committed before, but its offset for topic %s, partition %d, is gone:"
                 + " it expired or was deleted. Semel neither skips nor rereads unasked. Set the"
-                + " offset with: semel replay %s")
-            .formatted(pipeline, partition.topic(), partition.partition(), pipeline));
+                + " offset with: semel replay %1$s --keep-state --to %2$s:%3$d:OFFSET, or --to latest")
+            .formatted(pipeline, partition.topic(), partition.partition()));
   }
 }

@@ -146,7 +146,7 @@ final class Task {
     redrives =
         new RedriveCursor(
             start,
-            environment.deployment().redriveFloor(),
+            environment.deployment().redriveFloor(start.tenure().task()),
             environment.deployment().redrivesAtStart());
     offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
     deadLetters =

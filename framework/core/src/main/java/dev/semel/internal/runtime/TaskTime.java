@@ -56,6 +56,11 @@ final class TaskTime {
     for (String topic : stage.timedInputs()) {
       committed.put(topic, Stamp.timeOf(start.committed().get(new TopicPartition(topic, number))));
     }
+    // An input that the stage has gained must not open its windows again.
+    long carried = environment.deployment().carried(start.tenure().task()).watermark();
+    committed.replaceAll(
+        (topic, time) ->
+            time.equals(TimeStatus.NONE) ? new TimeStatus(carried, false, false, false) : time);
     this.clock = new TaskClock(committed);
     if (committed.values().stream().anyMatch(TimeStatus::closed) && !closes()) {
       throw environment.deployment().closedBefore();

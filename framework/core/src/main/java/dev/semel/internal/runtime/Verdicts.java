@@ -91,7 +91,7 @@ final class Verdicts {
     Segment segment = shop.segment(name);
     if (segment == null) {
       throw new SemelException(
-          "Records of the task %s still wait for the %s, which has left the pipeline. Run the earlier version to its end first."
+          "Records of the task %s still wait for the %s, which has left the pipeline. Run the earlier version with --to-end --keep-open first."
               .formatted(shop.task, name));
     }
     return segment;

@@ -120,7 +120,7 @@ public final class Receiver extends Source {
   private boolean onTime(long time) {
     if (input != null && time == TimeStatus.NO_TIME) {
       throw new Rejection(
-          "it was shuffled with no event time. Run the earlier version to its end first");
+          "it was shuffled with no event time. Run the earlier version with --to-end --keep-open first");
     }
     if (input != null && late(time)) {
       input.countSetAside(); // From a partition or a source that was added later.

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param kinds the kind of value at each path
  */
 public record Format(Map<String, String> kinds) {
-  private static final List<String> WIDENING = List.of("int", "long", "number");
+  private static final List<String> WIDENING =
+      List.of("byte", "short", "int", "long", "number", "decimal");
+  private static final String ENUM = "enum ";
 
   /** A serde that is made of others. */
   public interface Composite {
@@ -70,8 +72,17 @@ public record Format(Map<String, String> kinds) {
     }
     String from = old.replace("!", "");
     String to = newer.replace("!", "");
+    if (from.startsWith(ENUM)) {
+      return to.equals("text")
+          || (to.startsWith(ENUM) && constantsOf(to).containsAll(constantsOf(from)));
+    }
     return from.equals(to)
+        || (from.equals("float") && fits("number", to))
         || (WIDENING.contains(from) && WIDENING.indexOf(from) < WIDENING.indexOf(to));
+  }
+
+  private static List<String> constantsOf(String kind) {
+    return List.of(kind.substring(ENUM.length()).split("\\|", -1));
   }
 
   @Override

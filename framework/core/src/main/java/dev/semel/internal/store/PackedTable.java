@@ -174,11 +174,13 @@ final class PackedTable {
   }
 
   /** Forgets a key, dirty or not. */
-  void remove(byte[] key, int hash) {
+  /** Returns whether it had the key. */
+  boolean remove(byte[] key, int hash) {
     int slot = find(key, hash);
     if (slot != SlotIndex.NONE) {
       kill(slot);
     }
+    return slot != SlotIndex.NONE;
   }
 
   /** Adds a slab's dirty entries of the chosen states to {@code changes}, and marks them clean. */

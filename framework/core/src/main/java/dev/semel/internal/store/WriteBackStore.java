@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -191,6 +192,7 @@ public final class WriteBackStore implements Store {
         }
         table.readInto(slab, page);
       }
+      LockSupport.parkNanos(1); // The monitor is not fair, and processing needs it.
     }
     return page.over(disk);
   }
@@ -238,17 +240,23 @@ public final class WriteBackStore implements Store {
       }
       synchronized (reading) {
         table.warm(hashes, count);
+        boolean evicted = false;
         for (int i = 0; i < count; i++) {
           byte[] key = changes.key(from + i);
           byte[] value = changes.value(from + i);
           int state = PackedTable.stateId(key, 0);
           if (!PackedTable.fits(key, value) || scanned.get(state)) {
-            table.remove(key, hashes[i]);
+            evicted |= table.remove(key, hashes[i]);
             coverage.lost(state);
             direct.add(key, value);
           } else {
             table.put(key, hashes[i], value, coverage.whole(state));
           }
+        }
+        if (evicted) {
+          // Under the lock, or a query would find the key in neither place.
+          write(direct);
+          direct = new Changes(0);
         }
       }
     }

@@ -12,7 +12,9 @@ import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The timers of one process step. A timer is a cell under its key, domain and time, and an entry on
@@ -21,6 +23,8 @@ import java.util.List;
  */
 public final class Timers {
   private static final byte[] SET = {1};
+  private static final byte TAKEN = 0;
+  private static final byte STILL_SET = 1;
 
   /** Runs an author's function for a timer. */
   @FunctionalInterface
@@ -101,16 +105,35 @@ public final class Timers {
     return timers.at(key, domain == Alarms.Domain.EVENT_TIME ? 0 : 1, millis);
   }
 
+  /** A detached timer is its note, after one byte that says whether it can still be cancelled. */
   private Agenda agenda(Alarms.Domain domain, StateSpec state, Alarms.Handler run) {
-    Firing.Detacher detacher =
-        (time, key, note) -> take(key, domain, timeSet(domain, time, note)) ? note : null;
     Alarms.Handler fire =
         (time, key, note) -> {
-          if (detacher.detach(time, key, note) != null) {
+          if (take(key, domain, timeSet(domain, time, note))) {
             run.fire(time, key, note);
           }
         };
-    return wiring.shop().alarms.create(wiring, domain, state, "timer", fire, detacher, run);
+    Firing.Detacher detacher =
+        new Firing.Detacher() {
+          @Override
+          public byte @Nullable [] detach(long time, byte[] key, byte[] note) {
+            return take(key, domain, timeSet(domain, time, note)) ? marked(TAKEN, note) : null;
+          }
+
+          @Override
+          public byte[] postpone(long time, byte[] key, byte[] note) {
+            return marked(STILL_SET, note);
+          }
+        };
+    Alarms.Handler deliver =
+        (time, key, detached) ->
+            (detached[0] == TAKEN ? run : fire)
+                .fire(time, key, Arrays.copyOfRange(detached, 1, detached.length));
+    return wiring.shop().alarms.create(wiring, domain, state, "timer", fire, detacher, deliver);
+  }
+
+  private static byte[] marked(byte mark, byte[] note) {
+    return ByteBuffer.allocate(1 + note.length).put(mark).put(note).array();
   }
 
   /** Returns the time that the author gave for an entry. */

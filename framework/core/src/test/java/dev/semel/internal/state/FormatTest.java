@@ -1,5 +1,7 @@
 package dev.semel.internal.state;
 
+import java.util.Map;
+import java.math.BigDecimal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Json;
@@ -24,7 +26,11 @@ class FormatTest {
 
   record WiderTotals(List<WithPrimitive> all) {}
 
-  private static Format of(Class<?> type) {
+  enum Few { A }
+
+enum More { A, B }
+
+private static Format of(Class<?> type) {
     return Format.of(List.of(Json.serde(type)));
   }
 
@@ -38,7 +44,15 @@ class FormatTest {
   }
 
   @Test
-  void whatWouldFailOrLoseDataDoesNotFit() {
+  void enumsAndNumbersMayOnlyGrow() {
+    Map.of(Few.class, More.class, More.class, String.class, Short.class, Integer.class, Float.class, BigDecimal.class)
+        .forEach((narrow, wide) -> {
+          assertThat(of(narrow).readsAs(of(wide))).as("%s as %s", narrow, wide).isTrue();
+          assertThat(of(wide).readsAs(of(narrow))).as("%s as %s", wide, narrow).isFalse();
+        });
+  }
+
+  @Test void whatWouldFailOrLoseDataDoesNotFit() {
     assertThat(of(Wider.class).readsAs(of(Total.class))).isFalse();
     assertThat(of(Total.class).readsAs(of(WithPrimitive.class))).isFalse();
     assertThat(of(Total.class).readsAs(of(OtherField.class))).isFalse();

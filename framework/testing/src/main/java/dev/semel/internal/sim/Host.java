@@ -97,7 +97,7 @@ final class Host {
     Deployment deployment =
         new Deployment(
             site.plan(),
-            clients.cluster(),
+            clients,
             clients.controlLog(site.plan().controlTopic()),
             site.clientSettings().maxRecordBytes(),
             run);

@@ -260,7 +260,7 @@ public final class Simulator {
       readersDeployment =
           new Deployment(
               site.plan(),
-              clients.cluster(),
+              clients,
               clients.controlLog(site.plan().controlTopic()),
               Integer.MAX_VALUE,
               "reader");

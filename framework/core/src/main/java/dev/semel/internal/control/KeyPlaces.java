@@ -1,0 +1,93 @@
+package dev.semel.internal.control;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.SemelException;
+import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.plan.Outline;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.StoredKeys;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Checks that a shuffle would take the keys of a stage that moves behind it to where their state
+ * is.
+ */
+final class KeyPlaces {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  private KeyPlaces() {}
+
+  /** Reads all of those stages' changelogs. No transaction may be open in them for long. */
+  static void check(Plan plan, Upgrade upgrade, Clients clients) {
+    for (Outline.Part old : upgrade.moved) {
+      if (!old.sources().isEmpty() && plan.stage(old.name()).sources().isEmpty()) {
+        Map<Integer, String> states = new HashMap<>();
+        for (StateSpec state : plan.stage(old.name()).states()) {
+          if (!state.serves()) {
+            states.put(requireNonNull(upgrade.book.live.get(state.name())).id(), state.name());
+          }
+        }
+        clients
+            .cluster()
+            .describe(List.of(plan.changelogTopic(old.name())))
+            .forEach((topic, info) -> read(info.partitionsOf(topic), states, clients));
+      }
+    }
+  }
+
+  private static void read(
+      List<TopicPartition> partitions, Map<Integer, String> states, Clients clients) {
+    Map<TopicPartition, Long> starts = clients.cluster().startOffsets(partitions);
+    Map<TopicPartition, Long> ends = new HashMap<>(clients.cluster().endOffsets(partitions));
+    ends.entrySet().removeAll(starts.entrySet());
+    ChangelogReader reader = clients.sideReader("key-places");
+    try {
+      ends.keySet()
+          .forEach(partition -> reader.start(partition, requireNonNull(starts.get(partition))));
+      for (long quietPolls = 0; !ends.isEmpty(); quietPolls++) {
+        if (quietPolls > PATIENCE.dividedBy(POLL)) {
+          throw new SemelException(
+              "Cannot read " + ends.keySet() + " to the end, to check where its keys are.");
+        }
+        for (InputBatch batch : reader.poll(POLL)) {
+          quietPolls = 0;
+          checkKeys(batch, partitions.size(), states);
+          if (batch.next().offset() >= requireNonNull(ends.get(batch.partition()))) {
+            ends.remove(batch.partition());
+            reader.stop(batch.partition());
+          }
+        }
+      }
+    } finally {
+      reader.close();
+    }
+  }
+
+  private static void checkKeys(InputBatch batch, int tasks, Map<Integer, String> states) {
+    int partition = batch.partition().partition();
+    for (int i = 0; i < batch.size(); i++) {
+      byte[] stored = requireNonNull(batch.key(i));
+      String state = states.get(Short.toUnsignedInt(ByteBuffer.wrap(stored).getShort()));
+      // A step keeps what belongs to its whole task under the empty key.
+      byte[] key = state == null ? new byte[0] : StoredKeys.recordKeyOf(stored);
+      if (key.length > 0 && Hashing.partitionOf(key, tasks) != partition) {
+        throw new SemelException(
+            ("The state '%s' has the key %s in partition %d, where another partitioner than Kafka's Java producer's put it. A shuffle would not"
+                    + " find it there. Remove the shuffle, or compute the state afresh with semel replay and --reset-state.")
+                .formatted(state, Alarms.printable(key), partition));
+      }
+    }
+  }
+}
