@@ -45,6 +45,10 @@ class ReplayTest extends PipelineTest {
 
   /** Gives up at the first call of the cluster that has this name. */
   private void replay(ReplayTarget target, Replay.Choice choice, String interruptedAt) {
+    replay(target, choice, interruptedAt, () -> { throw new IllegalStateException("interrupted"); });
+  }
+
+  private void replay(ReplayTarget target, Replay.Choice choice, String call, Runnable before) {
     try (Connection connection =
         Connection.open(Settings.of(Map.of("bootstrap.servers", kafka.servers())), name)) {
       var cluster =
@@ -53,9 +57,7 @@ class ReplayTest extends PipelineTest {
                   getClass().getClassLoader(),
                   new Class<?>[] {Administration.class},
                   (proxy, method, arguments) -> {
-                    if (method.getName().equals(interruptedAt)) {
-                      throw new IllegalStateException("interrupted");
-                    }
+                    if (method.getName().equals(call)) { before.run(); }
                     return method.invoke(connection.cluster(), arguments);
                   });
       new Replay(connection.registry(), cluster, target, choice).execute();
@@ -244,5 +246,19 @@ class ReplayTest extends PipelineTest {
 
     assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP))
         .hasMessageContaining("would all be late");
+  }
+
+
+  @Test
+  void aReplayThatAnotherHasOvertakenStops() throws Exception {
+    sendNumbers(0, 4, 2);
+    runToEnd(counting());
+
+    assertThatThrownBy(() -> replay(new ReplayTarget.Latest(), Replay.Choice.RESET, "delete",
+            () -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET)))
+        .hasMessageContaining("Another replay has begun");
+
+    runToEnd(counting());
+    eventually(() -> assertThat(kafka.valuesByKey(output).get("k0")).containsExactly("1", "2", "1", "2"));
   }
 }

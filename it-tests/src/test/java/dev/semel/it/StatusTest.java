@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import dev.semel.Running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -96,5 +97,18 @@ class StatusTest extends PipelineTest {
     } finally {
       stuck.countDown();
     }
+  }
+
+
+  @Test
+  void itSaysWhatItCannotSee() {
+    kafka.createTopic(input, 1);
+    Running running = start(counting(), "http.listen", "0", "group.instance.id", "one", "http.token", "hunter2");
+    awaitPartitions(running, 1);
+    assertThat(command("status").succeeds()).contains("The instance one gives no answer at 127.0.0.1:");
+
+    running.close();
+    TestKafka.get(kafka.admin().deleteTopics(List.of(input)).all());
+    eventually(() -> assertThat(command("status").succeeds()).contains("The input " + input + " does not exist"));
   }
 }
