@@ -70,8 +70,13 @@ final class Audit {
     }
     Changes logged = new Changes(1);
     Simulator.committed(log).addKeyedTo(logged);
-    if (!contents(logged).equals(contents(store.scan(FIRST_KEY, PAST_KEYS, Integer.MAX_VALUE)))) {
-      throw new AssertionError("A store differs from its changelog, " + log.partition() + ".");
+    Map<Bytes, Bytes> wanted = contents(logged);
+    Map<Bytes, Bytes> stored = contents(store.scan(FIRST_KEY, PAST_KEYS, Integer.MAX_VALUE));
+    if (!wanted.equals(stored)) {
+      Map<Bytes, Bytes> extra = new HashMap<>(stored);
+      extra.entrySet().removeAll(wanted.entrySet());
+      wanted.entrySet().removeAll(stored.entrySet());
+      throw new AssertionError("A store at %s differs from its changelog, %s. It lacks %s, and has %s.".formatted(checkpoint, log.partition(), wanted, extra));
     }
     return true;
   }

@@ -57,6 +57,7 @@ public final class ModelLog {
   private final Map<Transaction, Long> unmarked = new LinkedHashMap<>();
 
   private long start;
+private long endOfLastCompacted;
   private long end;
 
   ModelLog(TopicPartition partition, Runnable onChange) {
@@ -85,13 +86,12 @@ public final class ModelLog {
     return unmarked.isEmpty() ? end : unmarked.values().iterator().next();
   }
 
-  /** Returns the offset after the last committed record that the log still has. */
+  /** Returns the offset after the last committed record, even if that is a tombstone which compaction has removed. */
   public long endOfLastCommitted() {
     return entries.headMap(lastStableOffset(), false).descendingMap().entrySet().stream()
         .filter(held -> !held.getValue().aborted())
         .mapToLong(held -> held.getKey() + 1)
-        .findFirst()
-        .orElse(0);
+        .map(found -> Math.max(found, endOfLastCompacted)).findFirst().orElse(endOfLastCompacted);
   }
 
   /** Appends a record outside any transaction. */
@@ -168,7 +168,8 @@ public final class ModelLog {
    * Keeps each key's last stable record, and a tombstone only for a time after first meeting it.
    */
   void compact(long nowMillis, long tombstoneMillis) {
-    Set<ByteBuffer> newer = new HashSet<>();
+    endOfLastCompacted = endOfLastCommitted();
+Set<ByteBuffer> newer = new HashSet<>();
     entries
         .headMap(lastStableOffset(), false)
         .descendingMap()
