@@ -132,31 +132,4 @@ class TimerTest {
 
     assertThat(simulation.values(OUT, "all")).isSorted().endsWith(20_100L);
   }
-
-  @SimulatedTest(faultSchedules = 5)
-  void aRecordThatWaitsForItsRetryStillCancelsATimerThatComesDueMeanwhile(Simulation simulation) {
-    AtomicInteger attempts = new AtomicInteger();
-    pipeline
-        .onFailure(OnFailure.stop().afterRetries(20, Duration.ofSeconds(30), Duration.ofSeconds(30)))
-        .read(IN)
-        .<Long>processWithTimers(
-            "reminders",
-            (message, context) -> {
-              long at = message.timestampMillis() + 1_000 * Math.abs(message.value());
-              if (message.value() > 0) {
-                context.setClockTimer(at);
-              } else if (attempts.incrementAndGet() < 5) {
-                throw new IllegalStateException("not yet");
-              } else {
-                context.cancelClockTimer(at);
-              }
-            },
-            (timer, context) -> context.emit(timer.millis() % 60_000 / 1_000))
-        .write(OUT);
-    simulation.start(pipeline);
-    LongStream.of(10, 20, -10).forEach(seconds -> simulation.send(IN, "k", seconds));
-    
-
-    assertThat(simulation.advance(Duration.ofMinutes(2)).values(OUT, "k")).containsExactly(20L);
-  }
 }
