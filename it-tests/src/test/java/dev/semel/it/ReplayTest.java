@@ -45,7 +45,13 @@ class ReplayTest extends PipelineTest {
 
   /** Gives up at the first call of the cluster that has this name. */
   private void replay(ReplayTarget target, Replay.Choice choice, String interruptedAt) {
-    replay(target, choice, interruptedAt, () -> { throw new IllegalStateException("interrupted"); });
+    replay(
+        target,
+        choice,
+        interruptedAt,
+        () -> {
+          throw new IllegalStateException("interrupted");
+        });
   }
 
   private void replay(ReplayTarget target, Replay.Choice choice, String call, Runnable before) {
@@ -57,7 +63,9 @@ class ReplayTest extends PipelineTest {
                   getClass().getClassLoader(),
                   new Class<?>[] {Administration.class},
                   (proxy, method, arguments) -> {
-                    if (method.getName().equals(call)) { before.run(); }
+                    if (method.getName().equals(call)) {
+                      before.run();
+                    }
                     return method.invoke(connection.cluster(), arguments);
                   });
       new Replay(connection.registry(), cluster, target, choice).execute();
@@ -248,17 +256,22 @@ class ReplayTest extends PipelineTest {
         .hasMessageContaining("would all be late");
   }
 
-
   @Test
   void aReplayThatAnotherHasOvertakenStops() throws Exception {
     sendNumbers(0, 4, 2);
     runToEnd(counting());
 
-    assertThatThrownBy(() -> replay(new ReplayTarget.Latest(), Replay.Choice.RESET, "delete",
-            () -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET)))
+    assertThatThrownBy(
+            () ->
+                replay(
+                    new ReplayTarget.Latest(),
+                    Replay.Choice.RESET,
+                    "delete",
+                    () -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET)))
         .hasMessageContaining("Another replay has begun");
 
     runToEnd(counting());
-    eventually(() -> assertThat(kafka.valuesByKey(output).get("k0")).containsExactly("1", "2", "1", "2"));
+    eventually(
+        () -> assertThat(kafka.valuesByKey(output).get("k0")).containsExactly("1", "2", "1", "2"));
   }
 }

@@ -1,10 +1,10 @@
 package dev.semel.it;
 
-import dev.semel.Running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.Async;
+import dev.semel.Running;
 import dev.semel.window.EventTime;
 import java.time.Duration;
 import java.util.List;
@@ -99,16 +99,20 @@ class StatusTest extends PipelineTest {
     }
   }
 
-
   @Test
   void itSaysWhatItCannotSee() {
     kafka.createTopic(input, 1);
-    Running running = start(counting(), "http.listen", "0", "group.instance.id", "one", "http.token", "hunter2");
+    Running running =
+        start(counting(), "http.listen", "0", "group.instance.id", "one", "http.token", "hunter2");
     awaitPartitions(running, 1);
-    assertThat(command("status").succeeds()).contains("The instance one gives no answer at 127.0.0.1:");
+    assertThat(command("status").succeeds())
+        .contains("The instance one gives no answer at 127.0.0.1:");
 
     running.close();
     TestKafka.get(kafka.admin().deleteTopics(List.of(input)).all());
-    eventually(() -> assertThat(command("status").succeeds()).contains("The input " + input + " does not exist"));
+    eventually(
+        () ->
+            assertThat(command("status").succeeds())
+                .contains("The input " + input + " does not exist"));
   }
 }

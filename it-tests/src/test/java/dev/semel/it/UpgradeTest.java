@@ -299,18 +299,20 @@ class UpgradeTest extends PipelineTest {
     assertRefusedBeforeAnyWrite(pipeline, "keys of StringSerializer", "by LongSerializer");
   }
 
-
   @Test
   void aWiderTypeWaitsForAStopSinceTheEarlierCodeWouldDropItsFields() throws Exception {
     record Noted(long count, long sum, String note) {}
-    pipeline.read(numbersIn)
-        .mapWithState(State.json("total", Noted.class, new Noted(0, 0, "")), (n, total) -> total.get().sum())
+    pipeline
+        .read(numbersIn)
+        .mapWithState(
+            State.json("total", Noted.class, new Noted(0, 0, "")), (n, total) -> total.get().sum())
         .write(numbersOut);
     kafka.send(input, "a", "7");
     Running old = start(summingRecords(), "group.instance.id", "old");
     awaitOutput(List.of("7"));
 
-    assertThatThrownBy(() -> start(pipeline, "state.dir", scratch.resolve("b"))).hasMessageContainingAll("is widened", "[old]");
+    assertThatThrownBy(() -> start(pipeline, "state.dir", scratch.resolve("b")))
+        .hasMessageContainingAll("is widened", "[old]");
     old.close();
     kafka.send(input, "a", "0");
     runToEnd(pipeline);

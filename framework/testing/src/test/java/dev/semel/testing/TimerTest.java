@@ -1,17 +1,14 @@
 package dev.semel.testing;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
-import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
 import dev.semel.state.ValueState;
 import dev.semel.window.EventTime;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 
 class TimerTest {

@@ -1,11 +1,11 @@
 package dev.semel.internal.state;
 
-import java.util.Map;
-import java.math.BigDecimal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Json;
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 
@@ -26,11 +26,16 @@ class FormatTest {
 
   record WiderTotals(List<WithPrimitive> all) {}
 
-  enum Few { A }
+  enum Few {
+    A
+  }
 
-enum More { A, B }
+  enum More {
+    A,
+    B
+  }
 
-private static Format of(Class<?> type) {
+  private static Format of(Class<?> type) {
     return Format.of(List.of(Json.serde(type)));
   }
 
@@ -45,14 +50,24 @@ private static Format of(Class<?> type) {
 
   @Test
   void enumsAndNumbersMayOnlyGrow() {
-    Map.of(Few.class, More.class, More.class, String.class, Short.class, Integer.class, Float.class, BigDecimal.class)
-        .forEach((narrow, wide) -> {
-          assertThat(of(narrow).readsAs(of(wide))).as("%s as %s", narrow, wide).isTrue();
-          assertThat(of(wide).readsAs(of(narrow))).as("%s as %s", wide, narrow).isFalse();
-        });
+    Map.of(
+            Few.class,
+            More.class,
+            More.class,
+            String.class,
+            Short.class,
+            Integer.class,
+            Float.class,
+            BigDecimal.class)
+        .forEach(
+            (narrow, wide) -> {
+              assertThat(of(narrow).readsAs(of(wide))).as("%s as %s", narrow, wide).isTrue();
+              assertThat(of(wide).readsAs(of(narrow))).as("%s as %s", wide, narrow).isFalse();
+            });
   }
 
-  @Test void whatWouldFailOrLoseDataDoesNotFit() {
+  @Test
+  void whatWouldFailOrLoseDataDoesNotFit() {
     assertThat(of(Wider.class).readsAs(of(Total.class))).isFalse();
     assertThat(of(Total.class).readsAs(of(WithPrimitive.class))).isFalse();
     assertThat(of(Total.class).readsAs(of(OtherField.class))).isFalse();

@@ -76,7 +76,9 @@ final class Audit {
       Map<Bytes, Bytes> extra = new HashMap<>(stored);
       extra.entrySet().removeAll(wanted.entrySet());
       wanted.entrySet().removeAll(stored.entrySet());
-      throw new AssertionError("A store at %s differs from its changelog, %s. It lacks %s, and has %s.".formatted(checkpoint, log.partition(), wanted, extra));
+      throw new AssertionError(
+          "A store at %s differs from its changelog, %s. It lacks %s, and has %s."
+              .formatted(checkpoint, log.partition(), wanted, extra));
     }
     return true;
   }

@@ -91,7 +91,13 @@ final class Nemesis {
           } else if (kind == 2) {
             // The thread then acts on what it knew, as a member that has been evicted unawares.
             Duration time = world.upTo(LONGEST_PAUSE);
-            note(host, "has a thread stall for " + time.toMillis() + " ms " + place + ", and is cut off from its group for longer");
+            note(
+                host,
+                "has a thread stall for "
+                    + time.toMillis()
+                    + " ms "
+                    + place
+                    + ", and is cut off from its group for longer");
             process.deafen(time.plus(ModelKafka.SESSION_TIMEOUT));
             process.stall(time);
           } else {

@@ -72,12 +72,20 @@ public final class Scenario implements LongConsumer {
     return pipeline(new ArrayList<>());
   }
 
-  /** {@code seenAhead} gets the records that met state from after them. A throw could be lost with its worker. */
+  /**
+   * {@code seenAhead} gets the records that met state from after them. A throw could be lost with
+   * its worker.
+   */
   private static Pipeline pipeline(List<Object> seenAhead) {
     Pipeline pipeline = Pipeline.named("job");
     pipeline
         .read(EVENTS)
-        .<String>process((message, context) -> summarise(message, context, seenAhead), SUM, SEEN, RECENT, LAST_OFFSET)
+        .<String>process(
+            (message, context) -> summarise(message, context, seenAhead),
+            SUM,
+            SEEN,
+            RECENT,
+            LAST_OFFSET)
         .write(SUMMARIES);
     pipeline.read(RAW).mapBatch(batch -> batch.stream().map(Message::value).toList()).write(COPIES);
     var counts =
@@ -87,12 +95,13 @@ public final class Scenario implements LongConsumer {
     return pipeline;
   }
 
-  private static void summarise(Message<String, Long> message, Context<String> context, List<Object> seenAhead) {
+  private static void summarise(
+      Message<String, Long> message, Context<String> context, List<Object> seenAhead) {
     // Not even a worker that can no longer commit may see state from after its record.
     var lastOffset = context.state(LAST_OFFSET);
     if (message.origin().offset() <= lastOffset.get()) {
-seenAhead.add(message.origin());
-}
+      seenAhead.add(message.origin());
+    }
     lastOffset.set(message.origin().offset());
 
     long n = message.value();
@@ -136,7 +145,7 @@ seenAhead.add(message.origin());
 
   static void run(Simulation simulation, Random random) {
     List<Object> seenAhead = new ArrayList<>();
-simulation.partitions(1 + random.nextInt(4)).start(pipeline(seenAhead));
+    simulation.partitions(1 + random.nextInt(4)).start(pipeline(seenAhead));
     Map<String, Expected> state = new HashMap<>();
     Map<String, List<String>> summaries = new HashMap<>();
     Map<String, List<Long>> copies = new HashMap<>();
@@ -164,8 +173,8 @@ simulation.partitions(1 + random.nextInt(4)).start(pipeline(seenAhead));
       assertThat(byKey(simulation, SUMMARIES)).isEqualTo(summaries);
       assertThat(byKey(simulation, COPIES)).isEqualTo(copies);
       checkCounts(simulation, counts);
-assertThat(seenAhead).isEmpty();
-}
+      assertThat(seenAhead).isEmpty();
+    }
     state.forEach(
         (key, expected) -> {
           long sum = simulation.state(SUM, EVENTS, key, ValueState::get);

@@ -57,7 +57,7 @@ public final class ModelLog {
   private final Map<Transaction, Long> unmarked = new LinkedHashMap<>();
 
   private long start;
-private long endOfLastCompacted;
+  private long endOfLastCompacted;
   private long end;
 
   ModelLog(TopicPartition partition, Runnable onChange) {
@@ -86,12 +86,17 @@ private long endOfLastCompacted;
     return unmarked.isEmpty() ? end : unmarked.values().iterator().next();
   }
 
-  /** Returns the offset after the last committed record, even if that is a tombstone which compaction has removed. */
+  /**
+   * Returns the offset after the last committed record, even if that is a tombstone which
+   * compaction has removed.
+   */
   public long endOfLastCommitted() {
     return entries.headMap(lastStableOffset(), false).descendingMap().entrySet().stream()
         .filter(held -> !held.getValue().aborted())
         .mapToLong(held -> held.getKey() + 1)
-        .map(found -> Math.max(found, endOfLastCompacted)).findFirst().orElse(endOfLastCompacted);
+        .map(found -> Math.max(found, endOfLastCompacted))
+        .findFirst()
+        .orElse(endOfLastCompacted);
   }
 
   /** Appends a record outside any transaction. */
@@ -169,7 +174,7 @@ private long endOfLastCompacted;
    */
   void compact(long nowMillis, long tombstoneMillis) {
     endOfLastCompacted = endOfLastCommitted();
-Set<ByteBuffer> newer = new HashSet<>();
+    Set<ByteBuffer> newer = new HashSet<>();
     entries
         .headMap(lastStableOffset(), false)
         .descendingMap()

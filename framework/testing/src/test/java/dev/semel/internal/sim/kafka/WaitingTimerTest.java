@@ -1,15 +1,17 @@
 package dev.semel.internal.sim.kafka;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.semel.testing.Insider;
-import java.time.Duration;
-import java.util.stream.LongStream;
-import dev.semel.Topic;
-import dev.semel.OnFailure;
-import dev.semel.testing.Simulation;
-import org.junit.jupiter.api.Test;
-import dev.semel.Pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.OnFailure;
+import dev.semel.Pipeline;
+import dev.semel.Topic;
+import dev.semel.testing.Insider;
+import dev.semel.testing.Simulation;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
 class WaitingTimerTest {
   private static final Topic<String, Long> IN = Topic.json("in", Long.class);
   private static final Topic<String, Long> OUT = Topic.json("out", Long.class);
@@ -31,7 +33,10 @@ class WaitingTimerTest {
               } else if (attempts.incrementAndGet() < 7) {
                 if (attempts.get() == 4) {
                   // Simulation.advance would wait for the retries first.
-                  Insider.simulator(simulation).kafka().world.advancePipelineClock(Duration.ofSeconds(30));
+                  Insider.simulator(simulation)
+                      .kafka()
+                      .world
+                      .advancePipelineClock(Duration.ofSeconds(30));
                 }
                 throw new IllegalStateException("not yet");
               } else {
