@@ -76,11 +76,16 @@ class UnknownOutcomeTest extends ScenarioTest {
     Trap commit = rig.hold(a, Step.COMMIT);
     Transaction epoch = rig.openTransaction(a);
 
+    Trap resend = rig.trap(a, Step.OFFSETS);
+
     a.interruptCommitThread();
     a.awaitLog(RECOVERS);
     assertThat(epoch.fate()).isEqualTo(INVISIBLE);
+    // A coordinator that is busy with the producer answers only "try again", whatever the epoch.
+    resend.await();
     assertThat(commit.deliver()).containsAnyElementsOf(TOO_LATE);
     commit.release();
+    resend.release();
 
     rig.assertExact();
   }
