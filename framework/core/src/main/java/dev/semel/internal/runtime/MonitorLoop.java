@@ -58,10 +58,13 @@ final class MonitorLoop extends Loop {
         checkEnds(ends, now);
       }
     } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
+      if (!e.worthRetrying()) {
         throw e;
       }
-      LOG.warn("{} The pipeline waits for the cluster.", e.getMessage());
+      // A stop needs no answer to these questions, so it must not fail for lack of one.
+      if (!ending()) {
+        LOG.warn("{} The pipeline waits for the cluster.", e.getMessage());
+      }
     }
     return ends == null ? VERIFY_NANOS : END_CHECK_NANOS;
   }
