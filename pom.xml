@@ -14,6 +14,7 @@
     <module>framework/core</module>
     <module>framework/testing</module>
     <module>examples</module>
+    <module>nexmark</module>
     <module>framework/cli</module>
     <module>it-tests</module>
   </modules>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-nexmark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -196,6 +202,13 @@
       <id>chaos</id>
       <modules>
         <module>it-tests/kafka-3.9</module>
+      </modules>
+    </profile>
+    <!-- The peer of bin/bench, whose RocksDB cannot share a class path with Semel's. -->
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>it-tests/flink</module>
       </modules>
     </profile>
     <profile>

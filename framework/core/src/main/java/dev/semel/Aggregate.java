@@ -10,6 +10,7 @@ import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -122,6 +123,19 @@ public final class Aggregate<V, R> {
   }
 
   /**
+   * Keeps all values that tie for the greatest number, in no fixed order. They are stored in one
+   * record, so there can be about a megabyte of them. Values must not be changed later.
+   */
+  public static <V> Aggregate<V, List<V>> allGreatest(
+      ToLongFunction<? super V> number, Serde<V> values) {
+    requireNonNull(number, "number");
+    return new Aggregate<>(
+        Folds.allGreatest(
+            value -> number.applyAsLong(KeyedSteps.<V>typed(value)),
+            requireNonNull(values, "values")));
+  }
+
+  /**
    * Counts the different ids exactly. They are all stored in one record, so a key or window can
    * have about a megabyte of them. A null id is not counted.
    */
@@ -153,6 +167,22 @@ public final class Aggregate<V, R> {
             fold.merger(),
             accumulator ->
                 function.apply(KeyedSteps.<R>typed(fold.finisher().apply(accumulator)))));
+  }
+
+  /**
+   * Returns an aggregate that leaves out the values that fail the test. It is for one side of
+   * {@link #and}; if all fail, its result is that of no values.
+   */
+  public Aggregate<V, R> filter(Predicate<? super V> test) {
+    requireNonNull(test, "test");
+    return new Aggregate<>(
+        new Fold(
+            fold.serde(),
+            fold.initial(),
+            (accumulator, value) ->
+                test.test(KeyedSteps.<V>typed(value)) ? fold.add(accumulator, value) : accumulator,
+            fold.merger(),
+            fold.finisher()));
   }
 
   private static <V> Aggregate<V, Long> ofLongs(

@@ -174,8 +174,14 @@ final class KeyedSteps {
 
   static Place join(Place left, Place right, Join join, Joiner joiner) {
     JoinSpec spec = TimeAccess.get().join(requireNonNull(join, "join"));
-    left.requireTime("join");
-    right.requireTime("join");
+    if (!(spec instanceof JoinSpec.Ever)) {
+      left.requireTime("join");
+      right.requireTime("join");
+    } else if (joiner.keepsUnmatched()) {
+      throw new SemelException(
+          "The left join '%s' has no bound in time, so it could never tell that a record has no match. Use Join.within."
+              .formatted(spec.name()));
+    }
     TopicSpec keys = left.requireKeys("join");
     TopicSpec otherKeys = right.requireKeys("join");
     if (!keys.keys().serializer().getClass().equals(otherKeys.keys().serializer().getClass())) {

@@ -44,4 +44,17 @@ public final class Join {
   public static Join asOf(String name) {
     return new Join(new JoinSpec.AsOf(name));
   }
+
+  /**
+   * Joins two streams with no bound in time, as SQL's inner join does: a record meets every one of
+   * the other flow that has come or will come. All records stay in the state, which so grows for
+   * ever.
+   *
+   * <p>The flows need no event time. A pair is passed on as soon as both are there, with no
+   * headers, and with the later of their event times if they have them. There is no left join of
+   * this kind, since a match may always come.
+   */
+  public static Join ever(String name) {
+    return new Join(new JoinSpec.Ever(name));
+  }
 }

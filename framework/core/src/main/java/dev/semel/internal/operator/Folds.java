@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,30 @@ public final class Folds {
           }
           return top;
         };
+    return ofValues(adder, values);
+  }
+
+  /** The accumulator is the values that tie. */
+  public static Fold allGreatest(ToLongFunction<Object> number, Serde<?> values) {
+    return ofValues(
+        (accumulator, value) -> {
+          List<Object> best = (List<Object>) accumulator;
+          long own = number.applyAsLong(Objects.requireNonNull(value, "A tombstone has no rank"));
+          long greatest = best.isEmpty() ? own : number.applyAsLong(best.get(0));
+          if (own > greatest) {
+            best.clear();
+          }
+          if (own >= greatest) {
+            best.add(value);
+          }
+          return best;
+        },
+        values);
+  }
+
+  /** The accumulator is a choice of the values, so a merge is adding one's to the other. */
+  private static Fold ofValues(
+      BiFunction<Object, @Nullable Object, Object> adder, Serde<?> values) {
     return new Fold(
         new ListSerde(index -> values, ArrayList::new, false),
         new ArrayList<>(),

@@ -40,6 +40,10 @@ public final class Cells {
     return (byte[]) cache.look(cache.key().of(id, key).append(slot), codec);
   }
 
+  public byte @Nullable [] look(byte[] key, long slot, long part) {
+    return (byte[]) cache.look(cache.key().of(id, key).append(slot).append(part), codec);
+  }
+
   private Cells choose(StoredKey key) {
     current = cache.load(key, codec);
     return this;

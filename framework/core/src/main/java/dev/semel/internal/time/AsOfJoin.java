@@ -56,7 +56,7 @@ final class AsOfJoin implements Operator {
   public void accept(Item item, @Nullable Object value) {
     byte[] key = KeyScope.require(item.sourceKey());
     if (value instanceof JoinStep.Right row) {
-      byte[] encoded = row.value() == null ? Times.NO_NOTE : rows.encode(row.value());
+      byte[] encoded = Parked.bytesOf(row.value(), rows);
       ByteBuffer cell = ByteBuffer.allocate(ROW_HEADER_BYTES + encoded.length);
       waitingRows.add(
           item.eventTime(),

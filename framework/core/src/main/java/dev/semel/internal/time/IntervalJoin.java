@@ -88,21 +88,21 @@ final class IntervalJoin implements Operator {
     byte[] key = KeyScope.require(item.sourceKey());
     long time = item.eventTime();
     if (value instanceof JoinStep.Right right) {
-      rights.add(
-          key, time, right.value() == null ? Times.NO_NOTE : rightValues.encode(right.value()));
+      rights.add(key, time, Parked.bytesOf(right.value(), rightValues));
       lefts.find(
           key,
           time - after,
           time + before,
           (other, bytes, from, to) ->
-              emit(
+              step.emit(
+                  wiring,
                   key,
                   Math.max(time, other),
                   Parked.valueOf(bytes, from, to, leftValues),
                   right.value()));
       return;
     }
-    byte[] encoded = value == null ? Times.NO_NOTE : leftValues.encode(value);
+    byte[] encoded = Parked.bytesOf(value, leftValues);
     lefts.add(key, time, encoded);
     boolean matched =
         rights.find(
@@ -110,7 +110,8 @@ final class IntervalJoin implements Operator {
             time - before,
             time + after,
             (other, bytes, from, to) ->
-                emit(
+                step.emit(
+                    wiring,
                     key,
                     Math.max(time, other),
                     value,
@@ -132,15 +133,7 @@ final class IntervalJoin implements Operator {
   }
 
   private void emitUnmatched(long time, byte[] key, byte[] left) {
-    emit(key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
-  }
-
-  private void emit(byte[] key, long time, @Nullable Object left, @Nullable Object right) {
-    wiring.cursor().release();
-    wiring
-        .next()
-        .accept(Item.made(step.keys(), key, time), step.joiner().function().apply(left, right));
-    wiring.enter();
+    step.emit(wiring, key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
   }
 
   @Override

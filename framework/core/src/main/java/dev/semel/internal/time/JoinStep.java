@@ -37,13 +37,7 @@ public record JoinStep(
   }
 
   StateSpec cells() {
-    return StateSpec.ofBytes(
-            spec.name(),
-            spec instanceof JoinSpec.Interval interval
-                ? "join within %d ms before and %d ms after"
-                    .formatted(interval.beforeMillis(), interval.afterMillis())
-                : "join as of the record's time")
-        .holding(leftValues, rightValues);
+    return StateSpec.ofBytes(spec.name(), spec.kind()).holding(leftValues, rightValues);
   }
 
   StateSpec agenda(String role) {
@@ -51,17 +45,26 @@ public record JoinStep(
   }
 
   public List<StateSpec> states() {
+    if (spec instanceof JoinSpec.Ever) {
+      return List.of(cells());
+    }
     return spec instanceof JoinSpec.Interval
         ? IntervalJoin.states(this)
         : List.of(cells(), agenda("rows"), agenda("records"));
   }
 
-  public Operator operator(Wiring wiring) {
+  private Operator joinOf(Wiring wiring) {
+    if (spec instanceof JoinSpec.Ever) {
+      return new EverJoin(this, wiring);
+    }
     wiring.shop().noteGroupsByTime(wiring.step());
-    Operator join =
-        spec instanceof JoinSpec.Interval interval
-            ? new IntervalJoin(this, interval, wiring)
-            : new AsOfJoin(this, wiring);
+    return spec instanceof JoinSpec.Interval interval
+        ? new IntervalJoin(this, interval, wiring)
+        : new AsOfJoin(this, wiring);
+  }
+
+  public Operator operator(Wiring wiring) {
+    Operator join = joinOf(wiring);
     TaskId task = wiring.shop().task;
     int tasks = wiring.shop().surroundings.tasks(task.stage());
     return new Operator() {
@@ -101,6 +104,13 @@ public record JoinStep(
                 Alarms.printable(key),
                 task.partition(),
                 Hashing.partitionOf(key, tasks)));
+  }
+
+  /** Passes on the result of a pair. It is no one record's, and has only their key. */
+  void emit(Wiring wiring, byte[] key, long time, @Nullable Object left, @Nullable Object right) {
+    wiring.cursor().release();
+    wiring.next().accept(Item.made(keys, key, time), joiner.function().apply(left, right));
+    wiring.enter();
   }
 
   ValueCodec codec(Wiring wiring, boolean right) {

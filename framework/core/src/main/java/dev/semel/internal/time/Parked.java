@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class Parked {
   private Parked() {}
 
+  /** A tombstone has no bytes, and any value has some. */
+  static byte[] bytesOf(@Nullable Object value, ValueCodec codec) {
+    return value == null ? Times.NO_NOTE : codec.encode(value);
+  }
+
   static byte[] note(Item item, @Nullable Object value, ValueCodec codec) {
     byte[] encoded = value == null ? Times.NO_NOTE : codec.encode(value);
     ByteBuffer note =

@@ -86,7 +86,7 @@ final class RecordLog {
   }
 
   /** Returns whether the key has any record between the two times, both included. */
-  boolean find(byte[] key, long earliest, long latest, RecordBuckets.Match match) {
+  boolean find(byte[] key, long earliest, long latest, Buckets.Match match) {
     catchUp();
     boolean any = false;
     int ofKey = Hashing.of(key);
@@ -110,7 +110,7 @@ final class RecordLog {
 
   @SuppressWarnings("ByteBufferBackingArray") // Both are whole arrays.
   private boolean findInChain(
-      long newest, byte[] key, long earliest, long latest, RecordBuckets.Match match) {
+      long newest, byte[] key, long earliest, long latest, Buckets.Match match) {
     long[] found = new long[1];
     int count = 0;
     for (long record = newest; record != RecordIndex.NONE; record = index.before(record)) {
