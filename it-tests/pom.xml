@@ -28,6 +28,10 @@
       <artifactId>semel-testing</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-nexmark</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>
     </dependency>

@@ -3,7 +3,8 @@
 # build_if_stale ROOT MODULE JAR [SOURCE_MODULE...]
 #
 # Packages MODULE and the modules it needs, unless that was done after the last change to the poms
-# and main sources of MODULE and each SOURCE_MODULE. Paths are relative to ROOT.
+# and main sources of MODULE and each SOURCE_MODULE. Paths are relative to ROOT. The variable
+# build_profile may name a Maven profile that has MODULE.
 #
 # Maven writes MODULE/target/build.stamp as the last step of packaging, so a build by any route
 # counts, and one that was cut short does not. Maven leaves an unchanged jar untouched, so the
@@ -33,7 +34,7 @@ build_if_stale() (
   # Standard input belongs to the command that follows, and the lock must not outlive this shell.
   local output status=0
   output=$(mvn -q -B -Dquick -DskipTests -Dmaven.test.skip package -pl "$module" -am \
-    </dev/null 2>&1 9>&-) || status=$?
+    ${build_profile:+"-P$build_profile"} </dev/null 2>&1 9>&-) || status=$?
   # Some versions of Maven reset the colours even in batch mode.
   output=${output//$'\e'\[0m/}
   if [[ -n $output ]]; then printf '%s\n' "$output" >&2; fi

@@ -6,7 +6,7 @@ import dev.semel.Pipeline;
 import dev.semel.Topic;
 
 /** A running count and sum per key. An engine may write only a key's latest total per commit. */
-abstract class AggregateJob implements Job {
+abstract class AggregateJob implements PaymentJob {
   static final String STORE = "totals";
 
   record Total(long count, long sum) {

@@ -18,7 +18,7 @@ import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Produced;
 
 /** Has each payment approved by a service, which is a timer of 20 ms in the engine's process. */
-final class AsyncJob implements Job {
+final class AsyncJob implements PaymentJob {
   private static final int CALL_MILLIS = 20;
   private static final int IN_FLIGHT = 1_000;
 

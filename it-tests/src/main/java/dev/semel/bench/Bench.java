@@ -44,7 +44,7 @@ public final class Bench {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
 
     List<Result> results = new ArrayList<>();
-    String assignor = AssignorTiming.run();
+    String assignor = options.suite == Suite.CORE ? AssignorTiming.run() + "\n" : "";
     System.err.println("Starting and warming up the broker. Logs go to " + logs + ".");
     try (Broker broker = new Broker(scratch, logs.resolve("broker.log"))) {
       BrokerWarmUp.run(broker);
@@ -54,7 +54,7 @@ public final class Bench {
       }
     }
     System.out.print(Report.table(results));
-    System.out.println(assignor);
+    System.out.print(assignor);
     System.err.println("Wrote " + file + ".");
     return results.stream().allMatch(Result::outputMatches);
   }

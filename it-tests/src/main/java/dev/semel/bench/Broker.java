@@ -40,11 +40,23 @@ final class Broker implements AutoCloseable {
   private final String address;
   private final Admin admin;
 
+  /** The partitions of each topic that the driver made, as opposed to an engine. */
+  private final Map<String, Integer> created = new HashMap<>();
+
+  /** The identity of the feed that lies in the topics, and their partitions. */
+  private List<Object> held = List.of();
+
   Broker(Path directory, Path log) throws BenchException, IOException, InterruptedException {
     Files.deleteIfExists(log);
     data = directory.resolve("broker");
     Path addressFile = directory.resolve("broker.address");
-    process = new Jvm(BrokerMain.class, JVM, List.of(data.toString(), addressFile.toString()), log);
+    process =
+        new Jvm(
+            Jvm.OWN_CLASS_PATH,
+            BrokerMain.class.getName(),
+            JVM,
+            List.of(data.toString(), addressFile.toString()),
+            log);
     await(process, "start", () -> Files.exists(addressFile));
     address = Files.readString(addressFile);
     admin = Admin.create(Map.of("bootstrap.servers", address));
@@ -59,18 +71,45 @@ final class Broker implements AutoCloseable {
   }
 
   /** Creates a topic, and waits until all its partitions have a leader. */
-  void create(String topic) throws BenchException, InterruptedException {
+  void create(String topic, int partitions) throws BenchException, InterruptedException {
     // Retention goes by timestamps, and those of the jobs with event time are old.
-    var kept =
-        new NewTopic(topic, Tuning.PARTITIONS, (short) 1).configs(Map.of("retention.ms", "-1"));
+    var kept = new NewTopic(topic, partitions, (short) 1).configs(Map.of("retention.ms", "-1"));
     get(admin.createTopics(List.of(kept)).all());
+    created.put(topic, partitions);
     endOffsets(topic);
+  }
+
+  /** Leaves no topics but the feed's, which it writes unless they are there. */
+  void holdOnly(Feed feed, int partitions)
+      throws BenchException, IOException, InterruptedException {
+    List<Object> wanted = List.of(feed.identity(), partitions);
+    if (held.equals(wanted)) {
+      keepOnly(Set.copyOf(feed.topics()));
+      return;
+    }
+    keepOnly(Set.of());
+    for (String topic : feed.topics()) {
+      create(topic, partitions);
+    }
+    try (Feeder feeder = new Feeder(this, feed.record(), Tuning.PRODUCER)) {
+      for (int index = 0; index < feed.records(); index++) {
+        feeder.send(index);
+      }
+    }
+    for (String topic : feed.topics()) {
+      sync(topic);
+    }
+    held = wanted;
   }
 
   /** Deletes all other topics, and waits until their files are gone. */
   void keepOnly(Set<String> kept) throws BenchException, IOException, InterruptedException {
     Set<String> doomed = new HashSet<>(get(admin.listTopics().names()));
     doomed.removeAll(kept);
+    if (kept.isEmpty()) {
+      held = List.of();
+    }
+    created.keySet().retainAll(kept);
     get(admin.deleteTopics(doomed).all());
     for (String topic : doomed) {
       await(process, "delete " + topic, () -> directoriesOf(topic).isEmpty());
@@ -78,7 +117,7 @@ final class Broker implements AutoCloseable {
   }
 
   /** Forces a topic to disk, so that the system does not write it back during a run. */
-  void sync(String topic) throws IOException {
+  private void sync(String topic) throws IOException {
     for (Path partition : directoriesOf(topic)) {
       for (Path file : Directories.list(partition)) {
         if (file.toString().endsWith(".log")) {
@@ -106,8 +145,7 @@ final class Broker implements AutoCloseable {
     get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
         .forEach(
             (partition, offset) -> {
-              if (offset != null
-                  && List.of(Job.INPUT, Job.SECOND_INPUT).contains(partition.topic())) {
+              if (offset != null && created.containsKey(partition.topic())) {
                 offsets.put(partition, offset.offset());
               }
             });
@@ -157,8 +195,12 @@ final class Broker implements AutoCloseable {
     return reader;
   }
 
-  private static List<TopicPartition> partitions(String topic) {
-    return IntStream.range(0, Tuning.PARTITIONS)
+  int partitionsOf(String topic) {
+    return created.getOrDefault(topic, Tuning.PARTITIONS);
+  }
+
+  private List<TopicPartition> partitions(String topic) {
+    return IntStream.range(0, partitionsOf(topic))
         .mapToObj(n -> new TopicPartition(topic, n))
         .toList();
   }

@@ -17,7 +17,7 @@ final class BrokerWarmUp {
   private BrokerWarmUp() {}
 
   static void run(Broker broker) throws BenchException, IOException, InterruptedException {
-    broker.create(NAME);
+    broker.create(NAME, Tuning.PARTITIONS);
     ConsumerGroupMetadata group = groupWithNoMembers(broker);
     try (var producer = broker.producer(Map.of("transactional.id", NAME, "retry.backoff.ms", "1"));
         var reader = broker.reader(NAME)) {

@@ -1,7 +1,5 @@
 package dev.semel.bench;
 
-import static org.apache.kafka.streams.StreamsConfig.NUM_STREAM_THREADS_CONFIG;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Runs one job on each engine in turn, round after round, so that drift touches all alike. */
 final class Contest {
@@ -43,19 +42,14 @@ final class Contest {
     return results;
   }
 
-  /** Kafka Streams tries one thread and two. The better trial stands as its first run. */
+  /** A peer tries one thread and two. The better trial stands as its first run. */
   private Result firstRound(Engine engine)
       throws BenchException, IOException, InterruptedException {
-    String fixed =
-        engine != Engine.KAFKA_STREAMS
-            ? null
-            : job.streamsSettings().get(NUM_STREAM_THREADS_CONFIG);
-    int threads = fixed == null ? options.threads(engine) : Integer.parseInt(fixed);
+    OptionalInt fixed = options.threads(engine, job);
+    boolean peer = engine == Engine.KAFKA_STREAMS || engine == Engine.FLINK;
+    int threads = fixed.orElse(peer && options.quick ? 2 : 1);
     Outcome first = runOnce(engine, threads);
-    if (engine != Engine.KAFKA_STREAMS
-        || fixed != null
-        || options.quick
-        || options.streamsSettings.containsKey(NUM_STREAM_THREADS_CONFIG)) {
+    if (!peer || fixed.isPresent() || options.quick) {
       return new Result(job.name(), engine, threads, List.of(first), Map.of());
     }
     Outcome second = runOnce(engine, 2);
@@ -66,7 +60,7 @@ final class Contest {
 
   private Outcome runOnce(Engine engine, int threads)
       throws BenchException, IOException, InterruptedException {
-    meter.prepare(broker);
+    meter.prepare(broker, job.partitions());
     started++;
     String name = job.name() + "-" + started + "-" + engine;
     Watcher watcher = job.watcher();
@@ -81,12 +75,12 @@ final class Contest {
             name,
             scratch.resolve(name),
             settings);
-    Check check = job.check(meter.input());
+    Check check = meter.workload().check().get();
     Outcome outcome;
     try (watcher;
         Run run = new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
       meter.measure(run);
-      run.checkDeadLetters(job.deadLetters(meter.input()));
+      run.checkDeadLetters(meter.workload().deadLetters().get());
       outcome = run.outcome();
     } catch (BenchException e) {
       outcome = new Outcome(Map.of(), Optional.of(String.valueOf(e.getMessage())));
@@ -98,12 +92,15 @@ final class Contest {
   private Map<String, String> settings(Engine engine, int threads) {
     return switch (engine) {
       case SEMEL -> options.semelSettings;
-      case LOOP -> Map.of();
-      case KAFKA_STREAMS -> {
-        Map<String, String> settings = new HashMap<>(options.streamsSettings);
-        settings.put(NUM_STREAM_THREADS_CONFIG, String.valueOf(threads));
-        yield settings;
-      }
+      case LOOP, BARE -> Map.of();
+      case FLINK -> with(options.flinkSettings, engine, threads);
+      case KAFKA_STREAMS -> with(options.streamsSettings, engine, threads);
     };
+  }
+
+  private static Map<String, String> with(Map<String, String> given, Engine engine, int threads) {
+    Map<String, String> settings = new HashMap<>(given);
+    settings.put(engine.threadsSetting(), String.valueOf(threads));
+    return settings;
   }
 }

@@ -11,7 +11,7 @@ import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Produced;
 
 /** Decodes each payment and encodes it again, with no state. */
-final class CopyJob implements Job {
+class CopyJob implements PaymentJob {
   @Override
   public String name() {
     return "copy";

@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -7,8 +8,13 @@ import java.util.function.Consumer;
 enum Engine {
   SEMEL,
   KAFKA_STREAMS,
+  FLINK,
   /** A hand-written transactional loop, which can only copy. */
-  LOOP;
+  LOOP,
+  /** A consumer that hands bytes to a producer, with no transactions: the limit for a copy. */
+  BARE;
+
+  static final List<Engine> RIVALS = List.of(KAFKA_STREAMS, FLINK, SEMEL);
 
   /** Starts the job in this JVM. Closing the result stops it. */
   AutoCloseable start(Launch launch, Consumer<Throwable> onFailure) {
@@ -16,7 +22,19 @@ enum Engine {
     return switch (this) {
       case SEMEL -> SemelEngine.start(job, launch, onFailure);
       case KAFKA_STREAMS -> StreamsEngine.start(job, launch, onFailure);
-      case LOOP -> LoopEngine.start(launch, onFailure);
+      case LOOP -> LoopEngine.transactional(launch, onFailure);
+      case BARE -> LoopEngine.bare(launch, onFailure);
+      case FLINK -> throw new IllegalStateException("Flink has a main class of its own.");
+    };
+  }
+
+  /** Returns the name of the setting for its threads, workers or parallel tasks. */
+  String threadsSetting() {
+    return switch (this) {
+      case SEMEL -> "num.workers";
+      case KAFKA_STREAMS -> "num.stream.threads";
+      case FLINK -> "parallelism.default";
+      case LOOP, BARE -> "";
     };
   }
 

@@ -1,19 +1,29 @@
 package dev.semel.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /** The process of one run. It takes a {@link Launch} as JSON, and stops when its stdin closes. */
 final class EngineMain {
+  /** Starts a job in this JVM. Closing the result stops it. */
+  interface Starter {
+    AutoCloseable start(Launch launch, Consumer<Throwable> onFailure) throws Exception;
+  }
+
   private EngineMain() {}
 
   public static void main(String[] args) {
+    run(args, (launch, onFailure) -> launch.engine().start(launch, onFailure));
+  }
+
+  static void run(String[] args, Starter starter) {
     try {
       ObjectMapper json = new ObjectMapper();
       Launch launch = json.readValue(args[0], Launch.class);
       Supplier<HeapUse> heap = HeapUse.watch();
-      try (AutoCloseable running = launch.engine().start(launch, EngineMain::fail)) {
+      try (AutoCloseable running = starter.start(launch, EngineMain::fail)) {
         Jvm.awaitStopSignal();
         json.writeValue(launch.heapFile().toFile(), heap.get());
       }

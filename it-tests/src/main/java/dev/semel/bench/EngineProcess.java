@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +19,25 @@ record EngineProcess(Launch launch, Jvm jvm) {
     // RocksDB unpacks its library there, and a killed process leaves it behind.
     options.add("-Djava.io.tmpdir=" + launch.directory());
     options.addAll(extraJvmOptions);
+    boolean flink = launch.engine() == Engine.FLINK;
     return new EngineProcess(
-        launch, new Jvm(EngineMain.class, options, List.of(JSON.writeValueAsString(launch)), log));
+        launch,
+        new Jvm(
+            flink ? flinkClassPath() : Jvm.OWN_CLASS_PATH,
+            flink ? "dev.semel.bench.FlinkMain" : EngineMain.class.getName(),
+            options,
+            List.of(JSON.writeValueAsString(launch)),
+            log));
+  }
+
+  /** Flink's RocksDB has the same classes as Semel's, so it gets a class path of its own. */
+  private static String flinkClassPath() {
+    Path target = Path.of(System.getProperty("semel.root", "."), "it-tests", "flink", "target");
+    return target.resolve("semel-flink-peer.jar")
+        + File.pathSeparator
+        + target.resolve("lib")
+        + File.separator
+        + "*";
   }
 
   /** Only once it has stopped cleanly. */

@@ -8,12 +8,18 @@ enum Figure {
   /** Counts the engine's process alone, with its compiler, collector and native threads. */
   RECORDS_PER_CPU_SECOND,
   MEASURED_SECONDS,
+  /**
+   * From the first commit to the end of the measured span. It gives no credit for reading ahead.
+   */
+  RECORDS_PER_SECOND_WITH_WARM_UP,
   /** The cores that the broker kept busy over the measured span. */
   BROKER_CORES,
   /** The cores that the measuring itself kept busy. */
   DRIVER_CORES,
+  OFFERED_PER_SECOND,
   LATENCY_P50_MS,
   LATENCY_P99_MS,
+  LATENCY_P999_MS,
   LATENCY_MAX_MS,
 
   /** From the kill. The two rates are then of keys. */

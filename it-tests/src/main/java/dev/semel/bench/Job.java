@@ -4,13 +4,9 @@ import dev.semel.Pipeline;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.Topology;
 
-/**
- * One task, written once for each engine. It reads its {@link #inputs} and writes {@link #OUTPUT}.
- */
+/** One task, written once for each engine. It writes {@link #OUTPUT}. */
 interface Job {
   String INPUT = "input";
   String SECOND_INPUT = "second-input";
@@ -24,24 +20,23 @@ interface Job {
   /** Returns what feeds and times this job. */
   Meter meter(Length length);
 
-  Check check(Input input);
-
-  default List<String> inputs() {
-    return List.of(INPUT);
-  }
-
-  /** Returns the record at an index of the input. */
-  default ProducerRecord<String, String> record(Input input, int index) {
-    return new ProducerRecord<>(INPUT, input.key(index), input.json(index));
-  }
-
   /** Adds the job's steps to an empty pipeline. */
   void describe(Pipeline pipeline);
 
   Topology topology();
 
+  /** Returns how many partitions each of its topics has. */
+  default int partitions() {
+    return Tuning.PARTITIONS;
+  }
+
   /** Returns what suits Kafka Streams on this job, beyond what suits it on all. */
   default Map<String, String> streamsSettings() {
+    return Map.of();
+  }
+
+  /** Returns what the job prescribes for Semel alone. */
+  default Map<String, String> semelSettings() {
     return Map.of();
   }
 
@@ -50,14 +45,14 @@ interface Job {
     return Map.of();
   }
 
-  /** Returns the indexes of the records that must be dead letters. */
-  default IntStream deadLetters(Input input) {
-    return IntStream.empty();
-  }
-
   /** Starts what watches one run. */
   default Watcher watcher() throws IOException {
     return Watcher.NONE;
+  }
+
+  /** Returns the engines that run it only if they are named. */
+  default List<Engine> enginesOnRequest() {
+    return List.of();
   }
 
   default List<Engine> engines(Length length) {

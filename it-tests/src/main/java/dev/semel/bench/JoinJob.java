@@ -22,7 +22,7 @@ import org.apache.kafka.streams.kstream.StreamJoined;
  * Joins each payment to its settlement, by the payment's id, within 10 s. A second of event time
  * has 10,000 of each. The records at even indexes are the payments.
  */
-final class JoinJob implements Job {
+final class JoinJob implements PaymentJob {
   private static final int RECORDS_PER_MILLI = 20;
   private static final Duration WITHIN = Duration.ofSeconds(10);
   private static final Duration DISORDER = Duration.ofSeconds(1);
@@ -145,7 +145,7 @@ final class JoinJob implements Job {
   @Override
   public List<Engine> engines(Length length) {
     return !tenth
-        ? Job.super.engines(length)
+        ? PaymentJob.super.engines(length)
         : length == Length.FULL ? List.of(Engine.SEMEL) : List.of();
   }
 }

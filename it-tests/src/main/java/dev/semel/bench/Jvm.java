@@ -10,21 +10,23 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A child JVM on this class path. Closing its stdin is the signal to stop, so a child does not
- * outlive the driver, however the driver ends.
+ * A child JVM. Closing its stdin is the signal to stop, so a child does not outlive the driver,
+ * however the driver ends.
  */
 final class Jvm implements AutoCloseable {
+  static final String OWN_CLASS_PATH = System.getProperty("java.class.path");
   private static final int STOP_TIMEOUT_SECONDS = 60;
 
   private final Process process;
   private final Path log;
 
-  Jvm(Class<?> main, List<String> options, List<String> arguments, Path log) throws IOException {
+  Jvm(String classPath, String main, List<String> options, List<String> arguments, Path log)
+      throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
     command.addAll(options);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", classPath, main));
     command.addAll(arguments);
     this.log = log;
     process =

@@ -1,21 +1,54 @@
 package dev.semel.bench;
 
-/** The ledger, with the same settings, under a steady load far below its limit. */
+import java.util.List;
+import java.util.Map;
+
+/** The ledger, with the same settings, under a steady load. */
 final class LatencyJob extends LedgerJob {
-  private static final int RECORDS_PER_SECOND = 5_000;
+  private final String name;
+  private final int recordsPerSecond;
+  private final List<Engine> engines;
+
+  private LatencyJob(String name, int recordsPerSecond, List<Engine> engines) {
+    this.name = name;
+    this.recordsPerSecond = recordsPerSecond;
+    this.engines = engines;
+  }
+
+  /** Far below any engine's limit. */
+  static LatencyJob light() {
+    return new LatencyJob("latency", 5_000, List.of(Engine.KAFKA_STREAMS, Engine.SEMEL));
+  }
+
+  /** One point of the curve. */
+  static LatencyJob at(int thousandsPerSecond) {
+    return new LatencyJob(
+        "latency-" + thousandsPerSecond + "k", 1_000 * thousandsPerSecond, Engine.RIVALS);
+  }
 
   @Override
   public String name() {
-    return "latency";
+    return name;
   }
 
   @Override
   public Meter meter(Length length) {
     return new LatencyMeter(
+        this,
         ACCOUNTS,
-        RECORDS_PER_SECOND,
+        recordsPerSecond,
         /* burstRecords= */ length.choose(200_000, 600_000),
         /* warmUpSeconds= */ length.choose(4, 7),
         /* measuredSeconds= */ length.choose(5, 12));
+  }
+
+  @Override
+  public Map<String, String> streamsSettings() {
+    return Map.of("num.stream.threads", "2");
+  }
+
+  @Override
+  public List<Engine> engines(Length length) {
+    return engines;
   }
 }

@@ -20,11 +20,13 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 final class LatencyMeter implements Meter {
 
   private final Input input;
+  private final Workload workload;
   private final int firstScheduled;
   private final int firstMeasured;
   private final int recordsPerSecond;
 
   LatencyMeter(
+      PaymentJob job,
       int accounts,
       int recordsPerSecond,
       int burstRecords,
@@ -33,19 +35,21 @@ final class LatencyMeter implements Meter {
     firstScheduled = burstRecords;
     firstMeasured = firstScheduled + warmUpSeconds * recordsPerSecond;
     input = new Input(firstMeasured + measuredSeconds * recordsPerSecond, accounts);
+    this.workload = job.on(input);
     this.recordsPerSecond = recordsPerSecond;
   }
 
   @Override
-  public Input input() {
-    return input;
+  public Workload workload() {
+    return workload;
   }
 
   @Override
-  public void prepare(Broker broker) throws BenchException, IOException, InterruptedException {
+  public void prepare(Broker broker, int partitions)
+      throws BenchException, IOException, InterruptedException {
     broker.keepOnly(Set.of());
-    broker.create(Job.INPUT);
-    broker.create(Job.OUTPUT);
+    broker.create(Job.INPUT, partitions);
+    broker.create(Job.OUTPUT, partitions);
   }
 
   @Override
@@ -91,6 +95,7 @@ final class LatencyMeter implements Meter {
       }
     }
     run.report(run.mark(received).since(start));
+    run.report(Map.of(Figure.OFFERED_PER_SECOND, (double) recordsPerSecond));
     run.report(percentiles(Arrays.copyOfRange(latencyNanos, firstMeasured, input.records())));
   }
 
@@ -98,13 +103,19 @@ final class LatencyMeter implements Meter {
   static Map<Figure, Double> percentiles(long[] nanos) {
     Arrays.sort(nanos);
     return Map.of(
-        Figure.LATENCY_P50_MS, percentileMs(nanos, 50),
-        Figure.LATENCY_P99_MS, percentileMs(nanos, 99),
-        Figure.LATENCY_MAX_MS, percentileMs(nanos, 100));
+        Figure.LATENCY_P50_MS,
+        percentileMs(nanos, 500),
+        Figure.LATENCY_P99_MS,
+        percentileMs(nanos, 990),
+        Figure.LATENCY_P999_MS,
+        percentileMs(nanos, 999),
+        Figure.LATENCY_MAX_MS,
+        percentileMs(nanos, 1_000));
   }
 
-  private static double percentileMs(long[] sortedNanos, int percent) {
-    return sortedNanos[(int) Math.ceil(sortedNanos.length * (double) percent / 100) - 1] / 1e6;
+  private static double percentileMs(long[] sortedNanos, int thousandths) {
+    return sortedNanos[(int) Math.ceil(sortedNanos.length * (double) thousandths / 1_000) - 1]
+        / 1e6;
   }
 
   @Override

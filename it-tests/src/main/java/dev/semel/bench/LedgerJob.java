@@ -5,6 +5,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
+import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -18,7 +19,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 
 /** Keeps 10,000 accounts, and writes the new balance for every payment. */
-class LedgerJob implements Job {
+class LedgerJob implements PaymentJob {
   static final int ACCOUNTS = 10_000;
   private static final String STORE = "balance";
 
@@ -65,6 +66,11 @@ class LedgerJob implements Job {
               return new Balance(payment.id(), next.count(), next.balance());
             })
         .write(Topic.json(OUTPUT, Balance.class));
+  }
+
+  @Override
+  public List<Engine> enginesOnRequest() {
+    return name().equals("ledger") ? List.of(Engine.FLINK) : List.of();
   }
 
   /** May throw, once the payment is booked. */

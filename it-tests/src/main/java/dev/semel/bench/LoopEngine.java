@@ -15,30 +15,45 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.serialization.Serdes;
 
 /**
  * The copy as one would write it on the plain clients: consume, transform and produce on one
- * thread, with a transaction per commit interval. It has no rebalance or error handling to pay for.
+ * thread, with a commit for each interval. It has no rebalance or error handling to pay for.
  */
-final class LoopEngine {
+final class LoopEngine<K, V> {
   private static final Duration POLL = Duration.ofMillis(10);
 
   private final Launch launch;
+  private final Serde<K> keys;
+  private final Serde<V> values;
+  private final boolean transactional;
   private volatile boolean stopping;
 
-  private LoopEngine(Launch launch) {
+  private LoopEngine(Launch launch, Serde<K> keys, Serde<V> values, boolean transactional) {
     this.launch = launch;
+    this.keys = keys;
+    this.values = values;
+    this.transactional = transactional;
   }
 
-  static AutoCloseable start(Launch launch, Consumer<Throwable> onFailure) {
-    LoopEngine loop = new LoopEngine(launch);
-    Thread thread = new Thread(loop::run, "loop");
+  /** Decodes and encodes each payment, exactly once. */
+  static AutoCloseable transactional(Launch launch, Consumer<Throwable> onFailure) {
+    return new LoopEngine<>(launch, Serdes.String(), Json.serde(Payment.class), true)
+        .start(onFailure);
+  }
+
+  /** Hands bytes on, and never waits for the broker. Its offsets only show how far it has come. */
+  static AutoCloseable bare(Launch launch, Consumer<Throwable> onFailure) {
+    return new LoopEngine<>(launch, Serdes.ByteArray(), Serdes.ByteArray(), false).start(onFailure);
+  }
+
+  private AutoCloseable start(Consumer<Throwable> onFailure) {
+    Thread thread = new Thread(this::run, "loop");
     thread.setUncaughtExceptionHandler((failed, failure) -> onFailure.accept(failure));
     thread.start();
     return () -> {
-      loop.stopping = true;
+      stopping = true;
       thread.join();
     };
   }
@@ -47,41 +62,48 @@ final class LoopEngine {
     Map<String, Object> reading = new HashMap<>(Tuning.CONSUMER);
     reading.put("bootstrap.servers", launch.bootstrapServers());
     reading.put("group.id", launch.group());
-    reading.put("isolation.level", "read_committed");
     reading.put("enable.auto.commit", false);
     reading.put("auto.offset.reset", "earliest");
     Map<String, Object> writing = new HashMap<>(Tuning.PRODUCER);
     writing.put("bootstrap.servers", launch.bootstrapServers());
-    writing.put("transactional.id", launch.group());
-
-    Serde<Payment> json = Json.serde(Payment.class);
-    try (var consumer =
-            new KafkaConsumer<>(reading, new StringDeserializer(), json.deserializer());
-        var producer = new KafkaProducer<>(writing, new StringSerializer(), json.serializer())) {
-      producer.initTransactions();
+    if (transactional) {
+      reading.put("isolation.level", "read_committed");
+      writing.put("transactional.id", launch.group());
+    }
+    try (var consumer = new KafkaConsumer<>(reading, keys.deserializer(), values.deserializer());
+        var producer = new KafkaProducer<>(writing, keys.serializer(), values.serializer())) {
+      if (transactional) {
+        producer.initTransactions();
+      }
       consumer.subscribe(List.of(Job.INPUT));
       while (!stopping) {
-        copyOneInterval(consumer, producer);
+        if (transactional) {
+          producer.beginTransaction();
+          producer.sendOffsetsToTransaction(
+              copyOneInterval(consumer, producer), consumer.groupMetadata());
+          producer.commitTransaction();
+        } else {
+          consumer.commitAsync(copyOneInterval(consumer, producer), null);
+        }
       }
     }
   }
 
-  private static void copyOneInterval(
-      KafkaConsumer<String, Payment> consumer, KafkaProducer<String, Payment> producer) {
+  /** Returns the offsets that it has reached. */
+  private Map<TopicPartition, OffsetAndMetadata> copyOneInterval(
+      KafkaConsumer<K, V> consumer, KafkaProducer<K, V> producer) {
     long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Tuning.COMMIT_INTERVAL_MS);
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    producer.beginTransaction();
     do {
-      ConsumerRecords<String, Payment> records = consumer.poll(POLL);
-      for (ConsumerRecord<String, Payment> record : records) {
-        var unused = // A send that fails makes the commit fail.
+      ConsumerRecords<K, V> records = consumer.poll(POLL);
+      for (ConsumerRecord<K, V> record : records) {
+        var unused = // A send that fails makes the commit fail, or else the check of the output.
             producer.send(
                 new ProducerRecord<>(
                     Job.OUTPUT, null, record.timestamp(), record.key(), record.value()));
       }
       offsets.putAll(records.nextOffsets());
     } while (System.nanoTime() - dueNanos < 0);
-    producer.sendOffsetsToTransaction(offsets, consumer.groupMetadata());
-    producer.commitTransaction();
+    return offsets;
   }
 }

@@ -4,10 +4,11 @@ import java.io.IOException;
 
 /** Feeds a job and measures an engine on it, from outside and alike for every engine. */
 interface Meter {
-  Input input();
+  Workload workload();
 
-  /** Readies the broker for a run. It holds no topic but the input of the job's previous run. */
-  void prepare(Broker broker) throws BenchException, IOException, InterruptedException;
+  /** Readies the broker for a run, with so many partitions in each topic. */
+  void prepare(Broker broker, int partitions)
+      throws BenchException, IOException, InterruptedException;
 
   /** Takes a started engine through the whole input, stops it, and reads all of its output. */
   void measure(Run run) throws BenchException, IOException, InterruptedException;

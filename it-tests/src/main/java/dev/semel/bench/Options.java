@@ -2,9 +2,12 @@ package dev.semel.bench;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,7 +26,7 @@ final class Options {
 
   @Option(
       names = "--quick",
-      description = "Use shorter inputs, one run, and two threads for Kafka Streams with no trial.")
+      description = "Use shorter inputs, one run, and two threads for the peers with no trial.")
   boolean quick;
 
   @Option(names = "--job", paramLabel = "NAME", split = ",", description = "Run only these jobs.")
@@ -58,9 +61,16 @@ final class Options {
   Map<String, String> streamsSettings = new LinkedHashMap<>();
 
   @Option(
+      names = "--flink-set",
+      paramLabel = "KEY=VALUE",
+      description = "A setting for Flink. Giving parallelism.default skips the trials.")
+  Map<String, String> flinkSettings = new LinkedHashMap<>();
+
+  @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "Where results, logs and up to 5 GB of scratch data go (default target/bench).")
+      description =
+          "Where results, logs and up to 10 GB of scratch data go (default target/bench).")
   Path directory = Path.of(System.getProperty("semel.root", "."), "target", "bench");
 
   @Option(
@@ -78,24 +88,33 @@ final class Options {
   }
 
   List<Engine> enginesFor(Job job) {
-    return job.engines(length()).stream()
-        .filter(e -> engines.isEmpty() || engines.contains(e))
+    List<Engine> usual = job.engines(length());
+    return Stream.concat(
+            usual.stream(), job.enginesOnRequest().stream().filter(e -> !usual.contains(e)))
+        .filter(e -> engines.isEmpty() ? usual.contains(e) : engines.contains(e))
         .toList();
   }
 
-  /** Returns the threads or workers that were set for an engine, or else 1. */
-  int threads(Engine engine) {
-    String given =
-        switch (engine) {
-          case SEMEL -> semelSettings.getOrDefault("num.workers", "1");
-          case KAFKA_STREAMS ->
-              streamsSettings.getOrDefault("num.stream.threads", quick ? "2" : "1");
-          case LOOP -> "1";
-        };
-    if (!given.matches("[1-9][0-9]{0,2}")) {
+  /** Returns the threads or workers that the command line sets for an engine, or else the job. */
+  OptionalInt threads(Engine engine, Job job) {
+    Map<String, String> settings = new HashMap<>();
+    switch (engine) {
+      case SEMEL -> {
+        settings.putAll(job.semelSettings());
+        settings.putAll(semelSettings);
+      }
+      case KAFKA_STREAMS -> {
+        settings.putAll(job.streamsSettings());
+        settings.putAll(streamsSettings);
+      }
+      case FLINK -> settings.putAll(flinkSettings);
+      case LOOP, BARE -> {}
+    }
+    String given = settings.get(engine.threadsSetting());
+    if (given != null && !given.matches("[1-9][0-9]{0,2}")) {
       throw new IllegalArgumentException(engine + " cannot run on " + given + " threads.");
     }
-    return Integer.parseInt(given);
+    return given == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(given));
   }
 
   /** Returns the jobs to run, or throws {@link IllegalArgumentException} if the options clash. */
@@ -103,13 +122,14 @@ final class Options {
     if (runs != null && runs < 1) {
       throw new IllegalArgumentException("--runs must be at least 1.");
     }
-    List.of(Engine.values()).forEach(this::threads);
+
     List<Job> named =
         jobs.isEmpty() ? suite.jobs() : jobs.stream().distinct().map(suite::job).toList();
     List<Job> selected = named.stream().filter(job -> !enginesFor(job).isEmpty()).toList();
     if (selected.isEmpty()) {
       throw new IllegalArgumentException("None of " + engines + " runs any of " + jobs + ".");
     }
+    selected.forEach(job -> enginesFor(job).forEach(engine -> threads(engine, job)));
     return selected;
   }
 }

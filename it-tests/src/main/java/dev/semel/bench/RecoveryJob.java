@@ -33,7 +33,7 @@ final class RecoveryJob extends LargeAggregateJob {
 
   @Override
   public Meter meter(Length length) {
-    return new RecoveryMeter(kind, KEYS, RECORDS_PER_SECOND, length.choose(5, 15));
+    return new RecoveryMeter(this, kind, KEYS, RECORDS_PER_SECOND, length.choose(5, 15));
   }
 
   @Override

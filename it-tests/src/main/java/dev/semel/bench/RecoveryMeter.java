@@ -18,26 +18,30 @@ final class RecoveryMeter implements Meter {
 
   private final RecoveryJob.Kind kind;
   private final Input input;
+  private final Workload workload;
   private final int recordsPerSecond;
   private final int steadySeconds;
 
-  RecoveryMeter(RecoveryJob.Kind kind, int keys, int recordsPerSecond, int steadySeconds) {
+  RecoveryMeter(
+      PaymentJob job, RecoveryJob.Kind kind, int keys, int recordsPerSecond, int steadySeconds) {
     this.kind = kind;
     this.input = new Input(keys + LONGEST_LOAD_SECONDS * recordsPerSecond, keys);
+    this.workload = job.on(input);
     this.recordsPerSecond = recordsPerSecond;
     this.steadySeconds = steadySeconds;
   }
 
   @Override
-  public Input input() {
-    return input;
+  public Workload workload() {
+    return workload;
   }
 
   @Override
-  public void prepare(Broker broker) throws BenchException, IOException, InterruptedException {
+  public void prepare(Broker broker, int partitions)
+      throws BenchException, IOException, InterruptedException {
     broker.keepOnly(Set.of());
-    broker.create(Job.INPUT);
-    broker.create(Job.OUTPUT);
+    broker.create(Job.INPUT, partitions);
+    broker.create(Job.OUTPUT, partitions);
   }
 
   @Override

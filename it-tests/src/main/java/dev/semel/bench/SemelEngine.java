@@ -15,10 +15,11 @@ final class SemelEngine {
     Map<String, Object> settings = new HashMap<>();
     settings.put("bootstrap.servers", launch.bootstrapServers());
     settings.put("state.dir", launch.stateDirectory().toString());
-    settings.put("state.memory.bytes", Tuning.STATE_MEMORY_BYTES);
+    settings.put(Tuning.STATE_MEMORY, Tuning.STATE_MEMORY_BYTES);
     settings.put("commit.interval.ms", Tuning.COMMIT_INTERVAL_MS);
     Tuning.addClients(settings);
     Tuning.override(settings, job.settings());
+    Tuning.override(settings, job.semelSettings());
     Tuning.override(settings, launch.settings());
 
     Pipeline pipeline = Pipeline.named(launch.group());

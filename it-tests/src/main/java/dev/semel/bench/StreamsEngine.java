@@ -26,6 +26,7 @@ final class StreamsEngine {
     settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StreamsRocksDb.class);
     // A task has one input, so there is no other partition to wait for and no lag to look up.
     settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+    settings.put(Tuning.STATE_MEMORY, Tuning.STATE_MEMORY_BYTES);
     Tuning.addClients(settings);
     Tuning.override(settings, job.settings());
     Tuning.override(settings, job.streamsSettings());

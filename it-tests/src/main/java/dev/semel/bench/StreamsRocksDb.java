@@ -38,7 +38,9 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
     if (memory == null) {
       String recordCache =
           String.valueOf(configs.get(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG));
-      long bytes = Tuning.STATE_MEMORY_BYTES - Long.parseLong(recordCache);
+      long bytes =
+          Long.parseLong(String.valueOf(configs.get(Tuning.STATE_MEMORY)))
+              - Long.parseLong(recordCache);
       Cache cache = new LRUCache(bytes);
       memory = new Memory(cache, new WriteBufferManager(bytes / 2, cache));
     }

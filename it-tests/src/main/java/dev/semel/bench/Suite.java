@@ -2,16 +2,21 @@ package dev.semel.bench;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The jobs that are run and reported together. */
 enum Suite {
-  CORE;
+  CORE,
+  NEXMARK,
+  LATENCY,
+  GROWTH;
 
   List<Job> jobs() {
     return switch (this) {
       case CORE ->
           List.of(
               new CopyJob(),
+              new RawCopyJob(),
               new LedgerJob(),
               new FailingLedgerJob(),
               new WatchedLedgerJob(),
@@ -23,10 +28,23 @@ enum Suite {
               new JoinJob(true),
               new TimersJob(),
               new AsyncJob(),
-              new LatencyJob(),
+              LatencyJob.light(),
               new RecoveryJob(RecoveryJob.Kind.KEPT),
               new RecoveryJob(RecoveryJob.Kind.LOST),
               new RecoveryJob(RecoveryJob.Kind.STANDBY));
+      // Those with one input are together, so that it is written once.
+      case NEXMARK -> Stream.of(0, 1, 2, 5, 7, 11, 3, 8).<Job>map(NexmarkJob::new).toList();
+      case LATENCY -> Stream.of(5, 25, 100, 200).<Job>map(LatencyJob::at).toList();
+      case GROWTH ->
+          List.of(
+              new SpillingAggregateJob(400_000),
+              new SpillingAggregateJob(4_000_000),
+              new Variant(new LedgerJob(), 4, 1),
+              new Variant(new LedgerJob(), 4, 2),
+              new Variant(new LedgerJob(), 64, 1),
+              new Variant(new NexmarkJob(5), 4, 1),
+              new Variant(new NexmarkJob(5), 4, 2),
+              new Variant(new NexmarkJob(5), 64, 1));
     };
   }
 

@@ -1,13 +1,13 @@
 package dev.semel.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
@@ -31,17 +31,20 @@ final class ThroughputMeter implements Meter {
     long recordsDone() throws BenchException, InterruptedException;
   }
 
-  private final Job job;
-  private final Input input;
+  private final Workload workload;
+  private final Feed feed;
   private final double warmUpShare;
   private Duration longestPhase = NO_LIMIT;
   private int unaccountable = -1;
   private long outputsToAwait;
-  private boolean written;
 
-  ThroughputMeter(Job job, Input input, double warmUpShare) {
-    this.job = job;
-    this.input = input;
+  ThroughputMeter(PaymentJob job, Input input, double warmUpShare) {
+    this(job.on(input), warmUpShare);
+  }
+
+  ThroughputMeter(Workload workload, double warmUpShare) {
+    this.workload = workload;
+    this.feed = workload.feed();
     this.warmUpShare = warmUpShare;
   }
 
@@ -67,35 +70,22 @@ final class ThroughputMeter implements Meter {
   }
 
   @Override
-  public Input input() {
-    return input;
+  public Workload workload() {
+    return workload;
   }
 
   @Override
-  public void prepare(Broker broker) throws BenchException, IOException, InterruptedException {
-    broker.keepOnly(written ? Set.copyOf(job.inputs()) : Set.of());
-    if (!written) {
-      for (String topic : job.inputs()) {
-        broker.create(topic);
-      }
-      try (Feeder feeder = new Feeder(broker, index -> job.record(input, index), Tuning.PRODUCER)) {
-        for (int index = 0; index < input.records(); index++) {
-          feeder.send(index);
-        }
-      }
-      for (String topic : job.inputs()) {
-        broker.sync(topic);
-      }
-      written = true;
-    }
-    broker.create(Job.OUTPUT);
+  public void prepare(Broker broker, int partitions)
+      throws BenchException, IOException, InterruptedException {
+    broker.holdOnly(feed, partitions);
+    broker.create(Job.OUTPUT, partitions);
   }
 
   @Override
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
     try (var reader = run.broker().reader(Job.OUTPUT)) {
       Gauge gauge = unaccountable < 0 ? run::committed : () -> run.accountedFor(reader);
-      long all = (long) input.records() - Math.max(0, unaccountable);
+      long all = (long) feed.records() - Math.max(0, unaccountable);
       long endTarget = Math.round(END_SHARE * all);
       run.awaitCommitted(1);
       Mark first = run.mark(gauge.recordsDone());
@@ -105,6 +95,10 @@ final class ThroughputMeter implements Meter {
         throw new BenchException("The input ended within the warm-up. It is too short to time.");
       }
       run.report(end.since(start));
+      run.report(
+          Map.of(
+              Figure.RECORDS_PER_SECOND_WITH_WARM_UP,
+              requireNonNull(end.since(first).get(Figure.RECORDS_PER_SECOND))));
       boolean whole = end.records() >= endTarget;
       if (whole) {
         while (gauge.recordsDone() < all) {
@@ -115,21 +109,22 @@ final class ThroughputMeter implements Meter {
       }
       run.stop();
       if (!whole && unaccountable < 0) {
-        run.limitInputTo(before(run.inputOffsets())::get);
+        run.limitInputTo(before(run.inputOffsets(), run.broker())::get);
       }
       run.checkToEnd(reader);
     }
   }
 
   /** Returns the indexes of the records that lie before these offsets. */
-  private BitSet before(Map<TopicPartition, Long> offsets) {
+  private BitSet before(Map<TopicPartition, Long> offsets, Broker broker) {
     Map<TopicPartition, Long> left = new HashMap<>(offsets);
     long remaining = offsets.values().stream().mapToLong(Long::longValue).sum();
     BitSet indexes = new BitSet();
     for (int index = 0; remaining > 0; index++) {
-      ProducerRecord<String, String> record = job.record(input, index);
+      ProducerRecord<String, String> record = feed.record().apply(index);
       int partition =
-          Utils.toPositive(Utils.murmur2(record.key().getBytes(UTF_8))) % Tuning.PARTITIONS;
+          Utils.toPositive(Utils.murmur2(record.key().getBytes(UTF_8)))
+              % broker.partitionsOf(record.topic());
       if (left.merge(new TopicPartition(record.topic(), partition), -1L, Long::sum) >= 0) {
         indexes.set(index);
         remaining--;

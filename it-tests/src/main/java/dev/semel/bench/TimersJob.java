@@ -13,7 +13,7 @@ import org.apache.kafka.streams.Topology;
  * Sets ten million timers over a million keys, none of which is due before the input has ended, and
  * then fires them all. It is there for its memory. The rate is that of setting them.
  */
-final class TimersJob implements Job {
+final class TimersJob implements PaymentJob {
   private static final int TIMERS = 10_000_000;
   private static final long DELAY_MILLIS = Duration.ofDays(1).toMillis();
 

@@ -9,6 +9,9 @@ final class Tuning {
   static final int COMMIT_INTERVAL_MS = 100;
   static final long STATE_MEMORY_BYTES = 256L << 20;
 
+  /** The setting by which a job has another budget. */
+  static final String STATE_MEMORY = "state.memory.bytes";
+
   /** With the heap touched at the start, resident memory less 512 MB is what lies outside it. */
   static final List<String> JVM =
       List.of(

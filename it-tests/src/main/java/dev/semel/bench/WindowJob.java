@@ -30,7 +30,7 @@ import org.apache.kafka.streams.state.WindowStore;
  * Re-keys payments from their id to their account, and writes each account's final count and sum
  * for windows of 10 s that start every 2 s. A second of event time has 100,000 payments.
  */
-final class WindowJob implements Job {
+final class WindowJob implements PaymentJob {
   private static final int ACCOUNTS = 10_000;
   private static final int RECORDS_PER_MILLI = 100;
   private static final Duration SIZE = Duration.ofSeconds(10);
@@ -149,7 +149,7 @@ final class WindowJob implements Job {
   @Override
   public List<Engine> engines(Length length) {
     return !tenth
-        ? Job.super.engines(length)
+        ? PaymentJob.super.engines(length)
         : length == Length.FULL ? List.of(Engine.SEMEL) : List.of();
   }
 }

@@ -25,13 +25,13 @@ class OutputCheckTest {
 
   private record Output(String key, String value) {}
 
-  private final Job job;
+  private final PaymentJob job;
 
   /** Sorted by key, so that the first few share one. Order between keys is free. */
   private final List<Output> outputs = new ArrayList<>();
 
   OutputCheckTest(String name) {
-    job = Suite.CORE.job(name);
+    job = (PaymentJob) Suite.CORE.job(name);
   }
 
   @BeforeEach

@@ -1,0 +1,39 @@
+package dev.semel.bench;
+
+import dev.semel.Pipeline;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.streams.Topology;
+
+/** A job on Semel alone, with so many partitions and workers. */
+record Variant(Job job, int partitions, int workers) implements Job {
+  @Override
+  public String name() {
+    return job.name() + "-" + partitions + "p-" + workers + "w";
+  }
+
+  @Override
+  public Meter meter(Length length) {
+    return job.meter(length);
+  }
+
+  @Override
+  public void describe(Pipeline pipeline) {
+    job.describe(pipeline);
+  }
+
+  @Override
+  public Topology topology() {
+    return job.topology();
+  }
+
+  @Override
+  public Map<String, String> semelSettings() {
+    return Map.of(Engine.SEMEL.threadsSetting(), String.valueOf(workers));
+  }
+
+  @Override
+  public List<Engine> engines(Length length) {
+    return List.of(Engine.SEMEL);
+  }
+}
