@@ -1,6 +1,6 @@
 package dev.semel.internal.json;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.JsonSerializable;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of a record whose JSON needs none of Jackson's machinery: no annotations, and only
- * strings, whole numbers and booleans.
+ * {@link Scalar}s.
  *
  * <p>For a small message, setting up Jackson's parser or generator costs more than the work, and
  * was the largest cost in the benchmarks copy and ledger. {@link FlatReader} and {@link FlatWriter}
@@ -36,32 +36,18 @@ final class FlatRecord {
   /** One bit of a long stands for each field. */
   private static final int MAX_FIELDS = 63;
 
-  enum Kind {
-    STRING,
-    LONG,
-    INT,
-    BOOLEAN
-  }
+  final Scalar[] kinds;
 
-  private static final Map<Class<?>, Kind> KINDS =
-      Map.of(
-          String.class, Kind.STRING,
-          long.class, Kind.LONG,
-          Long.class, Kind.LONG,
-          int.class, Kind.INT,
-          Integer.class, Kind.INT,
-          boolean.class, Kind.BOOLEAN,
-          Boolean.class, Kind.BOOLEAN);
+  /** Each field's name in quotes. */
+  final Label[] names;
 
-  final Kind[] kinds;
+  /** Each name as it is written: with the brace or comma before it, and the colon. */
+  final Label[] labels;
 
-  /** Each field's name in quotes, and the colon after it. */
-  final byte[][] labels;
-
-  /** Four to a label: its first eight bytes, their mask, its next eight, and their mask. */
-  final long[] labelWords;
-
-  /** Each of type {@code (Object)Object}. */
+  /**
+   * Each of type {@code (Object)long} if it is among the {@link #unboxed}, and else {@code
+   * (Object)Object}.
+   */
   final MethodHandle[] accessors;
 
   /** Of type {@code (Object[])Object}. */
@@ -70,30 +56,36 @@ final class FlatRecord {
   /** A bit for each field that must be present and not null. */
   final long primitives;
 
+  /** A bit for each {@code long} or {@code int}. */
+  final long unboxed;
+
   private FlatRecord(Class<?> type) throws ReflectiveOperationException {
     RecordComponent[] components = type.getRecordComponents();
-    kinds = new Kind[components.length];
-    labels = new byte[components.length][];
-    labelWords = new long[4 * components.length];
+    kinds = new Scalar[components.length];
+    names = new Label[components.length];
+    labels = new Label[components.length];
     accessors = new MethodHandle[components.length];
     Class<?>[] types = new Class<?>[components.length];
     long required = 0;
+    long whole = 0;
     for (int i = 0; i < components.length; i++) {
       types[i] = components[i].getType();
-      kinds[i] = KINDS.getOrDefault(types[i], Kind.STRING);
-      labels[i] = ('"' + components[i].getName() + "\":").getBytes(US_ASCII);
-      for (int b = 0; b < Math.min(labels[i].length, 2 * Long.BYTES); b++) {
-        int word = 4 * i + 2 * (b / Long.BYTES);
-        labelWords[word] |= (long) labels[i][b] << (b % Long.BYTES * Byte.SIZE);
-        labelWords[word + 1] |= 0xFFL << (b % Long.BYTES * Byte.SIZE);
-      }
+      kinds[i] = requireNonNull(Scalar.of(types[i]));
+      String name = '"' + components[i].getName() + '"';
+      names[i] = new Label(name);
+      labels[i] = new Label((i == 0 ? "{" : ",") + name + ":");
+      boolean asLong = types[i] == long.class || types[i] == int.class;
       required |= types[i].isPrimitive() ? 1L << i : 0;
+      whole |= asLong ? 1L << i : 0;
       Method accessor = components[i].getAccessor();
       accessor.setAccessible(true);
       accessors[i] =
-          MethodHandles.lookup().unreflect(accessor).asType(MethodType.genericMethodType(1));
+          MethodHandles.lookup()
+              .unreflect(accessor)
+              .asType(MethodType.methodType(asLong ? long.class : Object.class, Object.class));
     }
     primitives = required;
+    unboxed = whole;
     Constructor<?> canonical = type.getDeclaredConstructor(types);
     canonical.setAccessible(true);
     constructor =
@@ -110,7 +102,7 @@ final class FlatRecord {
     }
     List<String> names = new ArrayList<>();
     for (RecordComponent component : type.getRecordComponents()) {
-      if (!KINDS.containsKey(component.getType()) || !component.getName().matches("\\w+")) {
+      if (Scalar.of(component.getType()) == null || !component.getName().matches("\\w+")) {
         return null;
       }
       names.add(component.getName());

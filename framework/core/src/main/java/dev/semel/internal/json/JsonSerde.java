@@ -3,6 +3,7 @@ package dev.semel.internal.json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
+import dev.semel.internal.model.InputBatch;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.kafka.common.errors.SerializationException;
@@ -12,7 +13,8 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes one type as JSON. Thread-safe. */
-public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer<T> {
+public final class JsonSerde<T>
+    implements Serde<T>, Serializer<T>, Deserializer<T>, InputBatch.InPlace<T> {
   private static final ClassValue<JsonSerde<?>> BY_TYPE =
       new ClassValue<>() {
         @Override
@@ -25,11 +27,13 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
   private final ObjectReader reader;
   private final ObjectWriter writer;
   private final @Nullable FlatRecord flat;
+  private final @Nullable Scalar scalar;
 
   private JsonSerde(Class<T> type) {
     this.type = type;
     this.reader = StrictMapper.INSTANCE.readerFor(type);
     this.writer = StrictMapper.INSTANCE.writerFor(type);
+    this.scalar = type.isPrimitive() ? null : Scalar.of(type);
     this.flat = FlatRecord.of(type, StrictMapper.INSTANCE);
   }
 
@@ -43,7 +47,10 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
     if (value == null) {
       return null;
     }
-    byte[] plain = flat == null ? null : FlatWriter.write(flat, value);
+    byte[] plain =
+        flat != null
+            ? FlatWriter.write(flat, value)
+            : scalar != null ? FlatWriter.write(value) : null;
     if (plain != null) {
       return plain;
     }
@@ -57,15 +64,21 @@ public final class JsonSerde<T> implements Serde<T>, Serializer<T>, Deserializer
 
   @Override
   public @Nullable T deserialize(String topic, byte @Nullable [] bytes) {
-    if (bytes == null) {
-      return null;
-    }
-    T value = flat == null ? null : type.cast(FlatReader.read(flat, bytes));
+    return bytes == null ? null : read(bytes, 0, bytes.length);
+  }
+
+  @Override
+  public T read(byte[] bytes, int from, int toExclusive) {
+    T value =
+        type.cast(
+            flat != null
+                ? FlatReader.read(flat, bytes, from, toExclusive)
+                : scalar != null ? FlatReader.read(scalar, bytes, from, toExclusive) : null);
     if (value != null) {
       return value;
     }
     try {
-      value = reader.readValue(bytes);
+      value = reader.readValue(bytes, from, toExclusive - from);
     } catch (IOException e) {
       throw new SerializationException(JsonErrors.describe(e, type), e);
     }

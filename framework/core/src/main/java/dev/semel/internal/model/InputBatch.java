@@ -192,6 +192,19 @@ public final class InputBatch {
     return unpack(valueStart(index), extents[3 * index + 2]);
   }
 
+  /** Reads a range of an array, and neither changes nor keeps it. */
+  @FunctionalInterface
+  public interface InPlace<T> {
+    T read(byte[] bytes, int from, int toExclusive);
+  }
+
+  /** Has the value read with no copy. Returns null for a tombstone. */
+  public <T> @Nullable T value(int index, InPlace<T> reader) {
+    int start = valueStart(index);
+    int length = extents[3 * index + 2];
+    return length == NULL_LENGTH ? null : reader.read(data, start, start + length);
+  }
+
   /** Returns the record's headers, which the caller must not change. */
   public Header[] headers(int index) {
     return headers[index];

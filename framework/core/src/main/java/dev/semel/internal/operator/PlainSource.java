@@ -26,7 +26,7 @@ public final class PlainSource extends Source {
             batch.timestamp(index),
             TimeStatus.NO_TIME,
             batch.partition().partition());
-    next.accept(item, topic.decodeValue(item.headers(), batch.value(index)));
+    next.accept(item, topic.decodeValue(batch, index));
   }
 
   @Override

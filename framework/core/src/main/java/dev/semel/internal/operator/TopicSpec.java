@@ -1,5 +1,7 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -31,6 +33,22 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
     return decode("value", values, headers, bytes);
   }
 
+  /** Spares a serde of Semel's own the copy that any other gets. The benchmark is q3. */
+  public @Nullable Object decodeValue(InputBatch batch, int index) {
+    if (values instanceof JsonSerde<?> json) {
+      try {
+        return batch.value(index, json);
+      } catch (RuntimeException e) {
+        throw undecodable("value", e);
+      }
+    }
+    return decodeValue(batch.headers(index), batch.value(index));
+  }
+
+  private static Rejection undecodable(String part, RuntimeException cause) {
+    return new Rejection("its " + part + " cannot be decoded", cause);
+  }
+
   public byte @Nullable [] encodeKey(Headers headers, @Nullable Object key) {
     return encode("key", keys, headers, key);
   }
@@ -47,7 +65,7 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
     try {
       return serde.deserializer().deserialize(name, editable(headers), bytes);
     } catch (RuntimeException e) {
-      throw new Rejection("its " + part + " cannot be decoded", e);
+      throw undecodable(part, e);
     }
   }
 

@@ -41,7 +41,7 @@ public final class TimedSource extends Source {
   @Override
   public void feed(InputBatch batch, int index) {
     wiring.enter();
-    Object value = topic.decodeValue(batch.headers(index), batch.value(index));
+    Object value = topic.decodeValue(batch, index);
     long time = Times.check("its event time", timeOf(value, batch.timestamp(index)));
     String reason = whyNot(time, input.watermark());
     if (reason == null) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +39,17 @@ class FlatRecordTest {
 
   record Hidden(String name) implements Hiding {}
 
-  record Fraction(double amount) {}
+  record Fraction(float amount) {}
+
+  record Numbers(double d, Double boxed, BigDecimal aDecimalWithAVeryLongName) {}
+
+  record Nesting(String text) {
+    @Override
+    public String text() {
+      return String.valueOf(
+          JsonSerde.of(String.class).serializer().serialize("", text + text).length);
+    }
+  }
 
   private static final FlatRecord SHAPE = FlatRecord.of(All.class, StrictMapper.INSTANCE);
   private static final List<String> TEXTS =
@@ -55,6 +66,11 @@ class FlatRecordTest {
           "12345678\"",
           "1234567\\9",
           "😀",
+          "a long text that is all of it plain",
+          "a long text, which ends in a quote\"",
+          "a long text, which has a wide letter: Ł",
+          "a long text, with half a pair: \ud800",
+          "x".repeat(4_050),
           "x".repeat(5_000));
   private static final List<String> SCALARS =
       List.of(
@@ -66,6 +82,20 @@ class FlatRecordTest {
           "-",
           "1.0",
           "1e3",
+          "1.",
+          "-0.0",
+          "0.10",
+          ".5",
+          "01.5",
+          "12345678",
+          "1234567890123456",
+          "1234567890123456789",
+          "123456789012345678.123456789012345678",
+          "9007199254740993",
+          "12:45678",
+          "12/45678",
+          "1.5.5",
+          "3000000000null",
           "2147483647",
           "2147483648",
           "-2147483649",
@@ -139,7 +169,9 @@ class FlatRecordTest {
     for (int round = 0; round < 100_000; round++) {
       byte[] json = document(random);
 
-      Object read = FlatReader.read(SHAPE, json);
+      int margin = random.nextInt(3) * 8;
+      Object read =
+          FlatReader.read(SHAPE, amid(json, margin, random), margin, margin + json.length);
 
       if (read != null) {
         taken++;
@@ -149,6 +181,67 @@ class FlatRecordTest {
       }
     }
     assertThat(taken).isBetween(20_000, 80_000);
+  }
+
+  /** What lies around a range must not matter, however much it looks like a sequel. */
+  private static byte[] amid(byte[] json, int margin, Random random) {
+    byte[] all =
+        pick(List.of("}", "\"", "7", " "), random).repeat(json.length + 2 * margin).getBytes(UTF_8);
+    System.arraycopy(json, 0, all, margin, json.length);
+    return all;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        String.class,
+        Long.class,
+        Integer.class,
+        Boolean.class,
+        Double.class,
+        BigDecimal.class
+      })
+  void takesAScalarAsJacksonDoes(Class<?> type) throws Exception {
+    Random random = new Random(1);
+    List<String> texts = new ArrayList<>(SCALARS);
+    random
+        .longs(2_000)
+        .forEach(
+            n ->
+                texts.add(
+                    (n >> random.nextInt(64)) + (n % 3 == 0 ? "." + random.nextInt(1_000) : "")));
+    int taken = 0;
+    for (String text : texts) {
+      byte[] json = text.getBytes(UTF_8);
+      Object read = FlatReader.read(Scalar.of(type), amid(json, 8, random), 8, 8 + json.length);
+      if (read != null) {
+        taken++;
+        assertThat(read).as(text).isEqualTo(StrictMapper.INSTANCE.readValue(json, type));
+        assertThat(FlatWriter.write(read)).isEqualTo(StrictMapper.INSTANCE.writeValueAsBytes(read));
+      }
+    }
+    assertThat(taken).isGreaterThan(Number.class.isAssignableFrom(type) ? 500 : 1);
+  }
+
+  @Test
+  void takesFractionsAndLongNames() throws Exception {
+    FlatRecord shape = FlatRecord.of(Numbers.class, StrictMapper.INSTANCE);
+    Numbers plain = new Numbers(-0.25, null, new BigDecimal("12.500"));
+    Numbers large = new Numbers(1e300, 1e-9, new BigDecimal("1E+5"));
+    byte[] json = StrictMapper.INSTANCE.writeValueAsBytes(plain);
+
+    assertThat(FlatWriter.write(shape, plain)).isEqualTo(json);
+    assertThat(FlatReader.read(shape, json, 0, json.length)).isEqualTo(plain);
+    assertThat(FlatWriter.write(shape, large))
+        .isEqualTo(StrictMapper.INSTANCE.writeValueAsBytes(large));
+    assertThat(FlatWriter.write(shape, new Numbers(Double.NaN, null, null))).isNull();
+  }
+
+  @Test
+  void anAccessorMayWriteJsonItself() {
+    assertThat(JsonSerde.of(Nesting.class).serializer().serialize("", new Nesting("abc")))
+        .asString(UTF_8)
+        .isEqualTo("{\"text\":\"8\"}");
   }
 
   /** A valid document, then reordered, spaced, and damaged in up to a few places. */
