@@ -25,7 +25,6 @@ import dev.semel.internal.time.TimeAccess;
 import dev.semel.internal.time.TimeSort;
 import dev.semel.internal.time.Timers;
 import dev.semel.internal.time.Times;
-import dev.semel.internal.time.WindowSpec;
 import dev.semel.internal.time.WindowStep;
 import dev.semel.state.State;
 import dev.semel.window.Join;
@@ -167,8 +166,8 @@ final class KeyedSteps {
             Step.Operate.of(step::operator)
                 .keeping(step.states())
                 .combining(
-                    step.windows() instanceof WindowSpec.Framed frames && fold.merger() != null
-                        ? new Combination(name, fold, frames, step.early())
+                    fold.merger() != null
+                        ? new Combination(name, fold, step.windows(), step.early())
                         : null));
   }
 

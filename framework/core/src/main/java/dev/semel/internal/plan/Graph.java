@@ -89,7 +89,7 @@ public final class Graph {
     }
     // Without windows there would be fewer results than records, which no one may be able to tell.
     return combination != null
-            && (combination.frames() != null
+            && (combination.windows() != null
                 || followers(readers.get(0)).stream()
                     .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces()))
         ? combination

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  * An aggregate that can be begun before a shuffle.
  *
  * @param state the name of its state
- * @param frames null if it is not in windows
+ * @param windows null if it is not in windows
  * @param emitsEarly whether a partial aggregate leads to a result by itself, whose failure could be
  *     no one record's
  */
 public record Combination(
-    String state, Fold fold, WindowSpec.@Nullable Framed frames, boolean emitsEarly) {}
+    String state, Fold fold, @Nullable WindowSpec windows, boolean emitsEarly) {}

@@ -10,6 +10,7 @@ import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.ValueCodec;
 import dev.semel.internal.time.FrameFinder;
+import dev.semel.internal.time.WindowSpec;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class Combiner implements Operator {
     final byte[] key;
     final Header[] headers;
     Object accumulator;
+    long earliest = Long.MAX_VALUE;
     long latest = TimeStatus.NO_TIME;
 
     Partial(byte[] key, Header[] headers, Object accumulator) {
@@ -53,6 +55,7 @@ public final class Combiner implements Operator {
   private final ShuffleTopic shuffle;
   private final Fold fold;
   private final @Nullable FrameFinder frames;
+  private final WindowSpec.@Nullable Session sessions;
   private final Wiring wiring;
   private final ValueCodec codec;
   private final int stateId;
@@ -63,7 +66,9 @@ public final class Combiner implements Operator {
     this.sender = new Sender(spec, wiring);
     this.shuffle = surroundings.shuffle(spec.topic().name());
     this.fold = combination.fold();
-    this.frames = combination.frames() == null ? null : new FrameFinder(combination.frames());
+    this.frames =
+        combination.windows() instanceof WindowSpec.Framed framed ? new FrameFinder(framed) : null;
+    this.sessions = combination.windows() instanceof WindowSpec.Session session ? session : null;
     this.wiring = wiring;
     this.codec = fold.codec(wiring, combination.state());
     this.stateId = surroundings.stateId(combination.state());
@@ -78,7 +83,7 @@ public final class Combiner implements Operator {
         key != null && Immutability.holdsFor(key.getClass())
             ? key
             : ByteBuffer.wrap(sender.keyOf(item, new RecordHeaders()).clone());
-    Group group = new Group(identity, frames == null ? 0 : frames.startOf(item.eventTime()));
+    Group group = new Group(identity, frameOf(item.eventTime()));
     Partial partial = partials.get(group);
     if (partial == null) {
       Headers headers = new RecordHeaders();
@@ -86,7 +91,15 @@ public final class Combiner implements Operator {
       partials.put(group, partial);
     }
     partial.accumulator = fold.add(partial.accumulator, value);
+    partial.earliest = Math.min(partial.earliest, item.eventTime());
     partial.latest = Math.max(partial.latest, item.eventTime());
+  }
+
+  /** The records of one stretch of time as long as the gap are sure to be in one session. */
+  private long frameOf(long time) {
+    return frames != null
+        ? frames.startOf(time)
+        : sessions != null ? Math.floorDiv(time, sessions.gapMillis()) : 0;
   }
 
   @Override
@@ -95,8 +108,14 @@ public final class Combiner implements Operator {
       wiring.enter();
       Parcels parcels = new Parcels(shuffle, stateId, partials.size(), wiring);
       for (Partial partial : partials.values()) {
+        byte[] accumulator = codec.encode(partial.accumulator);
         parcels.add(
-            partial.key, partial.headers, partial.latest, codec.encode(partial.accumulator));
+            partial.key,
+            partial.headers,
+            partial.latest,
+            sessions == null
+                ? accumulator
+                : WindowSpec.Session.part(partial.earliest, accumulator));
       }
       parcels.sendAll();
       discard();

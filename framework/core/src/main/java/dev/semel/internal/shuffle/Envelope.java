@@ -19,7 +19,8 @@ final class Envelope {
 
   /**
    * The id of a state (two bytes), then any number of partial aggregates. Each is the time of its
-   * latest record, and its key, the key's headers and its accumulator in {@code PackedBytes}.
+   * latest record, and its key, the key's headers and its accumulator in {@code PackedBytes}. That
+   * of a session has the time of its first record before it.
    */
   static final byte PARTIAL = 2;
 

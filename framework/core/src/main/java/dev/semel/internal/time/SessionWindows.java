@@ -83,10 +83,23 @@ final class SessionWindows implements Operator {
                 this::detach,
                 this::deliver);
     this.early = step.early() ? new EarlyUpdates(wiring) : null;
+    wiring.shop().onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
+    Session session = open(item, item.eventTime());
+    session.accumulator = fold.add(session.accumulator, value);
+  }
+
+  private void acceptPartial(Item item, byte[] partial) {
+    ByteBuffer part = ByteBuffer.wrap(partial);
+    Session session = open(item, part.getLong());
+    session.accumulator = fold.merge(session.accumulator, codec.decode(PackedBytes.rest(part)));
+  }
+
+  /** Returns the session that reaches at least from {@code first} to the item's time. */
+  private Session open(Item item, long first) {
     wiring.enter();
     byte[] key = KeyScope.require(item.sourceKey());
     Sessions sessions = (Sessions) cells.at(key).get();
@@ -94,28 +107,28 @@ final class SessionWindows implements Operator {
       sessions = new Sessions();
       cells.set(sessions);
     }
-    Session session = sessionFor(sessions.open, item.eventTime());
-    session.accumulator = fold.add(session.accumulator, value);
+    Session session = sessionFor(sessions.open, first, item.eventTime());
     arm(key, sessions);
     if (early != null) {
       early.note(key, session.first);
     }
+    return session;
   }
 
-  private Session sessionFor(List<Session> open, long time) {
+  private Session sessionFor(List<Session> open, long first, long last) {
     int at = open.size();
-    while (at > 0 && open.get(at - 1).last + gap >= time) {
+    while (at > 0 && open.get(at - 1).last + gap >= first) {
       at--;
     }
-    if (at == open.size() || open.get(at).first - gap > time) {
-      open.add(at, new Session(time, time, codec.fresh()));
+    if (at == open.size() || open.get(at).first - gap > last) {
+      open.add(at, new Session(first, last, codec.fresh()));
     }
     Session session = open.get(at);
-    session.first = Math.min(session.first, time);
-    session.last = Math.max(session.last, time);
-    if (at + 1 < open.size() && open.get(at + 1).first - gap <= time) {
+    session.first = Math.min(session.first, first);
+    session.last = Math.max(session.last, last);
+    while (at + 1 < open.size() && open.get(at + 1).first - gap <= last) {
       Session later = open.remove(at + 1);
-      session.last = later.last;
+      session.last = Math.max(session.last, later.last);
       session.accumulator = fold.merge(session.accumulator, later.accumulator);
     }
     return session;
@@ -136,17 +149,11 @@ final class SessionWindows implements Operator {
     }
   }
 
-  /** The session's start, then its accumulator. */
   private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
     Session ended = takeEnded(time, key);
-    if (ended == null) {
-      return null;
-    }
-    byte[] accumulator = codec.encode(ended.accumulator);
-    return ByteBuffer.allocate(Long.BYTES + accumulator.length)
-        .putLong(ended.first)
-        .put(accumulator)
-        .array();
+    return ended == null
+        ? null
+        : WindowSpec.Session.part(ended.first, codec.encode(ended.accumulator));
   }
 
   private void deliver(long time, byte[] key, byte[] detached) {

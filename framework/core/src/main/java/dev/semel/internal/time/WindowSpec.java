@@ -1,6 +1,7 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.state.StateSpec;
+import java.nio.ByteBuffer;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -91,6 +92,16 @@ public sealed interface WindowSpec {
 
   /** Records that are at most a gap apart. */
   record Session(long gapMillis) implements WindowSpec {
+    /**
+     * Returns a part of a session apart from its last time: its first time, then its accumulator.
+     */
+    public static byte[] part(long first, byte[] accumulator) {
+      return ByteBuffer.allocate(Long.BYTES + accumulator.length)
+          .putLong(first)
+          .put(accumulator)
+          .array();
+    }
+
     @Override
     public boolean needsMerge() {
       return true;
