@@ -2,16 +2,11 @@ package dev.semel.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.Json;
 import dev.semel.nexmark.Event;
-import dev.semel.nexmark.Event.Auction;
-import dev.semel.nexmark.Event.Bid;
-import dev.semel.nexmark.Event.Person;
 import dev.semel.nexmark.Generator;
 import dev.semel.nexmark.Inputs;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.Serializer;
 
 /**
  * The events that a query reads: either the bids, or the persons and auctions.
@@ -51,24 +46,19 @@ record NexmarkInput(boolean bids, int records) {
   }
 
   Feed feed() {
-    Serializer<Bid> ofBids = Json.serde(Bid.class).serializer();
-    Serializer<Auction> ofAuctions = Json.serde(Auction.class).serializer();
-    Serializer<Person> ofPersons = Json.serde(Person.class).serializer();
     return new Feed(
         this,
         bids ? List.of(Inputs.BIDS.name()) : List.of(Inputs.PERSONS.name(), Inputs.AUCTIONS.name()),
         records,
         index -> {
           Event event = event(index);
-          String topic = Inputs.topicOf(event);
-          byte[] json =
-              event instanceof Bid bid
-                  ? ofBids.serialize(topic, bid)
-                  : event instanceof Auction auction
-                      ? ofAuctions.serialize(topic, auction)
-                      : ofPersons.serialize(topic, (Person) event);
+
           return new ProducerRecord<>(
-              topic, null, event.dateTime(), Inputs.keyOf(event), new String(json, UTF_8));
+              Inputs.topicOf(event),
+              null,
+              event.dateTime(),
+              Inputs.keyOf(event),
+              new String(Inputs.jsonOf(event), UTF_8));
         });
   }
 }

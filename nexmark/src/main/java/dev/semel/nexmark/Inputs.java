@@ -1,5 +1,6 @@
 package dev.semel.nexmark;
 
+import dev.semel.Json;
 import dev.semel.Topic;
 import dev.semel.nexmark.Event.Auction;
 import dev.semel.nexmark.Event.Bid;
@@ -25,6 +26,15 @@ public final class Inputs {
   /** Returns the name of the topic for an event. */
   public static String topicOf(Event event) {
     return (event instanceof Bid ? BIDS : event instanceof Auction ? AUCTIONS : PERSONS).name();
+  }
+
+  /** Returns the value that an event is written as. */
+  public static byte[] jsonOf(Event event) {
+    return encode(event.getClass(), event);
+  }
+
+  private static <E extends Event> byte[] encode(Class<E> type, Event event) {
+    return Json.serde(type).serializer().serialize(topicOf(event), type.cast(event));
   }
 
   /** Returns the key that an event must be written with. */

@@ -57,7 +57,8 @@ public final class Results {
       String key, String latestMinute, List<Long> bids, List<Long> bidders, List<Long> auctions) {}
 
   /** q17: an auction's day. The bids are in all, and then by band of price. */
-  public record Prices(List<Long> bids, long min, long max, double average, long sum) {}
+  public record Prices(
+      long auction, String day, List<Long> bids, long min, long max, double average, long sum) {}
 
   /** q18: a bidder's last bid for an auction. */
   public record Latest(Bid bid) {}

@@ -33,6 +33,21 @@ final class Statistics {
   private static final int COUNTS = 4;
   private static final List<Long> NONE = Collections.nCopies(COUNTS, 0L);
 
+  /** {@code prices} are the least, the greatest and the sum. */
+  private record Totals(List<Long> bids, List<Long> prices) {
+    Prices of(String[] auctionAndDay) {
+      long sum = prices.get(2);
+      return new Prices(
+          Long.parseLong(auctionAndDay[0]),
+          auctionAndDay[1],
+          bids,
+          prices.get(0),
+          prices.get(1),
+          (double) sum / bids.get(0),
+          sum);
+    }
+  }
+
   private Statistics() {}
 
   private static int bandOf(Bid bid) {
@@ -122,18 +137,10 @@ final class Statistics {
             .and(Aggregate.max(Bid::price), List::of)
             .and(Aggregate.sum(Bid::price), (two, sum) -> List.of(two.get(0), two.get(1), sum));
     return bidsBy(pipeline, bid -> bid.auction() + " " + dayOf(bid))
-        .aggregate(
-            "prices",
-            counts.and(
-                range,
-                (bids, all) ->
-                    new Prices(
-                        bids,
-                        all.get(0),
-                        all.get(1),
-                        (double) all.get(2) / bids.get(0),
-                        all.get(2))))
-        .latestPerKey();
+        .aggregate("prices", counts.and(range, Totals::new))
+        .latestPerKey()
+        .messages()
+        .map(total -> total.value().of(requireNonNull(total.key()).split(" ", -1)));
   }
 
   static Flow<String, Latest> q18(Pipeline pipeline) {

@@ -44,6 +44,36 @@ class JoinTest {
     }
   }
 
+  @SimulatedTest(faultSchedules = 5)
+  void aJoinWithNoBoundNeedsNoEventTimeAndTakesAnyNumberOfRecordsForAKey(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(ORDERS)
+        .join(
+            pipeline.read(CUSTOMERS), Join.ever("all"), (order, customer) -> 10 * order + customer)
+        .write(JOINED);
+    simulation.start(pipeline).send(CUSTOMERS, "c", 0L).send(CUSTOMERS, "other", 5L);
+    LongStream.range(0, 600).forEach(order -> simulation.send(ORDERS, "c", order));
+    simulation.advance(Duration.ofDays(400)).send(CUSTOMERS, "c", 1L);
+
+    assertThat(simulation.values(JOINED, "c").stream().sorted())
+        .isEqualTo(LongStream.range(0, 6_000).filter(n -> n % 10 < 2).boxed().toList());
+    assertThat(simulation.values(JOINED, "other")).isEmpty();
+  }
+
+  @Test
+  void aLeftJoinWithNoBoundIsRefused() {
+    Pipeline pipeline = Pipeline.named("job");
+
+    assertThatThrownBy(
+            () ->
+                pipeline
+                    .read(ORDERS)
+                    .leftJoin(
+                        pipeline.read(CUSTOMERS), Join.ever("all"), (order, customer) -> order))
+        .hasMessageContaining("The left join 'all' has no bound in time");
+  }
+
   @SimulatedTest
   void aTopicThatAnotherPartitionerPlacedIsReported(Simulation simulation) {
     sendWithTwoPartitioners(

@@ -55,6 +55,28 @@ final class JoinCases {
     }
   }
 
+  record Ever() implements TimeCase {
+    @Override
+    public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
+      return join(
+          TimeCase.byKey(left, "ever-left"),
+          TimeCase.byKey(right, "ever-right"),
+          Join.ever("ever"),
+          false);
+    }
+
+    @Override
+    public List<String> expected(TimeInput left, TimeInput right) {
+      return left.onTime.stream()
+          .flatMap(
+              one ->
+                  right.onTime.stream()
+                      .filter(other -> other.key().equals(one.key()))
+                      .map(other -> row(one, other)))
+          .toList();
+    }
+  }
+
   /** Every fifth change of the table is a deletion. */
   record AsOf(boolean outer) implements TimeCase {
     @Override

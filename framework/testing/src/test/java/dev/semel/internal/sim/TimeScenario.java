@@ -41,7 +41,8 @@ public final class TimeScenario implements LongConsumer {
         new TimerCases.Silence(span.getAsLong()),
         new TimerCases.Deduplication(span.getAsLong()),
         new TimerCases.Expiry(span.getAsLong()),
-        new WaitingCases.Calls(span.getAsLong(), random.nextBoolean()));
+        new WaitingCases.Calls(span.getAsLong(), random.nextBoolean()),
+        new JoinCases.Ever());
   }
 
   private static void run(Simulation simulation, List<TimeCase> cases, Random random) {
