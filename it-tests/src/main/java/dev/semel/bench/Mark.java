@@ -5,6 +5,10 @@ import java.util.Map;
 
 /** How many records were done at one instant, and the CPU time that each process had used. */
 record Mark(long records, long nanos, Duration engineCpu, Duration brokerCpu, Duration driverCpu) {
+  Mark atMost(long most) {
+    return new Mark(Math.min(records, most), nanos, engineCpu, brokerCpu, driverCpu);
+  }
+
   /** Returns the figures of the span from {@code start} to this mark. */
   Map<Figure, Double> since(Mark start) {
     double done = (double) (records - start.records);

@@ -18,12 +18,12 @@ record NexmarkJob(int query) implements Job {
   @Override
   public Meter meter(Length length) {
     NexmarkInput input =
-        input(length.choose(3_500_000, 14_000_000), length.choose(1_500_000, 6_000_000));
+        input(length.choose(8_000_000, 24_000_000), length.choose(5_000_000, 13_000_000));
     ExpectedRows rows = NexmarkReference.of(query, input);
     ThroughputMeter meter =
-        new ThroughputMeter(new Workload(input.feed(), rows::newCheck, IntStream::empty), 0.5)
-            .withPhasesOfAtMost(length.choose(8, 18));
-    return query <= 2 ? meter : meter.byResults(input.records() / 10);
+        new ThroughputMeter(new Workload(input.feed(), rows::newCheck, IntStream::empty), 0.45)
+            .withPhasesOfAtMost(length.choose(6, 14));
+    return query <= 2 ? meter : meter.byResults(input.records() / 16);
   }
 
   NexmarkInput input(int bids, int others) {

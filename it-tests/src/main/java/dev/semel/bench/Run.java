@@ -103,6 +103,10 @@ final class Run implements AutoCloseable {
     return broker.inputOffsets(launch.group());
   }
 
+  String group() {
+    return launch.group();
+  }
+
   Broker broker() {
     return broker;
   }

@@ -14,7 +14,9 @@ import org.apache.kafka.common.utils.Utils;
 
 /**
  * Times an engine on a backlog, by the offsets that its group commits or, where records wait in a
- * shuffle or a window, by the results that are committed.
+ * shuffle or a window, by the results that are committed too. It then takes the lesser count, since
+ * an engine gets no credit for input that it read before the span, nor for any whose results it
+ * still owes.
  *
  * <p>The measured span runs from one commit to another, with the exact count at each. It begins
  * after the warm-up and ends shortly before the input does, so the engine is in the same state at
@@ -25,6 +27,10 @@ final class ThroughputMeter implements Meter {
   private static final double END_SHARE = 0.95;
   private static final long SHORTEST_PAUSE_MS = 10;
   private static final long LONGEST_PAUSE_MS = 250;
+
+  /** Flink commits its offsets just after its output. */
+  private static final long OFFSETS_DELAY_MS = 150;
+
   private static final Duration NO_LIMIT = Duration.ofDays(1);
 
   private interface Gauge {
@@ -90,11 +96,13 @@ final class ThroughputMeter implements Meter {
       run.awaitCommitted(1);
       Mark first = run.mark(gauge.recordsDone());
       Mark start = markCommit(run, gauge, first, Math.round(warmUpShare * all), all);
+      long takenAtStart = taken(run, start);
       Mark end = markCommit(run, gauge, start, endTarget, all);
+      long taken = taken(run, end) - takenAtStart;
       if (end.records() == start.records()) {
         throw new BenchException("The input ended within the warm-up. It is too short to time.");
       }
-      run.report(end.since(start));
+      run.report(end.atMost(start.records() + taken).since(start));
       run.report(
           Map.of(
               Figure.RECORDS_PER_SECOND_WITH_WARM_UP,
@@ -113,6 +121,15 @@ final class ThroughputMeter implements Meter {
       }
       run.checkToEnd(reader);
     }
+  }
+
+  /** Returns the input that was committed at a mark which has just been made. */
+  private long taken(Run run, Mark mark) throws BenchException, InterruptedException {
+    if (unaccountable < 0) {
+      return mark.records();
+    }
+    Thread.sleep(OFFSETS_DELAY_MS);
+    return run.broker().committed(run.group());
   }
 
   /** Returns the indexes of the records that lie before these offsets. */
