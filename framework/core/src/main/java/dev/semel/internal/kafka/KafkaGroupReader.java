@@ -17,6 +17,7 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
@@ -34,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 final class KafkaGroupReader implements GroupReader {
   private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
+  private static final int LARGE_BATCH_BYTES = 64 << 10;
+
   private final Identity worker;
   private final TopicWatch watch;
   private final boolean classic;
@@ -42,6 +45,9 @@ final class KafkaGroupReader implements GroupReader {
 
   /** The partitions that the listener takes for ours. */
   private final Set<TopicPartition> owned = new HashSet<>();
+
+  /** Those that flow, and had more in their logs when they were last polled. */
+  private final Set<TopicPartition> backlogged = new HashSet<>();
 
   /** Classic only: the metadata of the last rebalance that the listener has heard of. */
   private ConsumerGroupMetadata announced;
@@ -135,7 +141,7 @@ final class KafkaGroupReader implements GroupReader {
     }
     try {
       ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
-      return Polling.batches(polled, polled.count() >= maxPollRecords);
+      return Polling.batches(polled, noteBacklogs(polled) || polled.count() >= maxPollRecords);
     } catch (OffsetOutOfRangeException e) {
       watch.clear(); // A recreated topic has another remedy.
       var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();
@@ -149,6 +155,40 @@ final class KafkaGroupReader implements GroupReader {
     } catch (KafkaException e) {
       throw explain(e);
     }
+  }
+
+  /**
+   * Returns whether the broker is known to have more for some partition. A poll that is not full
+   * does not show that it has none: large records fill a fetch first. The benchmark is q8.
+   */
+  private boolean noteBacklogs(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+    if (polled.isEmpty()) {
+      backlogged.clear();
+    }
+    backlogged.retainAll(owned);
+    for (TopicPartition partition : polled.partitions()) {
+      // Under the consumer protocol, asking takes a trip to another thread.
+      if ((backlogged.contains(partition) || isLarge(polled.records(partition)))
+          && lags(partition)) {
+        backlogged.add(partition);
+      } else {
+        backlogged.remove(partition);
+      }
+    }
+    return !backlogged.isEmpty();
+  }
+
+  /** It must not throw, or the records that were polled would be passed over. */
+  private boolean lags(TopicPartition partition) {
+    try {
+      return consumer.currentLag(partition).orElse(0) > 0;
+    } catch (KafkaException | IllegalStateException e) {
+      return false; // The next poll meets whatever lasts.
+    }
+  }
+
+  private static boolean isLarge(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+    return (long) records.size() * records.get(0).serializedValueSize() >= LARGE_BATCH_BYTES;
   }
 
   private RuntimeException explain(KafkaException e) {
@@ -182,6 +222,7 @@ final class KafkaGroupReader implements GroupReader {
 
   @Override
   public void pause(Collection<TopicPartition> partitions) {
+    partitions.forEach(backlogged::remove);
     consumer.pause(partitions);
   }
 

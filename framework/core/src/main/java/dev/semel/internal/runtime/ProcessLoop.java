@@ -313,6 +313,7 @@ final class ProcessLoop extends Loop {
     if (!mayHoldBack) {
       return;
     }
+    TaskTime.align(tasks.values().stream().filter(task -> !task.broken()).map(Task::time).toList());
     Set<TopicPartition> unwanted = new HashSet<>();
     for (Task task : tasks.values()) {
       unwanted.addAll(

@@ -1,5 +1,7 @@
 package dev.semel.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.model.Position;
@@ -27,13 +29,14 @@ final class TaskTime {
   private static final Logger LOG = LoggerFactory.getLogger(TaskTime.class);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  /** The task knows its own inputs' times at once, so they can keep much closer than the others. */
+  /** A worker knows its own inputs' times at once, so they can keep much closer than the others. */
   private record TimedPartition(
       TopicPartition partition,
       EventTimeSpec spec,
       TaskClock.Input input,
       Idleness idleness,
       Alignment inPipeline,
+      Alignment inWorker,
       Alignment inTask) {}
 
   final TaskClock clock;
@@ -83,6 +86,7 @@ final class TaskTime {
                       Objects.requireNonNull(clock.input(topic)),
                       new Idleness(own, peers, environment.scheduler().pipelineMillis()),
                       new Alignment(environment.budget().leadBytes()),
+                      new Alignment(2 * environment.budget().leadInTaskBytes()),
                       new Alignment(environment.budget().leadInTaskBytes())));
             });
   }
@@ -98,6 +102,9 @@ final class TaskTime {
         source.idleness.heard(clock.nowMillis());
       }
       source.inPipeline.took(run.bytes(), greatestTime(source));
+      if (meetsOtherTasks) {
+        source.inWorker.took(run.bytes(), greatestTime(source));
+      }
       if (sources.size() > 1) {
         source.inTask.took(run.bytes(), greatestTime(source));
         alignOwn();
@@ -109,13 +116,33 @@ final class TaskTime {
     return Alignment.greatestTime(source.input.status(), source.spec);
   }
 
-  private void alignOwn() {
+  /**
+   * Keeps a worker's tasks close to each other, since the further ahead one is, the more windows
+   * are open. The benchmark is q8.
+   */
+  static void align(List<TaskTime> ofOneWorker) {
+    Map<Set<String>, Long> slowest = new HashMap<>();
+    ofOneWorker.forEach(time -> slowest.merge(time.peers.keySet(), time.slowestOwn(), Math::min));
+    for (TaskTime time : ofOneWorker) {
+      time.sources
+          .values()
+          .forEach(
+              source -> source.inWorker.behind(requireNonNull(slowest.get(time.peers.keySet()))));
+    }
+  }
+
+  private long slowestOwn() {
     long slowest = Alignment.NOBODY;
     for (TimedPartition source : sources.values()) {
       if (backlogged.contains(source.partition)) {
         slowest = Math.min(slowest, greatestTime(source));
       }
     }
+    return slowest;
+  }
+
+  private void alignOwn() {
+    long slowest = slowestOwn();
     for (TimedPartition source : sources.values()) {
       source.inTask.behind(slowest);
     }
@@ -180,7 +207,9 @@ final class TaskTime {
   Set<TopicPartition> tooFarAhead() {
     Set<TopicPartition> ahead = Set.of();
     for (TimedPartition source : sources.values()) {
-      if (source.inPipeline.tooFarAhead() || source.inTask.tooFarAhead()) {
+      if (source.inPipeline.tooFarAhead()
+          || source.inWorker.tooFarAhead()
+          || source.inTask.tooFarAhead()) {
         ahead = new HashSet<>(ahead);
         ahead.add(source.partition);
       }
