@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 final class Words {
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = ONES << 7;
+  private static final int STRIDE = 4 * Long.BYTES;
   private static final long SPACES = ONES * ' ';
 
   private static final VarHandle VIEW =
@@ -34,11 +35,23 @@ final class Words {
       if (marks != 0) {
         return at + Long.numberOfTrailingZeros(marks) / Byte.SIZE;
       }
+      // A text that has come this far is most likely long.
+      while (at - from >= STRIDE && at + STRIDE < last && plainStride(text, at + Long.BYTES)) {
+        at += STRIDE;
+      }
     }
     while (at < end && text[at] >= ' ' && text[at] != '"' && text[at] != '\\') {
       at++;
     }
     return at;
+  }
+
+  private static boolean plainStride(byte[] text, int at) {
+    return (notPlain(get(text, at))
+            | notPlain(get(text, at + 8))
+            | notPlain(get(text, at + 16))
+            | notPlain(get(text, at + 24)))
+        == 0;
   }
 
   /** Returns how many bytes, from the first on, are below ten. */

@@ -2,7 +2,6 @@ package dev.semel.internal.model;
 
 import dev.semel.Origin;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * The records that one poll gave for one partition. It may hold none, and only move the position
  * past transaction markers and aborted records.
  *
- * <p>Keys and values lie packed in one array and are copied out on each read. So the collector sees
- * a few arrays, not thousands of records, and a replay sees the original bytes whatever user code
- * did to its copy.
+ * <p>Keys and values lie in one array and are copied out on each read. So the collector sees a few
+ * arrays, not thousands of records, and a replay sees the original bytes whatever user code did to
+ * its copy.
  */
 public final class InputBatch {
   private static final Header[] NO_HEADERS = {};
-  private static final int NULL_LENGTH = -1;
-  private static final int BYTES_PER_RECORD = 36;
+
+  private static final int BYTES_PER_RECORD = 40;
   private static final int BYTES_PER_HEADER = 96;
 
   private final TopicPartition partition;
@@ -32,10 +31,7 @@ public final class InputBatch {
   private final long[] offsets;
   private final long[] timestamps;
   private final int[] leaderEpochs;
-  private final byte[] data;
-
-  /** Three to a record: where its key starts, the key's length, and the value's. */
-  private final int[] extents;
+  private final Payloads payloads;
 
   private final Header[][] headers;
   private final long bytes;
@@ -58,27 +54,16 @@ public final class InputBatch {
     offsets = new long[size];
     timestamps = new long[size];
     leaderEpochs = new int[size];
-    extents = new int[3 * size];
     headers = new Header[size][];
-    int total = 0;
-    for (int i = 0; i < size; i++) {
-      ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
-      int keyLength = length(record.key());
-      int valueLength = length(record.value());
-      extents[3 * i] = total;
-      extents[3 * i + 1] = keyLength;
-      extents[3 * i + 2] = valueLength;
-      total = Math.addExact(total, Math.max(keyLength, 0) + Math.max(valueLength, 0));
-    }
-    data = new byte[total];
+    payloads = new Payloads(size);
     long headerBytes = 0;
     for (int i = 0; i < size; i++) {
       ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
       offsets[i] = record.offset();
       timestamps[i] = record.timestamp();
       leaderEpochs[i] = record.leaderEpoch().orElse(Position.NO_LEADER_EPOCH);
-      pack(record.key(), extents[3 * i]);
-      pack(record.value(), valueStart(i));
+      payloads.add(record.key());
+      payloads.add(record.value());
       Header[] own = record.headers().toArray();
       for (int h = 0; h < own.length; h++) {
         // Kafka's header is a lazy view, which would keep the whole fetch alive.
@@ -89,7 +74,8 @@ public final class InputBatch {
       }
       headers[i] = own.length == 0 ? NO_HEADERS : own;
     }
-    bytes = total + headerBytes + (long) BYTES_PER_RECORD * (size + 1);
+    payloads.complete();
+    bytes = payloads.bytes() + headerBytes + (long) BYTES_PER_RECORD * (size + 1);
   }
 
   private InputBatch(InputBatch whole, int size, Position next) {
@@ -100,28 +86,17 @@ public final class InputBatch {
     this.offsets = whole.offsets;
     this.timestamps = whole.timestamps;
     this.leaderEpochs = whole.leaderEpochs;
-    this.data = whole.data;
-    this.extents = whole.extents;
+    this.payloads = whole.payloads;
     this.headers = whole.headers;
     this.bytes = whole.bytes;
   }
 
-  private static int length(@Nullable ByteBuffer buffer) {
-    return buffer == null ? NULL_LENGTH : buffer.remaining();
-  }
-
-  private void pack(@Nullable ByteBuffer buffer, int at) {
-    if (buffer != null) {
-      buffer.get(buffer.position(), data, at, buffer.remaining());
-    }
-  }
-
-  private int valueStart(int index) {
-    return extents[3 * index] + Math.max(extents[3 * index + 1], 0);
-  }
-
-  private byte @Nullable [] unpack(int start, int length) {
-    return length == NULL_LENGTH ? null : Arrays.copyOfRange(data, start, start + length);
+  /**
+   * Gives the batch a copy of its bytes, so that it keeps no more alive than it counts. Call it
+   * before keeping a batch for long.
+   */
+  public void compact() {
+    payloads.compact();
   }
 
   /** Returns the part of this batch that lies before {@code endExclusive}. */
@@ -185,11 +160,11 @@ public final class InputBatch {
   }
 
   public byte @Nullable [] key(int index) {
-    return unpack(extents[3 * index], extents[3 * index + 1]);
+    return payloads.copy(2 * index);
   }
 
   public byte @Nullable [] value(int index) {
-    return unpack(valueStart(index), extents[3 * index + 2]);
+    return payloads.copy(2 * index + 1);
   }
 
   /** Reads a range of an array, and neither changes nor keeps it. */
@@ -200,9 +175,7 @@ public final class InputBatch {
 
   /** Has the value read with no copy. Returns null for a tombstone. */
   public <T> @Nullable T value(int index, InPlace<T> reader) {
-    int start = valueStart(index);
-    int length = extents[3 * index + 2];
-    return length == NULL_LENGTH ? null : reader.read(data, start, start + length);
+    return payloads.read(2 * index + 1, reader);
   }
 
   /** Returns the record's headers, which the caller must not change. */

@@ -74,6 +74,7 @@ final class Inbox {
 
   private void markAside(Queued queued) {
     queued.aside = true;
+    queued.batch.compact();
     asideBytes.merge(queued.task, queued.batch.bytes(), Long::sum);
   }
 

@@ -84,6 +84,7 @@ final class RedriveLoop extends Loop {
       position = from;
     }
     for (InputBatch batch : reader.poll(POLL)) {
+      batch.compact(); // Now, while only one thread has it.
       processor.redrive(batch, position);
       position = batch.next().offset();
       turn = (turn + 1) % workers.size();

@@ -224,6 +224,20 @@ class FlatRecordTest {
   }
 
   @Test
+  void findsTheOneByteThatIsNotPlainWhereverItIs() {
+    for (int length = 1; length < 140; length++) {
+      for (int odd = 0; odd <= length; odd++) {
+        byte[] text = "x".repeat(length).getBytes(UTF_8);
+        if (odd < length) {
+          text[odd] = new byte[] {'"', '\\', 0x1F, -1}[odd % 4];
+        }
+
+        assertThat(Math.min(length, Words.firstNotPlain(text, 0, length))).isEqualTo(odd);
+      }
+    }
+  }
+
+  @Test
   void takesFractionsAndLongNames() throws Exception {
     FlatRecord shape = FlatRecord.of(Numbers.class, StrictMapper.INSTANCE);
     Numbers plain = new Numbers(-0.25, null, new BigDecimal("12.500"));
