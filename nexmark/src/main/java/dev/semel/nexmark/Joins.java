@@ -30,6 +30,9 @@ final class Joins {
   /** By how much an auction's best price has risen, and 1 if it had none before. */
   record Rise(long category, long cents, long auctions) {}
 
+  /** As much of a person as q3 has to keep. */
+  record Seller(String name, String city, String state) {}
+
   private Joins() {}
 
   static Flow<String, Offer> q3(Pipeline pipeline) {
@@ -40,7 +43,12 @@ final class Joins {
             .keyBy(auction -> String.valueOf(auction.seller()))
             .map(Auction::id)
             .shuffle(Topic.json("by-seller", Long.class));
-    var sellers = pipeline.read(Inputs.PERSONS).filter(person -> WEST.contains(person.state()));
+    var sellers =
+        pipeline
+            .read(Inputs.PERSONS)
+            .filter(person -> WEST.contains(person.state()))
+            .map(person -> new Seller(person.name(), person.city(), person.state()))
+            .withSerde(Json.serde(Seller.class));
     return auctions.join(
         sellers,
         Join.ever("offers"),

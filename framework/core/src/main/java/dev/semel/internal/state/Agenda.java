@@ -3,8 +3,8 @@ package dev.semel.internal.state;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
-import java.util.PriorityQueue;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A durable queue of notes in order of time, and of arrival within one time. It may be far larger
@@ -32,6 +32,9 @@ public final class Agenda {
     public final byte[] note;
     final long serial;
 
+    /** The one after it in its run of an {@link EntryQueue}. */
+    @Nullable Entry next;
+
     Entry(long time, long serial, byte[] key, byte[] note) {
       this.time = time;
       this.serial = serial;
@@ -58,7 +61,7 @@ public final class Agenda {
   private final int id;
   private final StateCache cache;
   private final ValueCodec codec;
-  private PriorityQueue<Entry> heap = new PriorityQueue<>();
+  private EntryQueue heap = new EntryQueue();
 
   /** The places of all stored pages that come before the horizon. */
   private final TreeSet<Entry> upcoming = new TreeSet<>();
@@ -94,21 +97,20 @@ public final class Agenda {
   }
 
   public long nextTime() {
-    Entry held = heap.peek();
-    return Math.min(held == null ? NEVER : held.time, nextPage().time);
+    return Math.min(heap.isEmpty() ? NEVER : heap.first().time, nextPage().time);
   }
 
   /** Removes the earliest entry, which there must be. */
   public Entry take() {
     Entry page = nextPage();
-    if (heap.isEmpty() || page.compareTo(heap.element()) < 0) {
+    if (heap.isEmpty() || page.compareTo(heap.first()) < 0) {
       moved = true;
       upcoming.remove(page);
       Cell cell = cache.load(keyOf(page), codec);
       AgendaPage.read((byte[]) Objects.requireNonNull(cache.peek(cell))).forEach(this::hold);
       cache.writeScannable(cell, null);
     }
-    return heap.remove();
+    return heap.removeFirst();
   }
 
   private Entry nextPage() {
@@ -146,12 +148,12 @@ public final class Agenda {
       return;
     }
     while (!heap.isEmpty()) {
-      Entry place = new Entry(heap.element().time, heap.element().serial);
+      Entry place = new Entry(heap.first().time, heap.first().serial);
       // If a page had this place, it was opened: its cell is still cached, or it is deleted.
       cache.writeScannable(cache.known(keyOf(place), codec, null), AgendaPage.take(heap));
       expect(place);
     }
-    heap = new PriorityQueue<>();
+    heap = new EntryQueue();
     if (nextSerial >= 0) {
       cache.write(counter(), ByteBuffer.allocate(Long.BYTES).putLong(nextSerial).array());
     }
@@ -168,7 +170,7 @@ public final class Agenda {
 
   /** Returns to the last savepoint, as its cells do. */
   public void discard() {
-    heap = new PriorityQueue<>();
+    heap = new EntryQueue();
     if (moved) {
       moved = false;
       upcoming.clear();

@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.PriorityQueue;
 
 /**
  * A sorted run of an {@link Agenda}'s entries, as it is stored. Each entry is its time less that of
@@ -20,11 +19,11 @@ final class AgendaPage {
   private AgendaPage() {}
 
   /** Removes the earliest entries from the queue, and returns their page. */
-  static byte[] take(PriorityQueue<Agenda.Entry> entries) {
-    ByteBuffer page = ByteBuffer.allocate(Math.max(BYTES, mostBytes(entries.element())));
+  static byte[] take(EntryQueue entries) {
+    ByteBuffer page = ByteBuffer.allocate(Math.max(BYTES, mostBytes(entries.first())));
     long time = 0;
-    while (!entries.isEmpty() && mostBytes(entries.element()) <= page.remaining()) {
-      Agenda.Entry entry = entries.remove();
+    while (!entries.isEmpty() && mostBytes(entries.first()) <= page.remaining()) {
+      Agenda.Entry entry = entries.removeFirst();
       put(entry.time - time, page);
       put(entry.serial, page);
       put(entry.key.length, page);

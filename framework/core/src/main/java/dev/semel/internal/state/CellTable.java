@@ -22,6 +22,9 @@ final class CellTable {
   private @Nullable Cell[] buckets = new Cell[64];
   private long bytes;
 
+  /** How many cells have been deleted since the residents were last cleared of those. */
+  private int emptied;
+
   @Nullable Cell find(StoredKey key, int hash) {
     Cell cell = buckets[hash & (buckets.length - 1)];
     while (cell != null && (cell.hash != hash || !key.matches(cell.key))) {
@@ -53,15 +56,22 @@ final class CellTable {
     bytes += cell.weight();
   }
 
+  void noteEmptied() {
+    emptied++;
+  }
+
   long bytes() {
     return bytes;
   }
 
   /** Evicts cells that are not pinned, until at most {@code targetBytes} remain if it can. */
   void shrinkTo(long targetBytes, Predicate<Cell> pinned) {
+    if (emptied > PROBATION_CELLS + residents.size() / 2) {
+      evictEmptyResidents(pinned);
+    }
     while (probation.size() > PROBATION_CELLS || (bytes > targetBytes && !probation.isEmpty())) {
       Cell cell = probation.getFirst();
-      if (cell.uses > 1) {
+      if (cell.uses > 1 && (cell.stored != null || pinned.test(cell))) {
         cell.uses = 1;
         residents.addLast(cell);
       } else if (pinned.test(cell) && bytes > targetBytes) {
@@ -85,6 +95,22 @@ final class CellTable {
       } else {
         pinnedInARow = 0;
         evict(cell);
+      }
+    }
+  }
+
+  /**
+   * A deleted key seldom returns. Left alone, windows would fill the table with those. The
+   * benchmark is q5.
+   */
+  private void evictEmptyResidents(Predicate<Cell> pinned) {
+    emptied = 0;
+    for (int left = residents.size(); left > 0; left--) {
+      Cell cell = residents.removeFirst();
+      if (cell.stored == null && !pinned.test(cell)) {
+        evict(cell);
+      } else {
+        residents.addLast(cell);
       }
     }
   }

@@ -37,11 +37,21 @@ public final class Cells {
 
   /** Returns a cell's bytes, and neither chooses it nor takes it into the cache. */
   public byte @Nullable [] look(byte[] key, long slot) {
-    return (byte[]) cache.look(cache.key().of(id, key).append(slot), codec);
+    return (byte[]) lookAt(key, slot);
   }
 
   public byte @Nullable [] look(byte[] key, long slot, long part) {
     return (byte[]) cache.look(cache.key().of(id, key).append(slot).append(part), codec);
+  }
+
+  /** As {@link #look}, for an object, which no one may change. */
+  public @Nullable Object lookAt(byte[] key, long slot) {
+    return cache.look(cache.key().of(id, key).append(slot), codec);
+  }
+
+  /** As {@link #exists}, but it neither chooses the cell nor takes it into the cache. */
+  public boolean has(byte[] key, long slot) {
+    return cache.has(cache.key().of(id, key).append(slot));
   }
 
   private Cells choose(StoredKey key) {

@@ -108,6 +108,11 @@ public final class StateCache {
     return stored == null ? null : codec.decode(stored);
   }
 
+  boolean has(StoredKey key) {
+    Cell cell = cached(key);
+    return cell != null ? cell.exists() : fromStore(key.toArray()) != null;
+  }
+
   private byte @Nullable [] fromStore(byte[] key) {
     byte[] stored;
     storeReads++;
@@ -312,6 +317,7 @@ public final class StateCache {
       }
       if (bytes == null) {
         cell.value = null;
+        table.noteEmptied();
       }
       cell.untouch();
     }

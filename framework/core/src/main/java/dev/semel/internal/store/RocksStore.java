@@ -13,6 +13,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.Holder;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -108,7 +109,12 @@ final class RocksStore implements Store {
 
   /** RocksJava reports a missing key with a C++ exception, which costs more than the lookup. */
   private static byte @Nullable [] get(RocksDB db, byte[] key) throws RocksDBException {
-    return db.keyMayExist(key, null) ? db.get(key) : null;
+    Holder<byte[]> inMemory = new Holder<>();
+    if (!db.keyMayExist(key, inMemory)) {
+      return null;
+    }
+    byte[] value = inMemory.getValue();
+    return value != null && value.length > 0 ? value : db.get(key);
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,14 @@ import org.jspecify.annotations.Nullable;
  * many windows do; a window merges its frames as it closes, and deletes the oldest.
  *
  * <p>A frame's first record puts the window that ends with it on the agenda. A window that closes
- * puts the next one there if that has records but no frame of its own so far.
+ * puts the next one there if that has records but no frame of its own so far. Its note then has a
+ * bit for each frame that it has, the oldest lowest, so that the others are not looked for. The
+ * benchmark is q5.
  */
 final class FrameWindows implements Operator {
+  private static final int MAX_NOTED_FRAMES = 256;
+
+  /** The note of a window with more frames than that. */
   private static final byte[] CARRIED_ON = {1};
 
   private final WindowStep step;
@@ -93,15 +99,16 @@ final class FrameWindows implements Operator {
 
   private void close(long time, byte[] key, byte[] note) {
     if (!superseded(time, key, note)) {
-      Object accumulator = Objects.requireNonNull(sum(key, finder.startOf(time), time + 1, true));
-      slide(time, key);
+      BitSet present = new BitSet();
+      Object accumulator = sum(framesOf(key, time, note, present), true);
+      slide(time, key, present);
       step.emit(wiring, key, firstFrame(time), time + 1, time, accumulator, true);
     }
   }
 
   /** Returns whether the window's last frame has come since, with an entry of its own. */
   private boolean superseded(long time, byte[] key, byte[] note) {
-    return note.length > 0 && frames.at(key, finder.startOf(time)).exists();
+    return note.length > 0 && frames.has(key, finder.startOf(time));
   }
 
   /** Returns the start of the window whose last millisecond is {@code time}. */
@@ -109,13 +116,37 @@ final class FrameWindows implements Operator {
     return time + 1 - framesPerWindow * (time + 1 - finder.startOf(time));
   }
 
-  private void slide(long time, byte[] key) {
-    long end = time + 1;
-    long length = end - finder.startOf(time);
+  /**
+   * Returns the accumulators of a window's frames, oldest first, and notes their places in {@code
+   * present}.
+   */
+  private List<Object> framesOf(byte[] key, long time, byte[] note, BitSet present) {
+    BitSet known =
+        note.length > 0 && framesPerWindow <= MAX_NOTED_FRAMES ? BitSet.valueOf(note) : null;
+    long length = time + 1 - finder.startOf(time);
     long first = firstFrame(time);
-    frames.at(key, first).set(null);
-    if (framesPerWindow > 1 && anyFrame(key, first, end, length) && !frames.at(key, end).exists()) {
-      agenda.add(time + length, key, CARRIED_ON);
+    List<Object> found = new ArrayList<>(2);
+    for (int place = 0; place < framesPerWindow; place++) {
+      Object frame =
+          known == null || known.get(place) ? frames.lookAt(key, first + place * length) : null;
+      if (frame != null) {
+        found.add(frame);
+        present.set(place);
+      }
+    }
+    return found;
+  }
+
+  private void slide(long time, byte[] key, BitSet present) {
+    if (present.get(0)) {
+      frames.at(key, firstFrame(time)).set(null);
+    }
+    if (present.length() > 1 && !frames.has(key, time + 1)) {
+      byte[] note =
+          framesPerWindow <= MAX_NOTED_FRAMES
+              ? present.get(1, framesPerWindow).toByteArray()
+              : CARRIED_ON;
+      agenda.add(time + (time + 1 - finder.startOf(time)), key, note);
     }
   }
 
@@ -127,15 +158,10 @@ final class FrameWindows implements Operator {
     if (superseded(time, key, note)) {
       return null;
     }
-    List<byte[]> parts = new ArrayList<>();
-    long length = time + 1 - finder.startOf(time);
-    for (long start = firstFrame(time); start <= time; start += length) {
-      Object frame = frames.at(key, start).peek();
-      if (frame != null) {
-        parts.add(frames.codec().encode(frame));
-      }
-    }
-    slide(time, key);
+    BitSet present = new BitSet();
+    List<byte[]> parts =
+        framesOf(key, time, note, present).stream().map(frames.codec()::encode).toList();
+    slide(time, key, present);
     ByteBuffer all = ByteBuffer.allocate(parts.stream().mapToInt(PackedBytes::size).sum());
     parts.forEach(part -> PackedBytes.put(all, part));
     return all.array();
@@ -150,27 +176,15 @@ final class FrameWindows implements Operator {
     step.emit(wiring, key, firstFrame(time), time + 1, time, Objects.requireNonNull(sum), true);
   }
 
-  private boolean anyFrame(byte[] key, long after, long end, long length) {
-    for (long start = end - length; start > after; start -= length) {
-      if (frames.at(key, start).exists()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Returns the window's accumulator, which shares nothing with a frame that lives on. */
-  private @Nullable Object sum(byte[] key, long last, long end, boolean closing) {
+  private Object sum(List<Object> accumulators, boolean closing) {
     if (framesPerWindow == 1) {
-      Object only = frames.at(key, last).peek();
-      return closing || only == null ? only : frames.codec().decode(frames.codec().encode(only));
+      Object only = accumulators.get(0);
+      return closing ? only : frames.codec().decode(frames.codec().encode(only));
     }
-    Object sum = null;
-    for (int back = framesPerWindow - 1; back >= 0; back--) {
-      Object frame = frames.at(key, last - back * (end - last)).peek();
-      if (frame != null) {
-        sum = fold.merge(sum == null ? frames.codec().fresh() : sum, frame);
-      }
+    Object sum = frames.codec().fresh();
+    for (Object frame : accumulators) {
+      sum = fold.merge(sum, frame);
     }
     return sum;
   }
@@ -186,14 +200,14 @@ final class FrameWindows implements Operator {
     // Otherwise its final result is out, or about to be.
     if (!wiring.clock().closed() && end > wiring.clock().watermark()) {
       wiring.enter();
-      long last = finder.startOf(end - 1);
+
       step.emit(
           wiring,
           key,
           firstFrame(end - 1),
           end,
           end - 1,
-          Objects.requireNonNull(sum(key, last, end, false)),
+          sum(framesOf(key, end - 1, Times.NO_NOTE, new BitSet()), false),
           false);
     }
   }
