@@ -13,6 +13,7 @@ import org.apache.kafka.streams.StreamsBuilder;
  * sender reduces them to one row before the re-key: the bidder, a count, and the first and last
  * time. A collector merges the rows, and carries a session that may go on into the next slice.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Rows.extend wraps a whole array.
 final class BidderSessions {
   private static final String STORE = "bursts";
   private static final long GAP_MILLIS = 10_000;

@@ -14,6 +14,7 @@ import org.apache.kafka.streams.StreamsBuilder;
  * has whole counts for each window, and only its leaders cross the repartition topic. A row is an
  * auction and a count.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Rows.extend wraps a whole array.
 final class HottestAuctions {
   private static final String STORE = "counts";
   private static final Slicing COUNTS = new Slicing(2_000, 8, 5);

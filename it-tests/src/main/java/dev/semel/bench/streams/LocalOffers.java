@@ -2,6 +2,7 @@ package dev.semel.bench.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.nexmark.Event.Auction;
 import dev.semel.nexmark.Event.Person;
 import dev.semel.nexmark.Results.Offer;
 import java.nio.ByteBuffer;
@@ -19,9 +20,12 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
- * Query 3. Both sides are filtered and projected first, and only the auctions are re-keyed. One
- * entry holds both sides of a seller, so a record costs one look-up and one write, and no scan. A
- * row is its kind and then an auction's id, or a person's name, city and state.
+ * Query 3. Both sides are filtered and projected first, and only the auctions are re-keyed. A row
+ * is a seller, its kind, its length, and then an auction's id or a person's name, city and state.
+ *
+ * <p>One entry holds both sides for a range of sellers, so a record costs one look-up, one write
+ * and no scan. Where ids count up, most look-ups then hit the record cache and most writes merge in
+ * it. Where they are scattered, an entry has one seller.
  */
 final class LocalOffers {
   private static final String STORE = "sellers";
@@ -29,6 +33,10 @@ final class LocalOffers {
   private static final Set<String> STATES = Set.of("OR", "ID", "CA");
   private static final byte PERSON = 0;
   private static final byte AUCTION = 1;
+  private static final int KIND_AT = 8;
+  private static final int LENGTH_AT = 9;
+  private static final int BODY_AT = 13;
+  private static final long SELLERS_PER_ENTRY = 256;
 
   private LocalOffers() {}
 
@@ -40,7 +48,7 @@ final class LocalOffers {
             .map(
                 (id, auction) ->
                     KeyValue.pair(
-                        Long.toString(auction.seller()).getBytes(UTF_8), auctionRow(auction.id())))
+                        Long.toString(auction.seller()).getBytes(UTF_8), auctionRow(auction)))
             .repartition(
                 Repartitioned.with(Serdes.ByteArray(), Serdes.ByteArray()).withName("by-seller"));
     Topics.persons(builder)
@@ -51,23 +59,26 @@ final class LocalOffers {
         .to(output, Topics.resultsUnderInputKey(Offer.class));
   }
 
-  private static byte[] auctionRow(long id) {
-    return ByteBuffer.allocate(1 + Long.BYTES).put(AUCTION).putLong(id).array();
+  private static byte[] row(long seller, byte kind, byte[] body) {
+    int length = BODY_AT + body.length;
+    return ByteBuffer.allocate(length).putLong(seller).put(kind).putInt(length).put(body).array();
+  }
+
+  private static byte[] auctionRow(Auction auction) {
+    byte[] id = ByteBuffer.allocate(Long.BYTES).putLong(auction.id()).array();
+    return row(auction.seller(), AUCTION, id);
   }
 
   private static byte[] personRow(Person person) {
-    byte[] name = Rows.text(person.name());
-    byte[] city = Rows.text(person.city());
-    byte[] state = Rows.text(person.state());
-    ByteBuffer row = ByteBuffer.allocate(1 + name.length + city.length + state.length);
-    return row.put(PERSON).put(name).put(city).put(state).array();
+    byte[] place = Rows.concat(Rows.text(person.city()), Rows.text(person.state()));
+    return row(person.id(), PERSON, Rows.concat(Rows.text(person.name()), place));
   }
 
-  private static Offer offer(ByteBuffer person, long auction) {
-    return new Offer(Rows.readText(person), Rows.readText(person), Rows.readText(person), auction);
+  private static Offer offer(ByteBuffer person, ByteBuffer auction) {
+    return new Offer(
+        Rows.readText(person), Rows.readText(person), Rows.readText(person), auction.getLong());
   }
 
-  /** An entry has its persons in front of its auctions, so an auction reads no other auction. */
   private static final class Joiner extends ContextualFixedKeyProcessor<byte[], byte[], Offer> {
     @SuppressWarnings("NullAway.Init") // Kafka Streams calls init first.
     private KeyValueStore<Bytes, byte[]> sellers;
@@ -80,33 +91,20 @@ final class LocalOffers {
 
     @Override
     public void process(FixedKeyRecord<byte[], byte[]> record) {
-      Bytes seller = Bytes.wrap(record.key());
-      byte[] known = Objects.requireNonNullElse(sellers.get(seller), Rows.NONE);
-      byte[] row = record.value();
+      ByteBuffer row = ByteBuffer.wrap(record.value());
+      long seller = row.getLong(0);
+      byte kind = row.get(KIND_AT);
+      Bytes key =
+          Bytes.wrap(ByteBuffer.allocate(Long.BYTES).putLong(seller / SELLERS_PER_ENTRY).array());
+      byte[] known = Objects.requireNonNullElse(sellers.get(key), Rows.NONE);
+      sellers.put(key, Rows.concat(known, record.value()));
       ByteBuffer rows = ByteBuffer.wrap(known);
-      if (row[0] == AUCTION) {
-        sellers.put(seller, Rows.concat(known, row));
-        long auction = ByteBuffer.wrap(row).getLong(1);
-        while (rows.hasRemaining() && rows.get() == PERSON) {
-          context().forward(record.withValue(offer(rows, auction)));
+      for (int at = 0; at < known.length; at += rows.getInt(at + LENGTH_AT)) {
+        if (rows.getLong(at) == seller && rows.get(at + KIND_AT) != kind) {
+          row.position(BODY_AT);
+          rows.position(at + BODY_AT);
+          context().forward(record.withValue(kind == PERSON ? offer(row, rows) : offer(rows, row)));
         }
-      } else {
-        sellers.put(seller, Rows.concat(row, known));
-        while (rows.hasRemaining()) {
-          if (rows.get() == AUCTION) {
-            Offer offer = offer(ByteBuffer.wrap(row).position(1), rows.getLong());
-            context().forward(record.withValue(offer));
-          } else {
-            skipPerson(rows);
-          }
-        }
-      }
-    }
-
-    private static void skipPerson(ByteBuffer rows) {
-      for (int text = 0; text < 3; text++) {
-        int length = rows.getInt();
-        rows.position(rows.position() + length);
       }
     }
   }

@@ -12,6 +12,7 @@ import org.apache.kafka.streams.StreamsBuilder;
  * Query 8. The senders reduce a window to its persons and its distinct sellers, paged by person,
  * and a collector intersects them. A row is an id and its kind, and for a person the name.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Rows.extend wraps a whole array.
 final class Newcomers {
   private static final String PERSONS = "persons";
   private static final String SELLERS = "sellers";

@@ -4,8 +4,8 @@ import dev.semel.nexmark.Results.Converted;
 import dev.semel.nexmark.Results.Plain;
 import dev.semel.nexmark.Results.Price;
 import java.math.BigDecimal;
-import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
@@ -35,9 +35,16 @@ public final class NexmarkTopologies {
 
   /** Returns the settings that {@code query} has in place of the common ones. */
   public static Map<String, String> settings(int query) {
-    Map<String, String> settings = new HashMap<>();
-    settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, "2");
-    return settings;
+    if (query <= 2) {
+      return Map.of();
+    }
+    return Map.of(
+        // A fetch for only an empty repartition topic holds up the next fetch of the input.
+        StreamsConfig.consumerPrefix(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG),
+        "10",
+        // Writes go straight to RocksDB. After a crash, the changelog then rebuilds the store.
+        StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG,
+        "false");
   }
 
   private static void passThrough(StreamsBuilder builder, String output) {
