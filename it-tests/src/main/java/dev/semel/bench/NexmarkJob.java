@@ -1,18 +1,30 @@
 package dev.semel.bench;
 
 import dev.semel.Pipeline;
+import dev.semel.bench.handmade.HandmadeQueries;
 import dev.semel.bench.streams.NexmarkTopologies;
+import dev.semel.bench.streams.stock.StockTopologies;
 import dev.semel.nexmark.Queries;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.streams.Topology;
 
-/** One of Nexmark's queries. Its records are the events of the topics that it reads. */
-record NexmarkJob(int query) implements Job {
+/**
+ * One of Nexmark's queries. Its records are the events of the topics that it reads.
+ *
+ * @param handmade whether each engine has code of its own in place of its stock operators, wherever
+ *     that is faster
+ */
+record NexmarkJob(int query, boolean handmade) implements Job {
+  /** Makes the job on each engine's own windows and joins. */
+  NexmarkJob(int query) {
+    this(query, false);
+  }
+
   @Override
   public String name() {
-    return "q" + query;
+    return "q" + query + (handmade ? "-handmade" : "");
   }
 
   @Override
@@ -34,21 +46,34 @@ record NexmarkJob(int query) implements Job {
 
   @Override
   public void describe(Pipeline pipeline) {
-    Queries.add(query, pipeline, OUTPUT);
+    if (handmade) {
+      HandmadeQueries.add(query, pipeline, OUTPUT);
+    } else {
+      Queries.add(query, pipeline, OUTPUT);
+    }
   }
 
   @Override
   public Topology topology() {
-    return NexmarkTopologies.topology(query, OUTPUT);
+    return handmade || query <= 2
+        ? NexmarkTopologies.topology(query, OUTPUT)
+        : StockTopologies.topology(query, OUTPUT);
   }
 
   @Override
   public Map<String, String> streamsSettings() {
-    return NexmarkTopologies.settings(query);
+    return handmade || query <= 2
+        ? NexmarkTopologies.settings(query)
+        : StockTopologies.settings(query);
   }
 
   @Override
   public List<Engine> engines(Length length) {
+    return handmade && length == Length.QUICK ? List.of() : Engine.RIVALS;
+  }
+
+  @Override
+  public List<Engine> enginesOnRequest() {
     return Engine.RIVALS;
   }
 }

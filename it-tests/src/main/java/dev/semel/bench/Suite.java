@@ -33,7 +33,14 @@ enum Suite {
               new RecoveryJob(RecoveryJob.Kind.LOST),
               new RecoveryJob(RecoveryJob.Kind.STANDBY));
       // Those with one input are together, so that it is written once.
-      case NEXMARK -> Stream.of(0, 1, 2, 5, 7, 11, 3, 8).<Job>map(NexmarkJob::new).toList();
+      case NEXMARK ->
+          Stream.of(0, 1, 2, 5, 7, 11, 3, 8)
+              .<Job>flatMap(
+                  query ->
+                      query <= 2
+                          ? Stream.of(new NexmarkJob(query))
+                          : Stream.of(new NexmarkJob(query), new NexmarkJob(query, true)))
+              .toList();
       case LATENCY -> Stream.of(5, 25, 100, 200).<Job>map(LatencyJob::at).toList();
       case GROWTH ->
           List.of(

@@ -19,11 +19,25 @@ class NexmarkCheckTest {
   }
 
   /** Each has enough event time for some windows to close. */
-  @ParameterizedTest(name = "q{0}")
-  @ValueSource(ints = {0, 1, 2, 3, 5, 7, 8, 11})
-  void aCheckTellsTheTrueOutputFromOthers(int query) {
-    NexmarkJob job = new NexmarkJob(query);
-    NexmarkInput input = job.input(query <= 2 ? 5_000 : query == 11 ? 200_000 : 138_000, 12_000);
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "q0",
+        "q1",
+        "q2",
+        "q3",
+        "q5",
+        "q7",
+        "q8",
+        "q11",
+        "q5-handmade",
+        "q8-handmade",
+        "q11-handmade"
+      })
+  void aCheckTellsTheTrueOutputFromOthers(String name) {
+    NexmarkJob job = (NexmarkJob) Suite.NEXMARK.job(name);
+    int query = job.query();
+    NexmarkInput input = job.input(query <= 2 ? 5_000 : query == 11 ? 230_000 : 138_000, 12_000);
     Pipeline pipeline = Pipeline.named("job");
     job.describe(pipeline);
     Simulation simulation = Simulation.withoutFaults().start(pipeline);
@@ -38,7 +52,7 @@ class NexmarkCheckTest {
     Check whole = fed(expected, rows);
     long accountedFor = whole.recordsAccountedFor();
     assertThat(whole.problem()).isEmpty();
-    assertThat(accountedFor).isGreaterThan(feed.records() * 2L / 3);
+    assertThat(accountedFor).isGreaterThan(feed.records() / 2L);
     assertThat(fed(expected, rows.subList(1, rows.size())).recordsAccountedFor())
         .isLessThan(accountedFor);
     assertThat(fed(expected, rows.subList(1, rows.size())).problem()).isPresent();

@@ -30,12 +30,12 @@ final class Label {
   }
 
   private static long maskOf(int bytes) {
-    return bytes >= Long.BYTES ? -1 : (1L << Math.max(0, bytes) * Byte.SIZE) - 1;
+    return bytes >= Long.BYTES ? -1 : (1L << (Math.max(0, bytes) * Byte.SIZE)) - 1;
   }
 
   /** The array must have room for it there. */
   boolean standsAt(byte[] json, int at) {
-    return length > 2 * Long.BYTES || at + 2 * Long.BYTES > json.length
+    return (length > 2 * Long.BYTES || at + 2 * Long.BYTES > json.length)
         ? Arrays.equals(json, at, at + length, bytes, 0, length)
         : (((Words.get(json, at) ^ first) & firstMask)
                 | ((Words.get(json, at + Long.BYTES) ^ second) & secondMask))

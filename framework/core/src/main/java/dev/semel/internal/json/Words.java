@@ -63,7 +63,7 @@ final class Words {
    * Returns the number whose digits are the first so many bytes, by joining neighbours three times.
    */
   static long numberOf(long word, int digits) {
-    long ones = digits == 0 ? 0 : word << (Long.BYTES - digits) * Byte.SIZE;
+    long ones = digits == 0 ? 0 : word << ((Long.BYTES - digits) * Byte.SIZE);
     long pairs = (ones * 10 + (ones >>> 8)) & 0x00FF00FF00FF00FFL;
     long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
     return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;
