@@ -54,7 +54,14 @@ public final class Bench {
       }
     }
     System.out.print(Report.table(results));
-    System.out.print(assignor);
+    System.out.print(assignor + Report.means(results));
+    if (options.suite == Suite.LATENCY) {
+      System.err.println(
+          "Wrote "
+              + Files.writeString(
+                  options.directory.resolve("latency.svg"), LatencyChart.of(results))
+              + ".");
+    }
     System.err.println("Wrote " + file + ".");
     return results.stream().allMatch(Result::outputMatches);
   }

@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,8 +86,17 @@ final class Broker implements AutoCloseable {
     List<Object> wanted = List.of(feed.identity(), partitions);
     if (held.equals(wanted)) {
       keepOnly(Set.copyOf(feed.topics()));
-      return;
+    } else {
+      write(feed, partitions);
+      held = wanted;
     }
+    for (String topic : feed.topics()) {
+      settle(topic);
+    }
+  }
+
+  private void write(Feed feed, int partitions)
+      throws BenchException, IOException, InterruptedException {
     keepOnly(Set.of());
     for (String topic : feed.topics()) {
       create(topic, partitions);
@@ -96,10 +106,6 @@ final class Broker implements AutoCloseable {
         feeder.send(index);
       }
     }
-    for (String topic : feed.topics()) {
-      sync(topic);
-    }
-    held = wanted;
   }
 
   /** Deletes all other topics, and waits until their files are gone. */
@@ -116,13 +122,21 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  /** Forces a topic to disk, so that the system does not write it back during a run. */
-  private void sync(String topic) throws IOException {
+  /**
+   * Forces a topic to disk and reads it, so that the system neither writes it back nor fetches it
+   * during a run.
+   */
+  private void settle(String topic) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
     for (Path partition : directoriesOf(topic)) {
       for (Path file : Directories.list(partition)) {
         if (file.toString().endsWith(".log")) {
-          try (FileChannel segment = FileChannel.open(file, StandardOpenOption.WRITE)) {
+          try (FileChannel segment =
+              FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             segment.force(false);
+            while (segment.read(buffer) >= 0) {
+              buffer.clear();
+            }
           }
         }
       }

@@ -3,9 +3,11 @@ package dev.semel.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** Results as a table for people and as JSON for scripts. Every figure is a median of runs. */
 final class Report {
@@ -42,7 +44,7 @@ final class Report {
               result.threads(),
               whole(result.median(Figure.RECORDS_PER_SECOND)),
               cell(100 * result.spread(headline(result)), 0, "%"),
-              cell(timesStreams(result, results), 2, ""),
+              cell(times(Engine.KAFKA_STREAMS, result, results), 2, ""),
               whole(result.median(Figure.RECORDS_PER_CPU_SECOND)),
               cell(result.median(Figure.LATENCY_P50_MS), 1, ""),
               cell(result.median(Figure.LATENCY_P99_MS), 1, ""),
@@ -122,11 +124,49 @@ final class Report {
         : Figure.LATENCY_P99_MS;
   }
 
-  private static double timesStreams(Result result, List<Result> all) {
+  /**
+   * Returns Semel's geometric mean against each peer, for each tier whose five stateful queries all
+   * ran.
+   */
+  static String means(List<Result> results) {
+    StringBuilder lines = new StringBuilder();
+    for (String tier : List.of("", "-handmade")) {
+      List<String> jobs =
+          Stream.of("q3", "q5", "q7", "q8", "q11").map(query -> query + tier).toList();
+      for (Engine peer : List.of(Engine.KAFKA_STREAMS, Engine.FLINK)) {
+        double[] ratios =
+            results.stream()
+                .filter(
+                    own ->
+                        own.engine() == Engine.SEMEL
+                            && jobs.contains(own.job())
+                            && own.outputMatches())
+                .mapToDouble(own -> times(peer, own, results))
+                .filter(Double::isFinite)
+                .toArray();
+        if (ratios.length == jobs.size()) {
+          lines.append(
+              "Over %s, Semel has %s times the records/s of %s.%n"
+                  .formatted(
+                      String.join(", ", jobs),
+                      cell(
+                          Math.exp(Arrays.stream(ratios).map(Math::log).sum() / ratios.length),
+                          2,
+                          ""),
+                      peer));
+        }
+      }
+    }
+    return lines.toString();
+  }
+
+  private static double times(Engine engine, Result result, List<Result> all) {
     Figure figure = headline(result);
     return all.stream()
-        .filter(peer -> peer.job().equals(result.job()) && peer.engine() == Engine.KAFKA_STREAMS)
-        .mapToDouble(streams -> result.median(figure) / streams.median(figure))
+        .filter(
+            peer ->
+                peer.job().equals(result.job()) && peer.engine() == engine && peer.outputMatches())
+        .mapToDouble(peer -> result.median(figure) / peer.median(figure))
         .findAny()
         .orElse(Double.NaN);
   }

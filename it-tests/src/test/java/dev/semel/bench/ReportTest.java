@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +51,56 @@ class ReportTest {
         .containsEntry(Figure.LATENCY_P50_MS, 100.0)
         .containsEntry(Figure.LATENCY_P99_MS, 198.0)
         .containsEntry(Figure.LATENCY_MAX_MS, 200.0);
+  }
+
+  @Test
+  void aMeanIsGeometricAndNeedsEveryQueryRight() {
+    List<Result> results = new ArrayList<>();
+    for (String query : List.of("q3", "q5", "q7", "q8", "q11")) {
+      results.add(
+          new Result(
+              query, Engine.SEMEL, 1, List.of(at(query.equals("q5") ? 3_200 : 100)), Map.of()));
+      results.add(new Result(query, Engine.FLINK, 1, List.of(at(100)), Map.of()));
+      results.add(
+          new Result(
+              query,
+              Engine.KAFKA_STREAMS,
+              1,
+              List.of(at(100), query.equals("q7") ? FAILED : at(100)),
+              Map.of()));
+    }
+
+    assertThat(Report.means(results).lines())
+        .containsExactly("Over q3, q5, q7, q8, q11, Semel has 2.00 times the records/s of flink.");
+  }
+
+  @Test
+  void theChartHasAPointForEachPercentileOfEachRunThatWasRight() {
+    Outcome run =
+        new Outcome(
+            Map.of(
+                Figure.OFFERED_PER_SECOND,
+                5_000.0,
+                Figure.LATENCY_P50_MS,
+                1.0,
+                Figure.LATENCY_P99_MS,
+                10.0,
+                Figure.LATENCY_P999_MS,
+                100.0),
+            Optional.empty());
+
+    String svg =
+        LatencyChart.of(
+            List.of(
+                new Result("latency-5k", Engine.SEMEL, 1, List.of(run), Map.of()),
+                new Result("latency-5k", Engine.FLINK, 1, List.of(run, FAILED), Map.of())));
+
+    assertThat(
+            Pattern.compile("<circle .* cy='(.*?)'")
+                .matcher(svg)
+                .results()
+                .map(match -> match.group(1)))
+        .containsExactly("320.0", "190.0", "60.0");
   }
 
   private static Outcome at(double rate) {
