@@ -1,5 +1,10 @@
 package dev.semel.bench.flink;
 
+import dev.semel.bench.flink.stock.StockBidderSessions;
+import dev.semel.bench.flink.stock.StockHighestBids;
+import dev.semel.bench.flink.stock.StockHotItems;
+import dev.semel.bench.flink.stock.StockLocalOffers;
+import dev.semel.bench.flink.stock.StockNewSellers;
 import dev.semel.nexmark.Event.Bid;
 import dev.semel.nexmark.Inputs;
 import dev.semel.nexmark.Results.Converted;
@@ -20,11 +25,16 @@ public final class Jobs {
       case "q0" -> passThrough(kafka);
       case "q1" -> convert(kafka);
       case "q2" -> select(kafka);
-      case "q3" -> LocalOffers.describe(kafka);
-      case "q5" -> HotItems.describe(kafka);
-      case "q7" -> HighestBids.describe(kafka);
-      case "q8" -> NewSellers.describe(kafka);
-      case "q11" -> BidderSessions.describe(kafka);
+      case "q3" -> StockLocalOffers.describe(kafka);
+      case "q5" -> StockHotItems.describe(kafka);
+      case "q7" -> StockHighestBids.describe(kafka);
+      case "q8" -> StockNewSellers.describe(kafka);
+      case "q11" -> StockBidderSessions.describe(kafka);
+      case "q3-handmade" -> LocalOffers.describe(kafka);
+      case "q5-handmade" -> HotItems.describe(kafka);
+      case "q7-handmade" -> HighestBids.describe(kafka);
+      case "q8-handmade" -> NewSellers.describe(kafka);
+      case "q11-handmade" -> BidderSessions.describe(kafka);
       case "ledger" -> Ledger.describe(kafka);
       default -> throw new IllegalArgumentException("Flink has no job named " + name + ".");
     }

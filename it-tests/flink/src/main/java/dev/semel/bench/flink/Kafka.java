@@ -45,10 +45,15 @@ public record Kafka(
   private static final String OUTPUT = "output";
   private static final Duration DISORDER = Duration.ofSeconds(4);
 
-  /** A function that Flink can ship to its tasks. */
-  interface Part<T, R> extends Function<T, R>, Serializable {}
+  /** Well above the event time that a backlog covers in an interval, or all sources would wait. */
+  private static final Duration MOST_DRIFT = Duration.ofMinutes(10);
 
-  <T> DataStream<T> read(String topic, Class<T> type) {
+  private static final Duration ALIGNMENT_INTERVAL = Duration.ofMillis(100);
+
+  /** A function that Flink can ship to its tasks. */
+  public interface Part<T, R> extends Function<T, R>, Serializable {}
+
+  public <T> DataStream<T> read(String topic, Class<T> type) {
     return read(topic, type, WatermarkStrategy.noWatermarks());
   }
 
@@ -68,15 +73,25 @@ public record Kafka(
   }
 
   /** Reads with a watermark for each partition, by Kafka's timestamps. */
-  <T> DataStream<T> readInEventTime(String topic, Class<T> type) {
+  public <T> DataStream<T> readInEventTime(String topic, Class<T> type) {
     return read(topic, type, WatermarkStrategy.forBoundedOutOfOrderness(DISORDER));
   }
 
-  <T> void write(DataStream<T> rows, Class<T> type, Part<T, Object> key) {
+  /** Reads in event time, and pauses while it is far ahead of the job's other aligned sources. */
+  public <T> DataStream<T> readAligned(String topic, Class<T> type) {
+    return read(
+        topic,
+        type,
+        WatermarkStrategy.<T>forBoundedOutOfOrderness(DISORDER)
+            .withWatermarkAlignment(group, MOST_DRIFT, ALIGNMENT_INTERVAL));
+  }
+
+  public <T> void write(DataStream<T> rows, Class<T> type, Part<T, Object> key) {
     write(rows, type, key, row -> row);
   }
 
-  <T, V> void write(DataStream<T> rows, Class<V> type, Part<T, Object> key, Part<T, V> value) {
+  public <T, V> void write(
+      DataStream<T> rows, Class<V> type, Part<T, Object> key, Part<T, V> value) {
     rows.sinkTo(
         KafkaSink.<T>builder()
             .setKafkaProducerConfig(properties(producerSettings))
