@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import dev.semel.internal.model.InputBatch;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Map;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -78,7 +79,12 @@ public final class JsonSerde<T>
       return value;
     }
     try {
-      value = reader.readValue(bytes, from, toExclusive - from);
+      // Given a range of UTF-16, Jackson reads past its end.
+      value =
+          reader.readValue(
+              toExclusive - from == bytes.length
+                  ? bytes
+                  : Arrays.copyOfRange(bytes, from, toExclusive));
     } catch (IOException e) {
       throw new SerializationException(JsonErrors.describe(e, type), e);
     }

@@ -166,7 +166,7 @@ final class KafkaGroupReader implements GroupReader {
       backlogged.clear();
     }
     backlogged.retainAll(owned);
-    for (TopicPartition partition : polled.partitions()) {
+    for (TopicPartition partition : polled.nextOffsets().keySet()) {
       // Under the consumer protocol, asking takes a trip to another thread.
       if ((backlogged.contains(partition) || isLarge(polled.records(partition)))
           && lags(partition)) {
@@ -188,7 +188,8 @@ final class KafkaGroupReader implements GroupReader {
   }
 
   private static boolean isLarge(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-    return (long) records.size() * records.get(0).serializedValueSize() >= LARGE_BATCH_BYTES;
+    return !records.isEmpty()
+        && (long) records.size() * records.get(0).serializedValueSize() >= LARGE_BATCH_BYTES;
   }
 
   private RuntimeException explain(KafkaException e) {

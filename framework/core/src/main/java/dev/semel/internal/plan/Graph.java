@@ -78,6 +78,8 @@ public final class Graph {
     List<Step> readers = followers(receive);
     if (readers.size() != 1
         || readers.get(0).inputs().size() != 1
+        // Its own policy could not follow its function to the other side.
+        || stepRules.containsKey(readers.get(0).id())
         || !(readers.get(0).work() instanceof Step.Operate aggregate)) {
       return null;
     }

@@ -32,6 +32,10 @@ final class Alignment {
 
   /** Notes input, after which {@code greatestTime} is the partition's greatest event time. */
   void took(long moreBytes, long greatestTime) {
+    // A rollback can take the time back.
+    while (!marks.isEmpty() && marks.getLast().time > greatestTime) {
+      marks.removeLast();
+    }
     if (marks.isEmpty() || bytes - marks.getLast().bytesBefore >= maxLeadBytes / MARKS) {
       marks.addLast(new Mark(greatestTime, bytes));
     }
@@ -57,7 +61,10 @@ final class Alignment {
     }
   }
 
-  boolean tooFarAhead() {
-    return !marks.isEmpty() && bytes - marks.getFirst().bytesBefore > maxLeadBytes;
+  /** The slowest never is, whatever times it has had and lost. */
+  boolean tooFarAhead(long greatestTime) {
+    return greatestTime > slowest
+        && !marks.isEmpty()
+        && bytes - marks.getFirst().bytesBefore > maxLeadBytes;
   }
 }

@@ -313,7 +313,7 @@ final class ProcessLoop extends Loop {
     if (!mayHoldBack) {
       return;
     }
-    TaskTime.align(tasks.values().stream().filter(task -> !task.broken()).map(Task::time).toList());
+    TaskTime.align(tasks.values());
     Set<TopicPartition> unwanted = new HashSet<>();
     for (Task task : tasks.values()) {
       unwanted.addAll(

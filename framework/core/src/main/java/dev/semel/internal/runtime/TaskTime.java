@@ -1,7 +1,5 @@
 package dev.semel.internal.runtime;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.model.Position;
@@ -10,6 +8,7 @@ import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -120,14 +119,18 @@ final class TaskTime {
    * Keeps a worker's tasks close to each other, since the further ahead one is, the more windows
    * are open. The benchmark is q8.
    */
-  static void align(List<TaskTime> ofOneWorker) {
+  static void align(Collection<Task> ofOneWorker) {
     Map<Set<String>, Long> slowest = new HashMap<>();
-    ofOneWorker.forEach(time -> slowest.merge(time.peers.keySet(), time.slowestOwn(), Math::min));
-    for (TaskTime time : ofOneWorker) {
-      time.sources
-          .values()
-          .forEach(
-              source -> source.inWorker.behind(requireNonNull(slowest.get(time.peers.keySet()))));
+    for (Task task : ofOneWorker) {
+      // One that is stuck stops no other.
+      if (!task.broken() && task.accepting() && !task.time().sources.isEmpty()) {
+        slowest.merge(task.time().peers.keySet(), task.time().slowestOwn(), Math::min);
+      }
+    }
+    for (Task task : ofOneWorker) {
+      for (TimedPartition source : task.time().sources.values()) {
+        source.inWorker.behind(slowest.getOrDefault(task.time().peers.keySet(), Alignment.NOBODY));
+      }
     }
   }
 
@@ -207,9 +210,10 @@ final class TaskTime {
   Set<TopicPartition> tooFarAhead() {
     Set<TopicPartition> ahead = Set.of();
     for (TimedPartition source : sources.values()) {
-      if (source.inPipeline.tooFarAhead()
-          || source.inWorker.tooFarAhead()
-          || source.inTask.tooFarAhead()) {
+      long time = greatestTime(source);
+      if (source.inPipeline.tooFarAhead(time)
+          || source.inWorker.tooFarAhead(time)
+          || source.inTask.tooFarAhead(time)) {
         ahead = new HashSet<>(ahead);
         ahead.add(source.partition);
       }

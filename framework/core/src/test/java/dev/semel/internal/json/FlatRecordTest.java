@@ -2,15 +2,19 @@ package dev.semel.internal.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.apache.kafka.common.errors.SerializationException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -249,6 +253,17 @@ class FlatRecordTest {
     assertThat(FlatWriter.write(shape, large))
         .isEqualTo(StrictMapper.INSTANCE.writeValueAsBytes(large));
     assertThat(FlatWriter.write(shape, new Numbers(Double.NaN, null, null))).isNull();
+  }
+
+  @Test
+  void jacksonSeesOnlyTheRangeToo() {
+    byte[] json = ("{\"text\":\"" + "x".repeat(5_000) + "\"}").getBytes(StandardCharsets.UTF_16BE);
+    byte[] all = ByteBuffer.allocate(json.length + 200).position(100).put(json).array();
+    var serde = (JsonSerde<Nesting>) JsonSerde.of(Nesting.class);
+
+    assertThat(serde.read(all, 100, 100 + json.length)).isEqualTo(new Nesting("x".repeat(5_000)));
+    assertThatThrownBy(() -> serde.read(all, 100, 98 + json.length))
+        .isInstanceOf(SerializationException.class);
   }
 
   @Test
