@@ -6,12 +6,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Binary rows, laid end to end in an array. An array that a store has seen is never changed. */
-final class Rows {
-  static final byte[] NONE = {};
+public final class Rows {
+  public static final byte[] NONE = {};
 
   private Rows() {}
 
-  static byte[] concat(byte[] first, byte[] second) {
+  public static byte[] concat(byte[] first, byte[] second) {
     byte[] both = Arrays.copyOf(first, first.length + second.length);
     System.arraycopy(second, 0, both, first.length, second.length);
     return both;
@@ -36,7 +36,7 @@ final class Rows {
   }
 
   /** Returns the text behind its length, as {@link #readText} expects it. */
-  static byte[] text(String text) {
+  public static byte[] text(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return ByteBuffer.allocate(Integer.BYTES + bytes.length)
         .putInt(bytes.length)
@@ -44,7 +44,7 @@ final class Rows {
         .array();
   }
 
-  static String readText(ByteBuffer buffer) {
+  public static String readText(ByteBuffer buffer) {
     byte[] bytes = new byte[buffer.getInt()];
     buffer.get(bytes);
     return new String(bytes, UTF_8);

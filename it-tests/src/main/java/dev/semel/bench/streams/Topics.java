@@ -14,26 +14,26 @@ import org.apache.kafka.streams.kstream.Produced;
 /**
  * The inputs and the output. Input keys stay bytes, since a query ignores them or hands them on.
  */
-final class Topics {
+public final class Topics {
   private Topics() {}
 
-  static KStream<byte[], Person> persons(StreamsBuilder builder) {
+  public static KStream<byte[], Person> persons(StreamsBuilder builder) {
     return read(builder, Inputs.PERSONS.name(), Person.class);
   }
 
-  static KStream<byte[], Auction> auctions(StreamsBuilder builder) {
+  public static KStream<byte[], Auction> auctions(StreamsBuilder builder) {
     return read(builder, Inputs.AUCTIONS.name(), Auction.class);
   }
 
-  static KStream<byte[], Bid> bids(StreamsBuilder builder) {
+  public static KStream<byte[], Bid> bids(StreamsBuilder builder) {
     return read(builder, Inputs.BIDS.name(), Bid.class);
   }
 
-  static <R> Produced<String, R> results(Class<R> type) {
+  public static <R> Produced<String, R> results(Class<R> type) {
     return Produced.with(Serdes.String(), Json.serde(type));
   }
 
-  static <R> Produced<byte[], R> resultsUnderInputKey(Class<R> type) {
+  public static <R> Produced<byte[], R> resultsUnderInputKey(Class<R> type) {
     return Produced.with(Serdes.ByteArray(), Json.serde(type));
   }
 
