@@ -4,6 +4,7 @@ import dev.semel.Pipeline;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.apache.kafka.streams.Topology;
 
 /** One task, written once for each engine. It writes {@link #OUTPUT}. */
@@ -35,14 +36,14 @@ interface Job {
     return Map.of();
   }
 
-  /** Returns what the job prescribes for Semel alone. */
-  default Map<String, String> semelSettings() {
-    return Map.of();
-  }
-
   /** Returns settings for both Semel and Kafka Streams, which know them by the same names. */
   default Map<String, String> settings() {
     return Map.of();
+  }
+
+  /** Returns the threads that every engine gets, if the job does not leave that to trials. */
+  default OptionalInt threads() {
+    return OptionalInt.empty();
   }
 
   /** Starts what watches one run. */

@@ -7,6 +7,7 @@ import dev.semel.bench.streams.stock.StockTopologies;
 import dev.semel.nexmark.Queries;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.kafka.streams.Topology;
 
@@ -30,11 +31,11 @@ record NexmarkJob(int query, boolean handmade) implements Job {
   @Override
   public Meter meter(Length length) {
     NexmarkInput input =
-        input(length.choose(8_000_000, 24_000_000), length.choose(5_000_000, 13_000_000));
+        input(length.choose(8_000_000, 22_000_000), length.choose(5_000_000, 12_000_000));
     ExpectedRows rows = NexmarkReference.of(query, input);
     ThroughputMeter meter =
         new ThroughputMeter(new Workload(input.feed(), rows::newCheck, IntStream::empty), 0.45)
-            .withPhasesOfAtMost(length.choose(6, 14));
+            .withPhasesOfAtMost(length.choose(6, 11));
     return query <= 2 ? meter : meter.byResults(input.records() / 16);
   }
 
@@ -42,6 +43,12 @@ record NexmarkJob(int query, boolean handmade) implements Job {
     return query == 3 || query == 8
         ? new NexmarkInput(false, others)
         : new NexmarkInput(true, bids);
+  }
+
+  /** One for each core. */
+  @Override
+  public OptionalInt threads() {
+    return OptionalInt.of(2);
   }
 
   @Override

@@ -99,10 +99,7 @@ final class Options {
   OptionalInt threads(Engine engine, Job job) {
     Map<String, String> settings = new HashMap<>();
     switch (engine) {
-      case SEMEL -> {
-        settings.putAll(job.semelSettings());
-        settings.putAll(semelSettings);
-      }
+      case SEMEL -> settings.putAll(semelSettings);
       case KAFKA_STREAMS -> {
         settings.putAll(job.streamsSettings());
         settings.putAll(streamsSettings);
@@ -114,7 +111,7 @@ final class Options {
     if (given != null && !given.matches("[1-9][0-9]{0,2}")) {
       throw new IllegalArgumentException(engine + " cannot run on " + given + " threads.");
     }
-    return given == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(given));
+    return given == null ? job.threads() : OptionalInt.of(Integer.parseInt(given));
   }
 
   /** Returns the jobs to run, or throws {@link IllegalArgumentException} if the options clash. */

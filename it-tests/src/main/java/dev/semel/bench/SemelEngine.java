@@ -19,7 +19,7 @@ final class SemelEngine {
     settings.put("commit.interval.ms", Tuning.COMMIT_INTERVAL_MS);
     Tuning.addClients(settings);
     Tuning.override(settings, job.settings());
-    Tuning.override(settings, job.semelSettings());
+
     Tuning.override(settings, launch.settings());
 
     Pipeline pipeline = Pipeline.named(launch.group());

@@ -2,7 +2,7 @@ package dev.semel.bench;
 
 import dev.semel.Pipeline;
 import java.util.List;
-import java.util.Map;
+import java.util.OptionalInt;
 import org.apache.kafka.streams.Topology;
 
 /** A job on Semel alone, with so many partitions and workers. */
@@ -28,8 +28,8 @@ record Variant(Job job, int partitions, int workers) implements Job {
   }
 
   @Override
-  public Map<String, String> semelSettings() {
-    return Map.of(Engine.SEMEL.threadsSetting(), String.valueOf(workers));
+  public OptionalInt threads() {
+    return OptionalInt.of(workers);
   }
 
   @Override
