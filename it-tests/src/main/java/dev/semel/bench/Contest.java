@@ -92,7 +92,7 @@ final class Contest {
   private Map<String, String> settings(Engine engine, int threads) {
     return switch (engine) {
       case SEMEL -> with(options.semelSettings, engine, threads);
-      case LOOP, BARE -> Map.of();
+      case LOOP -> Map.of();
       case FLINK -> with(options.flinkSettings, engine, threads);
       case KAFKA_STREAMS -> with(options.streamsSettings, engine, threads);
     };

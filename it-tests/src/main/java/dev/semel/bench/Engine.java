@@ -9,10 +9,8 @@ enum Engine {
   SEMEL,
   KAFKA_STREAMS,
   FLINK,
-  /** A hand-written transactional loop, which can only copy. */
-  LOOP,
-  /** A consumer that hands bytes to a producer, with no transactions: the limit for a copy. */
-  BARE;
+  /** A hand-written loop, which can only copy. For raw bytes it has no transactions either. */
+  LOOP;
 
   static final List<Engine> RIVALS = List.of(KAFKA_STREAMS, FLINK, SEMEL);
 
@@ -22,8 +20,10 @@ enum Engine {
     return switch (this) {
       case SEMEL -> SemelEngine.start(job, launch, onFailure);
       case KAFKA_STREAMS -> StreamsEngine.start(job, launch, onFailure);
-      case LOOP -> LoopEngine.transactional(launch, onFailure);
-      case BARE -> LoopEngine.bare(launch, onFailure);
+      case LOOP ->
+          job instanceof RawCopyJob
+              ? LoopEngine.bare(launch, onFailure)
+              : LoopEngine.transactional(launch, onFailure);
       case FLINK -> throw new IllegalStateException("Flink has a main class of its own.");
     };
   }
@@ -34,7 +34,7 @@ enum Engine {
       case SEMEL -> "num.workers";
       case KAFKA_STREAMS -> "num.stream.threads";
       case FLINK -> "parallelism.default";
-      case LOOP, BARE -> "";
+      case LOOP -> "";
     };
   }
 

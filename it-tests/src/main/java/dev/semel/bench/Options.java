@@ -105,7 +105,7 @@ final class Options {
         settings.putAll(streamsSettings);
       }
       case FLINK -> settings.putAll(flinkSettings);
-      case LOOP, BARE -> {}
+      case LOOP -> {}
     }
     String given = settings.get(engine.threadsSetting());
     if (given != null && !given.matches("[1-9][0-9]{0,2}")) {

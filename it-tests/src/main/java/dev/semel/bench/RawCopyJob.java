@@ -21,6 +21,6 @@ final class RawCopyJob extends CopyJob {
 
   @Override
   public List<Engine> engines(Length length) {
-    return List.of(Engine.BARE, Engine.SEMEL);
+    return List.of(Engine.LOOP, Engine.SEMEL);
   }
 }
