@@ -36,7 +36,9 @@ record NexmarkJob(int query, boolean handmade) implements Job {
     ThroughputMeter meter =
         new ThroughputMeter(new Workload(input.feed(), rows::newCheck, IntStream::empty), 0.45)
             .withPhasesOfAtMost(length.choose(6, 11));
-    return query <= 2 ? meter : meter.byResults(input.records() / 16);
+    // Reading every bid's row as it comes would take a good part of a core. Offsets alone will not
+    // do for a query that gets to the end of its input, where Flink is slow to commit them.
+    return query <= 1 ? meter : meter.byResults(input.records() / 16);
   }
 
   NexmarkInput input(int bids, int others) {
