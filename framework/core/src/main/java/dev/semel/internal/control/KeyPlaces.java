@@ -7,12 +7,12 @@ import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.StateIds;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +79,7 @@ final class KeyPlaces {
     int partition = batch.partition().partition();
     for (int i = 0; i < batch.size(); i++) {
       byte[] stored = requireNonNull(batch.key(i));
-      String state = states.get(Short.toUnsignedInt(ByteBuffer.wrap(stored).getShort()));
+      String state = states.get(StateIds.of(stored, 0));
       // A step keeps what belongs to its whole task under the empty key.
       byte[] key = state == null ? new byte[0] : StoredKeys.recordKeyOf(stored);
       if (key.length > 0 && Hashing.partitionOf(key, tasks) != partition) {

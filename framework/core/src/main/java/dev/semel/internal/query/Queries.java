@@ -6,6 +6,7 @@ import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
@@ -115,9 +116,9 @@ public final class Queries {
       throw new SemelException("A query's limit must be from 1 to " + MAX_KEYS + ".");
     }
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-    byte[] start = from == null ? StoredKeys.startOf(id) : StoredKeys.prefixOf(id, from);
+    byte[] start = from == null ? StateIds.startOf(id) : StoredKeys.prefixOf(id, from);
     byte[] end =
-        toExclusive == null ? StoredKeys.startOf(id + 1) : StoredKeys.prefixOf(id, toExclusive);
+        toExclusive == null ? StateIds.startOf(id + 1) : StoredKeys.prefixOf(id, toExclusive);
     TreeMap<byte[], Changes> first = new TreeMap<>(Arrays::compareUnsigned);
     boolean cutShort = false;
     for (int partition = 0;

@@ -7,11 +7,6 @@ import java.nio.ByteBuffer;
 public final class StoredKeys {
   private StoredKeys() {}
 
-  /** Returns the least key of a state. */
-  public static byte[] startOf(int stateId) {
-    return new byte[] {(byte) (stateId >>> 8), (byte) stateId};
-  }
-
   /** Returns what all entries of one record key start with. */
   public static byte[] prefixOf(int stateId, byte[] recordKey) {
     return new StoredKey().of(stateId, recordKey).toArray();

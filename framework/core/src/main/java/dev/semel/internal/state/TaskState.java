@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.StateIds;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serdes;
@@ -69,8 +70,8 @@ public final class TaskState {
         new RangeScan(
             cache,
             codecs.of("dropped", Serdes.ByteArray(), null),
-            from == null ? StoredKeys.startOf(id) : from,
-            StoredKeys.startOf(id + 1));
+            from == null ? StateIds.startOf(id) : from,
+            StateIds.startOf(id + 1));
     for (int deleted = 0; scan.advance(); deleted++) {
       if (deleted == most) {
         return scan.key();

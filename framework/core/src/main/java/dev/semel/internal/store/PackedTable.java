@@ -2,11 +2,11 @@ package dev.semel.internal.store;
 
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.StateIds;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -127,14 +127,14 @@ final class PackedTable {
   /**
    * Sets an entry that {@link #fits}, and marks it dirty. A null value marks the key deleted.
    *
-   * @param whole whether the disk has no key of this state that the table lacks
+   * @param notOnDisk whether the disk is known to lack the key if the table does
    */
-  void put(byte[] key, int hash, byte @Nullable [] value, boolean whole) {
+  void put(byte[] key, int hash, byte @Nullable [] value, boolean notOnDisk) {
     int needed = needed(key, value);
     int slot = find(key, hash);
     if (slot == SlotIndex.NONE) {
-      if (value != null || !whole) {
-        append(key, hash, value, needed, whole ? NEW : DIRTY);
+      if (value != null || !notOnDisk) {
+        append(key, hash, value, needed, notOnDisk ? NEW : DIRTY);
       }
       return;
     }
@@ -173,8 +173,7 @@ final class PackedTable {
     freeAt += size;
   }
 
-  /** Forgets a key, dirty or not. */
-  /** Returns whether it had the key. */
+  /** Forgets a key, dirty or not, and returns whether it had it. */
   boolean remove(byte[] key, int hash) {
     int slot = find(key, hash);
     if (slot != SlotIndex.NONE) {
@@ -187,7 +186,7 @@ final class PackedTable {
   void takeDirty(long slabNumber, IntPredicate stateIds, Changes changes) {
     byte[] slab = slab(slabNumber);
     for (int at = ALIGNMENT; hasEntry(slab, at); at += field(slab, at)) {
-      if (dirty(slab, at) && stateIds.test(stateId(slab, at + HEADER_BYTES))) {
+      if (dirty(slab, at) && stateIds.test(StateIds.of(slab, at + HEADER_BYTES))) {
         slab[at + STATUS] = CLEAN;
         changes.add(keyAt(slab, at), valueAt(slab, at));
       }
@@ -205,17 +204,15 @@ final class PackedTable {
     }
   }
 
-  /** Returns the id that starts the stored key at {@code at}. */
-  static int stateId(byte[] bytes, int at) {
-    return ((bytes[at] & 0xFF) << 8) | (bytes[at + 1] & 0xFF);
+  /** Hears of a key whose value has left the table. */
+  interface Eviction {
+    void of(int stateId, int hash);
   }
 
-  /**
-   * Forgets the oldest slab's entries, which must all be clean. {@code lost} hears of each value's
-   * state.
-   */
-  void dropOldestSlab(IntConsumer lost) {
-    removeOldestSlab((slab, at) -> lost.accept(stateId(slab, at + HEADER_BYTES)));
+  /** Forgets the oldest slab's entries, which must all be clean. */
+  void dropOldestSlab(Eviction eviction) {
+    removeOldestSlab(
+        (slab, at) -> eviction.of(StateIds.of(slab, at + HEADER_BYTES), hashAt(slab, at)));
   }
 
   /** As {@link #dropOldestSlab}, but its values move to the newest. */
@@ -237,7 +234,7 @@ final class PackedTable {
         throw new IllegalStateException("A change was about to be dropped before it was written.");
       }
       if (slab[at + STATUS] == CLEAN) {
-        int hash = Hashing.of(slab, at + HEADER_BYTES, field(slab, at + KEY_LENGTH));
+        int hash = hashAt(slab, at);
         int slot = index.first(hash);
         while (index.address(slot) != address(oldestSlab, at)) {
           slot = index.next(hash, slot);
@@ -257,6 +254,10 @@ final class PackedTable {
 
   private static int liveBytesAt(byte[] slab, int at) {
     return field(slab, at + VALUE_LENGTH) == DELETED ? 0 : field(slab, at);
+  }
+
+  private static int hashAt(byte[] slab, int at) {
+    return Hashing.of(slab, at + HEADER_BYTES, field(slab, at + KEY_LENGTH));
   }
 
   private static byte[] keyAt(byte[] slab, int at) {

@@ -2,12 +2,11 @@ package dev.semel.internal.store;
 
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.StateIds;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -17,28 +16,11 @@ import org.slf4j.LoggerFactory;
  * leisure. RocksDB costs microseconds for each read and each write; this answers a read in a
  * fraction of that, and folds several writes of a key into one. The benchmark is aggregate-2m.
  *
- * <p>All that it holds is committed, so an entry may reach the disk at any time. What must wait is
- * the checkpoint. A sweep goes over the table, oldest slab first, writing what is dirty; at its end
- * the disk has everything up to the checkpoint of its start, and gets that one. After a crash the
- * disk may thus hold some changes from beyond its checkpoint, which the changelog writes again. For
- * the same reason a sweep may miss an entry that has changed since it began.
+ * <p>The disk's checkpoint lags the table's, and a {@link Sweeper} moves it on.
  *
  * <p>The table has no order. So once a state has been scanned, its changes go straight to the disk.
  */
 public final class WriteBackStore implements Store {
-  /** A sweep is done by the time that so many changes have come for each entry of the table. */
-  private static final int CHANGES_PER_ENTRY_AND_SWEEP = 4;
-
-  private static final int MIN_CHANGES_PER_SWEEP = 100_000;
-  private static final int MAX_TICKS_PER_SWEEP = 20;
-  private static final int SLABS_PER_WRITE = 8;
-
-  /** Each ends in a flush, and many small files cost compactions. */
-  private static final int MIN_TICKS_BETWEEN_TIDYINGS = 3;
-
-  /** Few, since a commit may be waiting. */
-  private static final int SLABS_PER_TIDY = 2;
-
   /** About as many as stay in the processor's cache between being warmed and being used. */
   private static final int KEYS_PER_LOCK = 256;
 
@@ -60,21 +42,12 @@ public final class WriteBackStore implements Store {
 
   private PackedTable table = new PackedTable();
   private Coverage coverage = new Coverage();
+  private Sweeper sweeper;
   private volatile BitSet scannedStates = new BitSet();
   private volatile @Nullable Checkpoint checkpoint;
 
   /** Once set, the table may hold clean entries that the disk lacks, and must not be used. */
   private volatile @Nullable StoreFault fault;
-
-  private @Nullable Checkpoint sweepBeganAt;
-  private long sweepSlab;
-  private long sweepEndSlab;
-  private double slabsOwed;
-  private double sweptSinceTick;
-  private long ticksSinceTidied = MIN_TICKS_BETWEEN_TIDYINGS;
-
-  /** The changelog offset that the disk was last told to flush. */
-  private long flushedOffset;
 
   /**
    * Puts a table in front of a store.
@@ -86,9 +59,8 @@ public final class WriteBackStore implements Store {
     this.tidyFromOffsets = tidyFromOffsets;
     this.disk = disk;
     this.shareBytes = shareBytes;
-    Checkpoint stored = disk.checkpoint();
-    this.checkpoint = stored;
-    this.flushedOffset = stored == null ? 0 : stored.nextOffset();
+    this.checkpoint = disk.checkpoint();
+    this.sweeper = new Sweeper(table, disk);
   }
 
   @Override
@@ -110,13 +82,13 @@ public final class WriteBackStore implements Store {
   @SuppressWarnings("ReferenceEquality")
   private byte @Nullable [] fromTable(byte[] key, int hash) {
     byte[] value = table.get(key, hash);
-    return value == PackedTable.UNKNOWN && coverage.whole(PackedTable.stateId(key, 0))
+    return value == PackedTable.UNKNOWN && coverage.rulesOut(StateIds.of(key, 0), hash)
         ? null
         : value;
   }
 
   private byte @Nullable [] noteIfMissing(byte[] key, byte @Nullable [] fromDisk) {
-    int state = PackedTable.stateId(key, 0);
+    int state = StateIds.of(key, 0);
     if (fromDisk == null && !scannedStates.get(state)) {
       synchronized (reading) {
         coverage.missed(state);
@@ -159,12 +131,12 @@ public final class WriteBackStore implements Store {
 
   @Override
   public Changes scan(byte[] from, byte[] toExclusive, int limit) {
-    int first = PackedTable.stateId(from, 0);
-    int last = PackedTable.stateId(toExclusive, 0);
+    int first = StateIds.of(from, 0);
+    int last = StateIds.of(toExclusive, 0);
     if (first != last || !scannedStates.get(first)) {
       change(
           () -> {
-            writeBack(table.oldestSlab(), table.endSlab(), id -> id >= first && id <= last);
+            sweeper.writeBack(table.oldestSlab(), table.endSlab(), id -> id >= first && id <= last);
             if (first == last) {
               BitSet more = (BitSet) scannedStates.clone();
               more.set(first);
@@ -222,9 +194,7 @@ public final class WriteBackStore implements Store {
           loadAPage();
           absorb(changes);
           checkpoint = reached;
-          long perSweep =
-              Math.max(MIN_CHANGES_PER_SWEEP, (long) CHANGES_PER_ENTRY_AND_SWEEP * table.entries());
-          sweep((double) sweptFor / perSweep);
+          sweeper.keepUpWith(sweptFor, reached);
           evict();
         });
   }
@@ -244,23 +214,23 @@ public final class WriteBackStore implements Store {
         for (int i = 0; i < count; i++) {
           byte[] key = changes.key(from + i);
           byte[] value = changes.value(from + i);
-          int state = PackedTable.stateId(key, 0);
+          int state = StateIds.of(key, 0);
           if (!PackedTable.fits(key, value) || scanned.get(state)) {
             evicted |= table.remove(key, hashes[i]);
             coverage.lost(state);
             direct.add(key, value);
           } else {
-            table.put(key, hashes[i], value, coverage.whole(state));
+            table.put(key, hashes[i], value, coverage.rulesOut(state, hashes[i]));
           }
         }
         if (evicted) {
           // Under the lock, or a query would find the key in neither place.
-          write(direct);
+          sweeper.write(direct);
           direct = new Changes(0);
         }
       }
     }
-    write(direct);
+    sweeper.write(direct);
   }
 
   private void loadAPage() {
@@ -271,14 +241,14 @@ public final class WriteBackStore implements Store {
     if (from == null) {
       return;
     }
-    int state = PackedTable.stateId(from, 0);
+    int state = StateIds.of(from, 0);
     boolean room = table.bytes() < shareBytes.getAsLong() * 3 / 4;
     // A page that ends for its bytes has an entry that does not fit.
     Changes page =
         room
             ? disk.peek(
                 from,
-                Coverage.startOf(state + 1),
+                StateIds.startOf(state + 1),
                 KEYS_PER_LOAD,
                 (long) KEYS_PER_LOAD * PackedTable.MAX_ENTRY_BYTES)
             : new Changes(0);
@@ -297,119 +267,50 @@ public final class WriteBackStore implements Store {
     }
   }
 
-  /** Does this share of a sweep. */
-  private void sweep(double share) {
-    sweptSinceTick += share;
-    slabsOwed += share * (table.endSlab() - table.oldestSlab());
-    long slabs = (long) slabsOwed;
-    slabsOwed -= (double) slabs;
-    sweepSlabs(slabs);
-  }
-
-  private void sweepSlabs(long count) {
-    if (sweepBeganAt == null) {
-      if (Objects.equals(checkpoint, disk.checkpoint())) {
-        return;
-      }
-      sweepBeganAt = checkpoint;
-      sweepSlab = table.oldestSlab();
-      sweepEndSlab = table.endSlab();
-    }
-    long from = Math.max(sweepSlab, table.oldestSlab());
-    sweepSlab = Math.min(sweepEndSlab, from + count);
-    writeBack(from, sweepSlab, id -> true);
-    if (sweepSlab == sweepEndSlab) {
-      disk.apply(new Changes(0), onDisk().nextOffset(), Objects.requireNonNull(sweepBeganAt));
-      sweepBeganAt = null;
-    }
-  }
-
   private void evict() {
     long share = Math.min(shareBytes.getAsLong(), PackedTable.MAX_BYTES);
-    while (table.wasteful() || (table.bytes() > share && table.oldestSlab() < table.endSlab())) {
-      writeBack(table.oldestSlab(), table.oldestSlab() + 1, id -> true);
+    synchronized (reading) {
+      coverage.review(share);
+    }
+    while (table.wasteful()
+        || (table.bytes() + coverage.bytes() > share && table.oldestSlab() < table.endSlab())) {
+      sweeper.writeBack(table.oldestSlab(), table.oldestSlab() + 1, id -> true);
       synchronized (reading) {
         if (table.wasteful()) {
           table.recycleOldestSlab();
         } else {
-          table.dropOldestSlab(coverage::lost);
+          table.dropOldestSlab((state, hash) -> coverage.evicted(state, hash, share));
         }
       }
     }
-  }
-
-  private void writeBack(long fromSlab, long toSlabExclusive, IntPredicate states) {
-    for (long from = fromSlab; from < toSlabExclusive; from += SLABS_PER_WRITE) {
-      Changes dirty = new Changes(1 << 10);
-      for (long slab = from; slab < Math.min(toSlabExclusive, from + SLABS_PER_WRITE); slab++) {
-        table.takeDirty(slab, states, dirty); // Changes only status bytes, which no reader uses.
-      }
-      write(dirty);
-    }
-  }
-
-  private void write(Changes changes) {
-    if (changes.size() > 0) {
-      disk.apply(changes, onDisk().nextOffset(), onDisk());
-    }
-  }
-
-  private Checkpoint onDisk() {
-    return Objects.requireNonNull(disk.checkpoint());
   }
 
   @Override
   public void tick() {
     change(
         () -> {
-          sweep(Math.max(0, 1.0 / MAX_TICKS_PER_SWEEP - sweptSinceTick));
-          sweptSinceTick = 0;
-          ticksSinceTidied++;
+          sweeper.tick(checkpoint);
           loadAPage();
           evict();
           disk.tick();
         });
   }
 
-  /** Hurries a sweep, and flushes what it wrote. The benchmark is recovery-kept. */
   @Override
   public boolean tidy() {
     synchronized (writing) {
-      if (!worthTidying()) {
+      if (!sweeper.worthTidying(tidyFromOffsets, checkpoint)) {
         return false;
       }
-      change(
-          () -> {
-            sweepSlabs(SLABS_PER_TIDY);
-            // A sweep that began long ago has gained little, and another follows at once.
-            if (sweepBeganAt == null
-                && 2 * offsetsBeyond(onDisk().nextOffset()) <= offsetsBeyond(flushedOffset)) {
-              flush();
-            }
-          });
-      return worthTidying();
+      change(() -> sweeper.tidy(checkpoint));
+      return sweeper.worthTidying(tidyFromOffsets, checkpoint);
     }
-  }
-
-  private boolean worthTidying() {
-    return ticksSinceTidied >= MIN_TICKS_BETWEEN_TIDYINGS
-        && offsetsBeyond(flushedOffset) >= tidyFromOffsets;
-  }
-
-  private long offsetsBeyond(long offset) {
-    Checkpoint reached = checkpoint;
-    return reached == null ? 0 : reached.nextOffset() - offset;
   }
 
   /** Only as far as the last sweep got. */
   @Override
   public void flush() {
-    change(
-        () -> {
-          disk.flush();
-          flushedOffset = onDisk().nextOffset();
-          ticksSinceTidied = 0;
-        });
+    change(() -> sweeper.flush());
   }
 
   @Override
@@ -421,14 +322,17 @@ public final class WriteBackStore implements Store {
   public void wipe() {
     synchronized (writing) {
       disk.wipe();
-      synchronized (reading) {
-        table = new PackedTable();
-        coverage = new Coverage();
-      }
+      forgetTable();
       checkpoint = null;
-      sweepBeganAt = null;
-      flushedOffset = 0;
     }
+  }
+
+  private void forgetTable() {
+    synchronized (reading) {
+      table = new PackedTable();
+      coverage = new Coverage();
+    }
+    sweeper = new Sweeper(table, disk);
   }
 
   @Override
@@ -437,17 +341,14 @@ public final class WriteBackStore implements Store {
       try {
         Checkpoint reached = checkpoint;
         if (fault == null && reached != null) {
-          writeBack(table.oldestSlab(), table.endSlab(), id -> true);
-          disk.apply(new Changes(0), onDisk().nextOffset(), reached);
+          sweeper.finish(reached);
         }
       } catch (StoreFault e) {
         LoggerFactory.getLogger(WriteBackStore.class)
             .warn("{} Its changelog will fill it up.", e.getMessage());
       } finally {
         fault = new StoreFault("The store is closed.", false, null);
-        synchronized (reading) {
-          table = new PackedTable();
-        }
+        forgetTable();
         disk.close();
       }
     }

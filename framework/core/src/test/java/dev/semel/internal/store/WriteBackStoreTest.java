@@ -10,12 +10,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
@@ -159,14 +161,13 @@ class WriteBackStoreTest {
             expected.subMap(from, to).values().stream().filter(value -> value != null).toArray());
   }
 
-  @Test
-  void entriesThatComeAndGoNeitherReachTheDiskNorFillTheTable() {
-    var used = new HashSet<String>();
+  /** Starts over with a store that tells {@code use} of each read and write of the disk. */
+  private void watchDisk(Consumer<String> use) {
     InvocationHandler watching =
         (proxy, method, arguments) -> {
           if (method.getName().equals("get")
               || (method.getName().equals("apply") && ((Changes) arguments[0]).size() > 0)) {
-            used.add(method.getName());
+            use.accept(method.getName());
           }
           return method.invoke(disk, arguments);
         };
@@ -177,6 +178,64 @@ class WriteBackStoreTest {
                     getClass().getClassLoader(), new Class<?>[] {Store.class}, watching),
             () -> shareBytes,
             Long.MAX_VALUE);
+  }
+
+  /** Commits the keys of a range, each after a read that must find nothing. */
+  private void addNewKeys(int from, int to) {
+    for (int first = from; first < to; first += 500) {
+      Changes changes = new Changes(1);
+      for (int n = first; n < first + 500; n++) {
+        assertThat(store.get(key(n))).isNull();
+        changes.add(key(n), ByteBuffer.allocate(60).putInt(n).array());
+      }
+      commit(changes);
+    }
+  }
+
+  private void assertAllKeysAreThere() {
+    assertThat(store.getAll(List.copyOf(expected.keySet())).toArray())
+        .isEqualTo(expected.values().toArray());
+  }
+
+  @Test
+  void newKeysAreSeldomSoughtOnDiskThoughMostOthersAreThere() {
+    var used = new ArrayList<String>();
+    watchDisk(used::add);
+    addNewKeys(0, 30_000);
+    used.clear();
+
+    addNewKeys(30_000, 40_000);
+
+    assertThat(used).contains("apply");
+    assertThat(Collections.frequency(used, "get")).isLessThan(300);
+    assertAllKeysAreThere();
+  }
+
+  @Test
+  void evictedKeysAreFoundAndDeletedBeforeAndAfterTheFilterIsGivenUp() {
+    shareBytes = 200_000; // Its filter holds about 22,000 keys.
+    var used = new ArrayList<String>();
+    watchDisk(used::add);
+    for (int from = 0; from < 50_000; from += 10_000) {
+      used.clear();
+      addNewKeys(from, from + 10_000);
+      Changes deletions = new Changes(1);
+      for (int n = from; n < from + 100; n++) {
+        deletions.add(key(n), null);
+      }
+      commit(deletions);
+      assertAllKeysAreThere();
+    }
+
+    assertThat(Collections.frequency(used, "get")).isEqualTo(10_000);
+    crashAndRestore();
+    assertAllKeysAreThere();
+  }
+
+  @Test
+  void entriesThatComeAndGoNeitherReachTheDiskNorFillTheTable() {
+    var used = new HashSet<String>();
+    watchDisk(used::add);
     for (int epoch = 0; epoch < 300; epoch++) {
       if (epoch == 10) {
         assertThat(used).contains("get");
@@ -195,8 +254,7 @@ class WriteBackStoreTest {
 
     assertThat(used).isEmpty();
     crashAndRestore();
-    assertThat(store.getAll(List.copyOf(expected.keySet())).toArray())
-        .isEqualTo(expected.values().toArray());
+    assertAllKeysAreThere();
   }
 
   @Test
