@@ -9,6 +9,7 @@ import dev.semel.internal.plan.Stage;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -47,6 +48,9 @@ final class TaskTime {
   /** Without a shuffle, its records meet only those of its own task. */
   private final boolean meetsOtherTasks;
 
+  /** Names the stages whose records meet its own: it is the same for all their tasks. */
+  private final String timeGroup;
+
   private Set<TopicPartition> backlogged = Set.of();
   private long nextReportNanos;
 
@@ -70,6 +74,7 @@ final class TaskTime {
 
     Set<Stage> group = environment.plan().sharingTimeWith(stage);
     meetsOtherTasks = group.size() > 1;
+    timeGroup = Collections.min(group.stream().map(Stage::name).toList());
     group.forEach(member -> peers.putAll(member.eventTimes()));
     stage
         .eventTimes()
@@ -120,16 +125,16 @@ final class TaskTime {
    * are open. The benchmark is q8.
    */
   static void align(Collection<Task> ofOneWorker) {
-    Map<Set<String>, Long> slowest = new HashMap<>();
+    Map<String, Long> slowest = new HashMap<>();
     for (Task task : ofOneWorker) {
       // One that is stuck stops no other.
       if (!task.broken() && task.accepting() && !task.time().sources.isEmpty()) {
-        slowest.merge(task.time().peers.keySet(), task.time().slowestOwn(), Math::min);
+        slowest.merge(task.time().timeGroup, task.time().slowestOwn(), Math::min);
       }
     }
     for (Task task : ofOneWorker) {
       for (TimedPartition source : task.time().sources.values()) {
-        source.inWorker.behind(slowest.getOrDefault(task.time().peers.keySet(), Alignment.NOBODY));
+        source.inWorker.behind(slowest.getOrDefault(task.time().timeGroup, Alignment.NOBODY));
       }
     }
   }

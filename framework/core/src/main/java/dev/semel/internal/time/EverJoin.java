@@ -4,7 +4,6 @@ import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.KeyScope;
-import dev.semel.internal.state.ValueCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,17 +14,11 @@ final class EverJoin implements Operator {
   private static final long LEFT = 0;
   private static final long RIGHT = 1;
 
-  private final JoinStep step;
-  private final Wiring wiring;
-  private final ValueCodec leftValues;
-  private final ValueCodec rightValues;
+  private final Pairs pairs;
   private final Buckets buckets;
 
   EverJoin(JoinStep step, Wiring wiring) {
-    this.step = step;
-    this.wiring = wiring;
-    this.leftValues = step.codec(wiring, false);
-    this.rightValues = step.codec(wiring, true);
+    this.pairs = new Pairs(step, wiring);
     this.buckets = new Buckets(wiring.state().cells(step.cells()));
   }
 
@@ -34,33 +27,15 @@ final class EverJoin implements Operator {
     byte[] key = KeyScope.require(item.sourceKey());
     long time = item.eventTime();
     if (value instanceof JoinStep.Right right) {
-      buckets.add(key, RIGHT, time, Parked.bytesOf(right.value(), rightValues));
-      buckets.find(
-          key,
-          LEFT,
-          Long.MIN_VALUE,
-          Long.MAX_VALUE,
-          (other, bytes, from, to) ->
-              step.emit(
-                  wiring,
-                  key,
-                  Math.max(time, other),
-                  Parked.valueOf(bytes, from, to, leftValues),
-                  right.value()));
+      buckets.add(key, RIGHT, time, pairs.encodeRight(right.value()));
+      findAll(key, LEFT, pairs.withRight(key, time, right.value()));
     } else {
-      buckets.add(key, LEFT, time, Parked.bytesOf(value, leftValues));
-      buckets.find(
-          key,
-          RIGHT,
-          Long.MIN_VALUE,
-          Long.MAX_VALUE,
-          (other, bytes, from, to) ->
-              step.emit(
-                  wiring,
-                  key,
-                  Math.max(time, other),
-                  value,
-                  Parked.valueOf(bytes, from, to, rightValues)));
+      buckets.add(key, LEFT, time, pairs.encodeLeft(value));
+      findAll(key, RIGHT, pairs.withLeft(key, time, value));
     }
+  }
+
+  private void findAll(byte[] key, long side, Buckets.Match match) {
+    buckets.find(key, side, Long.MIN_VALUE, Long.MAX_VALUE, match);
   }
 }

@@ -9,7 +9,6 @@ import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
-import dev.semel.internal.state.ValueCodec;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +25,7 @@ final class IntervalJoin implements Operator {
   private final long before;
   private final long after;
   private final Wiring wiring;
-  private final ValueCodec leftValues;
-  private final ValueCodec rightValues;
+  private final Pairs pairs;
   private final Agenda unmatched;
   private final RecordLog lefts;
   private final RecordLog rights;
@@ -37,8 +35,7 @@ final class IntervalJoin implements Operator {
     this.before = interval.beforeMillis();
     this.after = interval.afterMillis();
     this.wiring = wiring;
-    this.leftValues = step.codec(wiring, false);
-    this.rightValues = step.codec(wiring, true);
+    this.pairs = new Pairs(step, wiring);
     // Made first, so that it fires before the expiries of its time.
     this.unmatched =
         wiring
@@ -51,7 +48,7 @@ final class IntervalJoin implements Operator {
                 "unmatched record",
                 this::lookAgain,
                 (time, key, left) -> stillUnmatched(time, key) ? left : null,
-                this::emitUnmatched);
+                pairs::emitUnmatched);
     this.lefts = side("left", after);
     this.rights = side("right", step.joiner().keepsUnmatched() ? before + after : before);
   }
@@ -88,34 +85,14 @@ final class IntervalJoin implements Operator {
     byte[] key = KeyScope.require(item.sourceKey());
     long time = item.eventTime();
     if (value instanceof JoinStep.Right right) {
-      rights.add(key, time, Parked.bytesOf(right.value(), rightValues));
-      lefts.find(
-          key,
-          time - after,
-          time + before,
-          (other, bytes, from, to) ->
-              step.emit(
-                  wiring,
-                  key,
-                  Math.max(time, other),
-                  Parked.valueOf(bytes, from, to, leftValues),
-                  right.value()));
+      rights.add(key, time, pairs.encodeRight(right.value()));
+      lefts.find(key, time - after, time + before, pairs.withRight(key, time, right.value()));
       return;
     }
-    byte[] encoded = Parked.bytesOf(value, leftValues);
+    byte[] encoded = pairs.encodeLeft(value);
     lefts.add(key, time, encoded);
     boolean matched =
-        rights.find(
-            key,
-            time - before,
-            time + after,
-            (other, bytes, from, to) ->
-                step.emit(
-                    wiring,
-                    key,
-                    Math.max(time, other),
-                    value,
-                    Parked.valueOf(bytes, from, to, rightValues)));
+        rights.find(key, time - before, time + after, pairs.withLeft(key, time, value));
     if (!matched && step.joiner().keepsUnmatched()) {
       unmatched.add(time + after, key, encoded);
     }
@@ -123,17 +100,13 @@ final class IntervalJoin implements Operator {
 
   private void lookAgain(long time, byte[] key, byte[] left) {
     if (stillUnmatched(time, key)) {
-      emitUnmatched(time, key, left);
+      pairs.emitUnmatched(time, key, left);
     }
   }
 
   private boolean stillUnmatched(long time, byte[] key) {
     return step.joiner().keepsUnmatched()
         && !rights.find(key, time - after - before, time, (other, bytes, from, to) -> {});
-  }
-
-  private void emitUnmatched(long time, byte[] key, byte[] left) {
-    step.emit(wiring, key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
   }
 
   @Override

@@ -22,7 +22,7 @@ final class Parked {
   }
 
   static byte[] note(Item item, @Nullable Object value, ValueCodec codec) {
-    byte[] encoded = value == null ? Times.NO_NOTE : codec.encode(value);
+    byte[] encoded = bytesOf(value, codec);
     ByteBuffer note =
         ByteBuffer.allocate(Long.BYTES + PackedBytes.size(item.headers()) + encoded.length);
     PackedBytes.put(note.putLong(item.timestamp()), item.headers());

@@ -93,9 +93,8 @@ final class SessionWindows implements Operator {
   }
 
   private void acceptPartial(Item item, byte[] partial) {
-    ByteBuffer part = ByteBuffer.wrap(partial);
-    Session session = open(item, part.getLong());
-    session.accumulator = fold.merge(session.accumulator, codec.decode(PackedBytes.rest(part)));
+    Session session = open(item, WindowSpec.Session.firstOf(partial));
+    session.accumulator = fold.merge(session.accumulator, accumulatorOf(partial));
   }
 
   /** Returns the session that reaches at least from {@code first} to the item's time. */
@@ -157,9 +156,18 @@ final class SessionWindows implements Operator {
   }
 
   private void deliver(long time, byte[] key, byte[] detached) {
-    ByteBuffer session = ByteBuffer.wrap(detached);
     step.emit(
-        wiring, key, session.getLong(), time, time, codec.decode(PackedBytes.rest(session)), true);
+        wiring,
+        key,
+        WindowSpec.Session.firstOf(detached),
+        time,
+        time,
+        accumulatorOf(detached),
+        true);
+  }
+
+  private Object accumulatorOf(byte[] part) {
+    return codec.decode(WindowSpec.Session.accumulatorOf(part));
   }
 
   private @Nullable Session takeEnded(long time, byte[] key) {

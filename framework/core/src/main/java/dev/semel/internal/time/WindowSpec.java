@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAdjusters;
+import java.util.Arrays;
 import java.util.Locale;
 
 /** How records are grouped in time. */
@@ -100,6 +101,14 @@ public sealed interface WindowSpec {
           .putLong(first)
           .put(accumulator)
           .array();
+    }
+
+    static long firstOf(byte[] part) {
+      return ByteBuffer.wrap(part).getLong();
+    }
+
+    static byte[] accumulatorOf(byte[] part) {
+      return Arrays.copyOfRange(part, Long.BYTES, part.length);
     }
 
     @Override
