@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -42,14 +41,6 @@ final class LatencyMeter implements Meter {
   @Override
   public Workload workload() {
     return workload;
-  }
-
-  @Override
-  public void prepare(Broker broker, int partitions)
-      throws BenchException, IOException, InterruptedException {
-    broker.keepOnly(Set.of());
-    broker.create(Job.INPUT, partitions);
-    broker.create(Job.OUTPUT, partitions);
   }
 
   @Override

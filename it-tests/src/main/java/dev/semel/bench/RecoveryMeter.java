@@ -37,14 +37,6 @@ final class RecoveryMeter implements Meter {
   }
 
   @Override
-  public void prepare(Broker broker, int partitions)
-      throws BenchException, IOException, InterruptedException {
-    broker.keepOnly(Set.of());
-    broker.create(Job.INPUT, partitions);
-    broker.create(Job.OUTPUT, partitions);
-  }
-
-  @Override
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
     if (kind == RecoveryJob.Kind.STANDBY) {
       run.startPeer("second");

@@ -30,17 +30,6 @@ final class HighestBids {
         .to(output, Topics.results(Highest.class));
   }
 
-  private static byte[] row(Bid bid) {
-    byte[] extra = Rows.text(bid.extra());
-    return ByteBuffer.allocate(4 * Long.BYTES + extra.length)
-        .putLong(bid.price())
-        .putLong(bid.auction())
-        .putLong(bid.bidder())
-        .putLong(bid.dateTime())
-        .put(extra)
-        .array();
-  }
-
   private static final class Sender extends SliceSender<Bid> {
     Sender() {
       super(STORE, WINDOWS, 0);
@@ -51,12 +40,12 @@ final class HighestBids {
       byte[] leaders = slices.get(slice, AT_MAXIMUM);
       long maximum = leaders.length == 0 ? Long.MIN_VALUE : ByteBuffer.wrap(leaders).getLong();
       if (bid.price() > maximum) {
-        slices.put(slice, AT_MAXIMUM, row(bid));
+        slices.put(slice, AT_MAXIMUM, Rows.of(bid));
       } else if (bid.price() == maximum) {
-        slices.append(slice, AT_MAXIMUM, row(bid));
+        slices.append(slice, AT_MAXIMUM, Rows.of(bid));
       }
       if (timestamp == WINDOWS.start(slice) && slices.isOpen(slice - 1)) {
-        slices.append(slice - 1, AT_END, row(bid));
+        slices.append(slice - 1, AT_END, Rows.of(bid));
       }
     }
 

@@ -2,6 +2,7 @@ package dev.semel.bench.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.nexmark.Event.Bid;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -41,6 +42,18 @@ public final class Rows {
     return ByteBuffer.allocate(Integer.BYTES + bytes.length)
         .putInt(bytes.length)
         .put(bytes)
+        .array();
+  }
+
+  /** The price comes first, so that rows can be ranked unread. */
+  public static byte[] of(Bid bid) {
+    byte[] extra = text(bid.extra());
+    return ByteBuffer.allocate(4 * Long.BYTES + extra.length)
+        .putLong(bid.price())
+        .putLong(bid.auction())
+        .putLong(bid.bidder())
+        .putLong(bid.dateTime())
+        .put(extra)
         .array();
   }
 

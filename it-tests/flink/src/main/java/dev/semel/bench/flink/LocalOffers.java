@@ -1,10 +1,8 @@
 package dev.semel.bench.flink;
 
+import dev.semel.Context;
 import dev.semel.nexmark.Event.Auction;
-import dev.semel.nexmark.Event.Person;
-import dev.semel.nexmark.Inputs;
 import dev.semel.nexmark.Results.Offer;
-import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ListState;
@@ -24,30 +22,15 @@ import org.apache.flink.util.Collector;
  * travel in batches. Each side is list state, which RocksDB appends to without reading it.
  */
 final class LocalOffers {
-  private static final long CATEGORY = 10;
-  private static final Set<String> STATES = Set.of("OR", "ID", "CA");
-
-  /** Id, name, city and state. */
-  private static final TypeInformation<Tuple4<Long, String, String, String>> SELLER =
-      Types.TUPLE(Types.LONG, Types.STRING, Types.STRING, Types.STRING);
-
   private static final TypeInformation<long[]> IDS =
       PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO;
 
   private LocalOffers() {}
 
   static void describe(Kafka kafka) {
-    DataStream<Tuple4<Long, String, String, String>> sellers =
-        kafka
-            .read(Inputs.PERSONS.name(), Person.class)
-            .filter(person -> STATES.contains(person.state()))
-            .map(
-                person -> Tuple4.of(person.id(), person.name(), person.city(), person.state()),
-                SELLER);
+    DataStream<Tuple4<Long, String, String, String>> sellers = OfferInputs.sellers(kafka);
     DataStream<Tuple2<Long, long[]>> auctions =
-        kafka
-            .read(Inputs.AUCTIONS.name(), Auction.class)
-            .filter(auction -> auction.category() == CATEGORY)
+        OfferInputs.auctions(kafka)
             .transform("batch", Types.TUPLE(Types.LONG, IDS), new BySeller());
     DataStream<Tuple2<Long, Offer>> offers =
         sellers
@@ -89,7 +72,9 @@ final class LocalOffers {
 
     @Override
     public void open(OpenContext context) {
-      sellers = getRuntimeContext().getListState(new ListStateDescriptor<>("sellers", SELLER));
+      sellers =
+          getRuntimeContext()
+              .getListState(new ListStateDescriptor<>("sellers", OfferInputs.SELLER));
       auctions = getRuntimeContext().getListState(new ListStateDescriptor<>("auctions", IDS));
     }
 

@@ -66,8 +66,8 @@ final class HighestBids {
         return this;
       }
       return entry.closing
-          ? new Local(leaders, Rows.concat(closing, row(entry.bid)))
-          : new Local(Leaders.merge(leaders, row(entry.bid)), closing);
+          ? new Local(leaders, Rows.concat(closing, Rows.of(entry.bid)))
+          : new Local(Leaders.merge(leaders, Rows.of(entry.bid)), closing);
     }
   }
 
@@ -107,17 +107,6 @@ final class HighestBids {
         .flatMapValues((window, rows) -> winners(window.window().end(), ByteBuffer.wrap(rows)))
         .selectKey((window, bid) -> Long.toString(bid.auction()))
         .to(output, Topics.results(Highest.class));
-  }
-
-  private static byte[] row(Bid bid) {
-    byte[] extra = Rows.text(bid.extra());
-    return ByteBuffer.allocate(4 * Long.BYTES + extra.length)
-        .putLong(bid.price())
-        .putLong(bid.auction())
-        .putLong(bid.bidder())
-        .putLong(bid.dateTime())
-        .put(extra)
-        .array();
   }
 
   private static List<Highest> winners(long end, ByteBuffer rows) {

@@ -1,17 +1,14 @@
 package dev.semel.bench.flink.stock;
 
+import dev.semel.Context;
 import dev.semel.bench.flink.Kafka;
-import dev.semel.nexmark.Event.Auction;
-import dev.semel.nexmark.Event.Person;
-import dev.semel.nexmark.Inputs;
+import dev.semel.bench.flink.OfferInputs;
 import dev.semel.nexmark.Results.Offer;
-import java.util.Set;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.api.java.tuple.Tuple4;
@@ -21,27 +18,12 @@ import org.apache.flink.util.Collector;
 
 /** Nexmark's q3. A person registers once, so an auction is stored only until its seller comes. */
 public final class StockLocalOffers {
-  private static final long CATEGORY = 10;
-  private static final Set<String> STATES = Set.of("OR", "ID", "CA");
-
-  /** Id, name, city and state. */
-  private static final TypeInformation<Tuple4<Long, String, String, String>> SELLER =
-      Types.TUPLE(Types.LONG, Types.STRING, Types.STRING, Types.STRING);
-
   private StockLocalOffers() {}
 
   public static void describe(Kafka kafka) {
-    DataStream<Tuple4<Long, String, String, String>> sellers =
-        kafka
-            .read(Inputs.PERSONS.name(), Person.class)
-            .filter(person -> STATES.contains(person.state()))
-            .map(
-                person -> Tuple4.of(person.id(), person.name(), person.city(), person.state()),
-                SELLER);
+    DataStream<Tuple4<Long, String, String, String>> sellers = OfferInputs.sellers(kafka);
     DataStream<Tuple2<Long, Long>> auctions =
-        kafka
-            .read(Inputs.AUCTIONS.name(), Auction.class)
-            .filter(auction -> auction.category() == CATEGORY)
+        OfferInputs.auctions(kafka)
             .map(
                 auction -> Tuple2.of(auction.seller(), auction.id()),
                 Types.TUPLE(Types.LONG, Types.LONG));
@@ -62,7 +44,8 @@ public final class StockLocalOffers {
 
     @Override
     public void open(OpenContext context) {
-      registered = getRuntimeContext().getState(new ValueStateDescriptor<>("seller", SELLER));
+      registered =
+          getRuntimeContext().getState(new ValueStateDescriptor<>("seller", OfferInputs.SELLER));
       waiting = getRuntimeContext().getListState(new ListStateDescriptor<>("waiting", Types.LONG));
     }
 
