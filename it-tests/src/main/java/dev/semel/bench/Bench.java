@@ -55,7 +55,9 @@ public final class Bench {
     }
     System.out.print(Report.table(results));
     System.out.print(assignor + Report.means(results));
-    if (options.suite == Suite.LATENCY) {
+    boolean allMatch = results.stream().allMatch(Result::outputMatches);
+    // A line would pass over a failed point as if it were there.
+    if (options.suite == Suite.LATENCY && allMatch) {
       System.err.println(
           "Wrote "
               + Files.writeString(
@@ -63,7 +65,7 @@ public final class Bench {
               + ".");
     }
     System.err.println("Wrote " + file + ".");
-    return results.stream().allMatch(Result::outputMatches);
+    return allMatch;
   }
 
   /** Runs on Ctrl-C too, when the children may still be writing. */

@@ -93,7 +93,11 @@ final class Contest {
     return switch (engine) {
       case SEMEL -> with(options.semelSettings, engine, threads);
       case LOOP -> Map.of();
-      case FLINK -> with(options.flinkSettings, engine, threads);
+      case FLINK -> {
+        Map<String, String> settings = new HashMap<>(job.flinkSettings());
+        settings.putAll(options.flinkSettings);
+        yield with(settings, engine, threads);
+      }
       case KAFKA_STREAMS -> with(options.streamsSettings, engine, threads);
     };
   }

@@ -36,6 +36,11 @@ interface Job {
     return Map.of();
   }
 
+  /** Returns what suits Flink on this job, beyond what suits it on all. */
+  default Map<String, String> flinkSettings() {
+    return Map.of();
+  }
+
   /** Returns settings for both Semel and Kafka Streams, which know them by the same names. */
   default Map<String, String> settings() {
     return Map.of();

@@ -49,9 +49,8 @@ final class LatencyChart {
                         .reduce(10, Math::max)));
   }
 
-  /** Leaves out a result whose output was wrong. */
   static String of(List<Result> results) {
-    return new LatencyChart(results.stream().filter(Result::outputMatches).toList()).draw();
+    return new LatencyChart(results).draw();
   }
 
   private static double loadOf(Result result) {

@@ -47,6 +47,12 @@ final class LatencyJob extends LedgerJob {
     return Map.of("num.stream.threads", "2");
   }
 
+  /** Its output shows only at a checkpoint, so it gets the interval that the others commit at. */
+  @Override
+  public Map<String, String> flinkSettings() {
+    return Map.of("execution.checkpointing.interval", Tuning.COMMIT_INTERVAL_MS + " ms");
+  }
+
   @Override
   public List<Engine> engines(Length length) {
     return engines;

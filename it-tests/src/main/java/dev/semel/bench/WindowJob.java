@@ -143,7 +143,12 @@ final class WindowJob implements PaymentJob {
 
   @Override
   public Map<String, String> streamsSettings() {
-    return Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0");
+    return Map.of(
+        StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
+        "0",
+        // A fetch for only an empty repartition topic holds up the next fetch of the input.
+        StreamsConfig.consumerPrefix("fetch.max.wait.ms"),
+        "10");
   }
 
   @Override
