@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "semel",
     description = "Exactly-once stream processing for Kafka.",
+    versionProvider = Version.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,
@@ -28,7 +29,9 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       ReplayCommand.class,
       RedriveCommand.class,
-      PlanCommand.class
+      PlanCommand.class,
+      NewCommand.class,
+      AdoptCommand.class
     })
 public final class Main {
   private final Output out;
@@ -40,6 +43,9 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
 
   private Main(Output out, PrintWriter err) {
     this.out = out;

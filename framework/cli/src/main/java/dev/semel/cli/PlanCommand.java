@@ -1,17 +1,13 @@
 package dev.semel.cli;
 
-import dev.semel.Pipeline;
 import dev.semel.cli.text.Printable;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
-import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
@@ -23,14 +19,7 @@ import picocli.CommandLine.ParentCommand;
 final class PlanCommand implements Runnable {
   @ParentCommand Main semel;
 
-  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
-  String name;
-
-  @Option(
-      names = "--jar",
-      paramLabel = "FILE",
-      description = "The topology jar. Default: the bundled examples.")
-  @Nullable Path jar;
+  @Mixin PipelineOptions pipeline;
 
   @Option(names = "--mermaid", description = "Print only the graph, as Mermaid. Needs no broker.")
   boolean mermaid;
@@ -42,16 +31,13 @@ final class PlanCommand implements Runnable {
 
   @Override
   public void run() {
-    TopologyJars jars = jar == null ? TopologyJars.bundled() : TopologyJars.of(jar);
-    Thread.currentThread().setContextClassLoader(jars.loader());
-    Pipeline pipeline = jars.find(name);
-    Plan plan = PlanAccess.get().plan(pipeline);
+    Plan plan = PlanAccess.planOf(pipeline.load());
     PlanReport report = new PlanReport(plan);
     semel.out().lines(mermaid ? report.mermaid() : report.lines());
     if (mermaid || offline) {
       return;
     }
-    try (Connection connection = Connection.open(kafka.toSettings(), name)) {
+    try (Connection connection = Connection.open(kafka.toSettings(), pipeline.name)) {
       List<String> verdict =
           connection
               .findRegistry()

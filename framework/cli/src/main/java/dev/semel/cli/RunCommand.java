@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
@@ -18,14 +17,7 @@ import picocli.CommandLine.Parameters;
     sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Runnable {
-  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
-  String name;
-
-  @Option(
-      names = "--jar",
-      paramLabel = "FILE",
-      description = "The topology jar. Default: the bundled examples.")
-  @Nullable Path jar;
+  @Mixin PipelineOptions chosen;
 
   @Option(
       names = "--state-dir",
@@ -61,10 +53,7 @@ final class RunCommand implements Runnable {
 
   @Override
   public void run() {
-    TopologyJars jars = jar == null ? TopologyJars.bundled() : TopologyJars.of(jar);
-    // Kafka's clients look here for the classes that settings name, such as interceptors.
-    Thread.currentThread().setContextClassLoader(jars.loader());
-    Pipeline pipeline = jars.find(name);
+    Pipeline pipeline = chosen.load();
     try (StopSignals signals = StopSignals.interruptThisThread()) {
       Running running;
       try {

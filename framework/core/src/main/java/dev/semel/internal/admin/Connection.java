@@ -1,15 +1,12 @@
 package dev.semel.internal.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.semel.SemelException;
-import dev.semel.StateUnavailableException;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.kafka.Administration;
-import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
+import dev.semel.internal.kafka.RangeReader;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.settings.ClientSettings;
@@ -17,12 +14,10 @@ import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
@@ -31,10 +26,6 @@ import org.apache.kafka.common.TopicPartition;
  * Thread-safe.
  */
 public final class Connection implements AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(100);
-
-  /** Kafka warns of two clients with one id. */
-  private static final AtomicLong READERS = new AtomicLong();
 
   private final String pipeline;
   private final ClientSettings settings;
@@ -95,11 +86,12 @@ public final class Connection implements AutoCloseable {
    * have ended.
    */
   public void read(Collection<TopicPartition> partitions, Consumer<InputBatch> each) {
-    read(
-        cluster().startOffsets(partitions),
-        cluster().endOffsets(partitions),
-        settings.transactionTimeout().multipliedBy(2),
-        each);
+    RangeReader.readAll(clients, partitions, patience(), each);
+  }
+
+  /** Returns how long a read may wait for a transaction to end. */
+  public Duration patience() {
+    return settings.transactionTimeout().multipliedBy(2);
   }
 
   /**
@@ -111,32 +103,7 @@ public final class Connection implements AutoCloseable {
       Map<TopicPartition, Long> endsExclusive,
       Duration patience,
       Consumer<InputBatch> each) {
-    Map<TopicPartition, Long> ends = new HashMap<>(endsExclusive);
-    ends.entrySet().removeIf(end -> requireNonNull(starts.get(end.getKey())) >= end.getValue());
-    ChangelogReader reader = clients.sideReader("read-" + READERS.incrementAndGet());
-    try {
-      ends.keySet()
-          .forEach(partition -> reader.start(partition, requireNonNull(starts.get(partition))));
-      for (long heardNanos = System.nanoTime(); !ends.isEmpty(); ) {
-        for (InputBatch batch : reader.poll(POLL)) {
-          long end = requireNonNull(ends.get(batch.partition()));
-          each.accept(batch.before(end));
-          if (batch.next().offset() >= end) {
-            ends.remove(batch.partition());
-            reader.stop(batch.partition());
-          }
-          heardNanos = System.nanoTime();
-        }
-        if (System.nanoTime() - heardNanos > patience.toNanos()) {
-          throw new StateUnavailableException(
-              "Cannot read "
-                  + ends.keySet()
-                  + " to the end: a broker is away, or an open transaction holds readers back.");
-        }
-      }
-    } finally {
-      reader.close();
-    }
+    RangeReader.read(clients, starts, endsExclusive, patience, each);
   }
 
   @Override

@@ -140,10 +140,14 @@ public final class Deployment {
             .filter(t -> !topics.containsKey(t))
             .toList();
     if (!missing.isEmpty()) {
-      throw new SemelException(
-          "The pipeline %s reads the topic %s, which does not exist. Create it first."
-              .formatted(plan.pipeline(), String.join(" and the topic ", missing)));
+      throw missingInput(plan.pipeline(), String.join(" and the topic ", missing));
     }
+  }
+
+  public static SemelException missingInput(String pipeline, String topic) {
+    return new SemelException(
+        "The pipeline %s reads the topic %s, which does not exist. Create it first."
+            .formatted(pipeline, topic));
   }
 
   private List<String> tableNames() {

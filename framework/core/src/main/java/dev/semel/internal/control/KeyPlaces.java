@@ -3,8 +3,8 @@ package dev.semel.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
-import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.RangeReader;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.StateIds;
@@ -17,14 +17,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Checks that a shuffle would take the keys of a stage that moves behind it to where their state
  * is.
  */
 final class KeyPlaces {
-  private static final Duration POLL = Duration.ofMillis(100);
+
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private KeyPlaces() {}
@@ -42,36 +41,14 @@ final class KeyPlaces {
         clients
             .cluster()
             .describe(List.of(plan.changelogTopic(old.name())))
-            .forEach((topic, info) -> read(info.partitionsOf(topic), states, clients));
+            .forEach(
+                (topic, info) ->
+                    RangeReader.readAll(
+                        clients,
+                        info.partitionsOf(topic),
+                        PATIENCE,
+                        batch -> checkKeys(batch, info.partitions(), states)));
       }
-    }
-  }
-
-  private static void read(
-      List<TopicPartition> partitions, Map<Integer, String> states, Clients clients) {
-    Map<TopicPartition, Long> starts = clients.cluster().startOffsets(partitions);
-    Map<TopicPartition, Long> ends = new HashMap<>(clients.cluster().endOffsets(partitions));
-    ends.entrySet().removeAll(starts.entrySet());
-    ChangelogReader reader = clients.sideReader("key-places");
-    try {
-      ends.keySet()
-          .forEach(partition -> reader.start(partition, requireNonNull(starts.get(partition))));
-      for (long quietPolls = 0; !ends.isEmpty(); quietPolls++) {
-        if (quietPolls > PATIENCE.dividedBy(POLL)) {
-          throw new SemelException(
-              "Cannot read " + ends.keySet() + " to the end, to check where its keys are.");
-        }
-        for (InputBatch batch : reader.poll(POLL)) {
-          quietPolls = 0;
-          checkKeys(batch, partitions.size(), states);
-          if (batch.next().offset() >= requireNonNull(ends.get(batch.partition()))) {
-            ends.remove(batch.partition());
-            reader.stop(batch.partition());
-          }
-        }
-      }
-    } finally {
-      reader.close();
     }
   }
 

@@ -65,6 +65,7 @@ public final class Replay {
         choice == Choice.RESET
             || (choice == Choice.UNSAID && changelogs().isEmpty() && !outline.timed().isEmpty());
     checkStopped();
+    new Replays(control).checkNoAdoptionUnderWay(registry.pipeline);
     if (choice == Choice.UNSAID && !changelogs().isEmpty()) {
       throw new SemelException(
           "The pipeline %s has state. Choose --reset-state to compute it afresh from the new offsets, or --keep-state to go on with it as it is."
@@ -84,9 +85,7 @@ public final class Replay {
         .findFirst()
         .ifPresent(
             topic -> {
-              throw new SemelException(
-                  "The pipeline %s reads the topic %s, which does not exist. Create it first."
-                      .formatted(registry.pipeline, topic));
+              throw Deployment.missingInput(registry.pipeline, topic);
             });
     this.committed = cluster.allOffsets();
     committed

@@ -17,6 +17,9 @@ final class Replays {
   private static final String SUBJECT = "replay/";
   private static final String ENDED = "replayed/";
 
+  /** The field of one that is an adoption, with the id of the application. */
+  static final String ADOPTS = "adopts";
+
   private final ControlTopic control;
   private final List<ControlTopic.Claim> all;
 
@@ -44,7 +47,20 @@ final class Replays {
         : Optional.of(all.get(all.size() - 1).value());
   }
 
+  boolean adoptionUnderWay() {
+    return unfinished().filter(claim -> claim.has(ADOPTS)).isPresent();
+  }
+
+  void checkNoAdoptionUnderWay(String pipeline) {
+    if (adoptionUnderWay()) {
+      throw new SemelException(
+          "The pipeline %s is adopting the application %s. If that was interrupted, run semel adopt again."
+              .formatted(pipeline, unfinished().orElseThrow().path(ADOPTS).asText()));
+    }
+  }
+
   void checkNoneUnderWay(String pipeline) {
+    checkNoAdoptionUnderWay(pipeline);
     if (unfinished().isPresent()) {
       throw new SemelException(
           "A replay of the pipeline %s is under way. If it was interrupted, run it again."

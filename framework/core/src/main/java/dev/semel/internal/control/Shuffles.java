@@ -63,7 +63,7 @@ public final class Shuffles {
   }
 
   /** Returns how many tasks each stage has or will have. */
-  static Map<String, Integer> taskCounts(Plan plan, Map<String, TopicInfo> topics) {
+  public static Map<String, Integer> taskCounts(Plan plan, Map<String, TopicInfo> topics) {
     Map<String, Integer> tasks = new HashMap<>();
     for (Stage stage : plan.stages()) {
       tasks.put(stage.name(), tasksOf(stage, plan, topics, tasks));

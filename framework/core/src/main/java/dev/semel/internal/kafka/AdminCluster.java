@@ -1,6 +1,7 @@
 package dev.semel.internal.kafka;
 
 import dev.semel.SemelException;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Cluster} on Kafka's admin client. */
@@ -276,6 +278,35 @@ final class AdminCluster implements Administration {
         .collect(
             Collectors.toMap(
                 MemberDescription::consumerId, member -> member.groupInstanceId().orElse("")));
+  }
+
+  @Override
+  public Administration ofGroup(String other) {
+    return new AdminCluster(admin, other, replication.orElse(null));
+  }
+
+  @Override
+  public int membersOfAnyKind() {
+    int consumers = describeMembers().size();
+    try {
+      var description =
+          Objects.requireNonNull(
+              admin.describeStreamsGroups(List.of(group)).describedGroups().get(group));
+      return consumers
+          + awaitUnless("describe group " + group, description, GroupIdNotFoundException.class)
+              .map(found -> found.members().size())
+              .orElse(0);
+    } catch (KafkaFault e) {
+      if (KafkaFault.causedBy(e, UnsupportedVersionException.class)) {
+        return consumers;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Set<String> topics() {
+    return await("list topics", admin.listTopics().names());
   }
 
   @Override

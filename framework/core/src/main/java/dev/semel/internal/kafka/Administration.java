@@ -23,6 +23,17 @@ public interface Administration extends Cluster {
       String transactionalId,
       long lastWriteMillis) {}
 
+  /** Returns a view of another group, through the same client. */
+  Administration ofGroup(String group);
+
+  /**
+   * Returns how many members the group has, be it of consumers or under the protocol of Kafka
+   * Streams.
+   */
+  int membersOfAnyKind();
+
+  Set<String> topics();
+
   /** Returns the members of the group, each with its partitions. */
   Map<Owner, Set<TopicPartition>> assignments();
 

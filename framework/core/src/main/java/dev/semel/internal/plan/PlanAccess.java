@@ -13,6 +13,11 @@ public abstract class PlanAccess {
     installed = access;
   }
 
+  /** For a caller that may be the first to touch the class {@code Pipeline}. */
+  public static Plan planOf(Object pipeline) {
+    return get().plan(pipeline);
+  }
+
   public static PlanAccess get() {
     return Objects.requireNonNull(installed);
   }

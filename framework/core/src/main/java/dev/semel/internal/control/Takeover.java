@@ -1,0 +1,113 @@
+package dev.semel.internal.control;
+
+import dev.semel.SemelException;
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.kafka.Administration;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.plan.Plan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Gives a pipeline that has never run its first state and offsets. The control topic has it as a
+ * replay, so workers refuse to start from before the first of that is written until after the last.
+ */
+public final class Takeover {
+  private final Deployment deployment;
+  private final Administration cluster;
+  private final Replays replays;
+
+  private Takeover(Deployment deployment, Administration cluster) {
+    this.deployment = deployment;
+    this.cluster = cluster;
+    this.replays = new Replays(deployment.registry().control);
+  }
+
+  /**
+   * Throws unless the pipeline has nothing that could be lost. {@code deployed} is what its control
+   * topic says.
+   */
+  public static void checkPossible(
+      String pipeline, Optional<Registry> deployed, Administration cluster) {
+    if (!cluster.members().isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s is running. Only one that has never run can adopt an application."
+              .formatted(pipeline));
+    }
+    boolean committed =
+        !cluster.allOffsets().isEmpty()
+            || deployed
+                .filter(registry -> !registry.control.flags(KnownTopics.COMMITTED).isEmpty())
+                .isPresent();
+    if (committed && !interrupted(deployed)) {
+      throw new SemelException(
+          "The pipeline %s has run or adopted before. Give it another name, or delete its consumer group, the topic %s and those whose names start with %1$s--."
+              .formatted(pipeline, Names.controlTopic(pipeline)));
+    }
+  }
+
+  private static boolean interrupted(Optional<Registry> deployed) {
+    return deployed
+        .filter(registry -> new Replays(registry.control).adoptionUnderWay())
+        .isPresent();
+  }
+
+  /**
+   * Deletes what an interrupted one has written, since the original may have gone on meanwhile. The
+   * control topic goes last.
+   */
+  public static void clearInterrupted(Optional<Registry> deployed, Administration cluster) {
+    if (interrupted(deployed)) {
+      Registry registry = deployed.orElseThrow();
+      cluster.deleteOffsets(cluster.allOffsets().keySet());
+      cluster.delete(registry.outline().changelogs(registry.pipeline));
+      cluster.delete(registry.outline().shuffles());
+      cluster.delete(List.of(Names.controlTopic(registry.pipeline)));
+    }
+  }
+
+  public static Takeover begin(Deployment deployment, Administration cluster, String application) {
+    Takeover takeover = new Takeover(deployment, cluster);
+    takeover.replays.begin(ControlTopic.newValue().put(Replays.ADOPTS, application));
+    // An instance that has got past its own check either is a member by now, or finds the claim
+    // when its first task starts.
+    checkPossible(deployment.registry().pipeline, Optional.empty(), cluster);
+    takeover.replays.checkAlone();
+    return takeover;
+  }
+
+  /** Follows the last write to a changelog. */
+  public void end(Plan plan, Map<TopicPartition, Long> offsets) {
+    Map<TopicPartition, Long> reached =
+        cluster.endOffsets(
+            offsets.keySet().stream()
+                .map(plan::taskOf)
+                .filter(task -> plan.stage(task.stage()).stateful())
+                .map(plan::changelogOf)
+                .distinct()
+                .toList());
+    Map<TopicPartition, OffsetAndMetadata> stamped = new HashMap<>();
+    offsets.forEach(
+        (input, offset) -> {
+          TaskId task = plan.taskOf(input);
+          Stamp stamp = Stamp.of("adopt", String.valueOf(replays.count() + 1), 0);
+          Long reach = reached.get(plan.changelogOf(task));
+          stamped.put(
+              input,
+              new OffsetAndMetadata(
+                  offset,
+                  (reach == null
+                          ? stamp
+                          : stamp.reaching(deployment.changelog(task.stage()).id(), reach))
+                      .encode()));
+        });
+    replays.checkAlone();
+    cluster.setOffsets(stamped);
+    replays.end();
+  }
+}

@@ -1,0 +1,259 @@
+package dev.semel.it;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.Running;
+import dev.semel.Semel;
+import dev.semel.SemelException;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.store.RocksStores;
+import dev.semel.internal.store.Store;
+import dev.semel.testing.Simulation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * What a release has stored opens in this one. Each directory of {@code formats} is a sample that a
+ * release wrote, and is never changed.
+ */
+@Timeout(180)
+class StoredFormatsTest {
+  private static final Path SAMPLES =
+      SemelProcess.ROOT.resolve("it-tests/src/test/resources/formats");
+  private static final TaskId STORED_TASK = new TaskId("keyed", 0);
+
+  @TempDir Path scratch;
+  private TestKafka kafka;
+
+  @BeforeEach
+  void startBroker() {
+    kafka = new TestKafka(scratch.resolve("kafka"), 0);
+  }
+
+  @AfterEach
+  void stopBroker() {
+    kafka.close();
+  }
+
+  static Stream<String> samples() {
+    return Stream.of(SAMPLES.toFile().list()).sorted();
+  }
+
+  private Running start(boolean mended, boolean toEnd) {
+    return Semel.start(
+        EveryFormat.pipeline(mended),
+        Map.of(
+            "bootstrap.servers",
+            kafka.servers(),
+            "state.dir",
+            scratch.resolve("state"),
+            "run.to.end",
+            toEnd));
+  }
+
+  private void send(long from, long toExclusive) {
+    kafka.send(
+        EveryFormat.input(from, toExclusive).stream()
+            .map(
+                record ->
+                    new ProducerRecord<>(
+                        record.topic(),
+                        0,
+                        record.timestamp(),
+                        record.key(),
+                        record.value().toString()))
+            .toList());
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Path target = to.resolve(from.relativize(file));
+        Files.createDirectories(target.getParent());
+        Files.copy(file, target);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("samples")
+  void aPipelineGoesOnFromASampleAsIfItHadNeverStopped(String name) throws Exception {
+    ClusterSample sample =
+        ClusterSample.parse(Files.readString(SAMPLES.resolve(name + "/cluster.json")));
+    copy(SAMPLES.resolve(name + "/state"), scratch.resolve("state"));
+    assertStoreHoldsItsChangelog(sample);
+    sample.load(kafka, EveryFormat.NAME);
+    send(30, 45);
+
+    assertThat(
+            SemelProcess.start(
+                    scratch,
+                    List.of(
+                        "redrive",
+                        EveryFormat.NAME,
+                        "--execute",
+                        "--bootstrap-server",
+                        kafka.servers()))
+                .succeeds())
+        .contains("Not that one");
+    try (Running running = start(true, true)) {
+      running.await();
+    }
+
+    Simulation unbroken =
+        Simulation.withoutFaults().partitions(1).start(EveryFormat.pipeline(true));
+    EveryFormat.input(0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
+    assertThat(kafka.read(EveryFormat.OUT.name()).stream().map(row -> row.key() + row.value()))
+        .containsExactlyInAnyOrderElementsOf(
+            unbroken.endInput().records(EveryFormat.OUT).stream()
+                .map(row -> row.key() + '"' + row.value() + '"')
+                .toList());
+    assertThat(scratch.resolve("state/sample/identity"))
+        .hasSameTextualContentAs(SAMPLES.resolve(name + "/state/sample/identity"));
+  }
+
+  /** The pipeline itself rebuilds this store, since the changelog that it loads has a new id. */
+  private void assertStoreHoldsItsChangelog(ClusterSample sample) {
+    String changelog = "sample--keyed-changelog";
+    Map<String, String> logged = new HashMap<>();
+    sample.records().stream()
+        .filter(line -> line.topic().equals(changelog))
+        .forEach(line -> logged.compute(line.key(), (key, before) -> line.value()));
+    try (RocksStores stores =
+        new RocksStores(scratch.resolve("state/sample/stores"), 8 << 20, 1 << 20)) {
+      Store store = stores.tryOpen(STORED_TASK);
+      Changes entries = store.scan(new byte[] {0, 1}, new byte[] {-1, -1}, 1_000);
+
+      assertThat(sample.topics())
+          .contains(
+              new ClusterSample.TopicLine(
+                  changelog, store.checkpoint().changelogId().toString(), true));
+      assertThat(
+              IntStream.range(0, entries.size())
+                  .boxed()
+                  .collect(
+                      Collectors.toMap(
+                          i -> new String(entries.key(i), ISO_8859_1),
+                          i -> new String(entries.value(i), ISO_8859_1))))
+          .isEqualTo(logged);
+    }
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      changelog;       (keyed-changelog".*"value":")\\\\u0001;  $1\\\\u007F;     a format that this version of Semel does not know
+      shuffle;         (-shuffle","key.*"value":")\\\\u0001;    $1\\\\u007F;     a format that this version of Semel knows
+      offset metadata; semel/1;                              semel/127;     committed by a newer Semel
+      control topic;   (format\\\\":)1;                         $1127;         written by a newer Semel
+      state directory; format=1;                             format=127;    has format 127
+      """)
+  void aNewerFormatIsRefusedAndNothingIsWritten(
+      String format, String present, String newer, String message) throws Exception {
+    ClusterSample sample =
+        ClusterSample.parse(
+            Files.readString(SAMPLES.resolve("1/cluster.json")).replaceAll(present, newer));
+    sample.load(kafka, EveryFormat.NAME);
+    Files.writeString(
+        Files.createDirectories(scratch.resolve("state/sample")).resolve("identity"),
+        Files.readString(SAMPLES.resolve("1/state/sample/identity")).replaceAll(present, newer));
+
+    assertThatThrownBy(
+            () -> {
+              try (Running running = start(true, true)) {
+                running.await();
+              }
+            })
+        .isInstanceOf(SemelException.class)
+        .hasMessageContaining(message);
+    assertThat(kafka.values("sample-dead-letters")).hasSize(1);
+  }
+
+  @Test
+  void aNewerDeadLetterIsRefused() throws IOException {
+    ClusterSample.parse(
+            Files.readString(SAMPLES.resolve("1/cluster.json"))
+                .replace("\"semel.format\",\"1\"", "\"semel.format\",\"127\""))
+        .load(kafka, EveryFormat.NAME);
+
+    assertThat(
+            SemelProcess.start(
+                    scratch,
+                    List.of("redrive", EveryFormat.NAME, "--bootstrap-server", kafka.servers()))
+                .fails())
+        .contains("written by a newer Semel, in format 127");
+  }
+
+  /**
+   * In a sample the source has got to 30, and the stages behind its shuffles to 20. So the shuffles
+   * hold records that are still to be read.
+   */
+  @Test
+  @EnabledIfSystemProperty(
+      named = "semel.sample",
+      matches = ".+",
+      disabledReason = "It writes a new sample, if -Dsemel.sample names one.")
+  void writeASample() throws Exception {
+    Path directory =
+        Files.createDirectory(
+            Files.createDirectories(SAMPLES).resolve(System.getProperty("semel.sample")));
+    kafka.createTopic(EveryFormat.IN.name(), 1, Map.of("retention.ms", "-1"));
+    kafka.createTopic(EveryFormat.OUT.name(), 1, Map.of("retention.ms", "-1"));
+    ClusterSample early = runUpTo(0, 20);
+    copy(
+        scratch.resolve("state/sample/stores/" + STORED_TASK),
+        directory.resolve("state/sample/stores/" + STORED_TASK));
+    Files.copy(
+        scratch.resolve("state/sample/identity"), directory.resolve("state/sample/identity"));
+    ClusterSample late = runUpTo(20, 30);
+
+    Predicate<String> upstream =
+        topic -> topic.equals(EveryFormat.IN.name()) || topic.endsWith("-shuffle");
+    early.records().removeIf(line -> upstream.test(line.topic()));
+    early
+        .records()
+        .addAll(late.records().stream().filter(line -> upstream.test(line.topic())).toList());
+    early
+        .offsets()
+        .replaceAll(
+            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().get(0) : line);
+    Files.writeString(directory.resolve("cluster.json"), early.format());
+  }
+
+  private ClusterSample runUpTo(long from, long toExclusive) throws InterruptedException {
+    send(from, toExclusive);
+    try (Running running = start(false, false)) {
+      PipelineTest.eventually(
+          () ->
+              assertThat(kafka.values(EveryFormat.OUT.name()))
+                  .contains("\"sorted " + (toExclusive - 6) + "\""));
+      PipelineTest.sleep(1_000);
+      running.commit();
+    }
+    return ClusterSample.take(kafka, EveryFormat.NAME);
+  }
+}
