@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.model.BadRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class BadRecordException extends SemelException {
   private static final long serialVersionUID = 1L;
 
+static { BadRecords.install(BadRecordException::new); }
+
   private final @Nullable Origin origin;
   private final String step;
   private final boolean thrownByUserCode;
 
-  /** Creates an exception for the record at {@code origin}, which failed in {@code step}. */
-  public BadRecordException(
+  private BadRecordException(
       String message,
       @Nullable Origin origin,
       String step,

@@ -37,63 +37,9 @@ import org.junit.jupiter.params.provider.MethodSource;
  * What a release has stored opens in this one. Each directory of {@code formats} is a sample that a
  * release wrote, and is never changed.
  */
-@Timeout(180)
-class StoredFormatsTest {
-  private static final Path SAMPLES =
-      SemelProcess.ROOT.resolve("it-tests/src/test/resources/formats");
-  private static final TaskId STORED_TASK = new TaskId("keyed", 0);
-
-  @TempDir Path scratch;
-  private TestKafka kafka;
-
-  @BeforeEach
-  void startBroker() {
-    kafka = new TestKafka(scratch.resolve("kafka"), 0);
-  }
-
-  @AfterEach
-  void stopBroker() {
-    kafka.close();
-  }
-
+class StoredFormatsTest extends SampleFixture {
   static Stream<String> samples() {
     return Stream.of(SAMPLES.toFile().list()).sorted();
-  }
-
-  private Running start(boolean mended, boolean toEnd) {
-    return Semel.start(
-        EveryFormat.pipeline(mended),
-        Map.of(
-            "bootstrap.servers",
-            kafka.servers(),
-            "state.dir",
-            scratch.resolve("state"),
-            "run.to.end",
-            toEnd));
-  }
-
-  private void send(long from, long toExclusive) {
-    kafka.send(
-        EveryFormat.input(from, toExclusive).stream()
-            .map(
-                record ->
-                    new ProducerRecord<>(
-                        record.topic(),
-                        0,
-                        record.timestamp(),
-                        record.key(),
-                        record.value().toString()))
-            .toList());
-  }
-
-  private static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path target = to.resolve(from.relativize(file));
-        Files.createDirectories(target.getParent());
-        Files.copy(file, target);
-      }
-    }
   }
 
   @ParameterizedTest
@@ -208,52 +154,4 @@ class StoredFormatsTest {
         .contains("written by a newer Semel, in format 127");
   }
 
-  /**
-   * In a sample the source has got to 30, and the stages behind its shuffles to 20. So the shuffles
-   * hold records that are still to be read.
-   */
-  @Test
-  @EnabledIfSystemProperty(
-      named = "semel.sample",
-      matches = ".+",
-      disabledReason = "It writes a new sample, if -Dsemel.sample names one.")
-  void writeASample() throws Exception {
-    Path directory =
-        Files.createDirectory(
-            Files.createDirectories(SAMPLES).resolve(System.getProperty("semel.sample")));
-    kafka.createTopic(EveryFormat.IN.name(), 1, Map.of("retention.ms", "-1"));
-    kafka.createTopic(EveryFormat.OUT.name(), 1, Map.of("retention.ms", "-1"));
-    ClusterSample early = runUpTo(0, 20);
-    copy(
-        scratch.resolve("state/sample/stores/" + STORED_TASK),
-        directory.resolve("state/sample/stores/" + STORED_TASK));
-    Files.copy(
-        scratch.resolve("state/sample/identity"), directory.resolve("state/sample/identity"));
-    ClusterSample late = runUpTo(20, 30);
-
-    Predicate<String> upstream =
-        topic -> topic.equals(EveryFormat.IN.name()) || topic.endsWith("-shuffle");
-    early.records().removeIf(line -> upstream.test(line.topic()));
-    early
-        .records()
-        .addAll(late.records().stream().filter(line -> upstream.test(line.topic())).toList());
-    early
-        .offsets()
-        .replaceAll(
-            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().get(0) : line);
-    Files.writeString(directory.resolve("cluster.json"), early.format());
-  }
-
-  private ClusterSample runUpTo(long from, long toExclusive) throws InterruptedException {
-    send(from, toExclusive);
-    try (Running running = start(false, false)) {
-      PipelineTest.eventually(
-          () ->
-              assertThat(kafka.values(EveryFormat.OUT.name()))
-                  .contains("\"sorted " + (toExclusive - 6) + "\""));
-      PipelineTest.sleep(1_000);
-      running.commit();
-    }
-    return ClusterSample.take(kafka, EveryFormat.NAME);
-  }
 }

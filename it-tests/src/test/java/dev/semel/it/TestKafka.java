@@ -159,7 +159,7 @@ final class TestKafka implements AutoCloseable {
             Map.of("bootstrap.servers", servers(), "max.request.size", 8 << 20),
             new ByteArraySerializer(),
             new ByteArraySerializer())) {
-      records.forEach(record -> get(raw.send(record)));
+      records.stream().map(raw::send).toList().forEach(TestKafka::get);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.semel.cli;
 
+import dev.semel.internal.control.Upgrader;
 import dev.semel.cli.text.Printable;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.plan.Plan;
@@ -41,7 +42,7 @@ final class PlanCommand implements Runnable {
       List<String> verdict =
           connection
               .findRegistry()
-              .map(registry -> registry.assess(plan, connection.clients()))
+              .map(registry -> new Upgrader(registry).assess(plan, connection.clients()))
               .orElse(List.of("Nothing is deployed under this name."));
       semel.out().lines(List.of("", "Verdict"));
       verdict.forEach(line -> semel.out().line("  " + Printable.line(line)));

@@ -1,5 +1,6 @@
 package dev.semel.cli;
 
+import dev.semel.internal.model.BadRecords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -115,7 +116,7 @@ class MainTest {
 
     int status =
         new Failures(new PrintWriter(err))
-            .report(new BadRecordException("Bad.", new Origin("t", 0, 1), "map", userCode, cause));
+            .report(BadRecords.maker().make("Bad.", new Origin("t", 0, 1), "map", userCode, cause));
 
     assertThat(status).isEqualTo(1);
     assertThat(err.toString()).startsWith("semel: Bad.").doesNotContain("\033");

@@ -91,7 +91,8 @@ public final class Deployment {
 
     checkNothingOrphaned(filled, committedBefore);
     Upgrade upgrade = new Upgrade(plan, control);
-    registry.check(upgrade, members);
+    Upgrader upgrader = new Upgrader(registry);
+upgrader.check(upgrade, members);
     known.check(topics);
     if (upgrade.exclusive() && timeClosed()) {
       throw closedBefore();
@@ -107,7 +108,7 @@ public final class Deployment {
     this.redrivesAtStart = plan.policies().anyDeadLetters() ? prepareDeadLetters() : 0;
     known.remember(topics);
     known.check(topics);
-    this.states = registry.upgradeTo(plan);
+    this.states = upgrader.upgradeTo(plan);
     this.stateIds =
         states.live.entrySet().stream()
             .collect(

@@ -269,7 +269,7 @@ public final class Replay {
     // An instance that has got past its own check either is a member by now, or finds the claim
     // when its first task starts.
     checkStopped();
-    registry.fenceAll();
+    new Upgrader(registry).fenceAll();
     Map<TopicPartition, OffsetAndMetadata> before = cluster.allOffsets();
     replays.checkAlone();
     if (reset) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.model.BadRecords;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import dev.semel.internal.model.Letter;
@@ -81,7 +82,7 @@ final class StepFailure extends Exception {
   }
 
   private BadRecordException report(String subject, @Nullable Origin origin, String outcome) {
-    return new BadRecordException(
+    return BadRecords.maker().make(
         "%s failed in the step '%s': %s. %s"
             .formatted(subject, step, reason().replaceFirst("\\.$", ""), outcome),
         origin,

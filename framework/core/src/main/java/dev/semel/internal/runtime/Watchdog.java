@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.model.BadRecords;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import java.time.Duration;
@@ -80,7 +81,7 @@ final class Watchdog {
     String step = spell.chain.nameOf(pulse.cursor.step());
     Exception where = new Exception("The processing thread is stuck here");
     where.setStackTrace(stack.get());
-    return new BadRecordException(
+    return BadRecords.maker().make(
         ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
                 + " Nothing of that is committed. Make the step return, or raise the limit.")
             .formatted(step, subjectOf(origin), limit.toMillis()),

@@ -1,0 +1,64 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>../bin/semel</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>../bin/lib/java.sh</source>
+      <outputDirectory>bin/lib</outputDirectory>
+    </file>
+    <file>
+      <source>../LICENSE</source>
+    </file>
+    <file>
+      <source>README.md</source>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>../docs</directory>
+      <outputDirectory>docs</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../examples/src/main/resources/sample</directory>
+      <outputDirectory>examples/sample</outputDirectory>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>dev.semel:semel-examples</exclude>
+        <exclude>dev.semel:semel-examples-avro</exclude>
+        <exclude>dev.semel:semel-nexmark</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>examples</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <includes>
+        <include>dev.semel:semel-examples</include>
+      </includes>
+    </dependencySet>
+    <!-- These are run with the flag jar, so that no other start has to load them. -->
+    <dependencySet>
+      <outputDirectory>examples/more</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <includes>
+        <include>dev.semel:semel-examples-avro</include>
+        <include>dev.semel:semel-nexmark</include>
+      </includes>
+    </dependencySet>
+  </dependencySets>
+</assembly>

@@ -1,0 +1,34 @@
+package dev.semel.docs;
+
+import java.time.Instant;
+import java.util.concurrent.CompletionStage;
+import dev.semel.Running;
+import dev.semel.Topic;
+import dev.semel.Pipeline;
+import dev.semel.Flow;
+/** What the manual's snippets take for granted. Each is compiled in a subclass, and never run. */
+public abstract class Given {
+  public record Payment(String id, String account, String merchant, long cents, long millis) {}
+
+  public record Account(long count, long balance) {}
+
+  public record Total(long count, long sum) {}
+
+  public record Takings(String merchant, Instant minute, long cents) {}
+
+  public record Click() {}
+
+  public record Order(String id) {}
+
+  public interface Risk { CompletionStage<Integer> score(Order order, String idempotencyKey); }
+
+  public Pipeline pipeline;
+  public Running running;
+  public Flow<String, Order> orders;
+  public Risk risk;
+  public Topic<String, Payment> payments;
+  public Topic<String, Long> amounts;
+  public Topic<String, Click> clicks;
+  public Topic<String, Long> counts;
+  public Topic<String, Long> totals;
+}

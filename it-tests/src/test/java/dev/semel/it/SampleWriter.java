@@ -1,0 +1,82 @@
+package dev.semel.it;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.Running;
+import dev.semel.Semel;
+import dev.semel.SemelException;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.store.RocksStores;
+import dev.semel.internal.store.Store;
+import dev.semel.testing.Simulation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Writes the sample that {@code -Dsemel.sample} names. By its name, no build runs it unasked. */
+class SampleWriter extends SampleFixture {
+  /**
+   * In a sample the source has got to 30, and the stages behind its shuffles to 20. So the shuffles
+   * hold records that are still to be read.
+   */
+  @Test
+  void writeASample() throws Exception {
+    Path directory =
+        Files.createDirectory(
+            Files.createDirectories(SAMPLES).resolve(System.getProperty("semel.sample")));
+    kafka.createTopic(EveryFormat.IN.name(), 1, Map.of("retention.ms", "-1"));
+    kafka.createTopic(EveryFormat.OUT.name(), 1, Map.of("retention.ms", "-1"));
+    ClusterSample early = runUpTo(0, 20);
+    copy(
+        scratch.resolve("state/sample/stores/" + STORED_TASK),
+        directory.resolve("state/sample/stores/" + STORED_TASK));
+    Files.copy(
+        scratch.resolve("state/sample/identity"), directory.resolve("state/sample/identity"));
+    ClusterSample late = runUpTo(20, 30);
+
+    Predicate<String> upstream =
+        topic -> topic.equals(EveryFormat.IN.name()) || topic.endsWith("-shuffle");
+    early.records().removeIf(line -> upstream.test(line.topic()));
+    early
+        .records()
+        .addAll(late.records().stream().filter(line -> upstream.test(line.topic())).toList());
+    early
+        .offsets()
+        .replaceAll(
+            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().get(0) : line);
+    Files.writeString(directory.resolve("cluster.json"), early.format());
+  }
+
+  private ClusterSample runUpTo(long from, long toExclusive) throws InterruptedException {
+    send(from, toExclusive);
+    try (Running running = start(false, false)) {
+      PipelineTest.eventually(
+          () ->
+              assertThat(kafka.values(EveryFormat.OUT.name()))
+                  .contains("\"sorted " + (toExclusive - 6) + "\""));
+      PipelineTest.sleep(1_000);
+      running.commit();
+    }
+    return ClusterSample.take(kafka, EveryFormat.NAME);
+  }
+}
