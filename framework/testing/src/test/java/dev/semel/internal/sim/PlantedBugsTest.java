@@ -143,9 +143,7 @@ class PlantedBugsTest {
   @ParameterizedTest
   @MethodSource("bugsInTime")
   void isCaughtInEventTime(String file, List<String> edits) throws Exception {
-    assertThat(firstFailure(TimeScenario.class, file, edits, SEEDS / 5))
-        .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("with the seed");
+    assertCaught(TimeScenario.class, file, edits, SEEDS / 5);
   }
 
   static Stream<Arguments> bugsInFailures() {
@@ -190,9 +188,7 @@ class PlantedBugsTest {
   @ParameterizedTest
   @MethodSource("bugsInFailures")
   void isCaughtAmongFailures(String file, List<String> edits) throws Exception {
-    assertThat(firstFailure(FailureScenario.class, file, edits, SEEDS / 5))
-        .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("with the seed");
+    assertCaught(FailureScenario.class, file, edits, SEEDS / 5);
   }
 
   private static Arguments bug(String name, String file, String... edits) {
@@ -202,9 +198,16 @@ class PlantedBugsTest {
   @ParameterizedTest
   @MethodSource("bugs")
   void isCaught(String file, List<String> edits) throws Exception {
-    assertThat(firstFailure(Scenario.class, file, edits, SEEDS))
-        .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("with the seed");
+    assertCaught(Scenario.class, file, edits, SEEDS);
+  }
+
+  @Test
+  void aHandOverWithoutAFenceIsCaught() throws Exception {
+    assertCaught(
+        HandOverScenario.class,
+        CORE + "runtime/PollLoop.java",
+        List.of("fenceOwnWriter();", ""),
+        SEEDS / 50);
   }
 
   @Test
@@ -216,6 +219,14 @@ class PlantedBugsTest {
                 List.of("FIRST_WAIT_MILLIS = 5", "FIRST_WAIT_MILLIS = 6"),
                 20))
         .isNull();
+  }
+
+  private void assertCaught(
+      Class<? extends LongConsumer> type, String file, List<String> edits, int seeds)
+      throws Exception {
+    assertThat(firstFailure(type, file, edits, seeds))
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("with the seed");
   }
 
   private Throwable firstFailure(

@@ -28,10 +28,9 @@ class SeedsTest {
         : LongStream.rangeClosed(1, Integer.getInteger("semel.seeds", 1_000) / divisor).parallel();
   }
 
-  /** A hand-over gave up on a stalled commit, whose offsets then passed with an unchanged epoch. */
   @Test
   void aCommitThatOutlastsItsHandOverIsFenced() {
-    new Scenario().accept(24_928);
+    seeds(50).forEach(new HandOverScenario());
   }
 
   @Test
