@@ -90,7 +90,7 @@ public final class Checkout implements PipelineProvider {
    * A join within an interval would not do, since an order that is redriven hours later must still
    * get its receipt.
    */
-  private static void join(Message<String, Deal> news, Context<Record> context) {
+  private static void join(Message<String, Deal> news, Context<String, Record> context) {
     ValueState<Deal> known = context.state(DEAL);
     Deal ordered = news.value().order() != null ? news.value() : known.get();
     Deal paid = news.value().payment() != null ? news.value() : known.get();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Values from different partitions come in no fixed order, and may be folded apart and merged.
  * So a result is the same every time only if it depends on neither. That holds for the built-in
- * ones, but for ties in {@link #top}.
+ * ones, but for ties in {@link #top}. A tombstone is a value like any other, which is null.
  *
  * <pre>{@code
  * Aggregate.<Payment>count().and(Aggregate.sum(Payment::cents), Total::new)
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the values
  * @param <R> the result
  */
-public final class Aggregate<V, R> {
+public final class Aggregate<V extends @Nullable Object, R extends @Nullable Object> {
   private final Fold fold;
 
   private Aggregate(Fold fold) {
@@ -43,11 +43,11 @@ public final class Aggregate<V, R> {
    * one that can.
    *
    * @param serde stores the result so far
-   * @param initial the result of no values
+   * @param initial the result of no values. Each key and window starts from a copy
    * @param add returns the result with one more value in it, never null. It may change and return
    *     the result that it is given
    */
-  public static <V, R> Aggregate<V, R> of(
+  public static <V extends @Nullable Object, R> Aggregate<V, R> of(
       Serde<R> serde, R initial, BiFunction<? super R, ? super V, ? extends R> add) {
     return make(serde, initial, add, null);
   }
@@ -58,7 +58,7 @@ public final class Aggregate<V, R> {
    * @param merge returns the result of the values of both. It may change and return its first
    *     argument, but must neither change the second nor keep any mutable part of it
    */
-  public static <V, R> Aggregate<V, R> of(
+  public static <V extends @Nullable Object, R> Aggregate<V, R> of(
       Serde<R> serde,
       R initial,
       BiFunction<? super R, ? super V, ? extends R> add,
@@ -67,7 +67,7 @@ public final class Aggregate<V, R> {
   }
 
   @SuppressWarnings("unchecked") // Only an R gets in as an accumulator, and only a V as a value.
-  private static <V, R> Aggregate<V, R> make(
+  private static <V extends @Nullable Object, R> Aggregate<V, R> make(
       Serde<R> serde,
       R initial,
       BiFunction<? super R, ? super V, ? extends R> add,
@@ -82,22 +82,22 @@ public final class Aggregate<V, R> {
   }
 
   /** Counts records, tombstones included. */
-  public static <V> Aggregate<V, Long> count() {
+  public static <V extends @Nullable Object> Aggregate<V, Long> count() {
     return of(Serdes.Long(), 0L, (count, value) -> count + 1, Long::sum);
   }
 
   /** Adds up a number of each value. A record that makes the sum overflow is a bad record. */
-  public static <V> Aggregate<V, Long> sum(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> sum(ToLongFunction<? super V> number) {
     return ofLongs(0, number, Math::addExact);
   }
 
   /** Keeps the least number. */
-  public static <V> Aggregate<V, Long> min(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> min(ToLongFunction<? super V> number) {
     return ofLongs(Long.MAX_VALUE, number, Math::min);
   }
 
   /** Keeps the greatest number. */
-  public static <V> Aggregate<V, Long> max(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> max(ToLongFunction<? super V> number) {
     return ofLongs(Long.MIN_VALUE, number, Math::max);
   }
 
@@ -105,7 +105,7 @@ public final class Aggregate<V, R> {
    * Divides the {@link #sum} by the count. It takes whole numbers, whose sum has no rounding to
    * depend on their order.
    */
-  public static <V> Aggregate<V, Double> average(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Double> average(ToLongFunction<? super V> number) {
     return Aggregate.<V>sum(number).and(count(), (sum, count) -> (double) sum / count);
   }
 
@@ -139,7 +139,7 @@ public final class Aggregate<V, R> {
    * Counts the different ids exactly. They are all stored in one record, so a key or window can
    * have about a megabyte of them. A null id is not counted.
    */
-  public static <V> Aggregate<V, Long> distinctCount(Function<? super V, @Nullable String> id) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> distinctCount(Function<? super V, @Nullable String> id) {
     requireNonNull(id, "id");
     return new Aggregate<>(Folds.distinctCount(value -> id.apply(KeyedSteps.<V>typed(value))));
   }
@@ -157,7 +157,7 @@ public final class Aggregate<V, R> {
   }
 
   /** Returns an aggregate that stores the same, and gives another result. */
-  public <R2> Aggregate<V, R2> map(Function<? super R, ? extends R2> function) {
+  public <R2 extends @Nullable Object> Aggregate<V, R2> map(Function<? super R, ? extends R2> function) {
     requireNonNull(function, "function");
     return new Aggregate<>(
         new Fold(
@@ -185,7 +185,7 @@ public final class Aggregate<V, R> {
             fold.finisher()));
   }
 
-  private static <V> Aggregate<V, Long> ofLongs(
+  private static <V extends @Nullable Object> Aggregate<V, Long> ofLongs(
       long initial, ToLongFunction<? super V> number, LongBinaryOperator fold) {
     requireNonNull(number, "number");
     return of(

@@ -1,9 +1,10 @@
 package dev.semel;
 
+import org.jspecify.annotations.Nullable;
 import dev.semel.internal.async.Attempt;
 
 /** A record as an async step gets it. Its key and value are its own, and any thread may use it. */
-public final class Call<K, V> {
+public final class Call<K, V extends @Nullable Object> {
   private final Attempt attempt;
   private final Message<K, V> message;
 

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.ProcessStep;
 import dev.semel.internal.operator.TaskClock;
@@ -9,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Processor} acts through. Valid only during its call, and on that thread. */
-public final class Context<R> {
+public final class Context<K, R extends @Nullable Object> {
   private final ProcessStep step;
   private final TaskClock clock;
   private final Map<State<?>, Object> handles;
@@ -27,6 +28,11 @@ public final class Context<R> {
    */
   public void emit(@Nullable R result) {
     step.emit(result);
+  }
+
+  /** Returns the key of the record or timer at hand, or null if the record has none. */
+  public @Nullable K key() {
+    return KeyedSteps.<K>typed(step.current().key());
   }
 
   void use(Timers given) {
@@ -69,7 +75,7 @@ public final class Context<R> {
 
   private Timers timers() {
     if (timers == null) {
-      throw new IllegalStateException("This step has no timers. Add it with processWithTimers().");
+      throw new IllegalStateException("This step has no timers. Add it with processWithTimers().", Rejection.ofMistake());
     }
     return timers;
   }
@@ -80,7 +86,7 @@ public final class Context<R> {
     Object handle = handles.get(state);
     if (handle == null) {
       throw new IllegalArgumentException(
-          "The state '" + state.name() + "' was not declared. Pass it to process() as well.");
+          "The state '" + state.name() + "' was not declared. Pass the same State object to process() as well.", Rejection.ofMistake());
     }
     return (H) handle;
   }

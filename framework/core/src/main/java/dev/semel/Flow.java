@@ -52,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  *       {@link BadRecordException}.
  * </ul>
  */
-public final class Flow<K, V> {
+public final class Flow<K, V extends @Nullable Object> {
   private final Place place;
 
   Flow(Place place) {
@@ -60,7 +60,7 @@ public final class Flow<K, V> {
   }
 
   /** Replaces each value. */
-  public <R> Flow<K, R> map(Function<? super V, ? extends R> function) {
+  public <R extends @Nullable Object> Flow<K, R> map(Function<? super V, ? extends R> function) {
     requireNonNull(function, "function");
     return then(
         "map", wiring -> Stateless.map((item, value) -> function.apply(typed(value)), wiring));
@@ -72,7 +72,7 @@ public final class Flow<K, V> {
   }
 
   /** Replaces each value with any number of values. */
-  public <R> Flow<K, R> flatMap(Function<? super V, ? extends Iterable<? extends R>> function) {
+  public <R extends @Nullable Object> Flow<K, R> flatMap(Function<? super V, ? extends Iterable<? extends R>> function) {
     requireNonNull(function, "function");
     return then(
         "flatMap",
@@ -174,7 +174,7 @@ public final class Flow<K, V> {
    * a mutable aggregate.
    */
   @SuppressWarnings("unchecked") // The list holds what message() made.
-  public <R> Flow<K, R> mapBatch(
+  public <R extends @Nullable Object> Flow<K, R> mapBatch(
       Function<? super List<Message<K, V>>, ? extends List<? extends R>> handler) {
     requireNonNull(handler, "handler");
     Step.Operate work =
@@ -201,7 +201,7 @@ public final class Flow<K, V> {
    * and in a retry or a redrive, be it for a failure of the call or of a step after it. See {@link
    * Call#idempotencyKey}.
    */
-  public <R> Flow<K, R> mapAsync(
+  public <R extends @Nullable Object> Flow<K, R> mapAsync(
       Async async, Function<? super Call<K, V>, ? extends CompletionStage<? extends R>> function) {
     return new Flow<>(CallSteps.<K, V>async(place, async, requireNonNull(function, "function")));
   }
@@ -210,7 +210,7 @@ public final class Flow<K, V> {
    * As {@link #mapAsync}, for code that blocks. Each call has a thread, which is virtual from Java
    * 21 on.
    */
-  public <R> Flow<K, R> mapBlocking(Async async, BlockingCall<K, V, ? extends R> function) {
+  public <R extends @Nullable Object> Flow<K, R> mapBlocking(Async async, BlockingCall<K, V, ? extends R> function) {
     return new Flow<>(CallSteps.blocking(place, async, requireNonNull(function, "function")));
   }
 
@@ -219,7 +219,7 @@ public final class Flow<K, V> {
    * same key. It gives one result for each, in the same order. If it fails, each of its records is
    * called alone, and only such a call's failure is the record's.
    */
-  public <R> Flow<K, R> mapAsyncBatch(
+  public <R extends @Nullable Object> Flow<K, R> mapAsyncBatch(
       Async async,
       Function<? super List<Call<K, V>>, ? extends CompletionStage<? extends List<? extends R>>>
           function) {
@@ -228,7 +228,7 @@ public final class Flow<K, V> {
 
   /** Replaces each value, by a function that also gets the state of the record's key. */
   @SuppressWarnings("unchecked") // A State<H> makes handles of type H.
-  public <H, R> Flow<K, R> mapWithState(
+  public <H, R extends @Nullable Object> Flow<K, R> mapWithState(
       State<H> state, BiFunction<? super V, ? super H, ? extends R> function) {
     requireNonNull(function, "function");
     return new Flow<>(
@@ -241,7 +241,7 @@ public final class Flow<K, V> {
    *
    * @param states all that it may ask {@link Context#state} for
    */
-  public <R> Flow<K, R> process(Processor<K, V, R> processor, State<?>... states) {
+  public <R extends @Nullable Object> Flow<K, R> process(Processor<K, V, R> processor, State<?>... states) {
     requireNonNull(processor, "processor");
     return new Flow<>(KeyedSteps.process(place, processor, List.of(states), "", null));
   }
@@ -257,7 +257,7 @@ public final class Flow<K, V> {
    * @param name the name of the state that holds the timers
    * @param states all that the two may ask {@link Context#state} for
    */
-  public <R> Flow<K, R> processWithTimers(
+  public <R extends @Nullable Object> Flow<K, R> processWithTimers(
       String name, Processor<K, V, R> processor, TimerHandler<K, R> handler, State<?>... states) {
     requireNonNull(processor, "processor");
     requireNonNull(handler, "handler");
@@ -271,7 +271,7 @@ public final class Flow<K, V> {
    *
    * @param name the name of the state that holds the open windows
    */
-  public <R> Flow<K, Windowed<K, R>> window(
+  public <R extends @Nullable Object> Flow<K, Windowed<K, R>> window(
       String name, Windows windows, Aggregate<? super V, R> aggregate) {
     return new Flow<K, Windowed<K, R>>(KeyedSteps.window(place, name, windows, aggregate.fold()))
         .named("window " + name);
@@ -283,13 +283,13 @@ public final class Flow<K, V> {
    * does it, and like any other such topic; if it is not, the pipeline stops and asks for a {@link
    * #shuffle}.
    */
-  public <O, R> Flow<K, R> join(
+  public <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> join(
       Flow<K, O> other, Join join, BiFunction<? super V, ? super O, ? extends R> function) {
     return joining(other, join, this.<O>joiner(function, false));
   }
 
   /** As {@link #join}, and a record of this flow that meets none gets a result too, with null. */
-  public <O, R> Flow<K, R> leftJoin(
+  public <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> leftJoin(
       Flow<K, O> other,
       Join join,
       BiFunction<? super V, ? super @Nullable O, ? extends R> function) {
@@ -306,7 +306,7 @@ public final class Flow<K, V> {
    *
    * @param key returns the row's key, or null for none
    */
-  public <K2, T, R> Flow<K, R> lookup(
+  public <K2, T, R extends @Nullable Object> Flow<K, R> lookup(
       Topic<K2, T> table,
       Function<? super V, ? extends @Nullable K2> key,
       BiFunction<? super V, ? super T, ? extends R> function) {
@@ -314,7 +314,7 @@ public final class Flow<K, V> {
   }
 
   /** As {@link #lookup}, and a record without a row gets a result too, with null. */
-  public <K2, T, R> Flow<K, R> leftLookup(
+  public <K2, T, R extends @Nullable Object> Flow<K, R> leftLookup(
       Topic<K2, T> table,
       Function<? super V, ? extends @Nullable K2> key,
       BiFunction<? super V, ? super @Nullable T, ? extends R> function) {
@@ -352,7 +352,7 @@ public final class Flow<K, V> {
    *
    * @param name the name of the {@link State} that holds the results
    */
-  public <R> Flow<K, R> aggregate(String name, Aggregate<? super V, R> aggregate) {
+  public <R extends @Nullable Object> Flow<K, R> aggregate(String name, Aggregate<? super V, R> aggregate) {
     return new Flow<K, R>(KeyedSteps.aggregate(place, name, aggregate.fold()))
         .named("aggregate " + name);
   }
@@ -371,28 +371,22 @@ public final class Flow<K, V> {
   }
 
   /** Writes the records to a topic, which is created if it is missing. */
-  public void write(Topic<K, ? super V> topic) {
+  public Output write(Topic<K, ? super V> topic) {
     TopicSpec spec = topic.spec();
-    place
-        .graph()
-        .add(
-            "write " + spec.name(),
-            place.exits(),
-            Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name()));
+    Step.Operate work = Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name());
+    return new Output(new Flow<>(place.mapping("write", work))).named("write " + spec.name());
   }
 
   /**
    * Writes each record to the topic that the function picks. A missing topic is created when its
    * first record comes, so do not let the input choose among unbounded names.
    */
-  public void route(Function<? super V, ? extends Topic<K, ? super V>> topic) {
+  public Output route(Function<? super V, ? extends Topic<K, ? super V>> topic) {
     requireNonNull(topic, "topic");
-    then(
-        "route",
+    return new Output(then("route",
         wiring ->
             new Sink(
-                value -> requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(),
-                wiring));
+                value -> requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(), wiring)));
   }
 
   /**
@@ -440,7 +434,7 @@ public final class Flow<K, V> {
     return new Branches<>(new Flow<>(matching), new Flow<>(matching.secondExit()));
   }
 
-  private <R> Flow<K, R> then(String kind, Function<Wiring, Operator> factory) {
+  private <R extends @Nullable Object> Flow<K, R> then(String kind, Function<Wiring, Operator> factory) {
     return new Flow<>(place.mapping(kind, Step.Operate.of(factory)));
   }
 
@@ -448,12 +442,12 @@ public final class Flow<K, V> {
     return place.keeping(kind, Step.Operate.of(wiring -> Stateless.relabel(function, wiring)));
   }
 
-  private <O, R> Flow<K, R> joining(Flow<K, O> other, Join join, Joiner joiner) {
+  private <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> joining(Flow<K, O> other, Join join, Joiner joiner) {
     return new Flow<K, R>(KeyedSteps.join(place, other.place, join, joiner))
         .named("join " + TimeAccess.get().join(join).name());
   }
 
-  private <R> Flow<K, R> lookingUp(Topic<?, ?> table, Function<? super V, ?> key, Joiner joiner) {
+  private <R extends @Nullable Object> Flow<K, R> lookingUp(Topic<?, ?> table, Function<? super V, ?> key, Joiner joiner) {
     requireNonNull(key, "key");
     TopicSpec spec = table.spec();
     return new Flow<>(

@@ -1,5 +1,7 @@
 package dev.semel;
 
+import java.util.List;
+import dev.semel.window.Windowed;
 import dev.semel.internal.json.JsonSerde;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
@@ -18,6 +20,10 @@ public final class Json {
 
   /** Returns the serde for {@code type}. It is thread-safe, and needs no closing. */
   public static <T> Serde<T> serde(Class<T> type) {
-    return JsonSerde.of(Objects.requireNonNull(type, "type"));
+    if (List.of(Windowed.class, Message.class).contains(Objects.requireNonNull(type, "type"))) {
+      throw new SemelException(
+          "A %s has no JSON form. Map it to a record of your own first.".formatted(type.getSimpleName()));
+    }
+    return JsonSerde.of(type);
   }
 }

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;
 import org.apache.kafka.common.header.Headers;
@@ -7,7 +8,7 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** A record as it reaches a step: its value, and all that travels with it. Read-only. */
-public final class Message<K, V> {
+public final class Message<K, V extends @Nullable Object> {
   private final Item item;
   private final V value;
 
@@ -47,7 +48,7 @@ public final class Message<K, V> {
   public long eventTimeMillis() {
     if (item.eventTime() == TimeStatus.NO_TIME) {
       throw new IllegalStateException(
-          "The flow has no event time. Read its topic with an EventTime.");
+          "The flow has no event time. Read its topic with an EventTime.", Rejection.ofMistake());
     }
     return item.eventTime();
   }

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import java.io.Serializable;
 /**
  * Where a record was read: from an input or, after a shuffle, from that. Whatever a step makes of a
  * record keeps its origin.
@@ -8,7 +9,7 @@ package dev.semel;
  * @param partition the partition of that topic
  * @param offset the record's offset in that partition
  */
-public record Origin(String topic, int partition, long offset) {
+public record Origin(String topic, int partition, long offset) implements Serializable {
   @Override
   public String toString() {
     return "topic " + topic + ", partition " + partition + ", offset " + offset;

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import org.jspecify.annotations.Nullable;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
@@ -66,12 +67,12 @@ public final class Pipeline {
    * Returns the committed records of a topic, which must exist when the pipeline starts. Call it
    * once for each input, and {@linkplain Flow#merge merge} the flows that belong together.
    */
-  public <K, V> Flow<K, V> read(Topic<K, V> topic) {
+  public <K, V extends @Nullable Object> Flow<K, V> read(Topic<K, V> topic) {
     return new Flow<>(Place.read(graph, topic.spec(), null));
   }
 
   /** As {@link #read(Topic)}, with the event time that windows, joins and event timers need. */
-  public <K, V> Flow<K, V> read(Topic<K, V> topic, EventTime<? super V> time) {
+  public <K, V extends @Nullable Object> Flow<K, V> read(Topic<K, V> topic, EventTime<? super V> time) {
     Objects.requireNonNull(time, "time");
     return new Flow<>(Place.read(graph, topic.spec(), TimeAccess.get().eventTime(time)));
   }

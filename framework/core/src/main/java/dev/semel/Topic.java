@@ -1,5 +1,6 @@
 package dev.semel;
 
+import org.jspecify.annotations.Nullable;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Names;
 import java.util.Objects;
@@ -7,7 +8,7 @@ import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 
 /** A Kafka topic with the types of its keys and values. Immutable, and cheap to make. */
-public final class Topic<K, V> {
+public final class Topic<K, V extends @Nullable Object> {
   private static final Serde<String> UTF8 = Serdes.String();
 
   private final TopicSpec spec;
@@ -17,7 +18,7 @@ public final class Topic<K, V> {
   }
 
   /** Returns a topic with UTF-8 string keys and {@linkplain Json JSON} values. */
-  public static <V> Topic<String, V> json(String name, Class<V> type) {
+  public static <V extends @Nullable Object> Topic<String, V> json(String name, Class<V> type) {
     return new Topic<>(name, UTF8, Json.serde(type), true);
   }
 
@@ -26,7 +27,7 @@ public final class Topic<K, V> {
    * headers, and never a null. It neither configures nor closes them. They must be thread-safe if
    * the process runs several workers.
    */
-  public static <K, V> Topic<K, V> of(String name, Serde<K> keys, Serde<V> values) {
+  public static <K, V extends @Nullable Object> Topic<K, V> of(String name, Serde<K> keys, Serde<V> values) {
     return new Topic<>(
         name,
         Objects.requireNonNull(keys, "keys"),

@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.window.Windowed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -140,5 +141,10 @@ class JsonTest {
     assertThat(Json.serde(Payment.class).serializer().serialize("t", null)).isNull();
     assertThat(Json.serde(Payment.class).deserializer().deserialize("t", null)).isNull();
     assertThat(read(Payment.class, "{\"cents\":1}")).isEqualTo(new Payment(null, 1));
+  }
+
+  @Test
+  void aWindowIsRefusedSinceItWouldBeWrittenEmpty() {
+    assertThatThrownBy(() -> Topic.json("out", Windowed.class)).hasMessageContaining("A Windowed has no JSON form");
   }
 }

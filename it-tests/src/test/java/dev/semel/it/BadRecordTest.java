@@ -60,7 +60,7 @@ class BadRecordTest extends PipelineTest {
     Pipeline job = Pipeline.named(name);
     job.read(numbersIn)
         .process(
-            (Message<String, Long> message, Context<Long> context) -> {
+            (Message<String, Long> message, Context<String, Long> context) -> {
               List<Long> numbers = context.state(seen).get().numbers();
               context.emit((long) numbers.size());
               numbers.add(message.value());
@@ -79,7 +79,7 @@ class BadRecordTest extends PipelineTest {
     pipeline
         .read(numbersIn)
         .process(
-            (Message<String, Long> message, Context<Long> context) -> {
+            (Message<String, Long> message, Context<String, Long> context) -> {
               try {
                 context.emit(message.value());
               } catch (ArithmeticException e) {

@@ -66,7 +66,7 @@ public final class Hoard implements PipelineProvider {
     hoard
         .read(Topic.json("things", Long.class))
         .process(
-            (Message<String, Long> message, Context<Long> context) -> {
+            (Message<String, Long> message, Context<String, Long> context) -> {
               long n = message.value();
               var random = new SplittableRandom(n);
               for (var map : all) {

@@ -27,7 +27,7 @@ class StateTest extends PipelineTest {
     Pipeline job = Pipeline.named(name);
     job.read(numbersIn)
         .process(
-            (Message<String, Long> message, Context<String> context) -> {
+            (Message<String, Long> message, Context<String, String> context) -> {
               long n = message.value();
               context.state(byParity).put(n % 2 == 0 ? "even" : "odd", n);
               context.state(recent).add(n);

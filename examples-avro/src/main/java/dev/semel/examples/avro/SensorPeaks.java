@@ -33,7 +33,7 @@ public final class SensorPeaks implements PipelineProvider {
     return pipeline;
   }
 
-  private static void compare(Message<String, GenericRecord> reading, Context<GenericRecord> context) {
+  private static void compare(Message<String, GenericRecord> reading, Context<String, GenericRecord> context) {
     ValueState<GenericRecord> peak = context.state(PEAK);
     if ((double) reading.value().get("celsius") > (double) peak.get().get("celsius")) {
       peak.set(reading.value());

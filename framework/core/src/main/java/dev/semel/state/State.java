@@ -17,7 +17,7 @@ import org.apache.kafka.common.serialization.Serde;
  * <p>The name is what ties stored data to the code: keep it, and steps may come and go around it.
  * It is 1 to 100 ASCII letters, digits, {@code .}, {@code _} and {@code -}. State is kept per
  * serialized key, in the partition where the record arrived. A record with no key cannot use it,
- * and stops the pipeline.
+ * and is a bad record.
  *
  * <p>Objects stay decoded between records, and a change in place counts as a write. So do not put
  * one mutable object under two keys, or change it once the call has returned. Serdes are told the

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The result of one key's window. It travels with no headers, with the time of its sending as its
  * timestamp, and with the window's last millisecond as its event time.
  */
-public final class Windowed<K, R> {
+public final class Windowed<K, R extends @Nullable Object> {
   private final @Nullable Object key;
   private final long startMillis;
   private final long endMillis;

@@ -105,12 +105,12 @@ public final class Simulation {
    * Sends a record to an input, in the partition that Kafka would pick. Its timestamp is the start
    * of 2025, in UTC, plus all that was given to {@link #advance}.
    */
-  public <K, V> Simulation send(Topic<K, V> topic, @Nullable K key, @Nullable V value) {
+  public <K, V extends @Nullable Object> Simulation send(Topic<K, V> topic, @Nullable K key, @Nullable V value) {
     return send(topic, new ProducerRecord<>(topic.name(), key, value));
   }
 
   /** Sends a record with headers, or with a partition or a timestamp of its own. */
-  public <K, V> Simulation send(Topic<K, V> topic, ProducerRecord<K, V> record) {
+  public <K, V extends @Nullable Object> Simulation send(Topic<K, V> topic, ProducerRecord<K, V> record) {
     Simulator running = simulator();
     if (!record.topic().equals(topic.name())) {
       throw new IllegalArgumentException(
@@ -175,7 +175,7 @@ public final class Simulation {
   }
 
   /** Returns all committed records of a topic, partition by partition, each in its order. */
-  public <K, V> List<ConsumerRecord<K, V>> records(Topic<K, V> topic) {
+  public <K, V extends @Nullable Object> List<ConsumerRecord<K, V>> records(Topic<K, V> topic) {
     simulator().settle();
     List<ConsumerRecord<K, V>> records = new ArrayList<>();
     for (ModelLog log : simulator().kafka().logs(topic.name())) {
@@ -188,7 +188,7 @@ public final class Simulation {
   }
 
   /** Returns the committed values of one key, in order. */
-  public <K, V> List<V> values(Topic<K, V> topic, K key) {
+  public <K, V extends @Nullable Object> List<V> values(Topic<K, V> topic, @Nullable K key) {
     return records(topic).stream()
         .filter(record -> Objects.deepEquals(record.key(), key))
         .map(ConsumerRecord::value)

@@ -1,5 +1,8 @@
 package dev.semel.testing;
 
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -57,6 +60,66 @@ class FailureTest {
   static String header(ConsumerRecord<?, ?> letter, String name) {
     Header header = letter.headers().lastHeader(name);
     return header == null ? null : new String(header.value(), UTF_8);
+  }
+
+  @Test
+  void anOutputHasItsOwnNameAndPolicy() {
+    pipeline
+        .read(IN)
+        .route(n -> unless(n == 2, n) > 0 ? OUT : IN)
+        .named("sorting office")
+        .onFailure(OnFailure.deadLetter());
+    Simulation simulation = Simulation.withoutFaults().start(pipeline);
+    send(simulation, 1, 2, 3);
+
+    assertThat(simulation.values(OUT, "k")).containsExactly(1L, 3L);
+    assertThat(simulation.deadLetters())
+        .extracting(letter -> header(letter, "semel.step"))
+        .containsExactly("sorting office");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"was not declared", "has no timers", "has no event time"})
+  void aMisuseOfTheApiStopsThePipelineWhateverThePolicy(String complaint) {
+    pipeline
+        .onFailure(OnFailure.deadLetter().afterRetries(1, TEN, TEN))
+        .read(IN)
+        .<Long>process(
+            (message, context) -> {
+              switch (complaint) {
+                case "was not declared" -> context.state(State.json("other", Long.class, 0L));
+                case "has no timers" -> context.setClockTimer(1);
+                default -> context.emit(message.eventTimeMillis());
+              }
+            });
+    Simulation simulation = Simulation.withoutFaults().start(pipeline);
+    send(simulation, 1);
+
+    assertThatThrownBy(simulation::deadLetters)
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContaining(complaint);
+  }
+
+  @Test
+  void aPolicyIsForOneTypeOfFailure() {
+    assertThatThrownBy(() -> OnFailure.stop().when(IOException.class).when(ArithmeticException.class))
+        .hasMessageContaining("is for java.io.IOException already");
+  }
+
+  /** Other systems keep these, so no release may make them in another way. */
+  @Test
+  void anIdempotencyKeyIsMadeByAFixedRecipe() {
+    var keys = Topic.json("keys", String.class);
+    pipeline
+        .read(IN)
+        .mapAsync(Async.named("ask"), call -> CompletableFuture.completedFuture(call.idempotencyKey()))
+        .write(keys);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+    send(simulation, 7, 7);
+    var topicId = Insider.simulator(simulation).kafka().create("in", 1, Map.of()).id();
+
+    assertThat(simulation.values(keys, "k").get(1))
+        .isEqualTo(UUID.nameUUIDFromBytes(("job ask 0:" + topicId + ":0:1#1").getBytes(UTF_8)).toString());
   }
 
   @SimulatedTest(faultSchedules = 5)

@@ -56,7 +56,7 @@ final class BidderSessions {
   }
 
   /** Each open session either goes on in the next slice, or has ended. */
-  private static void advance(IdTable slice, Context<Activity> context) {
+  private static void advance(IdTable slice, Context<String, Activity> context) {
     IdTable open = context.state(OPEN).get();
     open.forEach(
         row -> {

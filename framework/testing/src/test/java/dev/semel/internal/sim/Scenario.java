@@ -96,7 +96,7 @@ public final class Scenario implements LongConsumer {
   }
 
   private static void summarise(
-      Message<String, Long> message, Context<String> context, List<Object> seenAhead) {
+      Message<String, Long> message, Context<String, String> context, List<Object> seenAhead) {
     // Not even a worker that can no longer commit may see state from after its record.
     var lastOffset = context.state(LAST_OFFSET);
     if (message.origin().offset() <= lastOffset.get()) {
