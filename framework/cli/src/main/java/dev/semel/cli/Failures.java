@@ -1,5 +1,6 @@
 package dev.semel.cli;
 
+import dev.semel.internal.model.CauseChain;
 import dev.semel.BadRecordException;
 import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
@@ -60,7 +61,7 @@ final class Failures {
   /** Not {@code printStackTrace}: the messages may quote a record, escapes and all. */
   private void showStack(Throwable thrown) {
     String prefix = "";
-    for (Throwable cause : Causes.chain(thrown)) {
+    for (Throwable cause : CauseChain.of(thrown)) {
       err.println(prefix + Printable.line(cause.toString()));
       Arrays.stream(cause.getStackTrace())
           .limit(MAX_FRAMES)

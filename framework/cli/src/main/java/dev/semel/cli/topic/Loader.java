@@ -1,5 +1,6 @@
 package dev.semel.cli.topic;
 
+import dev.semel.internal.model.CauseChain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.SemelException;
@@ -186,7 +187,7 @@ public final class Loader {
       return known;
     }
     boolean endedByBroker =
-        Causes.chain(failure).stream()
+        CauseChain.of(failure).stream()
             .anyMatch(
                 cause ->
                     cause instanceof ProducerFencedException

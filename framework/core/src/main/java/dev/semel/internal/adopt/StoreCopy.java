@@ -1,5 +1,6 @@
 package dev.semel.internal.adopt;
 
+import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -146,11 +147,11 @@ final class StoreCopy {
     if (stage.received().isEmpty()) {
       return partition;
     }
-    if (Hashing.partitionOf(key, log.partitions().size()) != partition) {
+    if (Partitioning.of(key, log.partitions().size()) != partition) {
       throw new SemelException(
           "The store '%s' has the key %s in partition %d, where another partitioner than Kafka's Java producer's put it. The shuffle before the state '%s' would not find it."
               .formatted(store, Alarms.printable(key), partition, state.name()));
     }
-    return Hashing.partitionOf(key, tasks);
+    return Partitioning.of(key, tasks);
   }
 }

@@ -1,5 +1,6 @@
 package dev.semel.internal.commit;
 
+import dev.semel.internal.model.Formats;
 import dev.semel.SemelException;
 import dev.semel.internal.model.TimeStatus;
 import java.util.List;
@@ -125,11 +126,8 @@ public record Stamp(
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
   public static @Nullable Stamp decode(String metadata) {
     Matcher format = ANY_FORMAT.matcher(metadata);
-    if (format.matches() && Integer.parseInt(format.group(1)) > FORMAT) {
-      throw new SemelException(
-          ("The group's offsets were committed by a newer Semel, in format %s; this one knows"
-                  + " format %d. Run the newer version.")
-              .formatted(format.group(1), FORMAT));
+    if (format.matches()) {
+      Formats.checkKnown("The metadata of the group's offsets", Integer.parseInt(format.group(1)), FORMAT);
     }
     Matcher fields = FIELDS.matcher(metadata);
     return fields.matches()

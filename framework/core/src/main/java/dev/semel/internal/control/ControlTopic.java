@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -89,12 +90,7 @@ final class ControlTopic {
           "The topic %s holds records that are not Semel's. Give the pipeline another name."
               .formatted(topic));
     }
-    if (format > FORMAT) {
-      throw new SemelException(
-          ("The topic %s was written by a newer Semel, in format %d; this one knows format %d. Run"
-                  + " the newer version.")
-              .formatted(topic, format, FORMAT));
-    }
+    Formats.checkKnown("The topic " + topic, format, FORMAT);
     return value;
   }
 

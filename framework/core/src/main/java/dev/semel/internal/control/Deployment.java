@@ -30,20 +30,6 @@ import org.slf4j.LoggerFactory;
  * its states have ids. Thread-safe once constructed.
  */
 public final class Deployment {
-  private static final Logger LOG = LoggerFactory.getLogger(Deployment.class);
-
-  private static final String TRUNCATED = "truncated/";
-  private static final long DEFAULT_TOMBSTONE_MILLIS = Duration.ofDays(1).toMillis();
-
-  /**
-   * Compaction never touches the newest segment, so segments must roll even when they are small.
-   */
-  private static final Map<String, String> INTERNAL_TOPIC =
-      Map.of(
-          "cleanup.policy", "compact",
-          "segment.ms", String.valueOf(Duration.ofHours(1).toMillis()),
-          "segment.bytes", String.valueOf(128 << 20));
-
   private final Plan plan;
   private final Cluster cluster;
   private final ControlTopic control;
@@ -71,28 +57,17 @@ public final class Deployment {
     this.known = new KnownTopics(plan, control);
     this.outputs = new OutputTopics(plan, cluster, maxRecordBytes);
 
-    List<String> names = known.names();
-    names.add(plan.controlTopic());
-    names.addAll(tableNames());
-    this.topics = new HashMap<>(cluster.describe(names));
-    checkInputsExist();
-    // Looked at before the control topic is read, or a peer's first commit would seem an orphan.
-    List<String> filled = changelogsWithRecords();
-    boolean committedBefore = hasStampedOffsets();
-    Collection<String> members =
-        topics.containsKey(plan.controlTopic()) ? cluster.members().values() : List.of();
-    ensureInternal(plan.controlTopic(), 1);
-    control.refresh();
+    Provisioning provisioning = new Provisioning(plan, cluster, control, known);
+    this.topics = provisioning.topics;
+    Collection<String> members = provisioning.begin();
     this.registry = new Registry(plan.pipeline(), cluster, control);
     this.replays = new Replays(control);
     replays.checkNoneUnderWay(plan.pipeline());
-    // And once more after it, for a changelog that such a peer has only just created.
-    topics.putAll(cluster.describe(known.names()));
+    provisioning.checkNothingOrphaned();
 
-    checkNothingOrphaned(filled, committedBefore);
     Upgrade upgrade = new Upgrade(plan, control);
     Upgrader upgrader = new Upgrader(registry);
-upgrader.check(upgrade, members);
+    upgrader.check(upgrade, members);
     known.check(topics);
     if (upgrade.exclusive() && timeClosed()) {
       throw closedBefore();
@@ -101,11 +76,16 @@ upgrader.check(upgrade, members);
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
-        changelogs.put(stage.name(), ensureChangelog(stage, maxRecordBytes));
+        changelogs.put(stage.name(), provisioning.changelog(stage, tasks(stage.name()), maxRecordBytes));
       }
       stage.outputs().forEach(topic -> outputs.prepare(topic, tasks(stage.name())));
     }
-    this.redrivesAtStart = plan.policies().anyDeadLetters() ? prepareDeadLetters() : 0;
+    if (plan.policies().anyDeadLetters()) {
+      outputs.prepare(plan.deadLetterTopic(), tasks(plan.stages().get(0).name()));
+      this.redrivesAtStart = provisioning.redrives();
+    } else {
+      this.redrivesAtStart = 0;
+    }
     known.remember(topics);
     known.check(topics);
     this.states = upgrader.upgradeTo(plan);
@@ -113,15 +93,6 @@ upgrader.check(upgrade, members);
         states.live.entrySet().stream()
             .collect(
                 Collectors.toUnmodifiableMap(Map.Entry::getKey, state -> state.getValue().id()));
-  }
-
-  /** Returns the end of the redrive topic. */
-  private long prepareDeadLetters() {
-    TopicPartition redrives = plan.redrivePartition();
-    outputs.prepare(plan.deadLetterTopic(), tasks(plan.stages().get(0).name()));
-    topics.computeIfAbsent(
-        redrives.topic(), missing -> cluster.create(missing, 1, OutputTopics.FOR_DEAD_LETTERS));
-    return cluster.endOffsets(List.of(redrives)).getOrDefault(redrives, 0L);
   }
 
   /** Returns where the redrive topic ended when this instance started, or 0 if there is none. */
@@ -135,91 +106,10 @@ upgrader.check(upgrade, members);
     return info == null ? Uuid.ZERO_UUID : info.id();
   }
 
-  private void checkInputsExist() {
-    List<String> missing =
-        Stream.concat(plan.sources().stream(), tableNames().stream())
-            .filter(t -> !topics.containsKey(t))
-            .toList();
-    if (!missing.isEmpty()) {
-      throw missingInput(plan.pipeline(), String.join(" and the topic ", missing));
-    }
-  }
-
   public static SemelException missingInput(String pipeline, String topic) {
     return new SemelException(
         "The pipeline %s reads the topic %s, which does not exist. Create it first."
             .formatted(pipeline, topic));
-  }
-
-  private List<String> tableNames() {
-    return plan.tables().stream().map(TopicSpec::name).toList();
-  }
-
-  private List<String> changelogsWithRecords() {
-    List<String> existing =
-        known.names().stream().filter(t -> !plan.reads(t) && topics.containsKey(t)).toList();
-    return cluster.endOffsets(partitionsOf(existing)).entrySet().stream()
-        .filter(end -> end.getValue() > 0)
-        .map(end -> end.getKey().topic())
-        .distinct()
-        .toList();
-  }
-
-  private boolean hasStampedOffsets() {
-    return cluster.lastOffsets(partitionsOf(plan.sources())).values().stream()
-        .anyMatch(offset -> Stamp.decode(offset.metadata()) != null);
-  }
-
-  private void checkNothingOrphaned(List<String> filledChangelogs, boolean committedBefore) {
-    boolean stateful = plan.stages().stream().anyMatch(Stage::stateful);
-    if (filledChangelogs.stream().anyMatch(topic -> !known.knows(topic))
-        || (stateful && committedBefore && !known.knowsAny())) {
-      throw new SemelException(
-          ("The pipeline %s has offsets or a changelog from before, but the topic %s, which says"
-                  + " how to read its state, was deleted. To start over, run it under a new name, or delete its consumer group and the topics whose names start with %s--.")
-              .formatted(plan.pipeline(), plan.controlTopic(), plan.pipeline()));
-    }
-  }
-
-  private Changelog ensureChangelog(Stage stage, int maxRecordBytes) {
-    String topic = plan.changelogTopic(stage.name());
-    Map<String, String> config = ensureInternal(topic, tasks(stage.name()));
-    checkNotTruncated(topic);
-    String tombstones = config.get("delete.retention.ms");
-    return new Changelog(
-        info(topic).id(),
-        OutputTopics.rulesOf(topic, config, maxRecordBytes),
-        tombstones == null ? DEFAULT_TOMBSTONE_MILLIS : Long.parseLong(tombstones));
-  }
-
-  /** Returns the topic's settings. */
-  private Map<String, String> ensureInternal(String topic, int partitions) {
-    if (!topics.containsKey(topic)) {
-      topics.put(topic, cluster.create(topic, partitions, INTERNAL_TOPIC));
-    }
-    Map<String, String> config = cluster.config(topic);
-    String policy = config.get("cleanup.policy");
-    if (policy == null) {
-      throw new SemelException(
-          ("The settings of the topic %s cannot be read, so it is not known whether it keeps state"
-                  + " and for how long it keeps deletions. The client's user needs the access right"
-                  + " DescribeConfigs on it.")
-              .formatted(topic));
-    }
-    if (!policy.equals("compact")) {
-      throw new SemelException(
-          "The topic %s has cleanup.policy=%s, which would lose state. Set it to compact."
-              .formatted(topic, policy));
-    }
-    int replicas = info(topic).replicas();
-    // With one replica the cluster is plainly for development, and a warning would be noise.
-    if (replicas == 2 || (replicas > 2 && "1".equals(config.get("min.insync.replicas")))) {
-      LOG.warn(
-          "The topic {} can lose committed records with one broker. Give it 3 replicas and"
-              + " min.insync.replicas=2.",
-          topic);
-    }
-    return config;
   }
 
   private TopicInfo info(String topic) {
@@ -228,11 +118,7 @@ upgrader.check(upgrade, members);
 
   /** Returns the partitions that these topics had at the start. */
   public List<TopicPartition> partitionsOf(Collection<String> names) {
-    List<TopicPartition> partitions = new ArrayList<>();
-    for (String topic : names) {
-      partitions.addAll(info(topic).partitionsOf(topic));
-    }
-    return partitions;
+    return TopicInfo.partitionsOf(names, topics);
   }
 
   /** Asks the cluster, and throws if a topic has changed in a way that the pipeline cannot take. */
@@ -240,7 +126,7 @@ upgrader.check(upgrade, members);
     List<String> names = known.names();
     Collection<String> written = outputs.names();
     names.addAll(written);
-    names.addAll(tableNames());
+    names.addAll(plan.tableNames());
     Map<String, TopicInfo> found = cluster.describe(names.stream().distinct().toList());
     known.check(found);
     for (String source : plan.timedSources()) {
@@ -251,7 +137,7 @@ upgrader.check(upgrade, members);
                 .formatted(source, info(source).partitions(), now));
       }
     }
-    for (String table : tableNames()) {
+    for (String table : plan.tableNames()) {
       TopicInfo now = found.get(table);
       if (now == null
           || !now.id().equals(info(table).id())
@@ -386,21 +272,7 @@ upgrader.check(upgrade, members);
    * a restart could not tell.
    */
   public void noteTruncated(TopicPartition changelog) {
-    control.setLater(List.of(truncatedFlag(changelog)));
-  }
-
-  private void checkNotTruncated(String topic) {
-    for (TopicPartition partition : partitionsOf(List.of(topic))) {
-      if (control.flagged(truncatedFlag(partition))) {
-        throw new SemelException(
-            "The changelog %s, partition %d, was found truncated, so it lacks committed state. %s"
-                .formatted(topic, partition.partition(), known.startOver()));
-      }
-    }
-  }
-
-  private String truncatedFlag(TopicPartition changelog) {
-    return TRUNCATED + info(changelog.topic()).id() + "/" + changelog.partition();
+    control.setLater(List.of(Provisioning.truncatedFlag(info(changelog.topic()).id(), changelog)));
   }
 
   /** Returns whether the partition came after the pipeline's first start. */

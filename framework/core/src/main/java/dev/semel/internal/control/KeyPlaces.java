@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -59,7 +60,7 @@ final class KeyPlaces {
       String state = states.get(StateIds.of(stored, 0));
       // A step keeps what belongs to its whole task under the empty key.
       byte[] key = state == null ? new byte[0] : StoredKeys.recordKeyOf(stored);
-      if (key.length > 0 && Hashing.partitionOf(key, tasks) != partition) {
+      if (key.length > 0 && Partitioning.of(key, tasks) != partition) {
         throw new SemelException(
             ("The state '%s' has the key %s in partition %d, where another partitioner than Kafka's Java producer's put it. A shuffle would not"
                     + " find it there. Remove the shuffle, or compute the state afresh with semel replay and --reset-state.")

@@ -1,5 +1,6 @@
 package dev.semel.internal.failure;
 
+import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Origin;
@@ -121,21 +122,18 @@ public record DeadLetter(
     Map<String, String> fields = new HashMap<>();
     byte[] key = batch.key(index);
     int own = headers.length;
-    while (own > 0 && !fields.containsKey("format") && headers[own - 1].key().startsWith(PREFIX)) {
+    // An interceptor may have added headers of its own after these.
+    while (own > 0 && !fields.containsKey("format")) {
       Header header = headers[--own];
       if (header.key().equals(PREFIX + "key")) {
         key = header.value();
-      } else if (header.value() != null) {
+      } else if (header.key().startsWith(PREFIX) && header.value() != null) {
         fields.put(header.key().substring(PREFIX.length()), new String(header.value(), UTF_8));
       }
     }
     try {
-      int format = Integer.parseInt(fields.getOrDefault("format", ""));
-      if (format > FORMAT) {
-        throw new SemelException(
-            "The dead letter at %s was written by a newer Semel, in format %d; this one knows format %d. Run the newer version."
-                .formatted(batch.origin(index), format, FORMAT));
-      }
+      Formats.checkKnown(
+          "The dead letter at " + batch.origin(index), Integer.parseInt(fields.getOrDefault("format", "")), FORMAT);
       return of(fields, key, batch.value(index), Arrays.copyOf(headers, own));
     } catch (NumberFormatException e) {
       return null;

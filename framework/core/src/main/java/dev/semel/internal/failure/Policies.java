@@ -1,5 +1,6 @@
 package dev.semel.internal.failure;
 
+import dev.semel.internal.model.CauseChain;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,28 +18,17 @@ public record Policies(
   /** Stands for no ceiling on dead letters. */
   public static final int ANY_BURST = Integer.MAX_VALUE;
 
-  private static final int MAX_CAUSES = 16;
+  
 
   public Rule ruleFor(int step, Throwable failure) {
     for (List<Rule> rules : List.of(ofSteps.getOrDefault(step, List.of()), ofPipeline)) {
       for (Rule rule : rules) {
-        if (find(rule.type(), failure) != null) {
+        if (CauseChain.find(rule.type(), failure) != null) {
           return rule;
         }
       }
     }
     return Rule.STOP;
-  }
-
-  /** Returns the failure, or the first of its causes, that is of this type. */
-  public static <T> @Nullable T find(Class<T> type, Throwable failure) {
-    Throwable cause = failure;
-    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
-      if (type.isInstance(cause)) {
-        return type.cast(cause);
-      }
-    }
-    return null;
   }
 
   public boolean mayRetry(int step) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import java.util.Objects;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,13 @@ public interface Cluster {
     public List<TopicPartition> partitionsOf(String topic) {
       return IntStream.range(0, partitions)
           .mapToObj(partition -> new TopicPartition(topic, partition))
+          .toList();
+    }
+
+    /** Returns all partitions of the named topics, each of which must be among {@code topics}. */
+    public static List<TopicPartition> partitionsOf(Collection<String> names, Map<String, TopicInfo> topics) {
+      return names.stream()
+          .flatMap(name -> Objects.requireNonNull(topics.get(name), name).partitionsOf(name).stream())
           .toList();
     }
   }

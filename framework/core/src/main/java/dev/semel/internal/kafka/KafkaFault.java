@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Fault;
 import java.util.ArrayList;
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 /** A failed call to Kafka, and the one place where Kafka's exceptions are sorted by meaning. */
 public final class KafkaFault extends Fault {
   private static final long serialVersionUID = 1L;
-  private static final int MAX_CAUSES = 16;
 
   private final FailureKind kind;
 
@@ -39,7 +39,7 @@ public final class KafkaFault extends Fault {
 
   /** Wraps what a client threw; {@code action} completes the words "Kafka failed to". */
   public static KafkaFault of(String action, Throwable thrown) {
-    List<Throwable> causes = causes(thrown);
+    List<Throwable> causes = CauseChain.of(thrown);
     Throwable root = causes.get(causes.size() - 1);
     String reason = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     // The producer gives no class of its own to this one.
@@ -139,18 +139,10 @@ public final class KafkaFault extends Fault {
 
   /** Returns whether any of the failure's causes, or itself, is of one of the classes. */
   static boolean causedBy(Throwable failure, Class<?>... classes) {
-    return any(causes(failure), classes);
+    return any(CauseChain.of(failure), classes);
   }
 
   private static boolean any(List<Throwable> causes, Class<?>... classes) {
     return Stream.of(classes).anyMatch(type -> causes.stream().anyMatch(type::isInstance));
-  }
-
-  private static List<Throwable> causes(Throwable thrown) {
-    List<Throwable> causes = new ArrayList<>();
-    for (Throwable t = thrown; t != null && causes.size() < MAX_CAUSES; t = t.getCause()) {
-      causes.add(t);
-    }
-    return causes;
   }
 }

@@ -13,11 +13,6 @@ public final class Hashing {
 
   private Hashing() {}
 
-  /** Returns the partition that Kafka's Java producer gives a key. */
-  public static int partitionOf(byte[] key, int partitions) {
-    return Utils.toPositive(Utils.murmur2(key)) % partitions;
-  }
-
   public static int of(byte[] bytes) {
     return of(bytes, 0, bytes.length);
   }

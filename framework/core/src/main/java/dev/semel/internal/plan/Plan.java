@@ -197,6 +197,10 @@ public final class Plan {
     return tables.values();
   }
 
+  public List<String> tableNames() {
+    return List.copyOf(tables.keySet());
+  }
+
   /** Returns every topic that the pipeline's group reads, shuffles included, sorted. */
   public List<String> inputs() {
     return inputs;

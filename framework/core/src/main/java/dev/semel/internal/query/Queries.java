@@ -1,5 +1,6 @@
 package dev.semel.internal.query;
 
+import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -83,7 +84,7 @@ public final class Queries {
     byte[] prefix = StoredKeys.prefixOf(id, key);
     StateUnavailableException unavailable = null;
     for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
-      TaskId task = new TaskId(stage.name(), (Hashing.partitionOf(key, tasks) + i) % tasks);
+      TaskId task = new TaskId(stage.name(), (Partitioning.of(key, tasks) + i) % tasks);
       Span span =
           new Span(task, prefix, single ? null : StoredKeys.endOf(prefix), Span.MAX_ENTRIES);
       try {

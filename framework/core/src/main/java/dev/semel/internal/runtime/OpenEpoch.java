@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.model.CauseChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.BadRecordException;
@@ -299,11 +300,11 @@ final class OpenEpoch {
 
   /** Throws what is no record's fault, however user code has wrapped it. */
   private StepFailure failure(int place, int index, Exception cause) {
-    Fault fault = Policies.find(Fault.class, cause);
+    Fault fault = CauseChain.find(Fault.class, cause);
     if (fault != null) {
       throw fault;
     }
-    Error error = Policies.find(Error.class, cause);
+    Error error = CauseChain.find(Error.class, cause);
     if (error != null) {
       throw error;
     }

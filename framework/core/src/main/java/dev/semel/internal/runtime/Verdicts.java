@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.model.CauseChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -42,7 +43,7 @@ final class Verdicts {
    * @throws BadRecordException if it is to stop the pipeline; the caller undoes what this has done
    */
   void pass(Stretch unit, StepFailure failure) {
-    Rejection rejection = Policies.find(Rejection.class, failure.thrown());
+    Rejection rejection = CauseChain.find(Rejection.class, failure.thrown());
     Rejection.Scope scope = rejection == null ? Rejection.Scope.ANY_POLICY : rejection.scope();
     Waiter waiter =
         unit instanceof Stretch.Turns turns ? turns.turns().get(unit.from()).waiter() : null;

@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.Rejection;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -44,13 +45,11 @@ final class Envelope {
 
   /** Returns a buffer at the kind. */
   static ByteBuffer open(byte @Nullable [] value) {
-    if (value == null
-        || value.length < HEADER_BYTES
-        || value[0] != FORMAT
-        || value[1] < RECORD
-        || value[1] > WATERMARK) {
-      throw new Rejection(
-          "it is not a shuffle record in a format that this version of Semel knows");
+    if (value != null && value.length > 0 && value[0] > FORMAT) {
+      throw Formats.unknown("the shuffle's record", value[0]);
+    }
+    if (value == null || value.length < HEADER_BYTES || value[0] != FORMAT || value[1] < RECORD || value[1] > WATERMARK) {
+      throw new Rejection("it is not a record that Semel writes to a shuffle").within(Rejection.Scope.NO_POLICY);
     }
     return ByteBuffer.wrap(value).position(1);
   }

@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.ShuffleTopic;
@@ -41,7 +42,7 @@ final class Parcels {
             + PackedBytes.size(key)
             + PackedBytes.size(headers)
             + PackedBytes.size(accumulator);
-    int partition = Hashing.partitionOf(key, shuffle.partitions());
+    int partition = Partitioning.of(key, shuffle.partitions());
     ByteBuffer parcel = open.get(partition);
     if (parcel == null || parcel.remaining() < size) {
       if (parcel != null) {

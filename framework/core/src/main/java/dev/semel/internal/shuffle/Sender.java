@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.ShuffleTopic;
@@ -61,7 +62,7 @@ public final class Sender implements Operator {
         .destination()
         .write(
             shuffle,
-            Hashing.partitionOf(key, shuffle.partitions()),
+            Partitioning.of(key, shuffle.partitions()),
             key,
             envelope.array(),
             headers);

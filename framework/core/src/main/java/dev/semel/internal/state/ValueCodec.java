@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import java.nio.ByteBuffer;
@@ -171,9 +172,9 @@ public final class ValueCodec {
   }
 
   private Object decodeBare(byte[] stored, Deserializer<?> reader) {
-    if (stored.length == 0 || (stored[0] != PLAIN && stored[0] != WITH_HEADERS)) {
-      throw new Rejection(subject + " has a format that this version of Semel does not know")
-          .within(Rejection.Scope.NO_POLICY);
+    byte format = stored.length == 0 ? 0 : stored[0];
+    if (format != PLAIN && format != WITH_HEADERS) {
+      throw Formats.unknown(subject, format);
     }
     Object value;
     try {

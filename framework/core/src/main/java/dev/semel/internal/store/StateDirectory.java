@@ -1,5 +1,6 @@
 package dev.semel.internal.store;
 
+import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
@@ -64,10 +65,8 @@ public final class StateDirectory implements AutoCloseable {
     if (Files.exists(file)) {
       String text = Files.readString(file, ISO_8859_1);
       Matcher format = FORMAT_LINE.matcher(text);
-      if (format.find() && Integer.parseInt(format.group(1)) > FORMAT) {
-        throw new SemelException(
-            "The state directory %s has format %s, and this version of Semel knows only %d."
-                .formatted(file.getParent(), format.group(1), FORMAT));
+      if (format.find()) {
+        Formats.checkKnown("The state directory " + file.getParent(), Integer.parseInt(format.group(1)), FORMAT);
       }
       Matcher instance = INSTANCE_LINE.matcher(text);
       if (instance.find()) {

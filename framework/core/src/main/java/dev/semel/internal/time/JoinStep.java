@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.model.Partitioning;
 import dev.semel.Origin;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Hashing;
@@ -72,7 +73,7 @@ public record JoinStep(
       public void accept(Item item, @Nullable Object value) {
         wiring.enter();
         byte[] key = KeyScope.require(item.sourceKey());
-        if (Hashing.partitionOf(key, tasks) != task.partition()) {
+        if (Partitioning.of(key, tasks) != task.partition()) {
           throw misplaced(item, key, task, tasks);
         }
         join.accept(item, value);
@@ -103,7 +104,7 @@ public record JoinStep(
                     : "the topic " + origin.topic(),
                 Alarms.printable(key),
                 task.partition(),
-                Hashing.partitionOf(key, tasks)));
+                Partitioning.of(key, tasks)));
   }
 
   /** Passes on the result of a pair. It is no one record's, and has only their key. */

@@ -1,5 +1,6 @@
 package dev.semel.internal.sim;
 
+import dev.semel.internal.model.Partitioning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Flow;
@@ -49,7 +50,7 @@ final class TimeInput {
   }
 
   int partitionOf(Event event) {
-    return Hashing.partitionOf(event.source().getBytes(UTF_8), greatest.length);
+    return Partitioning.of(event.source().getBytes(UTF_8), greatest.length);
   }
 
   void sendOne(Simulation simulation) {
