@@ -1,5 +1,12 @@
 package dev.semel.it;
 
+import dev.semel.Message;
+import dev.semel.window.EventTime;
+import dev.semel.window.Join;
+import dev.semel.internal.kafka.KafkaFault;
+import java.util.function.Function;
+import dev.semel.Flow;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,6 +48,8 @@ class AdoptionTest {
   private final String input = "in-" + app;
   private final String changelog = app + "-total-changelog";
   private Runnable onDecode = () -> {};
+  private Function<Pipeline, Flow<?, Long>> source = pipeline -> pipeline.read(Topic.json(input, Long.class));
+  private Set<String> reread = Set.of();
 
   @TempDir Path scratch;
 
@@ -72,9 +81,7 @@ class AdoptionTest {
               return json.deserializer().deserialize(topic, bytes);
             });
     Pipeline pipeline = Pipeline.named(name);
-    pipeline
-        .read(Topic.json(input, Long.class))
-        .aggregate("total", Aggregate.<Long, Long>of(watched, 0L, Long::sum))
+    source.apply(pipeline).aggregate("total", Aggregate.<Long, Long>of(watched, 0L, Long::sum)).messages().keyBy(message -> String.valueOf(message.key())).map(Message::value)
         .write(Topic.json("out-" + app, Long.class));
     return pipeline;
   }
@@ -82,12 +89,12 @@ class AdoptionTest {
   private void adopt(String application, Map<String, String> states, Consumer<Adoption> then) {
     Settings settings =
         Settings.of(
-            Map.of("bootstrap.servers", kafka.servers(), "processing.guarantee", "at_least_once"));
+            Map.of("bootstrap.servers", kafka.servers()));
     try (Connection connection = Connection.open(settings, name)) {
       then.accept(
           new Adoption(
               PlanAccess.planOf(pipeline()),
-              new Adoption.Request(application, states, Set.of(), Set.of()),
+              new Adoption.Request(application, states, Set.of(), reread),
               connection));
     }
   }
@@ -203,5 +210,110 @@ class AdoptionTest {
     adopt();
 
     assertThat(runToEnd()).isEqualTo(Map.of("a", List.of("11"), "gone", List.of("1")));
+  }
+
+  @Test
+  void theTopicsOfAnUnnamedForeignKeyJoinMustBeDrainedToo() {
+    String topic = app + "-KTABLE-FK-JOIN-SUBSCRIPTION-RESPONSE-0000000014-topic";
+    kafka.createTopic(topic, 1);
+    kafka.send(topic, "a", "1");
+
+    assertRefused(this::adopt, "The repartition topic " + topic + " still holds records");
+  }
+
+  @Test
+  void aKeyThatTheShuffleWouldSpellOtherwiseIsRefused() {
+    source =
+        pipeline ->
+            pipeline
+                .read(Topic.json(input, Long.class))
+                .keyBy(n -> n)
+                .shuffle(Topic.of("by-number", Json.serde(Long.class), Json.serde(Long.class)));
+    kafka.send(changelog, "a", null);
+    kafka.send(changelog, "\"7\"", "10");
+
+    assertRefused(this::adopt, "gives its key other bytes");
+  }
+
+  @Test
+  void aTablesTopicMustBeReadAgainAndOneThatFeedsACopiedStateMustNot() throws Exception {
+    String rates = "rates-" + app;
+    kafka.createTopic(rates, 1);
+    kafka.send(rates, "a", "3");
+    commit(rates, 1);
+    kafka.send(input, "a", "5");
+    EventTime<Long> time = EventTime.of(n -> n);
+    source =
+        pipeline ->
+            pipeline
+                .read(Topic.json(input, Long.class), time)
+                .join(pipeline.read(Topic.json(rates, Long.class), time), Join.asOf("rates"), (n, rate) -> n * rate);
+
+    assertRefused(this::adopt, "Add --reread " + rates);
+    reread = Set.of(rates, input);
+    assertRefused(this::adopt, "The topic " + input + " feeds the state 'total'");
+    reread = Set.of(rates);
+    adopt();
+
+    assertThat(runToEnd()).isEqualTo(Map.of("a", List.of("25")));
+  }
+
+  @Test
+  void aPipelineThatRunsWhileThePlanIsMadeKeepsWhatItHasDone() throws Exception {
+    assertThatThrownBy(
+            () ->
+                adopt(
+                    app,
+                    Map.of(),
+                    planned -> {
+                      assertThatCode(this::runToEnd).doesNotThrowAnyException();
+                      planned.execute();
+                    }))
+        .hasMessageContaining("has run or adopted before");
+    kafka.send(input, "a", "1");
+
+    assertThat(runToEnd()).isEqualTo(Map.of("a", List.of("10", "11")));
+  }
+
+  @Test
+  void aSecondAdoptionFencesTheFirst() throws Exception {
+    kafka.send(input, "a", "1");
+    assertThatThrownBy(
+            () ->
+                adopt(
+                    app,
+                    Map.of(),
+                    first -> {
+                      onDecode =
+                          () -> {
+                            onDecode = () -> {};
+                            kafka.send(changelog, "a", "20");
+                            adopt();
+                          };
+                      first.execute();
+                    }))
+        .isInstanceOf(KafkaFault.class);
+
+    assertThat(runToEnd()).isEqualTo(Map.of("a", List.of("21")));
+  }
+
+  @Test
+  void offsetsThatAreGoneBeforeTheFirstStartStopIt() {
+    source = pipeline -> pipeline.read(Topic.json(input, Long.class)).shuffle(Topic.json("by-key", Long.class));
+    adopt();
+    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+
+    assertThatThrownBy(this::runToEnd).isInstanceOf(SemelException.class).hasMessageContaining("offset");
+    assertThat(kafka.values("out-" + app)).isEmpty();
+  }
+
+  @Test
+  void aValueBeyondTheChangelogsLimitIsRefusedBeforeAnythingIsClaimed() {
+    kafka.createTopic(
+        name + "--" + input + "-changelog", 1, Map.of("cleanup.policy", "compact", "max.message.bytes", "1000"));
+    kafka.send(changelog, "k".repeat(2_000), "1");
+    assertThatThrownBy(this::adopt).hasMessageContaining("max.message.bytes");
+
+    assertThat(kafka.read(name + "-control")).noneMatch(record -> record.key().startsWith("replay/"));
   }
 }

@@ -64,7 +64,7 @@ final class AdoptCommand implements Runnable {
   public void run() {
     Plan plan = PlanAccess.planOf(pipeline.load());
     Map<String, Object> settings = kafka.toMap();
-    settings.put("processing.guarantee", "at_least_once"); // For the copy alone; see Adoption.
+    settings.put("processing.guarantee", "exactly_once"); // The copy needs transactions.
     try (Connection connection = Connection.open(Settings.of(settings), pipeline.name)) {
       Adoption adoption =
           new Adoption(

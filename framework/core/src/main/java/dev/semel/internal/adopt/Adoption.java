@@ -29,7 +29,7 @@ import org.apache.kafka.common.TopicPartition;
  * Copies a stopped Kafka Streams application's offsets and key-value stores to a pipeline that has
  * never run. Making one checks and plans, and writes nothing.
  *
- * <p>The copy is no transaction, since a store may be too large for one. Instead no worker starts
+ * <p>The copy is not one transaction, since a store may be too large for one. Instead no worker starts
  * until it is whole, and it counts only if the application is then still as it was before.
  */
 public final class Adoption {
@@ -53,7 +53,7 @@ public final class Adoption {
   private final Request request;
   private final Connection connection;
   private final Administration cluster;
-  private final Optional<Registry> deployed;
+  
   private final StreamsApplication application;
   private final List<Start> starts = new ArrayList<>();
   private final List<StoreCopy> copies = new ArrayList<>();
@@ -69,12 +69,12 @@ public final class Adoption {
           "The pipeline and the application are both named %s, so they would share their offsets, with no way back. Give the pipeline another name."
               .formatted(plan.pipeline()));
     }
-    this.deployed = connection.findRegistry();
-    Takeover.checkPossible(plan.pipeline(), deployed, cluster);
+    Takeover.checkPossible(plan.pipeline(), connection.findRegistry(), cluster);
     this.application = StreamsApplication.survey(request.application, request.skipped, connection);
     Map<String, TopicInfo> inputs = cluster.describe(plan.inputs());
     findStarts(inputs);
     matchStores(Shuffles.taskCounts(plan, inputs));
+    checkRereads();
     for (StoreCopy copy : copies) {
       copied.add(
           new Copied(
@@ -162,6 +162,26 @@ public final class Adoption {
             });
   }
 
+  private void checkRereads() {
+    Lineage lineage = new Lineage(plan);
+    for (StoreCopy copy : copies) {
+      for (String topic : lineage.feeding(copy.state)) {
+        if (request.reread.contains(topic)) {
+          throw new SemelException(
+              "The topic %s feeds the state '%s', which gets the store '%s'. Reading it again would count its records twice. Leave out --reread %1$s, or add --skip %3$s."
+                  .formatted(topic, copy.state.name(), copy.store));
+        }
+      }
+    }
+    for (String topic : lineage.tables()) {
+      if (starts.stream().anyMatch(start -> start.adopted && start.partition.topic().equals(topic))) {
+        throw new SemelException(
+            "The topic %s fills the table of a join, which would lack every row before the application's offset. Add --reread %1$s."
+                .formatted(topic));
+      }
+    }
+  }
+
   public List<Start> starts() {
     return starts;
   }
@@ -188,12 +208,13 @@ public final class Adoption {
         .toList();
   }
 
-  /** The connection's writer must have no transactions. */
+  /** The connection's writer must have transactions. */
   public void execute() {
-    Takeover.clearInterrupted(deployed, cluster);
     ControlLog log = connection.clients().controlLog(plan.controlTopic());
     Writer writer = connection.clients().writer(new Identity(plan.pipeline(), "adopt"));
     try {
+      writer.open(); // Fences any other adoption, which then counts as interrupted.
+      Takeover.clearInterrupted(plan.pipeline(), connection.findRegistry(), cluster);
       Deployment deployment =
           new Deployment(
               plan,
@@ -201,8 +222,8 @@ public final class Adoption {
               log,
               connection.settings().maxRecordBytes(),
               UUID.randomUUID().toString());
+      copies.forEach(copy -> copy.checkFits(connection, deployment));
       Takeover takeover = Takeover.begin(deployment, cluster, application.id());
-      writer.open();
       copies.forEach(copy -> copy.copy(connection, deployment, plan, writer));
       if (!StreamsApplication.survey(request.application, request.skipped, connection)
           .equals(application)) {

@@ -1,5 +1,7 @@
 package dev.semel.internal.adopt;
 
+import java.util.Arrays;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
@@ -48,7 +50,8 @@ final class StoreCopy {
   private final Stage stage;
   private final TopicSpec original;
   private final ValueCodec codec;
-  private final int tasks;
+  private final int plannedTasks;
+  private long largestBytes;
 
   /** {@code tasks} is how many the state's stage has, or will have. */
   StoreCopy(String store, StreamsApplication.StoreLog log, StateSpec state, Plan plan, int tasks) {
@@ -58,7 +61,11 @@ final class StoreCopy {
     this.stage = plan.stageOf(state);
     this.original = new TopicSpec(log.topic(), stage.keys().keys(), state.values(), false);
     this.codec = plan.codecs().of(state.name(), state.values(), state.initial());
-    this.tasks = tasks;
+    this.plannedTasks = tasks;
+    checkPartitions(tasks);
+  }
+
+  private void checkPartitions(int tasks) {
     if (!stage.sources().isEmpty() && log.partitions().size() != tasks) {
       throw new SemelException(
           "The store '%s' has %d partitions, and the state '%s' follows %s with %d. If the application repartitions before that store, shuffle before the state."
@@ -74,21 +81,51 @@ final class StoreCopy {
     long[] records = {0};
     TopicRules rules =
         new TopicRules(log.topic(), maxRecordBytes, Long.MAX_VALUE, Long.MAX_VALUE, true);
-    translate(connection, 0, rules, (task, changes) -> records[0] += changes.size());
+    translate(
+        connection,
+        0,
+        rules,
+        plannedTasks,
+        (task, changes) -> {
+          records[0] += changes.size();
+          noteLargest(changes);
+        });
     return records[0];
   }
 
+  private void noteLargest(Changes changes) {
+    for (int i = 0; i < changes.size(); i++) {
+      byte[] value = changes.value(i);
+      largestBytes = Math.max(largestBytes, changes.key(i).length + (value == null ? 0 : value.length));
+    }
+  }
+
+  /** Throws if a last value is too large for the changelog, whose limit is known once it exists. */
+  void checkFits(Connection connection, Deployment deployment) {
+    TopicRules rules = deployment.changelog(stage.name()).rules();
+    // Reading the store again is spared unless some record comes near.
+    if (largestBytes > rules.maxRecordBytes() / 2) {
+      translate(connection, 0, rules, plannedTasks, (task, changes) -> {});
+    }
+  }
+
   void copy(Connection connection, Deployment deployment, Plan plan, Writer writer) {
+    int tasks = deployment.tasks(stage.name());
+    checkPartitions(tasks);
     translate(
         connection,
         requireNonNull(deployment.stateIds().get(state.name())),
         deployment.changelog(stage.name()).rules(),
-        (task, changes) -> writer.send(plan.changelogOf(new TaskId(stage.name(), task)), changes));
-    writer.commit();
+        tasks,
+        (task, changes) -> {
+          writer.begin();
+          writer.send(plan.changelogOf(new TaskId(stage.name(), task)), changes);
+          writer.commit();
+        });
   }
 
   private void translate(
-      Connection connection, int stateId, TopicRules rules, BiConsumer<Integer, Changes> target) {
+      Connection connection, int stateId, TopicRules rules, int tasks, BiConsumer<Integer, Changes> target) {
     Map<List<Object>, SemelException> unfit = new LinkedHashMap<>();
     connection.read(
         log.partitions(),
@@ -103,7 +140,7 @@ final class StoreCopy {
               rules.checkSize("it", storedKey, value, Item.NO_HEADERS);
               byTask
                   .computeIfAbsent(
-                      taskOf(key, batch.partition().partition()), task -> new Changes(batch.size()))
+                      taskOf(key, batch.partition().partition(), tasks), task -> new Changes(batch.size()))
                   .add(storedKey, value);
               unfit.remove(place);
             } catch (Rejection e) {
@@ -139,11 +176,16 @@ final class StoreCopy {
     if (value == null) {
       return null;
     }
-    var unused = original.decodeKey(batch.headers(index), batch.key(index));
+    Object key = original.decodeKey(batch.headers(index), batch.key(index));
+    // Behind a shuffle, state is found by the bytes that its serde makes.
+    if (!stage.received().isEmpty()
+        && !Arrays.equals(batch.key(index), stage.keys().encodeKey(new RecordHeaders(), key))) {
+      throw new Rejection("the shuffle's serde gives its key other bytes than the store has");
+    }
     return codec.encode(value);
   }
 
-  private int taskOf(byte[] key, int partition) {
+  private int taskOf(byte[] key, int partition, int tasks) {
     if (stage.received().isEmpty()) {
       return partition;
     }

@@ -1,5 +1,7 @@
 package dev.semel.internal.adopt;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.kafka.Administration;
@@ -26,9 +28,10 @@ record StreamsApplication(
     Map<TopicPartition, Long> changelogEnds) {
   private static final String CHANGELOG = "-changelog";
 
-  /** The last two are those of a foreign-key join. */
-  private static final List<String> REPARTITIONS =
-      List.of("-repartition", "-subscription-registration-topic", "-subscription-response-topic");
+  /** What follows the id in a repartition topic, or in that of a named or unnamed foreign-key join. */
+  private static final Pattern REPARTITION =
+      Pattern.compile(
+          "(.+?)-(repartition|subscription-(registration|response)-topic|SUBSCRIPTION-(REGISTRATION|RESPONSE)-\\d+-topic)");
 
   /** Kafka Streams adds this to a versioned store's history retention. */
   private static final long VERSIONED_LAG_MILLIS = Duration.ofDays(1).toMillis();
@@ -62,14 +65,11 @@ record StreamsApplication(
     new TreeMap<>(group.describe(own))
         .forEach(
             (topic, info) -> {
-              Optional<String> repartition =
-                  REPARTITIONS.stream()
-                      .flatMap(suffix -> nameIn(topic, id, suffix).stream())
-                      .findFirst();
-              if (repartition.isPresent()) {
+              Matcher repartition = REPARTITION.matcher(topic.substring(id.length() + 1));
+ if (repartition.matches()) {
                 List<TopicPartition> partitions = info.partitionsOf(topic);
                 // One that the group reads is this application's, whatever was skipped.
-                if (!skipped.contains(repartition.get())
+                if (!skipped.contains(repartition.group(1))
                     || partitions.stream().anyMatch(offsets::containsKey)) {
                   checkDrained(partitions, offsets, connection);
                 }

@@ -18,6 +18,8 @@ import org.apache.kafka.common.TopicPartition;
  * replay, so workers refuse to start from before the first of that is written until after the last.
  */
 public final class Takeover {
+  private static final String WRITER = "adopt";
+
   private final Deployment deployment;
   private final Administration cluster;
   private final Replays replays;
@@ -44,40 +46,48 @@ public final class Takeover {
             || deployed
                 .filter(registry -> !registry.control.flags(KnownTopics.COMMITTED).isEmpty())
                 .isPresent();
-    if (committed && !interrupted(deployed)) {
+    if (committed && !interrupted(deployed, cluster)) {
       throw new SemelException(
           "The pipeline %s has run or adopted before. Give it another name, or delete its consumer group, the topic %s and those whose names start with %1$s--."
               .formatted(pipeline, Names.controlTopic(pipeline)));
     }
   }
 
-  private static boolean interrupted(Optional<Registry> deployed) {
-    return deployed
-        .filter(registry -> new Replays(registry.control).adoptionUnderWay())
-        .isPresent();
+  /** Nothing can have run since it began, so no worker's offsets can be its own. */
+  private static boolean interrupted(Optional<Registry> deployed, Administration cluster) {
+    return deployed.filter(registry -> new Replays(registry.control).adoptionUnderWay()).isPresent()
+        && cluster.allOffsets().values().stream()
+            .map(offset -> Stamp.decode(offset.metadata()))
+            .allMatch(stamp -> stamp != null && stamp.writer().equals(WRITER));
   }
 
   /**
-   * Deletes what an interrupted one has written, since the original may have gone on meanwhile. The
-   * control topic goes last.
+   * Checks as {@link #checkPossible} does, and deletes what an interrupted one has written, since the
+   * original may have gone on meanwhile. The control topic goes last.
    */
-  public static void clearInterrupted(Optional<Registry> deployed, Administration cluster) {
-    if (interrupted(deployed)) {
+  public static void clearInterrupted(String pipeline, Optional<Registry> deployed, Administration cluster) {
+    checkPossible(pipeline, deployed, cluster);
+    if (interrupted(deployed, cluster)) {
       Registry registry = deployed.orElseThrow();
       cluster.deleteOffsets(cluster.allOffsets().keySet());
-      cluster.delete(registry.outline().changelogs(registry.pipeline));
+      cluster.delete(registry.outline().changelogs(pipeline));
       cluster.delete(registry.outline().shuffles());
-      cluster.delete(List.of(Names.controlTopic(registry.pipeline)));
+      cluster.delete(List.of(Names.controlTopic(pipeline)));
     }
   }
 
   public static Takeover begin(Deployment deployment, Administration cluster, String application) {
     Takeover takeover = new Takeover(deployment, cluster);
     takeover.replays.begin(ControlTopic.newValue().put(Replays.ADOPTS, application));
-    // An instance that has got past its own check either is a member by now, or finds the claim
-    // when its first task starts.
-    checkPossible(deployment.registry().pipeline, Optional.empty(), cluster);
     takeover.replays.checkAlone();
+    try {
+      // An instance that has got past its own check either is a member by now, or finds the claim
+      // when its first task starts.
+      checkPossible(deployment.registry().pipeline, Optional.empty(), cluster);
+    } catch (SemelException e) {
+      takeover.replays.end(); // Nothing is written, and that instance must be able to start again.
+      throw e;
+    }
     return takeover;
   }
 
@@ -95,7 +105,7 @@ public final class Takeover {
     offsets.forEach(
         (input, offset) -> {
           TaskId task = plan.taskOf(input);
-          Stamp stamp = Stamp.of("adopt", String.valueOf(replays.count() + 1), 0);
+          Stamp stamp = Stamp.of(WRITER, String.valueOf(replays.count() + 1), 0);
           Long reach = reached.get(plan.changelogOf(task));
           stamped.put(
               input,
@@ -106,8 +116,12 @@ public final class Takeover {
                           : stamp.reaching(deployment.changelog(task.stage()).id(), reach))
                       .encode()));
         });
+    deployment.verify(); // Another adoption would have made the changelogs anew.
     replays.checkAlone();
     cluster.setOffsets(stamped);
+    // If they expire before the first start, that must not read the inputs again.
+    ControlTopic control = deployment.registry().control;
+    offsets.keySet().forEach(input -> control.set(KnownTopics.committedFlag(input), ControlTopic.newValue()));
     replays.end();
   }
 }

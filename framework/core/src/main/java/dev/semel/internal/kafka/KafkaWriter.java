@@ -82,6 +82,12 @@ final class KafkaWriter implements Writer {
   }
 
   @Override
+  public void begin() {
+    clearOnce();
+    call("begin a transaction", Producer::beginTransaction);
+  }
+
+  @Override
   public void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
     clearOnce();

@@ -14,6 +14,9 @@ public interface Writer {
   /** Replaces the producer. On return, any earlier transaction of this worker has ended. */
   void open();
 
+  /** Begins a transaction with no offsets, for a command. */
+  void begin();
+
   void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group);
 

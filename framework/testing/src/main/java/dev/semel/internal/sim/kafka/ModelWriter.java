@@ -57,6 +57,11 @@ final class ModelWriter implements Writer {
   }
 
   @Override
+  public void begin() {
+    call("begins", () -> transaction = kafka.coordinator.begin(id, epoch, timeout));
+  }
+
+  @Override
   public void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
     call(

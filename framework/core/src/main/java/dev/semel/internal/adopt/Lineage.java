@@ -1,0 +1,67 @@
+package dev.semel.internal.adopt;
+
+import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.TreeSet;
+import dev.semel.internal.time.JoinSpec;
+import dev.semel.internal.plan.Step;
+import dev.semel.internal.plan.Plan;
+import java.util.HashMap;
+import java.util.Set;
+import dev.semel.internal.state.StateSpec;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+/** Tells which of a pipeline's sources feed what, through any shuffles. */
+final class Lineage {
+  private static final String AS_OF = new JoinSpec.AsOf("").kind();
+
+  private final Map<Integer, Step> steps = new HashMap<>();
+
+  Lineage(Plan plan) {
+    plan.stages().forEach(stage -> stage.steps().forEach(step -> steps.put(step.id(), step)));
+  }
+
+  /** Returns the sources whose records reach a state, other than as the rows of a table. */
+  Set<String> feeding(StateSpec state) {
+    return sourcesOf(
+        steps.values().stream()
+            .filter(step -> keeps(step, kept -> kept.name().equals(state.name())))
+            .map(Step::id));
+  }
+
+  /** Returns the sources that fill the table of a join. */
+  Set<String> tables() {
+    return sourcesOf(
+        steps.values().stream()
+            .filter(Lineage::joinsTable)
+            .map(join -> join.inputs().get(join.inputs().size() - 1).step()));
+  }
+
+  private static boolean keeps(Step step, Predicate<StateSpec> test) {
+    return step.work() instanceof Step.Operate work && work.states().stream().anyMatch(test);
+  }
+
+  /** The last input of such a step is its table. */
+  private static boolean joinsTable(Step step) {
+    return keeps(step, state -> state.kind().equals(AS_OF));
+  }
+
+  private Set<String> sourcesOf(Stream<Integer> ids) {
+    Set<String> sources = new TreeSet<>();
+    // A step's inputs have lower ids, so each is met once.
+    TreeSet<Integer> open = ids.collect(Collectors.toCollection(TreeSet::new));
+    while (!open.isEmpty()) {
+      Step step = requireNonNull(steps.get(open.pollLast()));
+      if (step.work() instanceof Step.Read read) {
+        sources.add(read.topic().name());
+      } else if (step.work() instanceof Step.Receive) {
+        open.add(step.id() - 1); // The step that writes the shuffle.
+      }
+      step.inputs().stream()
+          .limit(step.inputs().size() - (joinsTable(step) ? 1 : 0))
+          .forEach(input -> open.add(input.step()));
+    }
+    return sources;
+  }
+}
