@@ -39,6 +39,8 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
       JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
   private static final Pattern REACH = Pattern.compile("changelog=([\\w-]{22}):(\\d+)");
 
+  private static final Pattern REDRIVEN = Pattern.compile("redriven=(\\d+)");
+
   /** Each has one partition. */
   record TopicLine(String name, String id, boolean compacted) {}
 
@@ -89,8 +91,15 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
             offsetsByNameOrId.getOrDefault(topic, List.of()).stream()
                 .filter(own -> own < offset)
                 .count();
-    kafka
-        .offsets(group)
+    sample.records.replaceAll(
+        line -> {
+          if (!line.topic.endsWith("--redrive")) {
+            return line;
+          }
+          String[] place = line.key.split(":", -1);
+          return new RecordLine(line.topic, place[0] + ":0:" + counted.apply(place[0], Long.valueOf(place[2])), line.value, line.headers);
+        });
+    kafka.offsets(group)
         .forEach(
             (partition, offset) ->
                 sample.offsets.add(
@@ -98,7 +107,7 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
                         partition.topic(),
                         counted.apply(partition.topic(), offset.offset()),
                         REACH
-                            .matcher(offset.metadata())
+                            .matcher(REDRIVEN.matcher(offset.metadata()).replaceAll(next -> "redriven=" + counted.apply(group + "--redrive", Long.valueOf(next.group(1)))))
                             .replaceAll(
                                 reach ->
                                     "changelog="

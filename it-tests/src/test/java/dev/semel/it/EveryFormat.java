@@ -1,5 +1,13 @@
 package dev.semel.it;
 
+import java.util.Map;
+import java.util.TreeSet;
+import org.apache.kafka.common.serialization.Deserializer;
+import dev.semel.state.ValueState;
+import java.time.ZoneId;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.header.Headers;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.Aggregate;
 import dev.semel.Async;
 import dev.semel.Flow;
@@ -31,8 +39,11 @@ final class EveryFormat {
   static final String NAME = "sample";
   static final Topic<String, Long> IN = Topic.json("numbers", Long.class);
   static final Topic<String, String> OUT = Topic.json("rows", String.class);
-  static final long BAD = 7;
+  
   static final long SLOW = 9;
+
+  /** A retry and a timer are due so long after a sample was written, and so at once when it is read. */
+  static final Duration WAIT = Duration.ofMinutes(1);
 
   private static final long FIRST_MILLIS = 1_704_067_200_000L;
   private static final Duration TEN = Duration.ofSeconds(10);
@@ -46,10 +57,61 @@ final class EveryFormat {
         .toList();
   }
 
-  /**
-   * Unless it is {@code mended}, one number is a dead letter and the call for another never ends.
-   */
-  static Pipeline pipeline(boolean mended) {
+  /** The pipeline's code at three times. What they write is the same, but for what fails. */
+  enum Version {
+    /** It has states that the next renames, migrates and drops, and fails on one more number. */
+    FIRST,
+    /** Some records and firings are dead letters, one waits for a retry, and one call never ends. */
+    STORED,
+    MENDED
+  }
+
+  private enum Parity {
+    EVEN,
+    ODD
+  }
+
+  private record Total(long sum, Parity parity) {}
+
+  /** As a schema registry's serde may, it keeps part of a value in a header. */
+  private static final class HeaderSerde implements Serializer<Long>, Deserializer<Long> {
+    @Override
+    public byte[] serialize(String topic, Long value) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public byte[] serialize(String topic, Headers headers, Long value) {
+      headers.add("number", value.toString().getBytes(UTF_8));
+      return new byte[] {'h'};
+    }
+
+    @Override
+    public Long deserialize(String topic, byte[] bytes) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Long deserialize(String topic, Headers headers, byte[] bytes) {
+      return Long.valueOf(new String(headers.lastHeader("number").value(), UTF_8));
+    }
+
+    @Override
+    public void configure(Map<String, ?> configs, boolean isKey) {}
+
+    @Override
+    public void close() {}
+  }
+
+  private static <T> T unless(boolean bad, T value) {
+    if (bad) {
+      throw new IllegalArgumentException("Not that one");
+    }
+    return value;
+  }
+
+  static Pipeline pipeline(Version version) {
+    boolean broken = version != Version.MENDED;
     Pipeline pipeline = Pipeline.named(NAME).onFailure(OnFailure.deadLetter());
     var numbers =
         pipeline.read(
@@ -79,15 +141,59 @@ final class EveryFormat {
         "timer",
         keyed.<Long>processWithTimers(
             "timers",
-            (message, context) -> context.setEventTimer(message.eventTimeMillis() + 7_000),
-            (timer, context) -> context.emit(timer.millis())));
+            (message, context) -> {
+              context.setEventTimer(message.eventTimeMillis() + 7_000);
+              if (message.value() == 15) {
+                context.setClockTimer(context.nowMillis() + WAIT.toMillis());
+              }
+            },
+            (timer, context) ->
+                context.emit(
+                    unless(broken && timer.millis() == FIRST_MILLIS + 9_000, timer.inEventTime() ? timer.millis() : 0))));
+    show.accept("changed", changedStates(pipeline, keyed, version));
+    show.accept(
+        "expiring",
+        keyed
+            .filter(n -> n % 7 == 0)
+            .mapWithState(
+                State.value("expiring", Serdes.serdeFrom(new HeaderSerde(), new HeaderSerde()), -1L)
+                    .expiringAfter(Duration.ofSeconds(15)),
+                EveryFormat::swap));
+    show.accept(
+        "headers",
+        keyed.mapWithState(State.value("headers", Serdes.serdeFrom(new HeaderSerde(), new HeaderSerde()), -1L), EveryFormat::swap));
+    show.accept(
+        "day",
+        keyed
+            .window("days", Windows.days(ZoneId.of("Asia/Tokyo")), Aggregate.<Long>allGreatest(n -> n % 6, Serdes.Long()))
+            .map(day -> day.start() + " " + new TreeSet<>(day.value())));
+    show.accept(
+        "short",
+        keyed
+            .filter(n -> n % 8 == 0)
+            .window("short", Windows.sessions(Duration.ofSeconds(2)), summary)
+            .map(window -> unless(broken && startsAt(window, 8), row(window))));
+    show.accept(
+        "odd",
+        numbers
+            .keyBy(n -> "zero\0" + n % 2)
+            .setHeader("own", n -> n.toString().getBytes(UTF_8))
+            .map(n -> n % 5 == 0 ? null : n)
+            .shuffle(Topic.json("odd", Long.class))
+            .messages()
+            .map(message -> message.value() + " " + new String(message.headers().lastHeader("own").value(), UTF_8))
+            .aggregate("odd", Aggregate.<String, String>of(Serdes.String(), "", (before, text) -> before.length() + " " + text)));
+    show.accept(
+        "retry",
+        via.apply("retries")
+            .map(n -> unless(broken && n == 16, n))
+            .onFailure(OnFailure.stop().afterRetries(1, WAIT, WAIT)));
     show.accept(
         "hopping",
         via.apply("frames")
             .window("hopping", Windows.hopping(TEN, Duration.ofSeconds(2)), summary)
-            .map(EveryFormat::row));
-    show.accept(
-        "session",
+.map(window -> unless(broken && startsAt(window, 2), row(window))));
+ show.accept("session",
         via.apply("gaps").window("sessions", Windows.sessions(TEN), summary).map(EveryFormat::row));
     var left = via.apply("left");
     var right = via.apply("right").filter(n -> n % 4 == 0);
@@ -97,25 +203,68 @@ final class EveryFormat {
             right,
             Join.within("within", Duration.ofSeconds(3), Duration.ofSeconds(6)),
             (one, other) -> one + " " + other));
-    show.accept("as-of", left.join(right, Join.asOf("as-of"), (one, other) -> one + " " + other));
+    show.accept("as-of", left.join(right, Join.asOf("as-of"), (one, other) -> unless(broken && one == 13, one + " " + other)));
+    // Values of this size go to buckets, and a second one to an overflow cell.
+    Function<Flow<String, Long>, Flow<String, String>> large =
+        flow -> flow.filter(n -> n % 6 == 0).map(n -> n + " ".repeat(2_100)).withSerde(Serdes.String());
+    show.accept(
+        "large",
+        large.apply(left).join(large.apply(right), Join.within("large", TEN.multipliedBy(2), TEN), (one, other) -> one.strip() + " " + other.strip()));
     show.accept("ever", left.join(right, Join.ever("ever"), (one, other) -> one + " " + other));
     show.accept(
         "call",
         via.apply("calls")
-            .filter(
-                n -> {
-                  if (n == BAD && !mended) {
-                    throw new IllegalArgumentException("Not that one");
-                  }
-                  return true;
-                })
+            .map(n -> unless((broken && n == 7) || (version == Version.FIRST && n == 4), n))
             .mapAsync(
                 Async.named("call").timeout(Duration.ofHours(1)),
                 call ->
-                    call.value() == SLOW && !mended
+                    broken && call.value() == SLOW
                         ? new CompletableFuture<Long>()
-                        : CompletableFuture.completedFuture(-call.value())));
+                        : CompletableFuture.completedFuture(unless(broken && call.value() == 11, -call.value()))));
     return pipeline;
+  }
+
+  private static long swap(long value, ValueState<Long> state) {
+    long before = state.get();
+    state.set(value);
+    return before;
+  }
+
+  /** One key has no number for a long time, so its stored sum is never migrated. */
+  private static Flow<String, String> changedStates(Pipeline pipeline, Flow<String, Long> numbers, Version version) {
+    boolean first = version == Version.FIRST;
+    var some = numbers.filter(n -> n % 3 != 2 || n < 10 || n >= 30);
+    Flow<String, Long> sums;
+    if (first) {
+      numbers.aggregate("dropped", Aggregate.count());
+      sums =
+          some.mapWithState(
+              State.value("migrated", Serdes.Long(), 0L),
+              (n, sum) -> {
+                sum.set(sum.get() + n);
+                return sum.get();
+              });
+    } else {
+      pipeline.dropState("dropped").renameState("misnamed", "renamed");
+      pipeline.migrateState("migrated", 1, Serdes.Long(), EveryFormat::total);
+      sums =
+          some.mapWithState(
+              State.json("migrated", Total.class, total(0)),
+              (n, total) -> {
+                total.set(total(total.get().sum() + n));
+                return total.get().sum();
+              });
+    }
+    return sums.mapWithState(
+        State.json(first ? "misnamed" : "renamed", Long.class, -1L), (sum, last) -> sum + " " + swap(sum, last));
+  }
+
+  private static Total total(long sum) {
+    return new Total(sum, sum % 2 == 0 ? Parity.EVEN : Parity.ODD);
+  }
+
+  private static boolean startsAt(Windowed<?, ?> window, int second) {
+    return window.start().toEpochMilli() == FIRST_MILLIS + 1_000L * second;
   }
 
   private static String row(Windowed<String, String> window) {

@@ -53,9 +53,9 @@ abstract class SampleFixture {
     kafka.close();
   }
 
-  Running start(boolean mended, boolean toEnd) {
+  Running start(EveryFormat.Version version, boolean toEnd) {
     return Semel.start(
-        EveryFormat.pipeline(mended),
+        EveryFormat.pipeline(version),
         Map.of(
             "bootstrap.servers",
             kafka.servers(),
@@ -63,6 +63,11 @@ abstract class SampleFixture {
             scratch.resolve("state"),
             "run.to.end",
             toEnd));
+  }
+
+  SemelProcess redrive() {
+    return SemelProcess.start(
+        scratch, List.of("redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers()));
   }
 
   void send(long from, long toExclusive) {

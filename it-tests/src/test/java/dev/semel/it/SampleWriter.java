@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import dev.semel.it.EveryFormat.Version;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -46,13 +47,15 @@ class SampleWriter extends SampleFixture {
             Files.createDirectories(SAMPLES).resolve(System.getProperty("semel.sample")));
     kafka.createTopic(EveryFormat.IN.name(), 1, Map.of("retention.ms", "-1"));
     kafka.createTopic(EveryFormat.OUT.name(), 1, Map.of("retention.ms", "-1"));
-    ClusterSample early = runUpTo(0, 20);
+    runUpTo(Version.FIRST, 0, 10);
+    redrive().succeeds();
+    ClusterSample early = runUpTo(Version.STORED, 10, 20);
     copy(
         scratch.resolve("state/sample/stores/" + STORED_TASK),
         directory.resolve("state/sample/stores/" + STORED_TASK));
     Files.copy(
         scratch.resolve("state/sample/identity"), directory.resolve("state/sample/identity"));
-    ClusterSample late = runUpTo(20, 30);
+    ClusterSample late = runUpTo(Version.STORED, 20, 30);
 
     Predicate<String> upstream =
         topic -> topic.equals(EveryFormat.IN.name()) || topic.endsWith("-shuffle");
@@ -63,13 +66,13 @@ class SampleWriter extends SampleFixture {
     early
         .offsets()
         .replaceAll(
-            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().get(0) : line);
+            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().stream().filter(later -> later.topic().equals(line.topic())).findFirst().orElseThrow() : line);
     Files.writeString(directory.resolve("cluster.json"), early.format());
   }
 
-  private ClusterSample runUpTo(long from, long toExclusive) throws InterruptedException {
+  private ClusterSample runUpTo(Version version, long from, long toExclusive) throws InterruptedException {
     send(from, toExclusive);
-    try (Running running = start(false, false)) {
+    try (Running running = start(version, false)) {
       PipelineTest.eventually(
           () ->
               assertThat(kafka.values(EveryFormat.OUT.name()))

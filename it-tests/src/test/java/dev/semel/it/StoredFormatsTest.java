@@ -1,5 +1,7 @@
 package dev.semel.it;
 
+import java.time.Instant;
+import dev.semel.it.EveryFormat.Version;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -52,27 +54,17 @@ class StoredFormatsTest extends SampleFixture {
     sample.load(kafka, EveryFormat.NAME);
     send(30, 45);
 
-    assertThat(
-            SemelProcess.start(
-                    scratch,
-                    List.of(
-                        "redrive",
-                        EveryFormat.NAME,
-                        "--execute",
-                        "--bootstrap-server",
-                        kafka.servers()))
-                .succeeds())
-        .contains("Not that one");
-    try (Running running = start(true, true)) {
+    assertThat(redrive().succeeds()).contains("Not that one", "redriven before");
+    try (Running running = start(Version.MENDED, true)) {
       running.await();
     }
 
     Simulation unbroken =
-        Simulation.withoutFaults().partitions(1).start(EveryFormat.pipeline(true));
+        Simulation.withoutFaults().partitions(1).start(EveryFormat.pipeline(Version.MENDED));
     EveryFormat.input(0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
     assertThat(kafka.read(EveryFormat.OUT.name()).stream().map(row -> row.key() + row.value()))
         .containsExactlyInAnyOrderElementsOf(
-            unbroken.endInput().records(EveryFormat.OUT).stream()
+            unbroken.advance(EveryFormat.WAIT.multipliedBy(2)).endInput().records(EveryFormat.OUT).stream()
                 .map(row -> row.key() + '"' + row.value() + '"')
                 .toList());
     assertThat(scratch.resolve("state/sample/identity"))
@@ -95,8 +87,10 @@ class StoredFormatsTest extends SampleFixture {
           .contains(
               new ClusterSample.TopicLine(
                   changelog, store.checkpoint().changelogId().toString(), true));
-      assertThat(
-              IntStream.range(0, entries.size())
+      assertThat(store.checkpoint().nextOffset())
+          .isBetween((long) logged.size(), 2 * sample.records().stream().filter(line -> line.topic().equals(changelog)).count());
+      assertThat(Instant.ofEpochMilli(store.checkpoint().caughtUpMillis())).isBetween(Instant.parse("2026-01-01T00:00:00Z"), Instant.parse("2126-01-01T00:00:00Z"));
+      assertThat(IntStream.range(0, entries.size())
                   .boxed()
                   .collect(
                       Collectors.toMap(
@@ -112,14 +106,13 @@ class StoredFormatsTest extends SampleFixture {
       quoteCharacter = '`',
       textBlock =
           """
-      changelog;       (keyed-changelog".*"value":")\\\\u0001;  $1\\\\u007F;     a format that this version of Semel does not know
-      shuffle;         (-shuffle","key.*"value":")\\\\u0001;    $1\\\\u007F;     a format that this version of Semel knows
-      offset metadata; semel/1;                              semel/127;     committed by a newer Semel
-      control topic;   (format\\\\":)1;                         $1127;         written by a newer Semel
-      state directory; format=1;                             format=127;    has format 127
+      the state;       (keyed-changelog".*"value":")\\\\u0001;  $1\\\\u007F
+      the shuffle;     (-shuffle","key.*"value":")\\\\u0001;    $1\\\\u007F
+      group's offsets; semel/1;                                semel/127
+      sample-control;  (format\\\\":)1;                         $1127
+      state directory; format=1;                               format=127
       """)
-  void aNewerFormatIsRefusedAndNothingIsWritten(
-      String format, String present, String newer, String message) throws Exception {
+  void aNewerFormatStopsThePipelineAndIsNoDeadLetter(String subject, String present, String newer) throws Exception {
     ClusterSample sample =
         ClusterSample.parse(
             Files.readString(SAMPLES.resolve("1/cluster.json")).replaceAll(present, newer));
@@ -130,13 +123,13 @@ class StoredFormatsTest extends SampleFixture {
 
     assertThatThrownBy(
             () -> {
-              try (Running running = start(true, true)) {
+              try (Running running = start(Version.MENDED, true)) {
                 running.await();
               }
             })
         .isInstanceOf(SemelException.class)
-        .hasMessageContaining(message);
-    assertThat(kafka.values("sample-dead-letters")).hasSize(1);
+        .hasMessageContainingAll(subject, "written by a newer Semel, in format 127", "Run the newer version");
+    assertThat(kafka.values("sample-dead-letters")).hasSameSizeAs(sample.records().stream().filter(line -> line.topic().equals("sample-dead-letters")).toList());
   }
 
   @Test
@@ -146,11 +139,7 @@ class StoredFormatsTest extends SampleFixture {
                 .replace("\"semel.format\",\"1\"", "\"semel.format\",\"127\""))
         .load(kafka, EveryFormat.NAME);
 
-    assertThat(
-            SemelProcess.start(
-                    scratch,
-                    List.of("redrive", EveryFormat.NAME, "--bootstrap-server", kafka.servers()))
-                .fails())
+    assertThat(redrive().fails())
         .contains("written by a newer Semel, in format 127");
   }
 
