@@ -1,5 +1,7 @@
 package dev.semel;
 
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
@@ -146,6 +148,19 @@ class ArchitectureTest {
         .beFreeOfCycles()
         .because("each can then be read knowing only those below it")
         .check(CORE);
+  }
+
+  @Test
+  void theLibraryBringsNoBrokerScalaOrKafkaStreams() {
+    assertThat(
+            Stream.of(
+                    "org/apache/kafka/clients/producer/KafkaProducer",
+                    "kafka/Kafka",
+                    "org/apache/kafka/server/common/MetadataVersion",
+                    "scala/Option",
+                    "org/apache/kafka/streams/KafkaStreams")
+                .filter(name -> getClass().getResource("/" + name + ".class") != null))
+        .containsExactly("org/apache/kafka/clients/producer/KafkaProducer");
   }
 
   private static boolean isApi(JavaClass type) {

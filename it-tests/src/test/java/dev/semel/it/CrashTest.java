@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -21,9 +22,18 @@ class CrashTest extends ProcessTest {
     kafka.createTopic("payments", 4);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"classic", "consumer"})
-  void everyBalanceIsRightOnceAndInOrderAcrossKillsAndALostDisk(String protocol) throws Exception {
+  @Test
+  void everyBalanceIsRightOnceAndInOrderAcrossKillsAndALostDisk() throws Exception {
+    killInTurnAndLoseADisk("classic");
+  }
+
+  @Test
+  @Tag("chaos")
+  void soItIsUnderTheConsumerProtocol() throws Exception {
+    killInTurnAndLoseADisk("consumer");
+  }
+
+  private void killInTurnAndLoseADisk(String protocol) throws Exception {
     String[] settings = {
       "--set", "group.protocol=" + protocol, "--set", "transaction.timeout.ms=5000"
     };
@@ -119,6 +129,7 @@ class CrashTest extends ProcessTest {
   }
 
   @Test
+  @Tag("chaos")
   void sessionTimeoutDecidesHowLongADeadMemberKeepsItsTasks() throws Exception {
     var patient =
         run(

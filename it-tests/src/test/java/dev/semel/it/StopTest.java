@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Pipeline;
@@ -42,6 +43,7 @@ class StopTest extends ProcessTest {
   }
 
   @Test
+  @Tag("chaos")
   void whileTheBrokerIsDownAndATransactionIsOpen() throws Exception {
     sendPayments(1_000, 100);
     Path jar = TestJar.of(scratch, SlowSends.class, Ledger.class);
@@ -69,6 +71,7 @@ class StopTest extends ProcessTest {
   }
 
   @Test
+  @Tag("chaos")
   void duringARestore() {
     sendPayments(100, 10);
     run("ledger", "other", "--to-end").succeeds();
