@@ -198,9 +198,10 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
-            <sourceFileExcludes>
-              <sourceFileExclude>dev/semel/internal/**</sourceFileExclude>
-            </sourceFileExcludes>
+            <!-- Unlike a list of files, this leaves the internal sources on Javadoc's path. -->
+            <subpackages>dev.semel</subpackages>
+            <excludePackageNames>dev.semel.internal:dev.semel.internal.*</excludePackageNames>
+            <sourcepath>${project.build.sourceDirectory}</sourcepath>
             <legacyMode>true</legacyMode>
             <detectOfflineLinks>false</detectOfflineLinks>
             <doclint>all,-missing</doclint>

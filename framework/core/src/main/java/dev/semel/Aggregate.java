@@ -87,17 +87,20 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   }
 
   /** Adds up a number of each value. A record that makes the sum overflow is a bad record. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> sum(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> sum(
+      ToLongFunction<? super V> number) {
     return ofLongs(0, number, Math::addExact);
   }
 
   /** Keeps the least number. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> min(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> min(
+      ToLongFunction<? super V> number) {
     return ofLongs(Long.MAX_VALUE, number, Math::min);
   }
 
   /** Keeps the greatest number. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> max(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> max(
+      ToLongFunction<? super V> number) {
     return ofLongs(Long.MIN_VALUE, number, Math::max);
   }
 
@@ -105,7 +108,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    * Divides the {@link #sum} by the count. It takes whole numbers, whose sum has no rounding to
    * depend on their order.
    */
-  public static <V extends @Nullable Object> Aggregate<V, Double> average(ToLongFunction<? super V> number) {
+  public static <V extends @Nullable Object> Aggregate<V, Double> average(
+      ToLongFunction<? super V> number) {
     return Aggregate.<V>sum(number).and(count(), (sum, count) -> (double) sum / count);
   }
 
@@ -139,7 +143,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    * Counts the different ids exactly. They are all stored in one record, so a key or window can
    * have about a megabyte of them. A null id is not counted.
    */
-  public static <V extends @Nullable Object> Aggregate<V, Long> distinctCount(Function<? super V, @Nullable String> id) {
+  public static <V extends @Nullable Object> Aggregate<V, Long> distinctCount(
+      Function<? super V, @Nullable String> id) {
     requireNonNull(id, "id");
     return new Aggregate<>(Folds.distinctCount(value -> id.apply(KeyedSteps.<V>typed(value))));
   }
@@ -157,7 +162,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   }
 
   /** Returns an aggregate that stores the same, and gives another result. */
-  public <R2 extends @Nullable Object> Aggregate<V, R2> map(Function<? super R, ? extends R2> function) {
+  public <R2 extends @Nullable Object> Aggregate<V, R2> map(
+      Function<? super R, ? extends R2> function) {
     requireNonNull(function, "function");
     return new Aggregate<>(
         new Fold(

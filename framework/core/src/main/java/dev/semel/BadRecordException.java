@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 public final class BadRecordException extends SemelException {
   private static final long serialVersionUID = 1L;
 
-static { BadRecords.install(BadRecordException::new); }
+  static {
+    BadRecords.install(BadRecordException::new);
+  }
 
   private final @Nullable Origin origin;
   private final String step;

@@ -1,6 +1,7 @@
 package dev.semel;
 
 import org.jspecify.annotations.Nullable;
+
 /** Code that waits for another system. See {@link Flow#mapBlocking}. */
 @FunctionalInterface
 public interface BlockingCall<K, V extends @Nullable Object, R extends @Nullable Object> {

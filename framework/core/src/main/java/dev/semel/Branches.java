@@ -1,6 +1,7 @@
 package dev.semel;
 
 import org.jspecify.annotations.Nullable;
+
 /** The two sides of {@link Flow#branch}. Each record goes to exactly one. */
 public final class Branches<K, V extends @Nullable Object> {
   private final Flow<K, V> matching;

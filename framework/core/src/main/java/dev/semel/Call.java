@@ -1,7 +1,7 @@
 package dev.semel;
 
-import org.jspecify.annotations.Nullable;
 import dev.semel.internal.async.Attempt;
+import org.jspecify.annotations.Nullable;
 
 /** A record as an async step gets it. Its key and value are its own, and any thread may use it. */
 public final class Call<K, V extends @Nullable Object> {

@@ -75,7 +75,8 @@ public final class Context<K, R extends @Nullable Object> {
 
   private Timers timers() {
     if (timers == null) {
-      throw new IllegalStateException("This step has no timers. Add it with processWithTimers().", Rejection.ofMistake());
+      throw new IllegalStateException(
+          "This step has no timers. Add it with processWithTimers().", Rejection.ofMistake());
     }
     return timers;
   }
@@ -86,7 +87,10 @@ public final class Context<K, R extends @Nullable Object> {
     Object handle = handles.get(state);
     if (handle == null) {
       throw new IllegalArgumentException(
-          "The state '" + state.name() + "' was not declared. Pass the same State object to process() as well.", Rejection.ofMistake());
+          "The state '"
+              + state.name()
+              + "' was not declared. Pass the same State object to process() as well.",
+          Rejection.ofMistake());
     }
     return (H) handle;
   }

@@ -72,7 +72,8 @@ public final class Flow<K, V extends @Nullable Object> {
   }
 
   /** Replaces each value with any number of values. */
-  public <R extends @Nullable Object> Flow<K, R> flatMap(Function<? super V, ? extends Iterable<? extends R>> function) {
+  public <R extends @Nullable Object> Flow<K, R> flatMap(
+      Function<? super V, ? extends Iterable<? extends R>> function) {
     requireNonNull(function, "function");
     return then(
         "flatMap",
@@ -210,7 +211,8 @@ public final class Flow<K, V extends @Nullable Object> {
    * As {@link #mapAsync}, for code that blocks. Each call has a thread, which is virtual from Java
    * 21 on.
    */
-  public <R extends @Nullable Object> Flow<K, R> mapBlocking(Async async, BlockingCall<K, V, ? extends R> function) {
+  public <R extends @Nullable Object> Flow<K, R> mapBlocking(
+      Async async, BlockingCall<K, V, ? extends R> function) {
     return new Flow<>(CallSteps.blocking(place, async, requireNonNull(function, "function")));
   }
 
@@ -241,7 +243,8 @@ public final class Flow<K, V extends @Nullable Object> {
    *
    * @param states all that it may ask {@link Context#state} for
    */
-  public <R extends @Nullable Object> Flow<K, R> process(Processor<K, V, R> processor, State<?>... states) {
+  public <R extends @Nullable Object> Flow<K, R> process(
+      Processor<K, V, R> processor, State<?>... states) {
     requireNonNull(processor, "processor");
     return new Flow<>(KeyedSteps.process(place, processor, List.of(states), "", null));
   }
@@ -352,7 +355,8 @@ public final class Flow<K, V extends @Nullable Object> {
    *
    * @param name the name of the {@link State} that holds the results
    */
-  public <R extends @Nullable Object> Flow<K, R> aggregate(String name, Aggregate<? super V, R> aggregate) {
+  public <R extends @Nullable Object> Flow<K, R> aggregate(
+      String name, Aggregate<? super V, R> aggregate) {
     return new Flow<K, R>(KeyedSteps.aggregate(place, name, aggregate.fold()))
         .named("aggregate " + name);
   }
@@ -373,7 +377,8 @@ public final class Flow<K, V extends @Nullable Object> {
   /** Writes the records to a topic, which is created if it is missing. */
   public Output write(Topic<K, ? super V> topic) {
     TopicSpec spec = topic.spec();
-    Step.Operate work = Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name());
+    Step.Operate work =
+        Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name());
     return new Output(new Flow<>(place.mapping("write", work))).named("write " + spec.name());
   }
 
@@ -383,10 +388,14 @@ public final class Flow<K, V extends @Nullable Object> {
    */
   public Output route(Function<? super V, ? extends Topic<K, ? super V>> topic) {
     requireNonNull(topic, "topic");
-    return new Output(then("route",
-        wiring ->
-            new Sink(
-                value -> requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(), wiring)));
+    return new Output(
+        then(
+            "route",
+            wiring ->
+                new Sink(
+                    value ->
+                        requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(),
+                    wiring)));
   }
 
   /**
@@ -434,7 +443,8 @@ public final class Flow<K, V extends @Nullable Object> {
     return new Branches<>(new Flow<>(matching), new Flow<>(matching.secondExit()));
   }
 
-  private <R extends @Nullable Object> Flow<K, R> then(String kind, Function<Wiring, Operator> factory) {
+  private <R extends @Nullable Object> Flow<K, R> then(
+      String kind, Function<Wiring, Operator> factory) {
     return new Flow<>(place.mapping(kind, Step.Operate.of(factory)));
   }
 
@@ -442,12 +452,14 @@ public final class Flow<K, V extends @Nullable Object> {
     return place.keeping(kind, Step.Operate.of(wiring -> Stateless.relabel(function, wiring)));
   }
 
-  private <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> joining(Flow<K, O> other, Join join, Joiner joiner) {
+  private <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> joining(
+      Flow<K, O> other, Join join, Joiner joiner) {
     return new Flow<K, R>(KeyedSteps.join(place, other.place, join, joiner))
         .named("join " + TimeAccess.get().join(join).name());
   }
 
-  private <R extends @Nullable Object> Flow<K, R> lookingUp(Topic<?, ?> table, Function<? super V, ?> key, Joiner joiner) {
+  private <R extends @Nullable Object> Flow<K, R> lookingUp(
+      Topic<?, ?> table, Function<? super V, ?> key, Joiner joiner) {
     requireNonNull(key, "key");
     TopicSpec spec = table.spec();
     return new Flow<>(

@@ -1,8 +1,8 @@
 package dev.semel;
 
-import java.util.List;
-import dev.semel.window.Windowed;
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.window.Windowed;
+import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
 
@@ -22,7 +22,8 @@ public final class Json {
   public static <T> Serde<T> serde(Class<T> type) {
     if (List.of(Windowed.class, Message.class).contains(Objects.requireNonNull(type, "type"))) {
       throw new SemelException(
-          "A %s has no JSON form. Map it to a record of your own first.".formatted(type.getSimpleName()));
+          "A %s has no JSON form. Map it to a record of your own first."
+              .formatted(type.getSimpleName()));
     }
     return JsonSerde.of(type);
   }

@@ -98,7 +98,7 @@ final class KeyedSteps {
                 wiring ->
                     new ProcessStep(
                         step -> {
-                          Context<K, R> context =  contextOf(step, states, wiring);
+                          Context<K, R> context = contextOf(step, states, wiring);
                           Consumer<Item> guard = Expiry.guard(declared, from.domain(), wiring);
                           if (handler != null) {
                             Timers.Handler firing =
@@ -130,7 +130,8 @@ final class KeyedSteps {
             .keeping(kept));
   }
 
-  private static <K, R> Context<K, R> contextOf(ProcessStep step, List<State<?>> states, Wiring wiring) {
+  private static <K, R> Context<K, R> contextOf(
+      ProcessStep step, List<State<?>> states, Wiring wiring) {
     Map<State<?>, Object> handles = new HashMap<>();
     states.forEach(state -> handles.put(state, StateAccess.get().handle(state, wiring.state())));
     return new Context<>(step, handles, wiring.clock());

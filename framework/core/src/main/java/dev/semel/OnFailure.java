@@ -11,8 +11,9 @@ import java.time.Duration;
  * {@link Flow#onFailure}. Immutable.
  *
  * <p>Before any policy applies, all that the record did to state, timers and outputs since its
- * source, shuffle or async step is undone. An {@link Error}, a fault of Kafka or of stored
- * state, or a misuse of {@link Context} or {@link Message} is no record's failure, and always stops the pipeline.
+ * source, shuffle or async step is undone. An {@link Error}, a fault of Kafka or of stored state,
+ * or a misuse of {@link Context} or {@link Message} is no record's failure, and always stops the
+ * pipeline.
  *
  * <pre>{@code
  * pipeline
@@ -60,7 +61,8 @@ public final class OnFailure {
   public OnFailure when(Class<? extends Exception> type) {
     if (rule.type() != Exception.class) {
       throw new SemelException(
-          "This policy is for %s already. Add another for %s.".formatted(rule.type().getName(), type.getName()));
+          "This policy is for %s already. Add another for %s."
+              .formatted(rule.type().getName(), type.getName()));
     }
     return new OnFailure(
         new Rule(

@@ -1,6 +1,7 @@
 package dev.semel;
 
 import java.io.Serializable;
+
 /**
  * Where a record was read: from an input or, after a shuffle, from that. Whatever a step makes of a
  * record keeps its origin.

@@ -1,6 +1,5 @@
 package dev.semel;
 
-import org.jspecify.annotations.Nullable;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
@@ -12,6 +11,7 @@ import dev.semel.window.EventTime;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes a job: what it reads, its steps, and what it writes. It runs nothing; {@link
@@ -72,7 +72,8 @@ public final class Pipeline {
   }
 
   /** As {@link #read(Topic)}, with the event time that windows, joins and event timers need. */
-  public <K, V extends @Nullable Object> Flow<K, V> read(Topic<K, V> topic, EventTime<? super V> time) {
+  public <K, V extends @Nullable Object> Flow<K, V> read(
+      Topic<K, V> topic, EventTime<? super V> time) {
     Objects.requireNonNull(time, "time");
     return new Flow<>(Place.read(graph, topic.spec(), TimeAccess.get().eventTime(time)));
   }

@@ -1,6 +1,7 @@
 package dev.semel;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The general step: it sees the whole record, may use several states, and emits any number of
  * results. See {@link Flow#process}.

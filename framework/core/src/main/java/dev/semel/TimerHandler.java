@@ -1,6 +1,7 @@
 package dev.semel;
 
 import org.jspecify.annotations.Nullable;
+
 /** What a step does when one of its timers comes due. See {@link Flow#processWithTimers}. */
 @FunctionalInterface
 public interface TimerHandler<K, R extends @Nullable Object> {

@@ -1,11 +1,11 @@
 package dev.semel;
 
-import org.jspecify.annotations.Nullable;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Names;
 import java.util.Objects;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic with the types of its keys and values. Immutable, and cheap to make. */
 public final class Topic<K, V extends @Nullable Object> {
@@ -27,7 +27,8 @@ public final class Topic<K, V extends @Nullable Object> {
    * headers, and never a null. It neither configures nor closes them. They must be thread-safe if
    * the process runs several workers.
    */
-  public static <K, V extends @Nullable Object> Topic<K, V> of(String name, Serde<K> keys, Serde<V> values) {
+  public static <K, V extends @Nullable Object> Topic<K, V> of(
+      String name, Serde<K> keys, Serde<V> values) {
     return new Topic<>(
         name,
         Objects.requireNonNull(keys, "keys"),

@@ -1,11 +1,11 @@
 package dev.semel;
 
-import dev.semel.window.Windowed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.semel.window.Windowed;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZonedDateTime;
@@ -145,6 +145,7 @@ class JsonTest {
 
   @Test
   void aWindowIsRefusedSinceItWouldBeWrittenEmpty() {
-    assertThatThrownBy(() -> Topic.json("out", Windowed.class)).hasMessageContaining("A Windowed has no JSON form");
+    assertThatThrownBy(() -> Topic.json("out", Windowed.class))
+        .hasMessageContaining("A Windowed has no JSON form");
   }
 }

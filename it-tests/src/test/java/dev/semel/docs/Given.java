@@ -1,11 +1,12 @@
 package dev.semel.docs;
 
-import java.time.Instant;
-import java.util.concurrent.CompletionStage;
+import dev.semel.Flow;
+import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
-import dev.semel.Pipeline;
-import dev.semel.Flow;
+import java.time.Instant;
+import java.util.concurrent.CompletionStage;
+
 /** What the manual's snippets take for granted. Each is compiled in a subclass, and never run. */
 public abstract class Given {
   public record Payment(String id, String account, String merchant, long cents, long millis) {}
@@ -20,7 +21,9 @@ public abstract class Given {
 
   public record Order(String id) {}
 
-  public interface Risk { CompletionStage<Integer> score(Order order, String idempotencyKey); }
+  public interface Risk {
+    CompletionStage<Integer> score(Order order, String idempotencyKey);
+  }
 
   public Pipeline pipeline;
   public Running running;

@@ -1,17 +1,13 @@
 package dev.semel.it;
 
-import dev.semel.Message;
-import dev.semel.window.EventTime;
-import dev.semel.window.Join;
-import dev.semel.internal.kafka.KafkaFault;
-import java.util.function.Function;
-import dev.semel.Flow;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
+import dev.semel.Flow;
 import dev.semel.Json;
+import dev.semel.Message;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Semel;
@@ -19,14 +15,18 @@ import dev.semel.SemelException;
 import dev.semel.Topic;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.adopt.Adoption;
+import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.settings.Settings;
+import dev.semel.window.EventTime;
+import dev.semel.window.Join;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -48,7 +48,8 @@ class AdoptionTest {
   private final String input = "in-" + app;
   private final String changelog = app + "-total-changelog";
   private Runnable onDecode = () -> {};
-  private Function<Pipeline, Flow<?, Long>> source = pipeline -> pipeline.read(Topic.json(input, Long.class));
+  private Function<Pipeline, Flow<?, Long>> source =
+      pipeline -> pipeline.read(Topic.json(input, Long.class));
   private Set<String> reread = Set.of();
 
   @TempDir Path scratch;
@@ -81,15 +82,18 @@ class AdoptionTest {
               return json.deserializer().deserialize(topic, bytes);
             });
     Pipeline pipeline = Pipeline.named(name);
-    source.apply(pipeline).aggregate("total", Aggregate.<Long, Long>of(watched, 0L, Long::sum)).messages().keyBy(message -> String.valueOf(message.key())).map(Message::value)
+    source
+        .apply(pipeline)
+        .aggregate("total", Aggregate.<Long, Long>of(watched, 0L, Long::sum))
+        .messages()
+        .keyBy(message -> String.valueOf(message.key()))
+        .map(Message::value)
         .write(Topic.json("out-" + app, Long.class));
     return pipeline;
   }
 
   private void adopt(String application, Map<String, String> states, Consumer<Adoption> then) {
-    Settings settings =
-        Settings.of(
-            Map.of("bootstrap.servers", kafka.servers()));
+    Settings settings = Settings.of(Map.of("bootstrap.servers", kafka.servers()));
     try (Connection connection = Connection.open(settings, name)) {
       then.accept(
           new Adoption(
@@ -247,7 +251,10 @@ class AdoptionTest {
         pipeline ->
             pipeline
                 .read(Topic.json(input, Long.class), time)
-                .join(pipeline.read(Topic.json(rates, Long.class), time), Join.asOf("rates"), (n, rate) -> n * rate);
+                .join(
+                    pipeline.read(Topic.json(rates, Long.class), time),
+                    Join.asOf("rates"),
+                    (n, rate) -> n * rate);
 
     assertRefused(this::adopt, "Add --reread " + rates);
     reread = Set.of(rates, input);
@@ -299,21 +306,28 @@ class AdoptionTest {
 
   @Test
   void offsetsThatAreGoneBeforeTheFirstStartStopIt() {
-    source = pipeline -> pipeline.read(Topic.json(input, Long.class)).shuffle(Topic.json("by-key", Long.class));
+    source =
+        pipeline ->
+            pipeline.read(Topic.json(input, Long.class)).shuffle(Topic.json("by-key", Long.class));
     adopt();
     TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
 
-    assertThatThrownBy(this::runToEnd).isInstanceOf(SemelException.class).hasMessageContaining("offset");
+    assertThatThrownBy(this::runToEnd)
+        .isInstanceOf(SemelException.class)
+        .hasMessageContaining("offset");
     assertThat(kafka.values("out-" + app)).isEmpty();
   }
 
   @Test
   void aValueBeyondTheChangelogsLimitIsRefusedBeforeAnythingIsClaimed() {
     kafka.createTopic(
-        name + "--" + input + "-changelog", 1, Map.of("cleanup.policy", "compact", "max.message.bytes", "1000"));
+        name + "--" + input + "-changelog",
+        1,
+        Map.of("cleanup.policy", "compact", "max.message.bytes", "1000"));
     kafka.send(changelog, "k".repeat(2_000), "1");
     assertThatThrownBy(this::adopt).hasMessageContaining("max.message.bytes");
 
-    assertThat(kafka.read(name + "-control")).noneMatch(record -> record.key().startsWith("replay/"));
+    assertThat(kafka.read(name + "-control"))
+        .noneMatch(record -> record.key().startsWith("replay/"));
   }
 }

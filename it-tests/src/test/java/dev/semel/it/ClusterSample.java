@@ -97,9 +97,14 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
             return line;
           }
           String[] place = line.key.split(":", -1);
-          return new RecordLine(line.topic, place[0] + ":0:" + counted.apply(place[0], Long.valueOf(place[2])), line.value, line.headers);
+          return new RecordLine(
+              line.topic,
+              place[0] + ":0:" + counted.apply(place[0], Long.valueOf(place[2])),
+              line.value,
+              line.headers);
         });
-    kafka.offsets(group)
+    kafka
+        .offsets(group)
         .forEach(
             (partition, offset) ->
                 sample.offsets.add(
@@ -107,7 +112,15 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
                         partition.topic(),
                         counted.apply(partition.topic(), offset.offset()),
                         REACH
-                            .matcher(REDRIVEN.matcher(offset.metadata()).replaceAll(next -> "redriven=" + counted.apply(group + "--redrive", Long.valueOf(next.group(1)))))
+                            .matcher(
+                                REDRIVEN
+                                    .matcher(offset.metadata())
+                                    .replaceAll(
+                                        next ->
+                                            "redriven="
+                                                + counted.apply(
+                                                    group + "--redrive",
+                                                    Long.valueOf(next.group(1)))))
                             .replaceAll(
                                 reach ->
                                     "changelog="

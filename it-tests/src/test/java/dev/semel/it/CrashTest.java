@@ -1,6 +1,5 @@
 package dev.semel.it;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -11,9 +10,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ledger in real processes, under kill -9. */
 class CrashTest extends ProcessTest {

@@ -1,13 +1,7 @@
 package dev.semel.it;
 
-import java.util.Map;
-import java.util.TreeSet;
-import org.apache.kafka.common.serialization.Deserializer;
-import dev.semel.state.ValueState;
-import java.time.ZoneId;
-import org.apache.kafka.common.serialization.Serializer;
-import org.apache.kafka.common.header.Headers;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.Aggregate;
 import dev.semel.Async;
 import dev.semel.Flow;
@@ -15,21 +9,28 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
+import dev.semel.state.ValueState;
 import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.Serializer;
 
 /**
  * A pipeline with every kind of state and shuffle, and its input. The samples are of this pipeline,
@@ -39,10 +40,12 @@ final class EveryFormat {
   static final String NAME = "sample";
   static final Topic<String, Long> IN = Topic.json("numbers", Long.class);
   static final Topic<String, String> OUT = Topic.json("rows", String.class);
-  
+
   static final long SLOW = 9;
 
-  /** A retry and a timer are due so long after a sample was written, and so at once when it is read. */
+  /**
+   * A retry and a timer are due so long after a sample was written, and so at once when it is read.
+   */
   static final Duration WAIT = Duration.ofMinutes(1);
 
   private static final long FIRST_MILLIS = 1_704_067_200_000L;
@@ -61,7 +64,9 @@ final class EveryFormat {
   enum Version {
     /** It has states that the next renames, migrates and drops, and fails on one more number. */
     FIRST,
-    /** Some records and firings are dead letters, one waits for a retry, and one call never ends. */
+    /**
+     * Some records and firings are dead letters, one waits for a retry, and one call never ends.
+     */
     STORED,
     MENDED
   }
@@ -149,7 +154,9 @@ final class EveryFormat {
             },
             (timer, context) ->
                 context.emit(
-                    unless(broken && timer.millis() == FIRST_MILLIS + 9_000, timer.inEventTime() ? timer.millis() : 0))));
+                    unless(
+                        broken && timer.millis() == FIRST_MILLIS + 9_000,
+                        timer.inEventTime() ? timer.millis() : 0))));
     show.accept("changed", changedStates(pipeline, keyed, version));
     show.accept(
         "expiring",
@@ -161,11 +168,16 @@ final class EveryFormat {
                 EveryFormat::swap));
     show.accept(
         "headers",
-        keyed.mapWithState(State.value("headers", Serdes.serdeFrom(new HeaderSerde(), new HeaderSerde()), -1L), EveryFormat::swap));
+        keyed.mapWithState(
+            State.value("headers", Serdes.serdeFrom(new HeaderSerde(), new HeaderSerde()), -1L),
+            EveryFormat::swap));
     show.accept(
         "day",
         keyed
-            .window("days", Windows.days(ZoneId.of("Asia/Tokyo")), Aggregate.<Long>allGreatest(n -> n % 6, Serdes.Long()))
+            .window(
+                "days",
+                Windows.days(ZoneId.of("Asia/Tokyo")),
+                Aggregate.<Long>allGreatest(n -> n % 6, Serdes.Long()))
             .map(day -> day.start() + " " + new TreeSet<>(day.value())));
     show.accept(
         "short",
@@ -181,8 +193,15 @@ final class EveryFormat {
             .map(n -> n % 5 == 0 ? null : n)
             .shuffle(Topic.json("odd", Long.class))
             .messages()
-            .map(message -> message.value() + " " + new String(message.headers().lastHeader("own").value(), UTF_8))
-            .aggregate("odd", Aggregate.<String, String>of(Serdes.String(), "", (before, text) -> before.length() + " " + text)));
+            .map(
+                message ->
+                    message.value()
+                        + " "
+                        + new String(message.headers().lastHeader("own").value(), UTF_8))
+            .aggregate(
+                "odd",
+                Aggregate.<String, String>of(
+                    Serdes.String(), "", (before, text) -> before.length() + " " + text)));
     show.accept(
         "retry",
         via.apply("retries")
@@ -192,8 +211,9 @@ final class EveryFormat {
         "hopping",
         via.apply("frames")
             .window("hopping", Windows.hopping(TEN, Duration.ofSeconds(2)), summary)
-.map(window -> unless(broken && startsAt(window, 2), row(window))));
- show.accept("session",
+            .map(window -> unless(broken && startsAt(window, 2), row(window))));
+    show.accept(
+        "session",
         via.apply("gaps").window("sessions", Windows.sessions(TEN), summary).map(EveryFormat::row));
     var left = via.apply("left");
     var right = via.apply("right").filter(n -> n % 4 == 0);
@@ -203,13 +223,24 @@ final class EveryFormat {
             right,
             Join.within("within", Duration.ofSeconds(3), Duration.ofSeconds(6)),
             (one, other) -> one + " " + other));
-    show.accept("as-of", left.join(right, Join.asOf("as-of"), (one, other) -> unless(broken && one == 13, one + " " + other)));
+    show.accept(
+        "as-of",
+        left.join(
+            right,
+            Join.asOf("as-of"),
+            (one, other) -> unless(broken && one == 13, one + " " + other)));
     // Values of this size go to buckets, and a second one to an overflow cell.
     Function<Flow<String, Long>, Flow<String, String>> large =
-        flow -> flow.filter(n -> n % 6 == 0).map(n -> n + " ".repeat(2_100)).withSerde(Serdes.String());
+        flow ->
+            flow.filter(n -> n % 6 == 0).map(n -> n + " ".repeat(2_100)).withSerde(Serdes.String());
     show.accept(
         "large",
-        large.apply(left).join(large.apply(right), Join.within("large", TEN.multipliedBy(2), TEN), (one, other) -> one.strip() + " " + other.strip()));
+        large
+            .apply(left)
+            .join(
+                large.apply(right),
+                Join.within("large", TEN.multipliedBy(2), TEN),
+                (one, other) -> one.strip() + " " + other.strip()));
     show.accept("ever", left.join(right, Join.ever("ever"), (one, other) -> one + " " + other));
     show.accept(
         "call",
@@ -220,7 +251,8 @@ final class EveryFormat {
                 call ->
                     broken && call.value() == SLOW
                         ? new CompletableFuture<Long>()
-                        : CompletableFuture.completedFuture(unless(broken && call.value() == 11, -call.value()))));
+                        : CompletableFuture.completedFuture(
+                            unless(broken && call.value() == 11, -call.value()))));
     return pipeline;
   }
 
@@ -231,7 +263,8 @@ final class EveryFormat {
   }
 
   /** One key has no number for a long time, so its stored sum is never migrated. */
-  private static Flow<String, String> changedStates(Pipeline pipeline, Flow<String, Long> numbers, Version version) {
+  private static Flow<String, String> changedStates(
+      Pipeline pipeline, Flow<String, Long> numbers, Version version) {
     boolean first = version == Version.FIRST;
     var some = numbers.filter(n -> n % 3 != 2 || n < 10 || n >= 30);
     Flow<String, Long> sums;
@@ -256,7 +289,8 @@ final class EveryFormat {
               });
     }
     return sums.mapWithState(
-        State.json(first ? "misnamed" : "renamed", Long.class, -1L), (sum, last) -> sum + " " + swap(sum, last));
+        State.json(first ? "misnamed" : "renamed", Long.class, -1L),
+        (sum, last) -> sum + " " + swap(sum, last));
   }
 
   private static Total total(long sum) {

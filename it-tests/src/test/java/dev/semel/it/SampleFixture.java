@@ -1,43 +1,24 @@
 package dev.semel.it;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.semel.Running;
 import dev.semel.Semel;
-import dev.semel.SemelException;
-import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.store.RocksStores;
-import dev.semel.internal.store.Store;
-import dev.semel.testing.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs {@link EveryFormat} on a broker of its own, since its names are fixed. */
 @Timeout(180)
 abstract class SampleFixture {
-  static final Path SAMPLES =
-      SemelProcess.ROOT.resolve("it-tests/src/test/resources/formats");
+  static final Path SAMPLES = SemelProcess.ROOT.resolve("it-tests/src/test/resources/formats");
   static final TaskId STORED_TASK = new TaskId("keyed", 0);
 
   @TempDir Path scratch;
@@ -67,7 +48,8 @@ abstract class SampleFixture {
 
   SemelProcess redrive() {
     return SemelProcess.start(
-        scratch, List.of("redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers()));
+        scratch,
+        List.of("redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers()));
   }
 
   void send(long from, long toExclusive) {
@@ -85,14 +67,17 @@ abstract class SampleFixture {
   }
 
   /** Leaves out the files that RocksDB does not need, which name the machine's paths. */
-static void copy(Path from, Path to) throws IOException {
+  static void copy(Path from, Path to) throws IOException {
     try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.filter(Files::isRegularFile).filter(file -> !file.getFileName().toString().matches("LOG|LOCK|OPTIONS.*")).toList()) {
+      for (Path file :
+          files
+              .filter(Files::isRegularFile)
+              .filter(file -> !file.getFileName().toString().matches("LOG|LOCK|OPTIONS.*"))
+              .toList()) {
         Path target = to.resolve(from.relativize(file));
         Files.createDirectories(target.getParent());
         Files.copy(file, target);
       }
     }
   }
-
 }

@@ -1,38 +1,14 @@
 package dev.semel.it;
 
-import dev.semel.it.EveryFormat.Version;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Running;
-import dev.semel.Semel;
-import dev.semel.SemelException;
-import dev.semel.internal.model.Changes;
-import dev.semel.internal.model.TaskId;
-import dev.semel.internal.store.RocksStores;
-import dev.semel.internal.store.Store;
-import dev.semel.testing.Simulation;
-import java.io.IOException;
+import dev.semel.it.EveryFormat.Version;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Writes the sample that {@code -Dsemel.sample} names. By its name, no build runs it unasked. */
 class SampleWriter extends SampleFixture {
@@ -66,11 +42,18 @@ class SampleWriter extends SampleFixture {
     early
         .offsets()
         .replaceAll(
-            line -> line.topic().equals(EveryFormat.IN.name()) ? late.offsets().stream().filter(later -> later.topic().equals(line.topic())).findFirst().orElseThrow() : line);
+            line ->
+                line.topic().equals(EveryFormat.IN.name())
+                    ? late.offsets().stream()
+                        .filter(later -> later.topic().equals(line.topic()))
+                        .findFirst()
+                        .orElseThrow()
+                    : line);
     Files.writeString(directory.resolve("cluster.json"), early.format());
   }
 
-  private ClusterSample runUpTo(Version version, long from, long toExclusive) throws InterruptedException {
+  private ClusterSample runUpTo(Version version, long from, long toExclusive)
+      throws InterruptedException {
     send(from, toExclusive);
     try (Running running = start(version, false)) {
       PipelineTest.eventually(

@@ -1,36 +1,25 @@
 package dev.semel.it;
 
-import java.time.Instant;
-import dev.semel.it.EveryFormat.Version;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Running;
-import dev.semel.Semel;
 import dev.semel.SemelException;
 import dev.semel.internal.model.Changes;
-import dev.semel.internal.model.TaskId;
 import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.Store;
+import dev.semel.it.EveryFormat.Version;
 import dev.semel.testing.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -64,7 +53,11 @@ class StoredFormatsTest extends SampleFixture {
     EveryFormat.input(0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
     assertThat(kafka.read(EveryFormat.OUT.name()).stream().map(row -> row.key() + row.value()))
         .containsExactlyInAnyOrderElementsOf(
-            unbroken.advance(EveryFormat.WAIT.multipliedBy(2)).endInput().records(EveryFormat.OUT).stream()
+            unbroken
+                .advance(EveryFormat.WAIT.multipliedBy(2))
+                .endInput()
+                .records(EveryFormat.OUT)
+                .stream()
                 .map(row -> row.key() + '"' + row.value() + '"')
                 .toList());
     assertThat(scratch.resolve("state/sample/identity"))
@@ -88,9 +81,13 @@ class StoredFormatsTest extends SampleFixture {
               new ClusterSample.TopicLine(
                   changelog, store.checkpoint().changelogId().toString(), true));
       assertThat(store.checkpoint().nextOffset())
-          .isBetween((long) logged.size(), 2 * sample.records().stream().filter(line -> line.topic().equals(changelog)).count());
-      assertThat(Instant.ofEpochMilli(store.checkpoint().caughtUpMillis())).isBetween(Instant.parse("2026-01-01T00:00:00Z"), Instant.parse("2126-01-01T00:00:00Z"));
-      assertThat(IntStream.range(0, entries.size())
+          .isBetween(
+              (long) logged.size(),
+              2 * sample.records().stream().filter(line -> line.topic().equals(changelog)).count());
+      assertThat(Instant.ofEpochMilli(store.checkpoint().caughtUpMillis()))
+          .isBetween(Instant.parse("2026-01-01T00:00:00Z"), Instant.parse("2126-01-01T00:00:00Z"));
+      assertThat(
+              IntStream.range(0, entries.size())
                   .boxed()
                   .collect(
                       Collectors.toMap(
@@ -112,7 +109,8 @@ class StoredFormatsTest extends SampleFixture {
       sample-control;  (format\\\\":)1;                         $1127
       state directory; format=1;                               format=127
       """)
-  void aNewerFormatStopsThePipelineAndIsNoDeadLetter(String subject, String present, String newer) throws Exception {
+  void aNewerFormatStopsThePipelineAndIsNoDeadLetter(String subject, String present, String newer)
+      throws Exception {
     ClusterSample sample =
         ClusterSample.parse(
             Files.readString(SAMPLES.resolve("1/cluster.json")).replaceAll(present, newer));
@@ -128,8 +126,13 @@ class StoredFormatsTest extends SampleFixture {
               }
             })
         .isInstanceOf(SemelException.class)
-        .hasMessageContainingAll(subject, "written by a newer Semel, in format 127", "Run the newer version");
-    assertThat(kafka.values("sample-dead-letters")).hasSameSizeAs(sample.records().stream().filter(line -> line.topic().equals("sample-dead-letters")).toList());
+        .hasMessageContainingAll(
+            subject, "written by a newer Semel, in format 127", "Run the newer version");
+    assertThat(kafka.values("sample-dead-letters"))
+        .hasSameSizeAs(
+            sample.records().stream()
+                .filter(line -> line.topic().equals("sample-dead-letters"))
+                .toList());
   }
 
   @Test
@@ -139,8 +142,6 @@ class StoredFormatsTest extends SampleFixture {
                 .replace("\"semel.format\",\"1\"", "\"semel.format\",\"127\""))
         .load(kafka, EveryFormat.NAME);
 
-    assertThat(redrive().fails())
-        .contains("written by a newer Semel, in format 127");
+    assertThat(redrive().fails()).contains("written by a newer Semel, in format 127");
   }
-
 }

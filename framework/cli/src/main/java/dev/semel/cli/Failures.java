@@ -1,10 +1,10 @@
 package dev.semel.cli;
 
-import dev.semel.internal.model.CauseChain;
 import dev.semel.BadRecordException;
 import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
 import dev.semel.cli.text.Printable;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.Fault;
 import java.io.PrintWriter;
 import java.util.Arrays;

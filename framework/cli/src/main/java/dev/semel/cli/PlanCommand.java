@@ -1,8 +1,8 @@
 package dev.semel.cli;
 
-import dev.semel.internal.control.Upgrader;
 import dev.semel.cli.text.Printable;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Upgrader;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
 import java.util.List;

@@ -1,11 +1,10 @@
 package dev.semel.cli;
 
-import dev.semel.internal.model.BadRecords;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.internal.model.BadRecords;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

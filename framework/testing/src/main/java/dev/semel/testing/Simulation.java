@@ -105,12 +105,14 @@ public final class Simulation {
    * Sends a record to an input, in the partition that Kafka would pick. Its timestamp is the start
    * of 2025, in UTC, plus all that was given to {@link #advance}.
    */
-  public <K, V extends @Nullable Object> Simulation send(Topic<K, V> topic, @Nullable K key, @Nullable V value) {
+  public <K, V extends @Nullable Object> Simulation send(
+      Topic<K, V> topic, @Nullable K key, @Nullable V value) {
     return send(topic, new ProducerRecord<>(topic.name(), key, value));
   }
 
   /** Sends a record with headers, or with a partition or a timestamp of its own. */
-  public <K, V extends @Nullable Object> Simulation send(Topic<K, V> topic, ProducerRecord<K, V> record) {
+  public <K, V extends @Nullable Object> Simulation send(
+      Topic<K, V> topic, ProducerRecord<K, V> record) {
     Simulator running = simulator();
     if (!record.topic().equals(topic.name())) {
       throw new IllegalArgumentException(

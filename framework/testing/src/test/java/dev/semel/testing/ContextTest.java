@@ -1,10 +1,12 @@
 package dev.semel.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Pipeline;
+import dev.semel.Topic;
 import dev.semel.window.EventTime;
 import org.junit.jupiter.api.Test;
-import dev.semel.Topic;
-import dev.semel.Pipeline;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ContextTest {
   @Test
   void aProcessorAndItsTimersKnowTheKey() {
@@ -22,7 +24,8 @@ class ContextTest {
             (timer, context) -> context.emit("timer of " + context.key()))
         .write(out);
 
-    var simulation = Simulation.withoutFaults().start(pipeline).send(in, "a", 1L).send(in, "b", 2L).endInput();
+    var simulation =
+        Simulation.withoutFaults().start(pipeline).send(in, "a", 1L).send(in, "b", 2L).endInput();
 
     assertThat(simulation.values(out, "a")).containsExactly("record of a", "timer of a");
     assertThat(simulation.values(out, "b")).containsExactly("record of b", "timer of b");

@@ -1,8 +1,5 @@
 package dev.semel.testing;
 
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,6 +23,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -33,6 +32,7 @@ import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serdes;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -102,7 +102,8 @@ class FailureTest {
 
   @Test
   void aPolicyIsForOneTypeOfFailure() {
-    assertThatThrownBy(() -> OnFailure.stop().when(IOException.class).when(ArithmeticException.class))
+    assertThatThrownBy(
+            () -> OnFailure.stop().when(IOException.class).when(ArithmeticException.class))
         .hasMessageContaining("is for java.io.IOException already");
   }
 
@@ -112,14 +113,16 @@ class FailureTest {
     var keys = Topic.json("keys", String.class);
     pipeline
         .read(IN)
-        .mapAsync(Async.named("ask"), call -> CompletableFuture.completedFuture(call.idempotencyKey()))
+        .mapAsync(
+            Async.named("ask"), call -> CompletableFuture.completedFuture(call.idempotencyKey()))
         .write(keys);
     Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
     send(simulation, 7, 7);
     var topicId = Insider.simulator(simulation).kafka().create("in", 1, Map.of()).id();
 
     assertThat(simulation.values(keys, "k").get(1))
-        .isEqualTo(UUID.nameUUIDFromBytes(("job ask 0:" + topicId + ":0:1#1").getBytes(UTF_8)).toString());
+        .isEqualTo(
+            UUID.nameUUIDFromBytes(("job ask 0:" + topicId + ":0:1#1").getBytes(UTF_8)).toString());
   }
 
   @SimulatedTest(faultSchedules = 5)

@@ -1,8 +1,6 @@
 package dev.semel.cli.text;
 
 import dev.semel.internal.model.CauseChain;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Words an exception with its causes, where Kafka's clients keep the useful part. */
 public final class Causes {

@@ -1,12 +1,12 @@
 package dev.semel.cli.topic;
 
-import dev.semel.internal.model.CauseChain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.SemelException;
 import dev.semel.cli.file.DataFile;
 import dev.semel.cli.file.ReadOptions;
 import dev.semel.cli.text.Causes;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.settings.Client;
 import dev.semel.internal.settings.Settings;
 import java.nio.file.Path;

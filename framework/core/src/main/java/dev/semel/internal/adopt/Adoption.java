@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.control.Deployment;
-import dev.semel.internal.control.Registry;
 import dev.semel.internal.control.Shuffles;
 import dev.semel.internal.control.Takeover;
 import dev.semel.internal.kafka.Administration;
@@ -19,7 +18,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -29,8 +27,8 @@ import org.apache.kafka.common.TopicPartition;
  * Copies a stopped Kafka Streams application's offsets and key-value stores to a pipeline that has
  * never run. Making one checks and plans, and writes nothing.
  *
- * <p>The copy is not one transaction, since a store may be too large for one. Instead no worker starts
- * until it is whole, and it counts only if the application is then still as it was before.
+ * <p>The copy is not one transaction, since a store may be too large for one. Instead no worker
+ * starts until it is whole, and it counts only if the application is then still as it was before.
  */
 public final class Adoption {
   /**
@@ -53,7 +51,7 @@ public final class Adoption {
   private final Request request;
   private final Connection connection;
   private final Administration cluster;
-  
+
   private final StreamsApplication application;
   private final List<Start> starts = new ArrayList<>();
   private final List<StoreCopy> copies = new ArrayList<>();
@@ -174,7 +172,8 @@ public final class Adoption {
       }
     }
     for (String topic : lineage.tables()) {
-      if (starts.stream().anyMatch(start -> start.adopted && start.partition.topic().equals(topic))) {
+      if (starts.stream()
+          .anyMatch(start -> start.adopted && start.partition.topic().equals(topic))) {
         throw new SemelException(
             "The topic %s fills the table of a join, which would lack every row before the application's offset. Add --reread %1$s."
                 .formatted(topic));

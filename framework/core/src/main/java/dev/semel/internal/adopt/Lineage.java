@@ -1,17 +1,19 @@
 package dev.semel.internal.adopt;
 
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.TreeSet;
-import dev.semel.internal.time.JoinSpec;
-import dev.semel.internal.plan.Step;
-import dev.semel.internal.plan.Plan;
-import java.util.HashMap;
-import java.util.Set;
-import dev.semel.internal.state.StateSpec;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Step;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.time.JoinSpec;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Tells which of a pipeline's sources feed what, through any shuffles. */
 final class Lineage {
   private static final String AS_OF = new JoinSpec.AsOf("").kind();

@@ -1,8 +1,5 @@
 package dev.semel.internal.adopt;
 
-import java.util.Arrays;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -10,8 +7,8 @@ import dev.semel.internal.admin.Connection;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
-import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
@@ -24,11 +21,13 @@ import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +95,8 @@ final class StoreCopy {
   private void noteLargest(Changes changes) {
     for (int i = 0; i < changes.size(); i++) {
       byte[] value = changes.value(i);
-      largestBytes = Math.max(largestBytes, changes.key(i).length + (value == null ? 0 : value.length));
+      largestBytes =
+          Math.max(largestBytes, changes.key(i).length + (value == null ? 0 : value.length));
     }
   }
 
@@ -125,7 +125,11 @@ final class StoreCopy {
   }
 
   private void translate(
-      Connection connection, int stateId, TopicRules rules, int tasks, BiConsumer<Integer, Changes> target) {
+      Connection connection,
+      int stateId,
+      TopicRules rules,
+      int tasks,
+      BiConsumer<Integer, Changes> target) {
     Map<List<Object>, SemelException> unfit = new LinkedHashMap<>();
     connection.read(
         log.partitions(),
@@ -140,7 +144,8 @@ final class StoreCopy {
               rules.checkSize("it", storedKey, value, Item.NO_HEADERS);
               byTask
                   .computeIfAbsent(
-                      taskOf(key, batch.partition().partition(), tasks), task -> new Changes(batch.size()))
+                      taskOf(key, batch.partition().partition(), tasks),
+                      task -> new Changes(batch.size()))
                   .add(storedKey, value);
               unfit.remove(place);
             } catch (Rejection e) {

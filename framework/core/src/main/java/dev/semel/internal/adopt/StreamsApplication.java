@@ -1,7 +1,5 @@
 package dev.semel.internal.adopt;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.kafka.Administration;
@@ -12,6 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -28,7 +28,9 @@ record StreamsApplication(
     Map<TopicPartition, Long> changelogEnds) {
   private static final String CHANGELOG = "-changelog";
 
-  /** What follows the id in a repartition topic, or in that of a named or unnamed foreign-key join. */
+  /**
+   * What follows the id in a repartition topic, or in that of a named or unnamed foreign-key join.
+   */
   private static final Pattern REPARTITION =
       Pattern.compile(
           "(.+?)-(repartition|subscription-(registration|response)-topic|SUBSCRIPTION-(REGISTRATION|RESPONSE)-\\d+-topic)");
@@ -66,7 +68,7 @@ record StreamsApplication(
         .forEach(
             (topic, info) -> {
               Matcher repartition = REPARTITION.matcher(topic.substring(id.length() + 1));
- if (repartition.matches()) {
+              if (repartition.matches()) {
                 List<TopicPartition> partitions = info.partitionsOf(topic);
                 // One that the group reads is this application's, whatever was skipped.
                 if (!skipped.contains(repartition.group(1))

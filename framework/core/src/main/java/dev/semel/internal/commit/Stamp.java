@@ -1,7 +1,6 @@
 package dev.semel.internal.commit;
 
 import dev.semel.internal.model.Formats;
-import dev.semel.SemelException;
 import dev.semel.internal.model.TimeStatus;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -127,7 +126,8 @@ public record Stamp(
   public static @Nullable Stamp decode(String metadata) {
     Matcher format = ANY_FORMAT.matcher(metadata);
     if (format.matches()) {
-      Formats.checkKnown("The metadata of the group's offsets", Integer.parseInt(format.group(1)), FORMAT);
+      Formats.checkKnown(
+          "The metadata of the group's offsets", Integer.parseInt(format.group(1)), FORMAT);
     }
     Matcher fields = FIELDS.matcher(metadata);
     return fields.matches()

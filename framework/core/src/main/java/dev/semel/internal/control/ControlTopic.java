@@ -1,6 +1,5 @@
 package dev.semel.internal.control;
 
-import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Formats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

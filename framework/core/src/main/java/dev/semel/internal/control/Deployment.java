@@ -7,23 +7,17 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A plan as it stands in one cluster: its topics exist, are the ones that it has always had, and
@@ -76,7 +70,8 @@ public final class Deployment {
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
-        changelogs.put(stage.name(), provisioning.changelog(stage, tasks(stage.name()), maxRecordBytes));
+        changelogs.put(
+            stage.name(), provisioning.changelog(stage, tasks(stage.name()), maxRecordBytes));
       }
       stage.outputs().forEach(topic -> outputs.prepare(topic, tasks(stage.name())));
     }

@@ -1,13 +1,12 @@
 package dev.semel.internal.control;
 
-import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.RangeReader;
-import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.plan.Outline;

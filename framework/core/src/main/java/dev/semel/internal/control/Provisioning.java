@@ -2,26 +2,19 @@ package dev.semel.internal.control;
 
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
-import dev.semel.internal.kafka.ControlLog;
-import dev.semel.internal.model.TaskId;
-import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +51,9 @@ final class Provisioning {
     this.known = known;
   }
 
-  /** Reads the control topic, which it may create, and returns the group's members from before that. */
+  /**
+   * Reads the control topic, which it may create, and returns the group's members from before that.
+   */
   Collection<String> begin() {
     List<String> names = known.names();
     names.add(plan.controlTopic());

@@ -1,33 +1,21 @@
 package dev.semel.internal.control;
 
-import dev.semel.SemelException;
-import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
-import dev.semel.internal.plan.Plan;
-import dev.semel.internal.settings.Identity;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * What a pipeline's control topic says to those who run none of its code, and of its instances.
  * Thread-safe.
  */
 public final class Registry {
-  
+
   private static final String PLAN = "plan";
   private static final String INSTANCE = "instance/";
 
@@ -103,5 +91,4 @@ public final class Registry {
   public Map<Integer, Long> outdatedDeadLetters(Uuid topicId) {
     return new Replays(control).outdatedDeadLetters(topicId);
   }
-
 }

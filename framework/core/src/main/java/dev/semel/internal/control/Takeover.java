@@ -62,10 +62,11 @@ public final class Takeover {
   }
 
   /**
-   * Checks as {@link #checkPossible} does, and deletes what an interrupted one has written, since the
-   * original may have gone on meanwhile. The control topic goes last.
+   * Checks as {@link #checkPossible} does, and deletes what an interrupted one has written, since
+   * the original may have gone on meanwhile. The control topic goes last.
    */
-  public static void clearInterrupted(String pipeline, Optional<Registry> deployed, Administration cluster) {
+  public static void clearInterrupted(
+      String pipeline, Optional<Registry> deployed, Administration cluster) {
     checkPossible(pipeline, deployed, cluster);
     if (interrupted(deployed, cluster)) {
       Registry registry = deployed.orElseThrow();
@@ -121,7 +122,9 @@ public final class Takeover {
     cluster.setOffsets(stamped);
     // If they expire before the first start, that must not read the inputs again.
     ControlTopic control = deployment.registry().control;
-    offsets.keySet().forEach(input -> control.set(KnownTopics.committedFlag(input), ControlTopic.newValue()));
+    offsets
+        .keySet()
+        .forEach(input -> control.set(KnownTopics.committedFlag(input), ControlTopic.newValue()));
     replays.end();
   }
 }

@@ -1,10 +1,9 @@
 package dev.semel.internal.failure;
 
-import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Origin;
-import dev.semel.SemelException;
+import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TimeStatus;
@@ -133,7 +132,9 @@ public record DeadLetter(
     }
     try {
       Formats.checkKnown(
-          "The dead letter at " + batch.origin(index), Integer.parseInt(fields.getOrDefault("format", "")), FORMAT);
+          "The dead letter at " + batch.origin(index),
+          Integer.parseInt(fields.getOrDefault("format", "")),
+          FORMAT);
       return of(fields, key, batch.value(index), Arrays.copyOf(headers, own));
     } catch (NumberFormatException e) {
       return null;

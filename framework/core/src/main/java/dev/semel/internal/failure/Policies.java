@@ -4,7 +4,6 @@ import dev.semel.internal.model.CauseChain;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline's rules for failures. Immutable.
@@ -17,8 +16,6 @@ public record Policies(
     List<Rule> ofPipeline, Map<Integer, List<Rule>> ofSteps, double deadShare, int deadBurst) {
   /** Stands for no ceiling on dead letters. */
   public static final int ANY_BURST = Integer.MAX_VALUE;
-
-  
 
   public Rule ruleFor(int step, Throwable failure) {
     for (List<Rule> rules : List.of(ofSteps.getOrDefault(step, List.of()), ofPipeline)) {

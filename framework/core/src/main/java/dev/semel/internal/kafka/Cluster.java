@@ -1,9 +1,9 @@
 package dev.semel.internal.kafka;
 
-import java.util.Objects;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -22,9 +22,11 @@ public interface Cluster {
     }
 
     /** Returns all partitions of the named topics, each of which must be among {@code topics}. */
-    public static List<TopicPartition> partitionsOf(Collection<String> names, Map<String, TopicInfo> topics) {
+    public static List<TopicPartition> partitionsOf(
+        Collection<String> names, Map<String, TopicInfo> topics) {
       return names.stream()
-          .flatMap(name -> Objects.requireNonNull(topics.get(name), name).partitionsOf(name).stream())
+          .flatMap(
+              name -> Objects.requireNonNull(topics.get(name), name).partitionsOf(name).stream())
           .toList();
     }
   }

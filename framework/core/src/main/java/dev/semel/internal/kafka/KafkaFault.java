@@ -3,7 +3,6 @@ package dev.semel.internal.kafka;
 import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Fault;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CommitFailedException;

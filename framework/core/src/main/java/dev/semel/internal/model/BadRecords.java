@@ -1,16 +1,23 @@
 package dev.semel.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import java.lang.invoke.MethodHandles;
-import dev.semel.BadRecordException;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /** Lets the runtime make a {@link BadRecordException}, whose constructor is not for authors. */
 public final class BadRecords {
   /** That constructor. */
   @FunctionalInterface
   public interface Maker {
-    BadRecordException make(String message, @Nullable Origin origin, String step, boolean thrownByUserCode, Throwable cause);
+    BadRecordException make(
+        String message,
+        @Nullable Origin origin,
+        String step,
+        boolean thrownByUserCode,
+        Throwable cause);
   }
 
   private static volatile @Nullable Maker installed;
@@ -18,7 +25,9 @@ public final class BadRecords {
   private BadRecords() {}
 
   /** Called as the exception's class initialises. */
-  public static void install(Maker maker) { installed = maker; }
+  public static void install(Maker maker) {
+    installed = maker;
+  }
 
   public static Maker maker() {
     try {

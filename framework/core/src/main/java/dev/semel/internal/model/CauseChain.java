@@ -1,8 +1,9 @@
 package dev.semel.internal.model;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
+
 /** Follows an exception to its causes. */
 public final class CauseChain {
   /** Also ends a chain that loops. */

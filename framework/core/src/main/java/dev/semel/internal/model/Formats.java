@@ -1,11 +1,14 @@
 package dev.semel.internal.model;
 
 import dev.semel.SemelException;
+
 /** Words the refusal of what a later release has stored. */
 public final class Formats {
   private Formats() {}
 
-  /** Throws if {@code found} is beyond the {@code known} format. {@code subject} starts a sentence. */
+  /**
+   * Throws if {@code found} is beyond the {@code known} format. {@code subject} starts a sentence.
+   */
   public static void checkKnown(String subject, int found, int known) {
     if (found > known) {
       throw new SemelException(newer(subject, found) + ". Run the newer version.");
@@ -14,7 +17,8 @@ public final class Formats {
 
   /** Returns the same for a record that has met such a format. No policy applies to it. */
   public static Rejection unknown(String subject, byte found) {
-    return new Rejection(newer(subject, Byte.toUnsignedInt(found)) + ", or is damaged. Run the newer version")
+    return new Rejection(
+            newer(subject, Byte.toUnsignedInt(found)) + ", or is damaged. Run the newer version")
         .within(Rejection.Scope.NO_POLICY);
   }
 

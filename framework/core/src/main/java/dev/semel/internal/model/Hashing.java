@@ -3,7 +3,6 @@ package dev.semel.internal.model;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import org.apache.kafka.common.utils.Utils;
 
 /** A quick hash of bytes for tables in memory. Nothing stored depends on it. */
 public final class Hashing {

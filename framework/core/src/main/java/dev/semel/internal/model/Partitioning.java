@@ -1,6 +1,7 @@
 package dev.semel.internal.model;
 
 import org.apache.kafka.common.utils.Utils;
+
 /** Where a key goes. Shuffles and the state behind them depend on it, so it can never change. */
 public final class Partitioning {
   private Partitioning() {}

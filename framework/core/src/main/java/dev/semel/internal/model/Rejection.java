@@ -22,7 +22,8 @@ public final class Rejection extends RuntimeException {
 
   /** Returns the cause for a misuse of the API, which every record would meet alike. */
   public static Rejection ofMistake() {
-    return new Rejection("No policy applies to a mistake in the pipeline's code").within(Scope.NO_POLICY);
+    return new Rejection("No policy applies to a mistake in the pipeline's code")
+        .within(Scope.NO_POLICY);
   }
 
   public Rejection within(Scope narrower) {

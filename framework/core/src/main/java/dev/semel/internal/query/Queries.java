@@ -1,12 +1,11 @@
 package dev.semel.internal.query;
 
-import dev.semel.internal.model.Partitioning;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
 import dev.semel.internal.model.Changes;
-import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TopicSpec;

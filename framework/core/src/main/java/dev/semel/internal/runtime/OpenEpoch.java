@@ -1,12 +1,11 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.model.CauseChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import dev.semel.SemelException;
-import dev.semel.internal.failure.Policies;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.InputBatch;

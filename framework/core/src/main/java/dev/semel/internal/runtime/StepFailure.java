@@ -1,8 +1,8 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.model.BadRecords;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.internal.model.BadRecords;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Alarms;
@@ -82,12 +82,13 @@ final class StepFailure extends Exception {
   }
 
   private BadRecordException report(String subject, @Nullable Origin origin, String outcome) {
-    return BadRecords.maker().make(
-        "%s failed in the step '%s': %s. %s"
-            .formatted(subject, step, reason().replaceFirst("\\.$", ""), outcome),
-        origin,
-        step,
-        !(thrown() instanceof Rejection),
-        root());
+    return BadRecords.maker()
+        .make(
+            "%s failed in the step '%s': %s. %s"
+                .formatted(subject, step, reason().replaceFirst("\\.$", ""), outcome),
+            origin,
+            step,
+            !(thrown() instanceof Rejection),
+            root());
   }
 }

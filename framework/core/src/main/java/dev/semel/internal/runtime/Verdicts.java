@@ -1,12 +1,11 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.model.CauseChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.failure.DeadLetter;
-import dev.semel.internal.failure.Policies;
 import dev.semel.internal.failure.Rule;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;

@@ -1,8 +1,8 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.model.BadRecords;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.internal.model.BadRecords;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -81,13 +81,14 @@ final class Watchdog {
     String step = spell.chain.nameOf(pulse.cursor.step());
     Exception where = new Exception("The processing thread is stuck here");
     where.setStackTrace(stack.get());
-    return BadRecords.maker().make(
-        ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
-                + " Nothing of that is committed. Make the step return, or raise the limit.")
-            .formatted(step, subjectOf(origin), limit.toMillis()),
-        origin,
-        step,
-        true,
-        where);
+    return BadRecords.maker()
+        .make(
+            ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
+                    + " Nothing of that is committed. Make the step return, or raise the limit.")
+                .formatted(step, subjectOf(origin), limit.toMillis()),
+            origin,
+            step,
+            true,
+            where);
   }
 }

@@ -48,8 +48,13 @@ final class Envelope {
     if (value != null && value.length > 0 && value[0] > FORMAT) {
       throw Formats.unknown("the shuffle's record", value[0]);
     }
-    if (value == null || value.length < HEADER_BYTES || value[0] != FORMAT || value[1] < RECORD || value[1] > WATERMARK) {
-      throw new Rejection("it is not a record that Semel writes to a shuffle").within(Rejection.Scope.NO_POLICY);
+    if (value == null
+        || value.length < HEADER_BYTES
+        || value[0] != FORMAT
+        || value[1] < RECORD
+        || value[1] > WATERMARK) {
+      throw new Rejection("it is not a record that Semel writes to a shuffle")
+          .within(Rejection.Scope.NO_POLICY);
     }
     return ByteBuffer.wrap(value).position(1);
   }

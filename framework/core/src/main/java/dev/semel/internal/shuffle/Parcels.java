@@ -1,8 +1,7 @@
 package dev.semel.internal.shuffle;
 
-import dev.semel.internal.model.Partitioning;
-import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Item;

@@ -1,7 +1,6 @@
 package dev.semel.internal.shuffle;
 
 import dev.semel.internal.model.Partitioning;
-import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.operator.Item;
@@ -60,11 +59,6 @@ public final class Sender implements Operator {
   private void send(byte[] key, ByteBuffer envelope, Header[] headers) {
     wiring
         .destination()
-        .write(
-            shuffle,
-            Partitioning.of(key, shuffle.partitions()),
-            key,
-            envelope.array(),
-            headers);
+        .write(shuffle, Partitioning.of(key, shuffle.partitions()), key, envelope.array(), headers);
   }
 }

@@ -1,12 +1,12 @@
 package dev.semel.internal.store;
 
-import dev.semel.internal.model.Formats;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.semel.SemelException;
+import dev.semel.internal.model.Formats;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -66,7 +66,8 @@ public final class StateDirectory implements AutoCloseable {
       String text = Files.readString(file, ISO_8859_1);
       Matcher format = FORMAT_LINE.matcher(text);
       if (format.find()) {
-        Formats.checkKnown("The state directory " + file.getParent(), Integer.parseInt(format.group(1)), FORMAT);
+        Formats.checkKnown(
+            "The state directory " + file.getParent(), Integer.parseInt(format.group(1)), FORMAT);
       }
       Matcher instance = INSTANCE_LINE.matcher(text);
       if (instance.find()) {

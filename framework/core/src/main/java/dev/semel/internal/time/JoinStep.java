@@ -1,9 +1,8 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.model.Partitioning;
 import dev.semel.Origin;
 import dev.semel.internal.model.Fault;
-import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;

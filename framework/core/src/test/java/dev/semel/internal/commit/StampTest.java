@@ -1,17 +1,34 @@
 package dev.semel.internal.commit;
 
-import org.junit.jupiter.api.Test;
-import dev.semel.internal.model.TimeStatus;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.internal.model.TimeStatus;
 import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+
 class StampTest {
   private static final String ID = "AAAAAAAAAAEAAAAAAAAAAg";
 
   @Test
   void everyFieldOfFormatOneIsReadAndAnUnknownOneIsPassedOver() {
-    assertThat(Stamp.decode("semel/1 writer=job:a run=r epoch=3 changelog=" + ID + ":40 time=500,idle,closed,due redriven=6 dead=7000 later=1"))
-        .isEqualTo(new Stamp("job:a", "r", 3, new Uuid(1, 2), 40, new TimeStatus(500, true, true, true), 6, 7000));
-    assertThat(Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due").time())
+    assertThat(
+            Stamp.decode(
+                "semel/1 writer=job:a run=r epoch=3 changelog="
+                    + ID
+                    + ":40 time=500,idle,closed,due redriven=6 dead=7000 later=1"))
+        .isEqualTo(
+            new Stamp(
+                "job:a",
+                "r",
+                3,
+                new Uuid(1, 2),
+                40,
+                new TimeStatus(500, true, true, true),
+                6,
+                7000));
+    assertThat(
+            Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")
+                .time())
         .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true));
   }
 }

@@ -1,22 +1,22 @@
 package dev.semel.internal.sim;
 
-import dev.semel.Pipeline;
-import java.util.List;
-import java.util.ArrayList;
-import dev.semel.internal.settings.Settings;
-import org.apache.kafka.common.header.Header;
-import dev.semel.internal.plan.PlanAccess;
-import java.time.Duration;
-import java.util.Map;
-import dev.semel.internal.settings.ClientSettings;
-import java.util.function.LongConsumer;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Pipeline;
+import dev.semel.internal.plan.PlanAccess;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Settings;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Under the consumer protocol, a commit stalls for longer than its hand-over waits. A third member

@@ -1,12 +1,11 @@
 package dev.semel.internal.sim;
 
-import dev.semel.internal.model.Partitioning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Flow;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
-import dev.semel.internal.model.Hashing;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.sim.world.World;
 import dev.semel.testing.Simulation;
 import dev.semel.window.EventTime;
