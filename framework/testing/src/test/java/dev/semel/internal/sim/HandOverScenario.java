@@ -39,13 +39,14 @@ public final class HandOverScenario implements LongConsumer {
     world.run(Duration.ofSeconds(3));
 
     armed.set(true);
-    for (var log : site.kafka().logs(Scenario.RAW.name())) {
-      log.append(world.millis(), null, new byte[] {'1'}, new Header[0]);
-    }
-    for (String name : List.of("B", "C")) {
-      world.run(Duration.ofSeconds(1));
-      new Host(site, name, 1, (host, process) -> Hazards.NONE).start();
-    }
+    // The last partition is among the first to move.
+    site.kafka()
+        .logs(Scenario.RAW.name())
+        .get(PARTITIONS - 1)
+        .append(world.millis(), null, new byte[] {'1'}, new Header[0]);
+    // By timers, since a run does not return while a thread stalls inside it.
+    world.after(Duration.ofSeconds(1), new Host(site, "B", 1, (host, p) -> Hazards.NONE)::start);
+    world.after(Duration.ofSeconds(2), new Host(site, "C", 1, (host, p) -> Hazards.NONE)::start);
     world.run(Duration.ofSeconds(30));
 
     String run = "Simulation with the seed " + seed + "\n" + world.trace();
@@ -56,7 +57,7 @@ public final class HandOverScenario implements LongConsumer {
                 .mapToInt(log -> Simulator.committed(log).size())
                 .sum())
         .as(run)
-        .isEqualTo(PARTITIONS);
+        .isOne();
   }
 
   private static Site site(World world, List<Throwable> failures) {

@@ -53,7 +53,6 @@ public final class World {
     return START.toEpochMilli() + nanos / 1_000_000;
   }
 
-  /** Returns a number from 0 up to, but not including, {@code bound}. */
   /** Returns the clock that steps see. Only the test moves it, so faults take none of its time. */
   public long pipelineMillis() {
     return pipelineMillis;
@@ -63,6 +62,7 @@ public final class World {
     pipelineMillis += time.toMillis();
   }
 
+  /** Returns a number from 0 up to, but not including, {@code bound}. */
   public int below(int bound) {
     return random.nextInt(bound);
   }
