@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.Aggregate;
 import dev.semel.Async;
 import dev.semel.Flow;
+import dev.semel.Json;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
@@ -246,6 +247,7 @@ final class EveryFormat {
         "call",
         via.apply("calls")
             .map(n -> unless((broken && n == 7) || (version == Version.FIRST && n == 4), n))
+            .withSerde(Json.serde(Long.class))
             .mapAsync(
                 Async.named("call").timeout(Duration.ofHours(1)),
                 call ->

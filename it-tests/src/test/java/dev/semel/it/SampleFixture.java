@@ -72,7 +72,7 @@ abstract class SampleFixture {
       for (Path file :
           files
               .filter(Files::isRegularFile)
-              .filter(file -> !file.getFileName().toString().matches("LOG|LOCK|OPTIONS.*"))
+              .filter(file -> !file.getFileName().toString().matches("LOG.*|LOCK|OPTIONS.*"))
               .toList()) {
         Path target = to.resolve(from.relativize(file));
         Files.createDirectories(target.getParent());
