@@ -126,6 +126,7 @@ class RocksStoresTest {
       assertThat(directory.instanceId()).isEqualTo(id);
     }
     Files.writeString(root.resolve("job/identity"), "format=2\n");
-    assertThatThrownBy(() -> StateDirectory.lock(root, "job")).hasMessageContaining("has format 2");
+    assertThatThrownBy(() -> StateDirectory.lock(root, "job"))
+        .hasMessageContainingAll("The state directory", "written by a newer Semel, in format 2");
   }
 }
