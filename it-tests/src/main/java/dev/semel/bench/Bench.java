@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 
 /**
@@ -55,17 +56,14 @@ public final class Bench {
     }
     System.out.print(Report.table(results));
     System.out.print(assignor + Report.means(results));
-    boolean allMatch = results.stream().allMatch(Result::outputMatches);
-    // A line would pass over a failed point as if it were there.
-    if (options.suite == Suite.LATENCY && allMatch) {
-      System.err.println(
-          "Wrote "
-              + Files.writeString(
-                  options.directory.resolve("latency.svg"), LatencyChart.of(results))
-              + ".");
+    Optional<String> chart =
+        options.suite == Suite.LATENCY ? LatencyChart.of(results) : Optional.empty();
+    if (chart.isPresent()) {
+      Path drawn = Files.writeString(options.directory.resolve("latency.svg"), chart.get());
+      System.err.println("Wrote " + drawn + ".");
     }
     System.err.println("Wrote " + file + ".");
-    return allMatch;
+    return results.stream().allMatch(Result::outputMatches);
   }
 
   /** Runs on Ctrl-C too, when the children may still be writing. */

@@ -3,6 +3,7 @@ package dev.semel.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * Draws latency against offered load as SVG: a panel for each percentile, a line for each engine,
@@ -49,8 +50,11 @@ final class LatencyChart {
                         .reduce(10, Math::max)));
   }
 
-  static String of(List<Result> results) {
-    return new LatencyChart(results).draw();
+  /** Draws nothing if a run failed, since a line would pass over its point as if it were there. */
+  static Optional<String> of(List<Result> results) {
+    return results.stream().allMatch(Result::outputMatches)
+        ? Optional.of(new LatencyChart(results).draw())
+        : Optional.empty();
   }
 
   private static double loadOf(Result result) {

@@ -75,7 +75,7 @@ class ReportTest {
   }
 
   @Test
-  void theChartHasAPointForEachPercentileOfEachRunThatWasRight() {
+  void theChartHasAPointForEachPercentileUnlessARunFailed() {
     Outcome run =
         new Outcome(
             Map.of(
@@ -89,12 +89,12 @@ class ReportTest {
                 100.0),
             Optional.empty());
 
-    String svg =
-        LatencyChart.of(
-            List.of(
-                new Result("latency-5k", Engine.SEMEL, 1, List.of(run), Map.of()),
-                new Result("latency-5k", Engine.FLINK, 1, List.of(run, FAILED), Map.of())));
+    var right = new Result("latency-5k", Engine.SEMEL, 1, List.of(run), Map.of());
+    var wrong = new Result("latency-5k", Engine.FLINK, 1, List.of(run, FAILED), Map.of());
 
+    String svg = LatencyChart.of(List.of(right)).orElseThrow();
+
+    assertThat(LatencyChart.of(List.of(right, wrong))).isEmpty();
     assertThat(
             Pattern.compile("<circle .* cy='(.*?)'")
                 .matcher(svg)
