@@ -9,6 +9,7 @@ import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.Worker;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
@@ -50,7 +51,10 @@ class RebalanceTest extends ScenarioTest {
     b.stop();
     a.awaitLog("takes the tasks", taken + 1);
 
-    assertThat(offsets.deliver()).containsAnyElementsOf(NOT_THE_OWNER);
+    // Under the consumer protocol the group might still take them, so the worker has fenced itself.
+    assertThat(offsets.deliver())
+        .containsAnyElementsOf(
+            protocol == Protocol.CLASSIC ? NOT_THE_OWNER : List.of(Errors.INVALID_PRODUCER_EPOCH));
     offsets.release();
     rig.awaitWorking(a);
 
