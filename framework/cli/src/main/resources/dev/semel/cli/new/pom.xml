@@ -59,6 +59,10 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <configuration>
+          <!-- Or a second build would start from the jar that has the libraries in it. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
       </plugin>
       <!-- Puts any library that you add into the jar. -->
       <plugin>
