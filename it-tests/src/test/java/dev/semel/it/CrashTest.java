@@ -2,11 +2,10 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.chaos.workload.Flow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,15 +34,7 @@ class CrashTest extends ProcessTest {
     String[] settings = {
       "--set", "group.protocol=" + protocol, "--set", "transaction.timeout.ms=5000"
     };
-    var done = new AtomicBoolean();
-    var load =
-        CompletableFuture.runAsync(
-            () -> {
-              while (!done.get()) {
-                sendPayments(20, 500);
-                PipelineTest.sleep(5);
-              }
-            });
+    var load = new Flow(Duration.ofMillis(5), () -> sendPayments(20, 500));
     try {
       var a = run("ledger", "a", settings);
       var b = run("ledger", "b", settings);
@@ -59,8 +50,7 @@ class CrashTest extends ProcessTest {
       a.kill();
       awaitCaughtUp();
     } finally {
-      done.set(true);
-      load.join();
+      load.stop();
     }
 
     awaitExactBalances();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Running;
 import dev.semel.SemelException;
+import dev.semel.chaos.workload.Flow;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -49,23 +50,20 @@ class GroupTest extends PipelineTest {
 
   /** Sends rounds of one record for each key while {@code events} runs, and returns how many. */
   private int underLoad(Runnable events) {
-    var done = new AtomicBoolean();
-    var rounds =
-        CompletableFuture.supplyAsync(
+    var rounds = new AtomicInteger();
+    var load =
+        new Flow(
+            Duration.ofMillis(20),
             () -> {
-              int round = 0;
-              for (; !done.get(); round++) {
-                sendNumbers(0, KEYS, KEYS);
-                sleep(20);
-              }
-              return round;
+              sendNumbers(0, KEYS, KEYS);
+              rounds.incrementAndGet();
             });
     try {
       events.run();
     } finally {
-      done.set(true);
+      load.stop();
     }
-    return rounds.join();
+    return rounds.get();
   }
 
   @Test

@@ -4,7 +4,10 @@ import dev.semel.chaos.process.Wait;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
-/** Repeats a bit of feeding on a thread of its own, until it is stopped. */
+/**
+ * Repeats a bit of feeding on a thread of its own, until it is stopped. The common pool will not
+ * do: from Java 25 on it may have one thread, which {@link Process#onExit} needs too.
+ */
 public final class Flow {
   private final CompletableFuture<Void> done;
   private volatile boolean stopping;
