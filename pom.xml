@@ -200,7 +200,7 @@
           <configuration>
             <!-- Unlike a list of files, this leaves the internal sources on Javadoc's path. -->
             <subpackages>dev.semel</subpackages>
-            <excludePackageNames>dev.semel.internal:dev.semel.internal.*</excludePackageNames>
+            <excludePackageNames>dev.semel.internal:dev.semel.internal.*:dev.semel.internal.*.*</excludePackageNames>
             <sourcepath>${project.build.sourceDirectory}</sourcepath>
             <legacyMode>true</legacyMode>
             <detectOfflineLinks>false</detectOfflineLinks>

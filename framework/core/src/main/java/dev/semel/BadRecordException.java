@@ -4,8 +4,9 @@ import dev.semel.internal.model.BadRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record stopped the pipeline: it could not be decoded, made a step throw, or gave a result
- * that Kafka would refuse. Nothing of that record is committed, and a restart meets it again.
+ * One record stopped the pipeline: it or its key's state could not be decoded, it made a step
+ * throw, or it gave a result that Kafka would refuse. Nothing of that record is committed, and a
+ * restart meets it again.
  */
 public final class BadRecordException extends SemelException {
   private static final long serialVersionUID = 1L;

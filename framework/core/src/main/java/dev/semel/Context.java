@@ -89,7 +89,8 @@ public final class Context<K, R extends @Nullable Object> {
       throw new IllegalArgumentException(
           "The state '"
               + state.name()
-              + "' was not declared. Pass the same State object to process() as well.",
+              + "' was not declared. Pass the same State object to process() as well;"
+              + " expiringAfter() returns another.",
           Rejection.ofMistake());
     }
     return (H) handle;

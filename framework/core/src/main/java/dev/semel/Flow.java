@@ -388,14 +388,14 @@ public final class Flow<K, V extends @Nullable Object> {
    */
   public Output route(Function<? super V, ? extends Topic<K, ? super V>> topic) {
     requireNonNull(topic, "topic");
-    return new Output(
-        then(
-            "route",
+    Step.Operate work =
+        Step.Operate.of(
             wiring ->
                 new Sink(
                     value ->
                         requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(),
-                    wiring)));
+                    wiring));
+    return new Output(new Flow<>(place.mapping("route", work.routing())));
   }
 
   /**

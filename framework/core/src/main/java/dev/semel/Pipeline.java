@@ -80,7 +80,7 @@ public final class Pipeline {
 
   /**
    * Adds a policy for failures in any step. The first that applies holds; with none, the pipeline
-   * stops.
+   * stops. One that could never apply, as it follows a wider one, is refused.
    */
   public Pipeline onFailure(OnFailure policy) {
     graph.addRule(policy.rule());

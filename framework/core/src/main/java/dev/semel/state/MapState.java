@@ -31,7 +31,9 @@ public final class MapState<K, V> implements Iterable<Map.Entry<K, V>> {
 
   /** Adds or replaces an entry. */
   public void put(K key, V value) {
-    map.put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
+    map.put(
+        Objects.requireNonNull(key, "key"),
+        Objects.requireNonNull(value, "An entry cannot be set to null; use remove()"));
   }
 
   /** Removes an entry, if it is there. */
@@ -51,7 +53,8 @@ public final class MapState<K, V> implements Iterable<Map.Entry<K, V>> {
 
   /**
    * Returns the entries in the unsigned order of their serialized keys. The map may be changed
-   * meanwhile; the iterator then sees the changes to the entries that lie ahead of it.
+   * meanwhile, through its own methods and not the iterator's or an entry's. The iterator then sees
+   * the changes to the entries that lie ahead of it.
    */
   @Override
   public Iterator<Map.Entry<K, V>> iterator() {

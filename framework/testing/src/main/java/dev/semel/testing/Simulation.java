@@ -176,11 +176,20 @@ public final class Simulation {
             Serdes.ByteArray()));
   }
 
-  /** Returns all committed records of a topic, partition by partition, each in its order. */
+  /**
+   * Returns all committed records of a topic, partition by partition, each in its order.
+   *
+   * @throws IllegalArgumentException if the pipeline neither reads it nor could write it, so that a
+   *     misspelt name does not pass for an empty topic
+   */
   public <K, V extends @Nullable Object> List<ConsumerRecord<K, V>> records(Topic<K, V> topic) {
     simulator().settle();
+    List<ModelLog> logs = simulator().kafka().logs(topic.name());
+    if (logs.isEmpty()) {
+      checkMayWrite(topic.name());
+    }
     List<ConsumerRecord<K, V>> records = new ArrayList<>();
-    for (ModelLog log : simulator().kafka().logs(topic.name())) {
+    for (ModelLog log : logs) {
       InputBatch batch = Simulator.committed(log);
       for (int i = 0; i < batch.size(); i++) {
         records.add(Wire.decode(PlanAccess.get().spec(topic), batch, i));
@@ -249,6 +258,16 @@ public final class Simulation {
     }
     inputLogs(inputOrShuffle);
     return inputOrShuffle.name();
+  }
+
+  private void checkMayWrite(String topic) {
+    List<Stage> stages = Objects.requireNonNull(plan).stages();
+    if (!topic.equals(plan.deadLetterTopic())
+        && stages.stream().noneMatch(stage -> stage.mayWrite(topic))) {
+      List<String> written =
+          stages.stream().flatMap(stage -> stage.outputs().stream()).distinct().toList();
+      throw new IllegalArgumentException("The pipeline writes " + written + ", not " + topic + ".");
+    }
   }
 
   private List<ModelLog> inputLogs(Topic<?, ?> topic) {

@@ -10,12 +10,14 @@ import dev.semel.BadRecordException;
 import dev.semel.Flow;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
+import dev.semel.SemelException;
 import dev.semel.Topic;
 import dev.semel.state.State;
 import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -96,7 +98,21 @@ class FailureTest {
     send(simulation, 1);
 
     assertThatThrownBy(simulation::deadLetters)
-        .isInstanceOf(BadRecordException.class)
+        .isExactlyInstanceOf(SemelException.class)
+        .hasMessageContainingAll("The step 'process", "misuses", complaint);
+  }
+
+  @Test
+  void aPolicyThatCouldNeverApplyIsRefused() {
+    OnFailure narrow = OnFailure.stop().when(EOFException.class);
+    OnFailure wide = OnFailure.deadLetter().when(IOException.class);
+    String complaint =
+        "java.io.EOFException could never apply, since an earlier one takes every java.io.IOException";
+    var step = pipeline.onFailure(wide).read(IN).map(value -> value);
+
+    assertThatThrownBy(() -> pipeline.onFailure(narrow)).hasMessageContaining(complaint);
+    step.onFailure(narrow).onFailure(wide);
+    assertThatThrownBy(() -> step.map(value -> value).onFailure(wide).onFailure(narrow))
         .hasMessageContaining(complaint);
   }
 
@@ -278,8 +294,8 @@ class FailureTest {
                     .add(call.idempotencyKey()));
     simulation.start(pipeline);
     IntStream.range(0, 30).forEach(n -> simulation.send(IN, "k" + n, 1L).send(other, "k" + n, 1L));
-    simulation.records(OUT);
 
+    assertThat(simulation.deadLetters()).isEmpty();
     assertThat(keys).hasSize(30).allSatisfy((key, used) -> assertThat(used).hasSize(1));
   }
 

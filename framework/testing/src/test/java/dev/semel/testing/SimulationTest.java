@@ -120,6 +120,21 @@ class SimulationTest {
                 simulation.state(
                     State.json("other", Long.class, 0L), PAYMENTS, "ada", ValueState::get))
         .hasMessageContaining("no state named 'other'");
+    assertThatThrownBy(() -> simulation.records(Topic.json("balance", Long.class)))
+        .hasMessageContaining("writes [balances], not balance.");
+    assertThat(simulation.records(BALANCES)).isEmpty();
+    assertThat(simulation.deadLetters()).isEmpty();
+  }
+
+  @SimulatedTest
+  void aTopicThatARouteHasNotPickedIsEmpty(Simulation simulation) {
+    var refunds = Topic.json("refunds", Long.class);
+    Pipeline sorter = Pipeline.named("sorter");
+    sorter.read(PAYMENTS).route(cents -> cents < 0 ? refunds : BALANCES);
+    simulation.start(sorter).send(PAYMENTS, "ada", 5L);
+
+    assertThat(simulation.values(BALANCES, "ada")).containsExactly(5L);
+    assertThat(simulation.records(refunds)).isEmpty();
   }
 
   @Test

@@ -15,7 +15,9 @@ public final class Rejection extends RuntimeException {
     /** Another try would end the same way. */
     NO_RETRY,
     /** The record only met what is wrong with stored state, so the pipeline must stop. */
-    NO_POLICY
+    NO_POLICY,
+    /** The pipeline's code is wrong, so it must stop, and no record is to blame. */
+    MISTAKE
   }
 
   private Scope scope = Scope.ANY_POLICY;
@@ -23,7 +25,7 @@ public final class Rejection extends RuntimeException {
   /** Returns the cause for a misuse of the API, which every record would meet alike. */
   public static Rejection ofMistake() {
     return new Rejection("No policy applies to a mistake in the pipeline's code")
-        .within(Scope.NO_POLICY);
+        .within(Scope.MISTAKE);
   }
 
   public Rejection within(Scope narrower) {

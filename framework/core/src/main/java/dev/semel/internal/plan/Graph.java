@@ -135,10 +135,12 @@ public final class Graph {
   }
 
   public void addRule(Rule rule) {
+    rule.checkReachableAfter(rules);
     rules.add(rule);
   }
 
   public void addRule(int step, Rule rule) {
+    rule.checkReachableAfter(stepRules.getOrDefault(step, List.of()));
     stepRules.merge(
         step,
         List.of(rule),

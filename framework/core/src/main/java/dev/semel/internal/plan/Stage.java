@@ -93,6 +93,10 @@ public final class Stage {
         .toList();
   }
 
+  public boolean mayWrite(String topic) {
+    return outputs().contains(topic) || work(Step.Operate.class).anyMatch(Step.Operate::routes);
+  }
+
   public List<TopicSpec> tables() {
     return work(Step.Operate.class).flatMap(work -> work.tables().stream()).toList();
   }

@@ -77,6 +77,7 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
    * Runs an operator.
    *
    * @param outputs the topics that it is known to write before it runs
+   * @param routes whether it picks topics to write as it runs
    * @param tables the topics that it looks rows up in
    * @param combination how its work can be begun before a shuffle, if it can
    * @param coalesces whether it passes on only a key's latest record of each epoch
@@ -85,32 +86,37 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
       Function<Wiring, Operator> factory,
       List<StateSpec> states,
       List<String> outputs,
+      boolean routes,
       List<TopicSpec> tables,
       @Nullable Combination combination,
       boolean coalesces)
       implements Work {
     public static Operate of(Function<Wiring, Operator> factory) {
-      return new Operate(factory, List.of(), List.of(), List.of(), null, false);
+      return new Operate(factory, List.of(), List.of(), false, List.of(), null, false);
     }
 
     public Operate keeping(List<StateSpec> kept) {
-      return new Operate(factory, kept, outputs, tables, combination, coalesces);
+      return new Operate(factory, kept, outputs, routes, tables, combination, coalesces);
     }
 
     public Operate writing(String topic) {
-      return new Operate(factory, states, List.of(topic), tables, combination, coalesces);
+      return new Operate(factory, states, List.of(topic), routes, tables, combination, coalesces);
+    }
+
+    public Operate routing() {
+      return new Operate(factory, states, outputs, true, tables, combination, coalesces);
     }
 
     public Operate lookingUpIn(TopicSpec table) {
-      return new Operate(factory, states, outputs, List.of(table), combination, coalesces);
+      return new Operate(factory, states, outputs, routes, List.of(table), combination, coalesces);
     }
 
     public Operate combining(@Nullable Combination how) {
-      return new Operate(factory, states, outputs, tables, how, coalesces);
+      return new Operate(factory, states, outputs, routes, tables, how, coalesces);
     }
 
     public Operate coalescing() {
-      return new Operate(factory, states, outputs, tables, combination, true);
+      return new Operate(factory, states, outputs, routes, tables, combination, true);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.runtime;
 
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.SemelException;
 import dev.semel.internal.model.BadRecords;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
@@ -60,6 +61,13 @@ final class StepFailure extends Exception {
     return thrown() instanceof Rejection
         ? String.valueOf(thrown().getMessage())
         : thrown().toString();
+  }
+
+  /** Blames the step, and no record. */
+  SemelException ofTheCode() {
+    return new SemelException(
+        "The step '%s' misuses Semel's API, so no policy applies: %s".formatted(step, reason()),
+        thrown());
   }
 
   /** Blames one record or, with no origin, one firing. */

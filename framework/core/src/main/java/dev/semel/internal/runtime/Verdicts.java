@@ -40,10 +40,14 @@ final class Verdicts {
    * Has a unit that failed, and is undone, wait for a retry or go to the dead letters.
    *
    * @throws BadRecordException if it is to stop the pipeline; the caller undoes what this has done
+   * @throws SemelException if the step misused the API
    */
   void pass(Stretch unit, StepFailure failure) {
     Rejection rejection = CauseChain.find(Rejection.class, failure.thrown());
     Rejection.Scope scope = rejection == null ? Rejection.Scope.ANY_POLICY : rejection.scope();
+    if (scope == Rejection.Scope.MISTAKE) {
+      throw failure.ofTheCode();
+    }
     Waiter waiter =
         unit instanceof Stretch.Turns turns ? turns.turns().get(unit.from()).waiter() : null;
     Letter letter = waiter != null ? waiter.letter : letterOf(unit);
