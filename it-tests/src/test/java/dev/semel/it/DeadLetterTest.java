@@ -136,17 +136,14 @@ class DeadLetterTest extends PipelineTest {
     new Random(1).nextBytes(large);
     send(A, large);
     send(A, A);
+    var retryOnce = OnFailure.stop().afterRetries(1, Duration.ofMillis(1), Duration.ofMillis(1));
+    Pipeline retrying = Pipeline.named(name).onFailure(retryOnce);
+    retrying.read(bytesIn).map(bytes -> 1 / (bytes.length - large.length));
     pipeline
         .read(bytesIn)
         .map(bytes -> new byte[2 * bytes.length])
+        .onFailure(retryOnce)
         .write(Topic.of(output, Serdes.String(), Serdes.ByteArray()));
-    Pipeline retrying =
-        Pipeline.named(name)
-            .onFailure(
-                OnFailure.stop().afterRetries(1, Duration.ofMillis(1), Duration.ofMillis(1)));
-    retrying.read(bytesIn).map(bytes -> 1 / (bytes.length - large.length));
-    pipeline.onFailure(
-        OnFailure.stop().afterRetries(1, Duration.ofMillis(1), Duration.ofMillis(1)));
 
     assertThat(failureOf(retrying)).hasMessageContaining("It is kept");
     runToEnd(pipeline, "state.dir", scratch.resolve("b"));
