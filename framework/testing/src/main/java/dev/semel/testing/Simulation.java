@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a pipeline on Semel's real runtime, but on the calling thread, over a model of Kafka and
  * with a clock that only the simulation moves. Records pass through their serdes and over several
- * partitions. It holds no resources. Not thread-safe.
+ * partitions, and state is decoded again after every commit, as it would be after a restart. It
+ * holds no resources. Not thread-safe.
  *
  * <pre>{@code
  * var simulation = Simulation.withoutFaults().start(pipeline);
@@ -52,7 +53,6 @@ public final class Simulation {
   private final Map<String, Object> settings = new HashMap<>();
   private int partitions = DEFAULT_PARTITIONS;
   private long nowMillis = World.START.toEpochMilli();
-  private @Nullable Plan plan;
   private @Nullable Simulator simulator;
 
   private Simulation(OptionalLong seed) {
@@ -96,8 +96,43 @@ public final class Simulation {
   /** Creates the pipeline's inputs, and starts it. */
   public Simulation start(Pipeline pipeline) {
     checkNotStarted();
-    plan = PlanAccess.get().plan(pipeline);
-    simulator = new Simulator(plan, settings, partitions, seed);
+    simulator = new Simulator(PlanAccess.get().plan(pipeline), settings, partitions, seed);
+    return this;
+  }
+
+  /**
+   * Finishes the input so far, stops every instance, and starts them again on what they have
+   * stored. After a failure that a method has thrown, it starts them where they stopped.
+   */
+  public Simulation restart() {
+    return deploy(plan());
+  }
+
+  /**
+   * As {@link #restart}, but the instances come back with another version of the pipeline. That
+   * takes over the state, the offsets and all that waits, and its new inputs are created.
+   *
+   * @throws SemelException if a real cluster would refuse this version, as it does one that would
+   *     orphan or misread state. Another can then be deployed
+   */
+  public Simulation deploy(Pipeline version) {
+    String name = plan().pipeline();
+    if (!version.name().equals(name)) {
+      throw new IllegalArgumentException(
+          "A version of the pipeline "
+              + name
+              + " must have that name, not "
+              + version.name()
+              + ".");
+    }
+    return deploy(PlanAccess.get().plan(version));
+  }
+
+  private Simulation deploy(Plan next) {
+    if (simulator().inputEnded()) {
+      throw new IllegalStateException("The input has been ended.");
+    }
+    simulator().deploy(next);
     return this;
   }
 
@@ -168,12 +203,7 @@ public final class Simulation {
 
   /** Returns the committed dead letters, partition by partition. */
   public List<ConsumerRecord<byte[], byte[]>> deadLetters() {
-    simulator();
-    return records(
-        Topic.of(
-            Objects.requireNonNull(plan).deadLetterTopic(),
-            Serdes.ByteArray(),
-            Serdes.ByteArray()));
+    return records(Topic.of(plan().deadLetterTopic(), Serdes.ByteArray(), Serdes.ByteArray()));
   }
 
   /**
@@ -220,8 +250,8 @@ public final class Simulation {
     byte[] bytes =
         Wire.encode(PlanAccess.get().spec(input).keys(), topic, new RecordHeaders(), key);
     ModelLog log = simulator().kafka().logFor(topic, bytes);
-    TaskId task = Objects.requireNonNull(plan).taskOf(log.partition());
-    Stage stage = plan.stage(task.stage());
+    TaskId task = plan().taskOf(log.partition());
+    Stage stage = plan().stage(task.stage());
     if (stage.states().stream().noneMatch(spec -> spec.name().equals(state.name()))) {
       throw new IllegalArgumentException(
           "The topic " + input + " feeds no state named '" + state.name() + "'.");
@@ -248,8 +278,7 @@ public final class Simulation {
   }
 
   private String topicOf(Topic<?, ?> inputOrShuffle) {
-    simulator();
-    for (Stage stage : Objects.requireNonNull(plan).stages()) {
+    for (Stage stage : plan().stages()) {
       for (ShuffleSpec shuffle : stage.received()) {
         if (shuffle.name().equals(inputOrShuffle.name())) {
           return shuffle.topic().name();
@@ -261,8 +290,8 @@ public final class Simulation {
   }
 
   private void checkMayWrite(String topic) {
-    List<Stage> stages = Objects.requireNonNull(plan).stages();
-    if (!topic.equals(plan.deadLetterTopic())
+    List<Stage> stages = plan().stages();
+    if (!topic.equals(plan().deadLetterTopic())
         && stages.stream().noneMatch(stage -> stage.mayWrite(topic))) {
       List<String> written =
           stages.stream().flatMap(stage -> stage.outputs().stream()).distinct().toList();
@@ -272,12 +301,16 @@ public final class Simulation {
 
   private List<ModelLog> inputLogs(Topic<?, ?> topic) {
     Simulator running = simulator();
-    List<String> read = new ArrayList<>(Objects.requireNonNull(plan).sources());
-    plan.tables().forEach(table -> read.add(table.name()));
+    List<String> read = new ArrayList<>(plan().sources());
+    plan().tables().forEach(table -> read.add(table.name()));
     if (!read.contains(topic.name())) {
       throw new IllegalArgumentException("The pipeline reads " + read + ", not " + topic + ".");
     }
     return running.kafka().logs(topic.name());
+  }
+
+  private Plan plan() {
+    return simulator().plan();
   }
 
   Simulator simulator() {

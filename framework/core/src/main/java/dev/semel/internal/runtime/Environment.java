@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Environment(
     Plan plan,
+    Codecs codecs,
     String instanceId,
     Settings settings,
     ClientSettings clientSettings,
@@ -41,11 +42,6 @@ public record Environment(
   @Override
   public String pipeline() {
     return plan.pipeline();
-  }
-
-  @Override
-  public Codecs codecs() {
-    return plan.codecs();
   }
 
   @Override

@@ -110,6 +110,7 @@ public final class Instance {
     clients.watch().verifyWith(deployment::verify);
     return new Environment(
         plan,
+        plan.codecs(),
         instanceId,
         settings,
         clientSettings,

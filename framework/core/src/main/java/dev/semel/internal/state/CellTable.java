@@ -56,6 +56,12 @@ final class CellTable {
     bytes += cell.weight();
   }
 
+  /** Leaves each cell with its bytes alone. Only when all are saved. */
+  void forgetObjects() {
+    probation.forEach(cell -> cell.value = null);
+    residents.forEach(cell -> cell.value = null);
+  }
+
   void noteEmptied() {
     emptied++;
   }

@@ -57,6 +57,7 @@ public final class StateCache {
   private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
 
   private long appliedEpoch;
+  private boolean decodesInEachEpoch;
 
   /** The cells that the running step touched; null except after {@link #checkAfterEachStep}. */
   private @Nullable List<Cell> recent;
@@ -69,6 +70,11 @@ public final class StateCache {
     this.onMaybeNewKey = onMaybeNewKey;
     this.store = store;
     this.changelog = changelog;
+  }
+
+  /** From now on, decodes whatever it saves, and keeps no object beyond a cut. */
+  void decodeInEachEpoch() {
+    decodesInEachEpoch = true;
   }
 
   /** Returns the builder for the key of the next lookup. */
@@ -302,7 +308,11 @@ public final class StateCache {
     List<Cell> cells = touched;
     List<byte @Nullable []> encoded = new ArrayList<>(cells.size());
     for (Cell cell : cells) {
-      encoded.add(encode(cell));
+      byte[] bytes = encode(cell);
+      if (decodesInEachEpoch && bytes != null && !Arrays.equals(bytes, cell.stored)) {
+        cell.codec.decode(bytes);
+      }
+      encoded.add(bytes);
     }
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
@@ -336,6 +346,9 @@ public final class StateCache {
     }
     saved = new ArrayList<>();
     savedBytes = 0;
+    if (decodesInEachEpoch) {
+      table.forgetObjects();
+    }
     return changes;
   }
 

@@ -19,6 +19,9 @@ public final class TaskState {
     this.ids = ids;
     this.cache = cache;
     this.scope = new KeyScope(cache);
+    if (!codecs.keepObjects()) {
+      cache.decodeInEachEpoch();
+    }
   }
 
   public StateCache cache() {

@@ -53,7 +53,7 @@ final class Host {
 
   /** Starts an instance, unless one runs. One that cannot reach Kafka is started again. */
   void start() {
-    if (process != null || site.closing().done) {
+    if (process != null || site.closing().done || site.release().stopped) {
       return;
     }
     String run = name + "." + ++starts;
@@ -106,6 +106,7 @@ final class Host {
     stores = mounted;
     return new Environment(
         site.plan(),
+        site.plan().codecs().decodingInEachEpoch(),
         instanceId,
         site.settings(),
         site.clientSettings(),

@@ -54,10 +54,12 @@ public final class Simulator {
 
   private final World world;
   private final Site site;
+  private final int partitions;
   private final @Nullable Nemesis nemesis;
   private final List<Host> hosts;
   private final Deque<Runnable> input = new ArrayDeque<>();
   private @Nullable Throwable failure;
+  private boolean failureThrown;
   private @Nullable Deployment readersDeployment;
   private final Set<String> redriven = new HashSet<>();
   private long redrivesWritten;
@@ -86,12 +88,19 @@ public final class Simulator {
     plan.checkFits(settings.guarantee());
     ClientSettings clientSettings = new ClientSettings(settings);
     ModelKafka kafka = new ModelKafka(world, clientSettings.classicProtocol());
-    plan.sources().forEach(topic -> kafka.create(topic, partitions, Map.of()));
-    plan.tables().forEach(table -> kafka.create(table.name(), partitions, Map.of()));
     long budget = seed.isPresent() ? world.oneOf(BUDGETS) : settings.stateMemoryBytes();
     site =
         new Site(
-            world, kafka, plan, settings, clientSettings, budget, new Site.Closing(), this::fail);
+            world,
+            kafka,
+            new Site.Release(plan),
+            settings,
+            clientSettings,
+            budget,
+            new Site.Closing(),
+            this::fail);
+    this.partitions = partitions;
+    createInputs();
     if (seed.isPresent()) {
       nemesis = new Nemesis(site);
       hosts = nemesis.hosts();
@@ -102,11 +111,21 @@ public final class Simulator {
     }
   }
 
+  private void createInputs() {
+    site.plan().sources().forEach(topic -> site.kafka().create(topic, partitions, Map.of()));
+    site.plan().tables().forEach(table -> site.kafka().create(table.name(), partitions, Map.of()));
+  }
+
   private void fail(Throwable cause) {
     world.note("an instance stops: " + cause);
     if (failure == null) {
       failure = cause;
     }
+  }
+
+  /** Returns the version that was last deployed. */
+  public Plan plan() {
+    return site.plan();
   }
 
   public ModelKafka kafka() {
@@ -136,7 +155,12 @@ public final class Simulator {
       finish();
       settled = true;
     }
+    throwIfStopped();
+  }
+
+  private void throwIfStopped() {
     if (failure != null) {
+      failureThrown = true;
       throw failure instanceof SemelException known
           ? known
           : new SemelException("Semel failed: " + failure, failure);
@@ -172,7 +196,10 @@ public final class Simulator {
     return failure != null
         || (site.closing().begun
             ? site.closing().done
-            : site.kafka().consumedToEnd(site.plan().inputs(), redrivesWritten));
+            : site.kafka()
+                .consumedToEnd(
+                    site.plan().inputs(),
+                    site.plan().policies().anyDeadLetters() ? redrivesWritten : 0));
   }
 
   /** Moves the steps' clock, after all input so far is committed, and lets them act on it. */
@@ -187,6 +214,43 @@ public final class Simulator {
     world.advancePipelineClock(time);
     world.run(TIME_TO_NOTICE);
     settled = false;
+  }
+
+  /**
+   * Stops all hosts, and starts them with a plan, which may be the one that they had. The input so
+   * far is finished first, unless the pipeline is known to have stopped.
+   *
+   * @throws SemelException if the plan is refused
+   */
+  public void deploy(Plan plan) {
+    plan.checkFits(site.settings().guarantee());
+    if (!failureThrown) {
+      settle();
+    }
+    stopAll();
+    if (!failureThrown) {
+      throwIfStopped();
+    }
+    failure = null;
+    failureThrown = false;
+    settled = false;
+    readersDeployment = null;
+    site.release().plan = plan;
+    world.note("the pipeline is deployed");
+    createInputs();
+    hosts.forEach(Host::start);
+    throwIfStopped();
+  }
+
+  /** Returns once the group is empty, as an upgrade may need it to be. */
+  private void stopAll() {
+    site.release().stopped = true;
+    hosts.forEach(host -> host.stop(() -> {}));
+    world.runUntil(
+        () -> hosts.stream().allMatch(host -> host.process() == null),
+        world.nanos() + TIME_TO_FINISH.toNanos());
+    world.run(ModelKafka.SESSION_TIMEOUT.multipliedBy(2));
+    site.release().stopped = false;
   }
 
   /** Has all hosts start again on a run to the end, for the next {@link #settle}. */

@@ -16,12 +16,26 @@ import java.util.function.Consumer;
 record Site(
     World world,
     ModelKafka kafka,
-    Plan plan,
+    Release release,
     Settings settings,
     ClientSettings clientSettings,
     long budgetBytes,
     Closing closing,
     Consumer<Throwable> onFailure) {
+  Plan plan() {
+    return release.plan;
+  }
+
+  /** The version that hosts start, and whether they are kept down so that it can change. */
+  static final class Release {
+    Plan plan;
+    boolean stopped;
+
+    Release(Plan plan) {
+      this.plan = plan;
+    }
+  }
+
   /** Whether the test has ended its input, and whether the run to the end has got there. */
   static final class Closing {
     boolean begun;

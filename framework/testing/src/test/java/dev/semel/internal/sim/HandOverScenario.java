@@ -74,7 +74,7 @@ public final class HandOverScenario implements LongConsumer {
     return new Site(
         world,
         kafka,
-        PlanAccess.planOf(pipeline),
+        new Site.Release(PlanAccess.planOf(pipeline)),
         settings,
         new ClientSettings(settings),
         settings.stateMemoryBytes(),
