@@ -72,6 +72,11 @@ public final class Proxy implements AutoCloseable {
     return delay(worker, step, Duration.ZERO);
   }
 
+  /** Makes the brokers look, to new connections, like ones that have no topic ids. */
+  public void hideTopicIds() {
+    rules.add(new NoTopicIds());
+  }
+
   private <R extends Rule> R add(R rule) {
     rules.add(rule);
     return rule;

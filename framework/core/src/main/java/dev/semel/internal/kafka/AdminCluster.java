@@ -38,6 +38,7 @@ import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -98,6 +99,13 @@ final class AdminCluster implements Administration {
   }
 
   private static TopicInfo info(TopicDescription topic) {
+    if (topic.topicId() == null || topic.topicId().equals(Uuid.ZERO_UUID)) {
+      throw new SemelException(
+          ("The broker gives no id for the topic %s. Without ids Semel cannot tell a topic from a"
+                  + " deleted one of the same name, and would trust state that is stale. Use Kafka"
+                  + " 2.8 or later, with inter.broker.protocol.version at least 2.8 if that is set.")
+              .formatted(topic.name()));
+    }
     return new TopicInfo(
         topic.topicId(), topic.partitions().size(), topic.partitions().get(0).replicas().size());
   }
