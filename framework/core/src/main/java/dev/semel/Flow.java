@@ -374,7 +374,11 @@ public final class Flow<K, V extends @Nullable Object> {
         place.keeping("latestPerKey", Step.Operate.of(LatestPerKey::new).coalescing()).untimed());
   }
 
-  /** Writes the records to a topic, which is created if it is missing. */
+  /**
+   * Writes the records to a topic, which is created if it is missing. A record that is older than
+   * half of the topic's retention is dated at its sending, so that readers find it. Its own time
+   * goes in the header {@code semel.original-timestamp}, which any pipeline that reads it goes by.
+   */
   public Output write(Topic<K, ? super V> topic) {
     TopicSpec spec = topic.spec();
     Step.Operate work =

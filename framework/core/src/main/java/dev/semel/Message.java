@@ -35,7 +35,11 @@ public final class Message<K, V extends @Nullable Object> {
     return headers;
   }
 
-  /** Returns the timestamp in milliseconds since 1970, or -1 if the record has none. */
+  /**
+   * Returns the timestamp in milliseconds since 1970, or -1 if the record has none. For a record
+   * that came with the header {@code semel.original-timestamp} it is that time, and the header is
+   * gone.
+   */
   public long timestampMillis() {
     return item.timestamp();
   }

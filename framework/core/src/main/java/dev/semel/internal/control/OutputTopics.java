@@ -1,11 +1,15 @@
 package dev.semel.internal.control;
 
+import dev.semel.SemelException;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.plan.Plan;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -27,10 +31,16 @@ public final class OutputTopics {
           "max.message.bytes",
           String.valueOf(DeadLetter.MAX_BYTES));
 
+  /** Kafka's default, which is assumed for a topic whose settings may not be read. */
+  private static final String DEFAULT_RETENTION = String.valueOf(Duration.ofDays(7).toMillis());
+
+  private static final int MAX_REREAD_AT_ONCE = 16;
+
   private final Plan plan;
   private final Cluster cluster;
   private final int maxRecordBytes;
   private final Map<String, TopicRules> rules = new ConcurrentHashMap<>();
+  private final Queue<String> toReread = new ArrayDeque<>();
 
   OutputTopics(Plan plan, Cluster cluster, int maxRecordBytes) {
     this.plan = plan;
@@ -44,21 +54,40 @@ public final class OutputTopics {
     if (known == null) {
       plan.checkNotInternal(topic);
       if (cluster.describe(List.of(topic)).isEmpty()) {
-        cluster.create(
-            topic, partitions, topic.equals(plan.deadLetterTopic()) ? FOR_DEAD_LETTERS : Map.of());
+        cluster.create(topic, partitions, keepsLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
         LOG.info("Created the topic {} with {} partitions.", topic, partitions);
       }
       known = rulesOf(topic, cluster.config(topic), maxRecordBytes);
+      if (known.compacted() && keepsLetters(topic)) {
+        throw new SemelException(
+            "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
+                .formatted(topic));
+      }
       rules.put(topic, known);
     }
     return known;
+  }
+
+  private boolean keepsLetters(String topic) {
+    return topic.equals(plan.deadLetterTopic());
+  }
+
+  /** Reads the settings of the next few topics again, since they can be changed at any time. */
+  public synchronized void rereadSome() {
+    if (toReread.isEmpty()) {
+      toReread.addAll(rules.keySet());
+    }
+    for (int i = 0; i < MAX_REREAD_AT_ONCE && !toReread.isEmpty(); i++) {
+      String topic = toReread.remove();
+      rules.put(topic, rulesOf(topic, cluster.config(topic), maxRecordBytes));
+    }
   }
 
   Set<String> names() {
     return Set.copyOf(rules.keySet());
   }
 
-  /** A setting that this client may not read counts as no limit; the broker then has its say. */
+  /** A limit that this client may not read counts as none; the broker then has its say. */
   static TopicRules rulesOf(String topic, Map<String, String> config, int maxRecordBytes) {
     boolean ownTime = "LogAppendTime".equals(config.get("message.timestamp.type"));
     return new TopicRules(
@@ -66,7 +95,15 @@ public final class OutputTopics {
         (int) Math.min(maxRecordBytes, limit(config, "max.message.bytes")),
         ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.after.max.ms"),
         ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.before.max.ms"),
-        config.getOrDefault("cleanup.policy", "").contains("compact"));
+        config.getOrDefault("cleanup.policy", "").contains("compact"),
+        ownTime ? Long.MAX_VALUE : retention(config));
+  }
+
+  private static long retention(Map<String, String> config) {
+    long millis = Long.parseLong(config.getOrDefault("retention.ms", DEFAULT_RETENTION));
+    return millis >= 0 && config.getOrDefault("cleanup.policy", "delete").contains("delete")
+        ? millis
+        : Long.MAX_VALUE;
   }
 
   private static long limit(Map<String, String> config, String name) {

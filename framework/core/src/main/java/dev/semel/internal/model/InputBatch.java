@@ -2,6 +2,7 @@ package dev.semel.internal.model;
 
 import dev.semel.Origin;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -65,14 +66,20 @@ public final class InputBatch {
       payloads.add(record.key());
       payloads.add(record.value());
       Header[] own = record.headers().toArray();
-      for (int h = 0; h < own.length; h++) {
+      int kept = 0;
+      for (Header header : own) {
+        long original = OriginalTimestamp.in(header);
+        if (original != OriginalTimestamp.NONE) {
+          timestamps[i] = original;
+          continue;
+        }
         // Kafka's header is a lazy view, which would keep the whole fetch alive.
-        byte[] value = own[h].value();
-        own[h] = new RecordHeader(own[h].key(), value);
+        byte[] value = header.value();
+        own[kept++] = new RecordHeader(header.key(), value);
         headerBytes +=
-            BYTES_PER_HEADER + own[h].key().length() + (value == null ? 0 : value.length);
+            BYTES_PER_HEADER + header.key().length() + (value == null ? 0 : value.length);
       }
-      headers[i] = own.length == 0 ? NO_HEADERS : own;
+      headers[i] = kept == 0 ? NO_HEADERS : kept == own.length ? own : Arrays.copyOf(own, kept);
     }
     payloads.complete();
     bytes = payloads.bytes() + headerBytes + (long) BYTES_PER_RECORD * (size + 1);
@@ -155,6 +162,7 @@ public final class InputBatch {
     return new Origin(partition.topic(), partition.partition(), offsets[index]);
   }
 
+  /** Returns the {@link OriginalTimestamp} if the record has one, and otherwise Kafka's. */
   public long timestamp(int index) {
     return timestamps[index];
   }

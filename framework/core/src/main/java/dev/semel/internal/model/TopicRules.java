@@ -10,14 +10,38 @@ import org.jspecify.annotations.Nullable;
  * @param maxRecordBytes the lesser of the topic's and the producer's limits
  * @param maxFutureMillis how far ahead of the clock a timestamp may be
  * @param maxPastMillis how far behind the clock a timestamp may be
+ * @param retentionMillis the age, by its timestamp, at which the topic may delete a record
  */
 public record TopicRules(
-    String topic, int maxRecordBytes, long maxFutureMillis, long maxPastMillis, boolean compacted) {
+    String topic,
+    int maxRecordBytes,
+    long maxFutureMillis,
+    long maxPastMillis,
+    boolean compacted,
+    long retentionMillis) {
 
   /** The most that Kafka adds to a lone record: a batch header, and the record's own framing. */
   private static final int FRAMING_BYTES = 61 + 21 + 3 * 5;
 
   private static final int MAX_HEADER_FRAMING_BYTES = 2 * 5;
+
+  /** Returns the rules of a topic that deletes no record for its age. */
+  public TopicRules(
+      String topic,
+      int maxRecordBytes,
+      long maxFutureMillis,
+      long maxPastMillis,
+      boolean compacted) {
+    this(topic, maxRecordBytes, maxFutureMillis, maxPastMillis, compacted, Long.MAX_VALUE);
+  }
+
+  /**
+   * Returns whether a record of this time would leave its readers less than half of the retention.
+   * Merely being within it is not enough: the record might have a second left.
+   */
+  public boolean expiresEarly(long timestamp, long nowMillis) {
+    return timestamp >= 0 && nowMillis - timestamp > retentionMillis / 2;
+  }
 
   /** Throws a {@link Rejection}, which speaks of {@code what}, if the record is too large. */
   public void checkSize(

@@ -47,6 +47,7 @@ final class MonitorLoop extends Loop {
       if (now - lastVerifyNanos >= VERIFY_NANOS) {
         lastVerifyNanos = now;
         environment.deployment().verify();
+        environment.deployment().outputs().rereadSome();
         Set<TopicPartition> own =
             workers.stream()
                 .flatMap(worker -> worker.progress().stream())

@@ -1,6 +1,7 @@
 package dev.semel.internal.runtime;
 
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.OriginalTimestamp;
 import dev.semel.internal.model.Outputs;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
@@ -12,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Collects one task's outputs for the open epoch, and lets in only what Kafka will take. */
+/**
+ * Collects one task's outputs for the open epoch, and lets in only what Kafka will take and keep.
+ */
 final class TaskSink implements Destination {
   private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
 
@@ -44,9 +47,12 @@ final class TaskSink implements Destination {
     if (timestamp > nowMillis) {
       refreshClock();
     }
-    rules.checkSize("the output", key, value, headers);
+    boolean redated = rules.expiresEarly(timestamp, nowMillis);
+    Header[] sent = redated ? OriginalTimestamp.add(headers, timestamp) : headers;
+    rules.checkSize("the output", key, value, sent);
     rules.checkKeyAndTime(key, timestamp, nowMillis);
-    outputs.add(topic, Outputs.ANY_PARTITION, timestamp, key, value, headers);
+    outputs.add(
+        topic, Outputs.ANY_PARTITION, redated ? Item.NO_TIMESTAMP : timestamp, key, value, sent);
   }
 
   @Override
@@ -92,6 +98,7 @@ final class TaskSink implements Destination {
   Outputs take() {
     Outputs taken = outputs;
     outputs = new Outputs();
+    lastRules = null; // The topic's settings may have been read anew.
     return taken;
   }
 }
