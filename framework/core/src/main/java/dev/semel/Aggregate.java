@@ -2,8 +2,12 @@ package dev.semel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Folds;
+import dev.semel.internal.operator.WholeNumbers;
+import dev.semel.internal.state.Immutability;
+import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -13,7 +17,6 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +37,16 @@ import org.jspecify.annotations.Nullable;
 public final class Aggregate<V extends @Nullable Object, R extends @Nullable Object> {
   private final Fold fold;
 
+  /** What it becomes under a {@link #filter}, where it may have to give the result of no values. */
+  private final Fold filtered;
+
   private Aggregate(Fold fold) {
+    this(fold, fold);
+  }
+
+  private Aggregate(Fold fold, Fold filtered) {
     this.fold = fold;
+    this.filtered = filtered;
   }
 
   /**
@@ -73,44 +84,56 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
       BiFunction<? super R, ? super V, ? extends R> add,
       @Nullable BinaryOperator<R> merge) {
     return new Aggregate<>(
-        new Fold(
-            requireNonNull(serde, "serde"),
-            requireNonNull(initial, "initial"),
-            (BiFunction<Object, @Nullable Object, Object>) requireNonNull(add, "add"),
-            (BinaryOperator<Object>) merge,
-            accumulator -> accumulator));
+        Fold.hiding(
+                requireNonNull(serde, "serde"),
+                requireNonNull(initial, "initial"),
+                (BiFunction<Object, @Nullable Object, Object>) requireNonNull(add, "add"),
+                (BinaryOperator<Object>) merge,
+                accumulator -> accumulator)
+            .exposingIf(accumulator -> !Immutability.holdsForObject(accumulator)));
   }
 
   /** Counts records, tombstones included. */
   public static <V extends @Nullable Object> Aggregate<V, Long> count() {
-    return of(Serdes.Long(), 0L, (count, value) -> count + 1, Long::sum);
-  }
-
-  /** Adds up a number of each value. A record that makes the sum overflow is a bad record. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> sum(
-      ToLongFunction<? super V> number) {
-    return ofLongs(0, number, Math::addExact);
-  }
-
-  /** Keeps the least number. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> min(
-      ToLongFunction<? super V> number) {
-    return ofLongs(Long.MAX_VALUE, number, Math::min);
-  }
-
-  /** Keeps the greatest number. */
-  public static <V extends @Nullable Object> Aggregate<V, Long> max(
-      ToLongFunction<? super V> number) {
-    return ofLongs(Long.MIN_VALUE, number, Math::max);
+    return new Aggregate<>(WholeNumbers.count());
   }
 
   /**
-   * Divides the {@link #sum} by the count. It takes whole numbers, whose sum has no rounding to
-   * depend on their order.
+   * Adds up a number of each value. The sum is kept in 128 bits, so only a result has to fit in a
+   * {@code long}. One that does not throws an {@link ArithmeticException}, which fails its record
+   * in a running aggregate and its firing in a window. A window leaves out such an early update.
+   */
+  public static <V extends @Nullable Object> Aggregate<V, Long> sum(
+      ToLongFunction<? super V> number) {
+    return new Aggregate<>(WholeNumbers.sum(erased(number)));
+  }
+
+  /** As {@link #sum}, with a result that always fits. It can take over the state of a sum. */
+  public static <V extends @Nullable Object> Aggregate<V, BigInteger> bigSum(
+      ToLongFunction<? super V> number) {
+    return new Aggregate<>(WholeNumbers.bigSum(erased(number)));
+  }
+
+  /** Keeps the least number. If a {@link #filter} has left it none, the result is null. */
+  public static <V extends @Nullable Object> Aggregate<V, Long> min(
+      ToLongFunction<? super V> number) {
+    return extreme(erased(number), Long.MAX_VALUE, Math::min);
+  }
+
+  /** Keeps the greatest number. If a {@link #filter} has left it none, the result is null. */
+  public static <V extends @Nullable Object> Aggregate<V, Long> max(
+      ToLongFunction<? super V> number) {
+    return extreme(erased(number), Long.MIN_VALUE, Math::max);
+  }
+
+  /**
+   * Gives the {@code double} that is nearest to the average, however large the sum is. It takes
+   * whole numbers, whose sum has no rounding to depend on their order. If a {@link #filter} has
+   * left it none, the result is null.
    */
   public static <V extends @Nullable Object> Aggregate<V, Double> average(
       ToLongFunction<? super V> number) {
-    return Aggregate.<V>sum(number).and(count(), (sum, count) -> (double) sum / count);
+    return new Aggregate<>(WholeNumbers.average(erased(number)));
   }
 
   /**
@@ -153,52 +176,60 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   public <R2, C> Aggregate<V, C> and(
       Aggregate<? super V, R2> other, BiFunction<? super R, ? super R2, ? extends C> combine) {
     requireNonNull(combine, "combine");
+    BiFunction<@Nullable Object, @Nullable Object, @Nullable Object> both =
+        (first, second) -> {
+          try {
+            return combine.apply(KeyedSteps.<R>typed(first), KeyedSteps.<R2>typed(second));
+          } catch (NullPointerException e) {
+            throw first == null || second == null ? cannotTakeNull(e) : e;
+          }
+        };
     return new Aggregate<>(
-        Folds.pair(
-            fold,
-            other.fold,
-            (first, second) ->
-                combine.apply(KeyedSteps.<R>typed(first), KeyedSteps.<R2>typed(second))));
+        Folds.pair(fold, other.fold, both), Folds.pair(filtered, other.filtered, both));
   }
 
   /** Returns an aggregate that stores the same, and gives another result. */
   public <R2 extends @Nullable Object> Aggregate<V, R2> map(
       Function<? super R, ? extends R2> function) {
     requireNonNull(function, "function");
-    return new Aggregate<>(
-        new Fold(
-            fold.serde(),
-            fold.initial(),
-            fold.adder(),
-            fold.merger(),
-            accumulator ->
-                function.apply(KeyedSteps.<R>typed(fold.finisher().apply(accumulator)))));
+    Function<@Nullable Object, @Nullable Object> mapper =
+        result -> {
+          try {
+            return function.apply(KeyedSteps.<R>typed(result));
+          } catch (NullPointerException e) {
+            throw result == null ? cannotTakeNull(e) : e;
+          }
+        };
+    return new Aggregate<>(fold.map(mapper), filtered.map(mapper));
   }
 
   /**
    * Returns an aggregate that leaves out the values that fail the test. It is for one side of
-   * {@link #and}; if all fail, its result is that of no values.
+   * {@link #and}. If all fail, its result is that of no values: 0 for a count or a sum, an empty
+   * list, and null for a minimum, a maximum or an average.
    */
   public Aggregate<V, R> filter(Predicate<? super V> test) {
     requireNonNull(test, "test");
-    return new Aggregate<>(
-        new Fold(
-            fold.serde(),
-            fold.initial(),
-            (accumulator, value) ->
-                test.test(KeyedSteps.<V>typed(value)) ? fold.add(accumulator, value) : accumulator,
-            fold.merger(),
-            fold.finisher()));
+    return new Aggregate<>(filtered.filter(value -> test.test(KeyedSteps.<V>typed(value))));
   }
 
-  private static <V extends @Nullable Object> Aggregate<V, Long> ofLongs(
-      long initial, ToLongFunction<? super V> number, LongBinaryOperator fold) {
-    requireNonNull(number, "number");
-    return of(
-        Serdes.Long(),
-        initial,
-        (soFar, value) -> fold.applyAsLong(soFar, number.applyAsLong(value)),
-        fold::applyAsLong);
+  private static Rejection cannotTakeNull(NullPointerException cause) {
+    return new Rejection(
+        "the minimum, maximum or average of no values is null, and a function of the aggregate"
+            + " failed on a null. Have it take a Long or a Double, and not a primitive",
+        cause);
+  }
+
+  private static <V extends @Nullable Object> Aggregate<V, Long> extreme(
+      ToLongFunction<@Nullable Object> number, long neutral, LongBinaryOperator choose) {
+    return new Aggregate<>(
+        WholeNumbers.extreme(number, neutral, choose),
+        WholeNumbers.extremeIfAny(number, neutral, choose));
+  }
+
+  @SuppressWarnings("unchecked") // Only the function's own type gets in as a value.
+  private static ToLongFunction<@Nullable Object> erased(ToLongFunction<?> number) {
+    return (ToLongFunction<@Nullable Object>) requireNonNull(number, "number");
   }
 
   Fold fold() {

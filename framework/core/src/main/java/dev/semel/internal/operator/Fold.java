@@ -7,21 +7,63 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An aggregate, with its types erased. Its functions may change their first argument.
+ * An aggregate, with its types erased. Its adder and merger may change their first argument.
  *
  * @param serde stores the accumulator
  * @param merger adds a second accumulator to the first, if the aggregate can do that
+ * @param exposes whether the finisher would let the author's code change that accumulator
+ * @param fits false for an accumulator whose result overflows, as a later one's need not
  */
 public record Fold(
     Serde<?> serde,
     Object initial,
     BiFunction<Object, @Nullable Object, Object> adder,
     @Nullable BinaryOperator<Object> merger,
-    Function<Object, @Nullable Object> finisher) {
+    Function<Object, @Nullable Object> finisher,
+    Predicate<Object> exposes,
+    Predicate<Object> fits) {
+
+  /** Returns a fold whose result has no part of its accumulator that could be changed. */
+  public static Fold hiding(
+      Serde<?> serde,
+      Object initial,
+      BiFunction<Object, @Nullable Object, Object> adder,
+      @Nullable BinaryOperator<Object> merger,
+      Function<Object, @Nullable Object> finisher) {
+    return new Fold(serde, initial, adder, merger, finisher, any -> false, any -> true);
+  }
+
+  public Fold exposingIf(Predicate<Object> test) {
+    return new Fold(serde, initial, adder, merger, finisher, test, fits);
+  }
+
+  Fold fittingIf(Predicate<Object> test) {
+    return new Fold(serde, initial, adder, merger, finisher, exposes, test);
+  }
+
+  /**
+   * Returns a fold that stores the same, and gives what the function makes of this one's result.
+   */
+  public Fold map(Function<@Nullable Object, @Nullable Object> function) {
+    return new Fold(serde, initial, adder, merger, finisher.andThen(function), exposes, fits);
+  }
+
+  /** Returns a fold that leaves out the values that fail the test. */
+  public Fold filter(Predicate<@Nullable Object> test) {
+    return new Fold(
+        serde,
+        initial,
+        (accumulator, value) -> test.test(value) ? add(accumulator, value) : accumulator,
+        merger,
+        finisher,
+        exposes,
+        fits);
+  }
 
   public Object add(Object accumulator, @Nullable Object value) {
     return Objects.requireNonNull(adder.apply(accumulator, value), "The aggregate returned null");
@@ -32,6 +74,11 @@ public record Fold(
       throw new Rejection("it holds a partial aggregate, and the aggregate can no longer merge");
     }
     return Objects.requireNonNull(merger.apply(into, other), "The aggregate's merge returned null");
+  }
+
+  /** Returns the accumulator or a copy: one that can be finished while the given one lives on. */
+  public Object snapshot(Object accumulator, ValueCodec codec) {
+    return exposes.test(accumulator) ? codec.decode(codec.encode(accumulator)) : accumulator;
   }
 
   public StateSpec state(String name, String kind) {

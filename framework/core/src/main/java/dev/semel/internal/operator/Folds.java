@@ -1,5 +1,10 @@
 package dev.semel.internal.operator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.state.Format;
+import dev.semel.internal.state.Immutability;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -17,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** The built-in aggregates whose accumulator is more than a number. Each changes it in place. */
 @SuppressWarnings("unchecked") // Each fold gets back only the accumulators that it made.
 public final class Folds {
+  /** No UTF-8 has this byte. */
+  private static final byte NOT_UTF_8 = (byte) 0xFF;
+
   private Folds() {}
 
   /** The accumulator is a list of the two others'. */
@@ -45,6 +53,14 @@ public final class Folds {
           List<Object> own = (List<Object>) accumulator;
           return combine.apply(
               first.finisher().apply(own.get(0)), second.finisher().apply(own.get(1)));
+        },
+        accumulator -> {
+          List<Object> own = (List<Object>) accumulator;
+          return first.exposes().test(own.get(0)) || second.exposes().test(own.get(1));
+        },
+        accumulator -> {
+          List<Object> own = (List<Object>) accumulator;
+          return first.fits().test(own.get(0)) && second.fits().test(own.get(1));
         });
   }
 
@@ -88,24 +104,36 @@ public final class Folds {
   /** The accumulator is a choice of the values, so a merge is adding one's to the other. */
   private static Fold ofValues(
       BiFunction<Object, @Nullable Object, Object> adder, Serde<?> values) {
-    return new Fold(
-        new ListSerde(index -> values, ArrayList::new, false),
-        new ArrayList<>(),
-        adder,
-        (into, other) -> {
-          Object merged = into;
-          for (Object value : (List<Object>) other) {
-            merged = adder.apply(merged, value);
-          }
-          return merged;
-        },
-        accumulator -> List.copyOf((List<Object>) accumulator));
+    return Fold.hiding(
+            new ListSerde(index -> values, ArrayList::new, false),
+            new ArrayList<>(),
+            adder,
+            (into, other) -> {
+              Object merged = into;
+              for (Object value : (List<Object>) other) {
+                merged = adder.apply(merged, value);
+              }
+              return merged;
+            },
+            accumulator -> List.copyOf((List<Object>) accumulator))
+        .exposingIf(accumulator -> anyMutable((List<Object>) accumulator));
+  }
+
+  private static boolean anyMutable(List<Object> values) {
+    for (Object value : values) {
+      if (!Immutability.holdsForObject(value)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The accumulator is the set of ids. */
   public static Fold distinctCount(Function<@Nullable Object, @Nullable String> idOf) {
-    Serde<String> ids = Serdes.String();
-    return new Fold(
+    Serde<String> ids =
+        new Format.Extension<>(
+            Serdes.String(), (topic, id) -> encodeId(id), (topic, bytes) -> decodeId(bytes));
+    return Fold.hiding(
         new ListSerde(index -> ids, LinkedHashSet::new, false),
         new LinkedHashSet<>(),
         (accumulator, value) -> {
@@ -120,5 +148,22 @@ public final class Folds {
           return into;
         },
         accumulator -> (long) ((Set<Object>) accumulator).size());
+  }
+
+  /** UTF-8 would turn each half of a surrogate pair that stands alone into a question mark. */
+  private static byte[] encodeId(String id) {
+    byte[] utf8 = id.getBytes(UTF_8);
+    if (new String(utf8, UTF_8).equals(id)) {
+      return utf8;
+    }
+    ByteBuffer chars = ByteBuffer.allocate(1 + Character.BYTES * id.length()).put(NOT_UTF_8);
+    chars.asCharBuffer().put(id);
+    return chars.array();
+  }
+
+  private static String decodeId(byte[] bytes) {
+    return bytes.length > 0 && bytes[0] == NOT_UTF_8
+        ? ByteBuffer.wrap(bytes, 1, bytes.length - 1).asCharBuffer().toString()
+        : new String(bytes, UTF_8);
   }
 }

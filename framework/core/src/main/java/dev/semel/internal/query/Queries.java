@@ -92,7 +92,7 @@ public final class Queries {
           throw tooLarge();
         }
         if (found.size() > 0) {
-          return Optional.of(valueOf(found));
+          return Optional.ofNullable(valueOf(found));
         }
       } catch (StateUnavailableException e) {
         if (i == 0) {
@@ -116,6 +116,28 @@ public final class Queries {
       throw new SemelException("A query's limit must be from 1 to " + MAX_KEYS + ".");
     }
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
+    List<Row> rows = new ArrayList<>();
+    SortedMap<byte[], Changes> page = page(from, toExclusive, limit, deadlineNanos);
+    while (!page.isEmpty()) {
+      page.forEach(
+          (prefix, found) -> {
+            Object value = valueOf(found);
+            if (value != null) {
+              rows.add(new Row(StoredKeys.recordKeyOf(prefix), value));
+            }
+          });
+      if (!rows.isEmpty()) {
+        break;
+      }
+      byte[] last = StoredKeys.recordKeyOf(page.lastKey());
+      page = page(Arrays.copyOf(last, last.length + 1), toExclusive, limit, deadlineNanos);
+    }
+    return rows;
+  }
+
+  /** Returns the entries of the first keys of a range, by the prefix that each key's have. */
+  private SortedMap<byte[], Changes> page(
+      byte @Nullable [] from, byte @Nullable [] toExclusive, int limit, long deadlineNanos) {
     byte[] start = from == null ? StateIds.startOf(id) : StoredKeys.prefixOf(id, from);
     byte[] end =
         toExclusive == null ? StateIds.startOf(id + 1) : StoredKeys.prefixOf(id, toExclusive);
@@ -148,9 +170,7 @@ public final class Queries {
     if (cutShort && first.isEmpty()) {
       throw tooLarge();
     }
-    return first.entrySet().stream()
-        .map(row -> new Row(StoredKeys.recordKeyOf(row.getKey()), valueOf(row.getValue())))
-        .toList();
+    return first;
   }
 
   /** Keeps the keys that fit in one answer, and returns where they end. */
@@ -173,7 +193,8 @@ public final class Queries {
     return Arrays.copyOf(stored, StoredKeys.prefixLength(stored));
   }
 
-  private Object valueOf(Changes found) {
+  /** Returns null for an aggregate whose result is null. */
+  private @Nullable Object valueOf(Changes found) {
     ValueCodec codec = environment.codecs().of(state.name(), state.values(), null);
     Map<Object, @Nullable Object> bySubkey = new LinkedHashMap<>();
     try {
@@ -192,7 +213,7 @@ public final class Queries {
           "The state '%s' cannot be read: %s".formatted(state.name(), e.getMessage()), e);
     }
     return single
-        ? requireNonNull(bySubkey.get(""), "The aggregate's result is null")
+        ? bySubkey.get("")
         : state.kind().equals(StateSpec.LIST) ? new ArrayList<>(bySubkey.values()) : bySubkey;
   }
 

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,10 @@ public record Format(Map<String, String> kinds) {
     List<Serde<?>> parts();
   }
 
+  /** A serde that reads and writes the bytes of {@code base}, and has others for further values. */
+  public record Extension<T>(Serde<?> base, Serializer<T> serializer, Deserializer<T> deserializer)
+      implements Serde<T> {}
+
   public static Format of(List<Serde<?>> serdes) {
     Map<String, String> kinds = new TreeMap<>();
     for (int i = 0; i < serdes.size(); i++) {
@@ -35,6 +41,8 @@ public record Format(Map<String, String> kinds) {
   private static void add(String path, Serde<?> serde, Map<String, String> kinds) {
     if (serde instanceof JsonSerde<?> json) {
       json.shape().forEach((inner, kind) -> kinds.put(path + inner, kind));
+    } else if (serde instanceof Extension<?> extension) {
+      add(path, extension.base(), kinds);
     } else if (serde instanceof Composite composite) {
       kinds.put(path, composite.parts().size() + " parts");
       for (int i = 0; i < composite.parts().size(); i++) {
