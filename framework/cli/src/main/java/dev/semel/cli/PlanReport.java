@@ -2,6 +2,7 @@ package dev.semel.cli;
 
 import dev.semel.cli.text.Printable;
 import dev.semel.cli.text.Table;
+import dev.semel.internal.control.Receipt;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Step;
@@ -48,7 +49,8 @@ record PlanReport(Plan plan) {
     if (outline.deadLetters()) {
       table
           .row("topic " + plan.deadLetterTopic(), "dead letters", own)
-          .row("topic " + plan.redrivePartition().topic(), "redrives", own);
+          .row("topic " + plan.redrivePartition().topic(), "redrives", own)
+          .row("topic " + Receipt.partition(name).topic(), "receipts of redrives", own);
     }
     return table
         .row("topic " + plan.controlTopic(), "control", own)

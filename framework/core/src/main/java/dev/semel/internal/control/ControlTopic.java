@@ -68,7 +68,7 @@ final class ControlTopic {
         flags.remove(key);
         continue;
       }
-      JsonNode value = parse(bytes);
+      JsonNode value = parse(topic, bytes);
       if (mark < 0) {
         flags.put(key, value);
       } else {
@@ -77,7 +77,7 @@ final class ControlTopic {
     }
   }
 
-  private JsonNode parse(byte[] bytes) {
+  static JsonNode parse(String topic, byte[] bytes) {
     JsonNode value;
     try {
       value = JSON.readTree(bytes);

@@ -34,6 +34,7 @@ public final class Deployment {
   private final Map<String, Changelog> changelogs = new HashMap<>();
   private final Map<String, Integer> stateIds;
   private final long redrivesAtStart;
+  private final long redrivesWithoutReceipts;
   private final Registry registry;
   private final StateBook states;
   private final Replays replays;
@@ -78,8 +79,10 @@ public final class Deployment {
     if (plan.policies().anyDeadLetters()) {
       outputs.prepare(plan.deadLetterTopic(), tasks(plan.stages().get(0).name()));
       this.redrivesAtStart = provisioning.redrives();
+      this.redrivesWithoutReceipts = ReceiptsStart.begin(registry).redrivesEnd();
     } else {
       this.redrivesAtStart = 0;
+      this.redrivesWithoutReceipts = 0;
     }
     known.remember(topics);
     known.check(topics);
@@ -93,6 +96,13 @@ public final class Deployment {
   /** Returns where the redrive topic ended when this instance started, or 0 if there is none. */
   public long redrivesAtStart() {
     return redrivesAtStart;
+  }
+
+  /**
+   * Returns the offset of the redrive topic below which a letter may be done and have no receipt.
+   */
+  public long redrivesWithoutReceipts() {
+    return redrivesWithoutReceipts;
   }
 
   /** Returns an input's id, or zero for a topic that the plan no longer reads. */
@@ -122,6 +132,10 @@ public final class Deployment {
     Collection<String> written = outputs.names();
     names.addAll(written);
     names.addAll(plan.tableNames());
+    String receipts = Receipt.partition(plan.pipeline()).topic();
+    if (topics.containsKey(receipts)) {
+      names.add(receipts);
+    }
     Map<String, TopicInfo> found = cluster.describe(names.stream().distinct().toList());
     known.check(found);
     for (String source : plan.timedSources()) {
@@ -141,6 +155,12 @@ public final class Deployment {
             "The lookup table %s was deleted, or its partitions have changed. Start the pipeline again to have it read anew."
                 .formatted(table));
       }
+    }
+    TopicInfo receiptsNow = found.get(receipts);
+    if (!idOf(receipts).equals(receiptsNow == null ? Uuid.ZERO_UUID : receiptsNow.id())) {
+      throw new SemelException(
+          "The topic %s was deleted. Start the pipeline again to have it created."
+              .formatted(receipts));
     }
     for (String topic : written) {
       if (!found.containsKey(topic)) {

@@ -70,8 +70,13 @@ final class Provisioning {
     return members;
   }
 
-  /** Creates the redrive topic if it is missing, and returns its end. */
+  /**
+   * Creates the topics of redrives and receipts if they are missing, and returns the former's end.
+   */
   long redrives() {
+    String receipts = Receipt.partition(plan.pipeline()).topic();
+    topics.putAll(cluster.describe(List.of(receipts)));
+    ensureInternal(receipts, 1);
     TopicPartition redrives = plan.redrivePartition();
     topics.computeIfAbsent(
         redrives.topic(), missing -> cluster.create(missing, 1, OutputTopics.FOR_DEAD_LETTERS));

@@ -1,7 +1,12 @@
 package dev.semel.internal.runtime;
 
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.Redrives;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.TaskId;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +24,7 @@ final class RedriveCursor {
   private boolean served;
 
   RedriveCursor(TaskStart start, long floor, long endAtStart) {
-    saved = Math.max(floor, start.greatest(Stamp::redriven));
+    saved = Math.max(floor, Math.max(stamped(start), start.receipted()));
     if (start.offsetsWereSet() && endAtStart > 0) {
       LOG.warn(
           "The offsets of the task {} were set by hand, so it takes all redrives so far for done.",
@@ -27,6 +32,28 @@ final class RedriveCursor {
       saved = endAtStart;
     }
     next = saved;
+  }
+
+  private static Uuid topicId(Environment environment) {
+    return environment.deployment().idOf(environment.plan().redrivePartition().topic());
+  }
+
+  private static long stamped(TaskStart start) {
+    return start.greatest(Stamp::redriven);
+  }
+
+  /** Adds what the receipts say, if any task's stamps may say less. That reads all of them. */
+  static List<TaskStart> withReceipts(List<TaskStart> starts, Environment environment) {
+    long end = environment.deployment().redrivesAtStart();
+    if (!environment.plan().policies().anyDeadLetters()
+        || starts.stream().noneMatch(start -> start.offsetsWereSet() || stamped(start) < end)) {
+      return starts;
+    }
+    Map<TaskId, Long> reached =
+        Redrives.reached(environment.plan(), topicId(environment), environment.clients());
+    return starts.stream()
+        .map(start -> start.withReceipted(reached.getOrDefault(start.tenure().task(), 0L)))
+        .toList();
   }
 
   long next() {

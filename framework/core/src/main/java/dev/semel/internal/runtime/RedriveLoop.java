@@ -1,8 +1,10 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.SemelException;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -83,11 +85,35 @@ final class RedriveLoop extends Loop {
       reader.start(partition, from);
       position = from;
     }
-    for (InputBatch batch : reader.poll(POLL)) {
+    for (InputBatch batch : poll()) {
       batch.compact(); // Now, while only one thread has it.
       processor.redrive(batch, position);
       position = batch.next().offset();
       turn = (turn + 1) % workers.size();
+    }
+  }
+
+  /** Gives an empty batch for copies that have expired. They have no receipts, so none is lost. */
+  private List<InputBatch> poll() {
+    try {
+      return reader.poll(POLL);
+    } catch (SemelException gone) {
+      long start =
+          environment
+              .clients()
+              .cluster()
+              .startOffsets(List.of(partition))
+              .getOrDefault(partition, 0L);
+      if (start <= position) {
+        throw gone;
+      }
+      LOG.warn(
+          "Offsets {} to {} of the topic {} were deleted before all tasks had read them. Run semel redrive again for any letters that were among them.",
+          position,
+          start - 1,
+          partition.topic());
+      reader.start(partition, start);
+      return List.of(new InputBatch(partition, List.of(), Position.at(start), false));
     }
   }
 

@@ -194,6 +194,14 @@ final class RestoreLoop extends Loop {
     Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
     stable.forEach((input, offset) -> offset.ifPresent(found -> committed.put(input, found)));
     Map<TopicPartition, Position> positions = startPositions.of(inputsOf(settled), committed);
+    List<TaskStart> starts = new ArrayList<>();
+    for (Entry entry : settled) {
+      List<TopicPartition> inputs = plan.inputsOf(entry.tenure.task());
+      starts.add(
+          new TaskStart(
+              entry.tenure, only(inputs, positions), only(inputs, committed), 0, entry.store));
+    }
+    starts = RedriveCursor.withReceipts(starts, environment);
     long askedMillis = environment.scheduler().millis();
     Map<TopicPartition, Long> changelogEnds =
         cluster.endOffsets(
@@ -201,18 +209,17 @@ final class RestoreLoop extends Loop {
                 .filter(entry -> entry.store != null)
                 .map(entry -> plan.changelogOf(entry.tenure.task()))
                 .toList());
-    for (Entry entry : settled) {
+    for (TaskStart start : starts) {
+      Entry entry = Objects.requireNonNull(entries.get(start.tenure()));
       TaskId task = entry.tenure.task();
-      List<TopicPartition> inputs = plan.inputsOf(task);
       Store store = entry.store;
-      entry.start =
-          new TaskStart(entry.tenure, only(inputs, positions), only(inputs, committed), store);
+      entry.start = start;
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
         Restore restore =
             new Restore(task, store, new Restore.End(end, askedMillis), reader, environment);
         restore.checkNotTruncated(
-            entry.start.reachOf(environment.deployment().changelog(task.stage()).id()));
+            start.reachOf(environment.deployment().changelog(task.stage()).id()));
         restore.wipeIfUntrusted();
         if (!restore.level()) {
           restore.startReading();

@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.control.Receipt;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.OriginalTimestamp;
 import dev.semel.internal.model.Outputs;
@@ -8,6 +9,7 @@ import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
 import dev.semel.internal.operator.Item;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,6 +62,12 @@ final class TaskSink implements Destination {
       ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
     shuffle.rules().checkSize("the shuffled record", key, value, headers);
     outputs.add(shuffle.rules().topic(), partition, Item.NO_TIMESTAMP, key, value, headers);
+  }
+
+  void write(byte[] key, Receipt receipt) {
+    TopicPartition to = Receipt.partition(environment.pipeline());
+    outputs.add(
+        to.topic(), to.partition(), Item.NO_TIMESTAMP, key, receipt.encode(), Item.NO_HEADERS);
   }
 
   /** Waits out an outage, which is no more this record's fault than any other's. */

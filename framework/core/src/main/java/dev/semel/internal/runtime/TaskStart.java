@@ -17,13 +17,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param positions where each input starts
  * @param committed the group's offsets; an input that has none is missing
+ * @param receipted the offset of the redrive topic that its receipts show it to have reached, or 0
+ *     if its stamps are enough
  * @param store holds exactly the state that goes with those offsets; null in a stateless stage
  */
 record TaskStart(
     Tenure tenure,
     Map<TopicPartition, Position> positions,
     Map<TopicPartition, OffsetAndMetadata> committed,
+    long receipted,
     @Nullable Store store) {
+
+  TaskStart withReceipted(long offset) {
+    return new TaskStart(tenure, positions, committed, offset, store);
+  }
 
   /** Returns the offset that the committed stamps say this changelog reaches. */
   long reachOf(Uuid changelogId) {
