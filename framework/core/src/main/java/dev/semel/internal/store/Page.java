@@ -64,7 +64,20 @@ final class Page {
     return page;
   }
 
+  /** Returns the key below which {@code page}, the result of {@link #over}, lacks nothing. */
+  byte[] endOf(Changes page) {
+    if (!full(page)) {
+      return end;
+    }
+    byte[] last = page.key(page.size() - 1);
+    return Arrays.copyOf(last, last.length + 1);
+  }
+
   private boolean full(Changes page) {
+    return full(page, limit, maxBytes);
+  }
+
+  static boolean full(Changes page, int limit, long maxBytes) {
     return page.size() >= limit || page.bytes() > maxBytes;
   }
 }

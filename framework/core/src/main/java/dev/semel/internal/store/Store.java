@@ -22,8 +22,7 @@ public interface Store extends AutoCloseable {
 
   /**
    * As {@link #scan}, for any thread and with no lasting cost to the store's owner. It may end
-   * early once it has more than {@code maxBytes}. Its entries are committed, but not all of one
-   * epoch.
+   * early once it has more than {@code maxBytes}. Its entries are all as of one epoch.
    */
   default Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
     return scan(from, toExclusive, limit);

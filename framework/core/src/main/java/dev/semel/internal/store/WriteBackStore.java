@@ -4,6 +4,7 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.StateIds;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -45,6 +46,9 @@ public final class WriteBackStore implements Store {
   private Sweeper sweeper;
   private volatile BitSet scannedStates = new BitSet();
   private volatile @Nullable Checkpoint checkpoint;
+
+  /** The batch that is being applied, or else an empty one, which keeps no memory. */
+  private volatile Applied applied = new Applied(new Changes(0));
 
   /** Once set, the table may hold clean entries that the disk lacks, and must not be used. */
   private volatile @Nullable StoreFault fault;
@@ -149,12 +153,29 @@ public final class WriteBackStore implements Store {
   }
 
   /**
-   * Goes over the table a slab at a time, and only then to the disk. An entry that leaves a slab
-   * meanwhile is in a later one, or on the disk.
+   * Reads while epochs are applied, and then lays those over what it has read. If they have deleted
+   * so much that the page falls short, it reads again, and twice as far.
    */
   @Override
   public Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
-    Page page = new Page(from, toExclusive, limit, maxBytes);
+    for (double reach = 1; ; reach *= 2) {
+      Applied first = applied;
+      // These casts saturate.
+      Page loose = new Page(from, toExclusive, (int) (limit * reach), (long) (maxBytes * reach));
+      Changes read = readLoosely(loose);
+      byte[] end = loose.endOf(read);
+      Changes page = first.layOver(read, applied, from, end, limit, maxBytes);
+      if (Page.full(page, limit, maxBytes) || Arrays.compareUnsigned(end, toExclusive) >= 0) {
+        return page;
+      }
+    }
+  }
+
+  /**
+   * Goes over the table a slab at a time, and only then to the disk. An entry that leaves a slab
+   * meanwhile is in a later one, or on the disk.
+   */
+  private Changes readLoosely(Page page) {
     for (long slab = 0; ; slab++) {
       synchronized (reading) {
         checkUsable();
@@ -192,7 +213,9 @@ public final class WriteBackStore implements Store {
                 new Checkpoint(reached.changelogId(), 0, reached.caughtUpMillis()));
           }
           loadAPage();
+          applied = applied.then(changes);
           absorb(changes);
+          applied = applied.then(new Changes(0));
           checkpoint = reached;
           sweeper.keepUpWith(sweptFor, reached);
           evict();

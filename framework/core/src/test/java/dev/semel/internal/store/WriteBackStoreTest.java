@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
@@ -129,6 +130,38 @@ class WriteBackStoreTest {
               .isEqualTo(allKeys().stream().map(expected::get).toArray());
         }
       }
+    }
+  }
+
+  /** Each epoch moves a run of 200 keys on by 100, and gives all of them its number. */
+  @Test
+  void aPeekShowsOneEpochWholeWhileOthersAreApplied() {
+    int epochs = 1_500;
+    IntConsumer commit =
+        epoch -> {
+          Changes changes = new Changes(300);
+          for (int n = 100 * epoch; n < 100 * epoch + 300; n++) {
+            byte[] value = ByteBuffer.allocate(4).putInt(epoch).array();
+            changes.add(key(2 * n), n < 100 * epoch + 100 ? null : value);
+          }
+          store.apply(changes, epoch * OFFSETS_PER_EPOCH, after(epoch));
+        };
+    commit.accept(0);
+    var writer = CompletableFuture.runAsync(() -> IntStream.range(1, epochs).forEach(commit));
+
+    try {
+      for (int limit = 50; !writer.isDone(); limit = 350 - limit) {
+        Changes page = store.peek(key(0), new byte[] {0, 2}, limit, Long.MAX_VALUE);
+
+        assertThat(page.size()).isEqualTo(Math.min(limit, 200));
+        int epoch = ByteBuffer.wrap(page.value(0)).getInt();
+        for (int i = 0; i < page.size(); i++) {
+          assertThat(page.key(i)).isEqualTo(key(2 * (100 * epoch + 100 + i)));
+          assertThat(page.value(i)).isEqualTo(page.value(0));
+        }
+      }
+    } finally {
+      writer.join();
     }
   }
 
