@@ -10,7 +10,9 @@ import dev.semel.internal.control.Takeover;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.state.StateSpec;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
 
 /**
  * Copies a stopped Kafka Streams application's offsets and key-value stores to a pipeline that has
@@ -72,6 +75,7 @@ public final class Adoption {
     Map<String, TopicInfo> inputs = cluster.describe(plan.inputs());
     findStarts(inputs);
     matchStores(Shuffles.taskCounts(plan, inputs));
+    checkNoStoreHidden();
     checkRereads();
     for (StoreCopy copy : copies) {
       copied.add(
@@ -158,6 +162,30 @@ public final class Adoption {
                       plan,
                       requireNonNull(tasks.get(plan.stageOf(state).name()))));
             });
+  }
+
+  /** Kafka lists only the topics that a user may describe, but refuses a question about another. */
+  private void checkNoStoreHidden() {
+    for (StateSpec state : plan.states().values()) {
+      if (!state.kind().equals(StateSpec.VALUE)
+          || state.serves()
+          || request.skipped.contains(state.name())
+          || copies.stream().anyMatch(copy -> copy.state.name().equals(state.name()))) {
+        continue;
+      }
+      String topic = application.changelogTopic(state.name());
+      try {
+        var unused = cluster.describe(List.of(topic));
+      } catch (KafkaFault e) {
+        if (CauseChain.find(AuthorizationException.class, e) == null) {
+          throw e;
+        }
+        throw new SemelException(
+            "The state '%s' would start empty, and this user may not see whether the application has a store for it. Allow Read and DescribeConfigs on the topic %s, or add --skip %1$s."
+                .formatted(state.name(), topic),
+            e);
+      }
+    }
   }
 
   private void checkRereads() {

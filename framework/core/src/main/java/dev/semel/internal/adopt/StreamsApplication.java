@@ -96,6 +96,10 @@ record StreamsApplication(
             changelogs.values().stream().flatMap(log -> log.partitions.stream()).toList()));
   }
 
+  String changelogTopic(String store) {
+    return id + "-" + store + CHANGELOG;
+  }
+
   private static Optional<String> nameIn(String topic, String id, String suffix) {
     int from = id.length() + 1;
     int to = topic.length() - suffix.length();
