@@ -9,6 +9,7 @@ import dev.semel.internal.async.Caller;
 import dev.semel.internal.operator.Switchboard;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.plan.Timing;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
@@ -83,7 +84,8 @@ final class CallSteps {
                             wiring
                                 .shop()
                                 .register(new CallStep(spec, keys, values, caller, wiring)))
-                    .keeping(List.of(spec.state().holding(values))));
+                    .keeping(List.of(spec.state().holding(values)))
+                    .timed(Timing.of(Timing.Trait.DEFERS)));
     calls.graph().rename(calls.exits().get(0).step(), kind);
     return calls;
   }

@@ -14,6 +14,7 @@ import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.plan.Timing;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.state.StateAccess;
 import dev.semel.internal.state.StateSpec;
@@ -45,6 +46,9 @@ import org.jspecify.annotations.Nullable;
  * right.
  */
 final class KeyedSteps {
+  private static final Timing WAITS_FOR_WATERMARK =
+      Timing.of(Timing.Trait.DEFERS, Timing.Trait.FIRES, Timing.Trait.REFUSES);
+
   private KeyedSteps() {}
 
   static Place mapWithState(
@@ -127,7 +131,11 @@ final class KeyedSteps {
                         },
                         !kept.isEmpty(),
                         wiring))
-            .keeping(kept));
+            .keeping(kept)
+            .timed(
+                handler != null && from.timed()
+                    ? Timing.of(Timing.Trait.FIRES, Timing.Trait.TIMERS)
+                    : Timing.NONE));
   }
 
   private static <K, R> Context<K, R> contextOf(
@@ -166,6 +174,7 @@ final class KeyedSteps {
             "window",
             Step.Operate.of(step::operator)
                 .keeping(step.states())
+                .timed(WAITS_FOR_WATERMARK)
                 .combining(
                     fold.merger() != null
                         ? new Combination(name, fold, step.windows(), step.early())
@@ -195,9 +204,22 @@ final class KeyedSteps {
         right.mapping(
             "join",
             Step.Operate.of(
-                wiring -> Stateless.map((item, value) -> new JoinStep.Right(value), wiring)));
+                    wiring -> Stateless.map((item, value) -> new JoinStep.Right(value), wiring))
+                .timed(
+                    spec instanceof JoinSpec.AsOf ? Timing.of(Timing.Trait.TABLE) : Timing.NONE));
     return left.merge(marked)
-        .mapping("join", Step.Operate.of(step::operator).keeping(step.states()));
+        .mapping(
+            "join",
+            Step.Operate.of(step::operator).keeping(step.states()).timed(timingOf(spec, joiner)));
+  }
+
+  private static Timing timingOf(JoinSpec spec, Joiner joiner) {
+    if (spec instanceof JoinSpec.Interval interval) {
+      return joiner.keepsUnmatched()
+          ? Timing.of(Timing.Trait.FIRES, Timing.Trait.REFUSES).delayedBy(interval.afterMillis())
+          : Timing.of(Timing.Trait.REFUSES);
+    }
+    return spec instanceof JoinSpec.AsOf ? WAITS_FOR_WATERMARK : Timing.NONE;
   }
 
   static Place deduplicate(
@@ -207,7 +229,8 @@ final class KeyedSteps {
     return from.keeping(
         "deduplicate",
         Step.Operate.of(wiring -> new Deduplication(name, id, millis, from.domain(), wiring))
-            .keeping(Deduplication.states(Names.check("state", name), from.domain())));
+            .keeping(Deduplication.states(Names.check("state", name), from.domain()))
+            .timed(from.timed() ? Timing.of(Timing.Trait.REFUSES) : Timing.NONE));
   }
 
   static Place sortByTime(Place from, String name) {
@@ -218,7 +241,8 @@ final class KeyedSteps {
         .keeping(
             "sortByTime",
             Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
-                .keeping(List.of(TimeSort.state(Names.check("state", name)).holding(values))));
+                .keeping(List.of(TimeSort.state(Names.check("state", name)).holding(values)))
+                .timed(WAITS_FOR_WATERMARK));
   }
 
   private static List<StateSpec> specsOf(List<State<?>> states) {

@@ -13,9 +13,12 @@ import java.util.function.ToLongFunction;
  * Immutable.
  *
  * <p>Each partition has a watermark: the greatest event time that it has had, less the allowed
- * disorder. A record below its own partition's watermark is late, and reaches no step. So as long
- * as no partition goes idle, what is late depends on the log alone: not on speed, crashes or the
- * number of instances.
+ * disorder. A record below its own partition's watermark is behind. Each step takes such a record
+ * if it can still give the right result, as a window that is still open can. Otherwise the record
+ * is late for that step, and goes to the topic {@code PIPELINE-late}.
+ *
+ * <p>The time of a topic that is wholly silent stands still. A silent partition follows the active
+ * ones of its topic after five minutes.
  *
  * <pre>{@code
  * pipeline.read(payments, EventTime.of(Payment::millis).disorder(Duration.ofSeconds(30)))
@@ -24,9 +27,6 @@ import java.util.function.ToLongFunction;
  * @param <V> the topic's values
  */
 public final class EventTime<V> {
-  private static final long IDLE_MILLIS = Duration.ofMinutes(1).toMillis();
-  private static final long AHEAD_MILLIS = Duration.ofHours(1).toMillis();
-
   static {
     Access.open();
   }
@@ -39,19 +39,19 @@ public final class EventTime<V> {
 
   /** Takes each record's Kafka timestamp. A record without one is a bad record. */
   public static <V> EventTime<V> ofTimestamps() {
-    return new EventTime<>(new EventTimeSpec(null, 0, IDLE_MILLIS, AHEAD_MILLIS, null));
+    return new EventTime<>(EventTimeSpec.of(null));
   }
 
   /**
    * Takes it from each value, in milliseconds since 1970. A time outside the years 1 to 9999 makes
-   * a bad record. The function never gets a tombstone, which has its partition's greatest time so
-   * far.
+   * a bad record, and so does one that looks like seconds. The function never gets a tombstone,
+   * which moves no watermark and has its partition's greatest time so far. If there is none, or in
+   * the table of {@link Join#asOf}, it has its Kafka timestamp.
    */
   @SuppressWarnings("unchecked") // It is given only to a topic of V.
   public static <V> EventTime<V> of(ToLongFunction<? super V> millis) {
     requireNonNull(millis, "millis");
-    return new EventTime<>(
-        new EventTimeSpec((ToLongFunction<Object>) millis, 0, IDLE_MILLIS, AHEAD_MILLIS, null));
+    return new EventTime<>(EventTimeSpec.of((ToLongFunction<Object>) millis));
   }
 
   /** Sets how far a record may be behind an earlier one of its partition; not at all otherwise. */
@@ -62,14 +62,18 @@ public final class EventTime<V> {
             Times.millis("disorder", allowed),
             spec.idleMillis(),
             spec.aheadMillis(),
-            spec.setAside()));
+            spec.setAside(),
+            spec.early1970()));
   }
 
   /**
-   * Sets how long a partition must be caught up and silent to count as idle; a minute otherwise. An
-   * idle partition's watermark follows the slowest active one's or, with none active, the clock's
+   * Lets the wall clock move event time. A partition that is caught up and silent for so long is
+   * idle. Its watermark follows the slowest active partition or, with none active, the clock's
    * pace. So windows close when input stops, and records that a producer held back for longer than
-   * this and the disorder may be late. {@code ChronoUnit.FOREVER.getDuration()} turns it off.
+   * this and the disorder may be late.
+   *
+   * <p>With {@code ChronoUnit.FOREVER.getDuration()} a partition's time moves by its own records
+   * alone: it follows neither other partitions nor, as a table, its stream.
    */
   public EventTime<V> idleAfter(Duration silence) {
     return new EventTime<>(
@@ -78,7 +82,8 @@ public final class EventTime<V> {
             spec.disorderMillis(),
             Times.positiveMillis("idle time", silence),
             spec.aheadMillis(),
-            spec.setAside()));
+            spec.setAside(),
+            spec.early1970()));
   }
 
   /**
@@ -92,14 +97,16 @@ public final class EventTime<V> {
             spec.disorderMillis(),
             spec.idleMillis(),
             Times.millis("limit ahead", limit),
-            spec.setAside()));
+            spec.setAside(),
+            spec.early1970()));
   }
 
   /**
-   * Writes records that are late or too far ahead to a topic, exactly once and with their original
-   * bytes. Otherwise late ones are counted in the log and dropped. The header {@code semel.reason}
-   * is {@code late} or {@code future}; {@code semel.topic}, {@code semel.partition}, {@code
-   * semel.offset} and {@code semel.event-time} say the rest.
+   * Names the topic for this source's late records, in place of {@code PIPELINE-late}, and sends
+   * those that are too far ahead there too. Each is written with its original bytes, once for each
+   * step that refuses it. The header {@code semel.reason} is {@code late} or {@code future}; {@code
+   * semel.step}, {@code semel.topic}, {@code semel.partition}, {@code semel.offset} and {@code
+   * semel.event-time} say the rest.
    */
   public EventTime<V> setAsideTo(String topic) {
     return new EventTime<>(
@@ -108,6 +115,23 @@ public final class EventTime<V> {
             spec.disorderMillis(),
             spec.idleMillis(),
             spec.aheadMillis(),
-            Names.checkTopic(topic)));
+            Names.checkTopic(topic),
+            spec.early1970()));
+  }
+
+  /**
+   * Takes times from 12 January to 17 February 1970, which are otherwise held to be seconds given
+   * in place of milliseconds. A partition whose time has come from earlier in 1970 needs no such
+   * word.
+   */
+  public EventTime<V> allowEarly1970() {
+    return new EventTime<>(
+        new EventTimeSpec(
+            spec.timeOf(),
+            spec.disorderMillis(),
+            spec.idleMillis(),
+            spec.aheadMillis(),
+            spec.setAside(),
+            true));
   }
 }

@@ -26,8 +26,8 @@ public final class Join {
    * {@code after} it, both included.
    *
    * <p>A pair is passed on as soon as both are there, with the later of their event times. In a
-   * left join, a record with no match is passed on once none can come, with its time plus {@code
-   * after}. Results have no headers.
+   * left join, a record with no match is passed on once none can come, with its own time; so the
+   * steps after the join lag by {@code after}. Results have no headers.
    */
   public static Join within(String name, Duration before, Duration after) {
     return new Join(
@@ -40,6 +40,9 @@ public final class Join {
    * deletes the row. A record meets the row as it stood at the record's event time, changes of that
    * very time included. It waits until the watermark has passed it, and keeps its headers and
    * times.
+   *
+   * <p>No row is ever late. Once the table is read to its end, its time follows the stream's, so a
+   * record sees every row up to its time that was written before the record was read.
    */
   public static Join asOf(String name) {
     return new Join(new JoinSpec.AsOf(name));

@@ -290,12 +290,11 @@ public final class Simulation {
   }
 
   private void checkMayWrite(String topic) {
-    List<Stage> stages = plan().stages();
     if (!topic.equals(plan().deadLetterTopic())
-        && stages.stream().noneMatch(stage -> stage.mayWrite(topic))) {
-      List<String> written =
-          stages.stream().flatMap(stage -> stage.outputs().stream()).distinct().toList();
-      throw new IllegalArgumentException("The pipeline writes " + written + ", not " + topic + ".");
+        && !topic.equals(plan().lateTopic())
+        && plan().stages().stream().noneMatch(stage -> stage.mayWrite(topic))) {
+      throw new IllegalArgumentException(
+          "The pipeline writes " + plan().outputs() + ", not " + topic + ".");
     }
   }
 

@@ -28,6 +28,7 @@ class EventTimeTest {
   private static final Topic<String, Instant> ASIDE = Topic.json("aside", Instant.class);
   private static final Topic<String, String> ROWS = Topic.json("rows", String.class);
   private static final EventTime<Instant> TIME = EventTime.of(Instant::toEpochMilli);
+  private static final EventTime<Instant> IDLING = TIME.idleAfter(Duration.ofMinutes(1));
   private static final Windows MINUTES = Windows.tumbling(Duration.ofMinutes(1));
 
   private static Pipeline counting(EventTime<Instant> time, Windows windows) {
@@ -80,11 +81,11 @@ class EventTimeTest {
     assertThat(simulation.advance(Duration.ZERO).values(ROWS, "k"))
         .containsExactly("2024-06-01T10:00:00Z PT1M 1");
 
-    send(simulation, 1, "10:01:29", "10:01:30");
+    send(simulation, 1, "10:00:59", "10:01:30");
 
     assertThat(simulation.endInput().values(ROWS, "k")).endsWith("2024-06-01T10:01:00Z PT1M 2");
     assertThat(simulation.values(ASIDE, "k"))
-        .containsExactly(Instant.parse("2024-06-01T10:01:29Z"));
+        .containsExactly(Instant.parse("2024-06-01T10:00:59Z"));
   }
 
   @SimulatedTest(faultSchedules = 10)
@@ -103,7 +104,7 @@ class EventTimeTest {
 
   @SimulatedTest
   void aPartitionThatGetsOnlyFutureRecordsGoesIdle(Simulation simulation) {
-    simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES));
+    simulation.partitions(2).start(counting(IDLING.setAsideTo("aside"), MINUTES));
     for (String time : List.of("10:00:10", "10:01:10", "10:01:20")) {
       send(simulation, 0, time);
       send(simulation, 1, "2099-01-01T00:00:00Z");
@@ -115,14 +116,14 @@ class EventTimeTest {
 
   @SimulatedTest
   void oneLongSilenceClosesTheLastWindow(Simulation simulation) {
-    send(simulation.start(counting(TIME, MINUTES)), 0, "10:00:10");
+    send(simulation.start(counting(IDLING, MINUTES)), 0, "10:00:10");
 
     assertThat(simulation.advance(Duration.ofMinutes(2)).values(ROWS, "k")).hasSize(1);
   }
 
   @SimulatedTest
   void anIdlePartitionDoesNotFollowAnotherPastTheClock(Simulation simulation) {
-    simulation.partitions(2).start(counting(TIME.setAsideTo("aside"), MINUTES));
+    simulation.partitions(2).start(counting(IDLING.setAsideTo("aside"), MINUTES));
     send(simulation, 0, "2025-01-01T00:59:00Z");
     simulation.advance(Duration.ofMinutes(2));
 
@@ -135,14 +136,14 @@ class EventTimeTest {
   void timeSpentBehindAnActivePartitionDoesNotCountAsSilence(Simulation simulation) {
     simulation
         .partitions(2)
-        .start(counting(TIME.setAsideTo("aside"), MINUTES))
+        .start(counting(IDLING.setAsideTo("aside"), MINUTES))
         .advance(Duration.ofMinutes(1));
     send(simulation, 0, "10:00:10");
     simulation.advance(Duration.ofSeconds(61));
 
     send(simulation, 0, "10:00:12");
-
     assertThat(simulation.records(ASIDE)).isEmpty();
+    assertThat(simulation.values(ROWS, "k")).isEmpty();
   }
 
   @SimulatedTest

@@ -417,13 +417,8 @@ class FailureTest {
     mended = true;
 
     assertThat(simulation.redrive().endInput().values(OUT, "k")).containsExactly(1L, 2L);
-    assertThat(simulation.deadLetters())
-        .hasSize(3)
-        .last()
-        .satisfies(
-            letter ->
-                assertThat(header(letter, "semel.cause"))
-                    .contains("after the watermark had passed"));
+    assertThat(simulation.deadLetters()).hasSize(2);
+    assertThat(simulation.values(Topic.json("job-late", Long.class), "k")).containsExactly(2L);
   }
 
   @SimulatedTest(faultSchedules = 5)

@@ -124,8 +124,9 @@ public final class CallStep extends Segment implements Operator {
             item.lane(),
             item.origin(),
             call,
-            false);
-    Waiter waiter = new Waiter(this, letter, holdFor(letter));
+            false,
+            item.timeliness());
+    Waiter waiter = new Waiter(this, letter, item.position());
     wiring.room().add(parent == null ? waiter.onceCommitted() : waiter);
   }
 
@@ -158,8 +159,8 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
-  public void resume(Letter letter, long floor) {
-    wiring.room().add(new Waiter(this, letter, holdFor(letter)));
+  public void resume(Letter letter, long position) {
+    wiring.room().add(new Waiter(this, letter, position));
   }
 
   @Override
@@ -170,7 +171,7 @@ public final class CallStep extends Segment implements Operator {
 
   @Override
   protected void proceed(Waiter waiter, @Nullable Object result) {
-    wiring.next().accept(Item.resumed(keys, waiter.letter, waiter.letter.eventTime()), result);
+    wiring.next().accept(Item.resumed(keys, waiter.letter, waiter.hold), result);
   }
 
   @Override
@@ -250,7 +251,7 @@ public final class CallStep extends Segment implements Operator {
   private Attempt attemptOf(Waiter waiter) {
     Letter letter = waiter.letter;
     return new Attempt(
-        Item.resumed(keys, letter, letter.eventTime()),
+        Item.resumed(keys, letter, waiter.hold),
         values.decodeValue(letter.headers(), letter.valueCopy()),
         waiter.attempts() + 1,
         wiring.shop().surroundings.pipeline() + " " + spec.name() + " " + letter.call());

@@ -12,15 +12,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
  * writer=W run=R epoch=N changelog=ID:OFFSET}, and then for a task with time {@code
- * time=WATERMARK,idle,closed,due} with only the words that apply, and {@code redriven=OFFSET} and
- * {@code dead=THOUSANDTHS} unless they are zero. A reader ignores further fields, so they can be
- * added within a format.
+ * time=WATERMARK,idle,closed,due} with only the words that apply, and {@code claim=WATERMARK,fast}
+ * likewise; then {@code unfinished=OFFSET} if it is set, and {@code redriven=OFFSET} and {@code
+ * dead=THOUSANDTHS} unless they are zero. A reader ignores further fields, so they can be added
+ * within a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
  * @param changelogId the topic id of the task's changelog, or zero if it has none
  * @param changelogReach an offset that the task's changelog must reach, or it has lost records
  * @param time of the one partition that the offset is for
+ * @param unfinished that partition's first record that still waits for a call or a retry, where a
+ *     later stage needs to know; else {@link #NONE_UNFINISHED}
  * @param redriven the next offset of the redrive topic for the task
  * @param deadThousandths how far the task's dead letters are beyond their share
  */
@@ -31,8 +34,11 @@ public record Stamp(
     Uuid changelogId,
     long changelogReach,
     TimeStatus time,
+    long unfinished,
     long redriven,
     long deadThousandths) {
+  public static final long NONE_UNFINISHED = Long.MAX_VALUE;
+
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("semel/(\\d{1,9}) .*", Pattern.DOTALL);
   private static final Pattern FIELDS =
@@ -42,12 +48,14 @@ public record Stamp(
   private static final Pattern TIME =
       Pattern.compile(" time=(none|-?\\d{1,18})((?:,[a-z]+)*)(?: |$)");
 
+  private static final Pattern CLAIM = Pattern.compile(" claim=(-?\\d{1,18})(,fast)?");
+  private static final Pattern UNFINISHED = Pattern.compile(" unfinished=(\\d{1,18})");
   private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
   private static final Pattern DEAD = Pattern.compile(" dead=(-?\\d{1,18})");
 
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {
-    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, 0, 0);
+    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, NONE_UNFINISHED, 0, 0);
   }
 
   public String encode() {
@@ -64,39 +72,72 @@ public record Stamp(
         + ":"
         + changelogReach
         + encodeTime()
+        + (unfinished == NONE_UNFINISHED ? "" : " unfinished=" + unfinished)
         + (redriven == 0 ? "" : " redriven=" + redriven)
         + (deadThousandths == 0 ? "" : " dead=" + deadThousandths);
   }
 
   private String encodeTime() {
+    TimeStatus.Claim claim = time.claim();
     return time.equals(TimeStatus.NONE)
         ? ""
         : " time="
             + (time.watermark() == TimeStatus.NO_TIME ? "none" : time.watermark())
             + (time.idle() ? ",idle" : "")
             + (time.closed() ? ",closed" : "")
-            + (time.due() ? ",due" : "");
+            + (time.due() ? ",due" : "")
+            + (claim == null ? "" : " claim=" + claim.watermark() + (claim.fast() ? ",fast" : ""));
   }
 
   public Stamp with(TimeStatus status) {
     return new Stamp(
-        writer, run, epoch, changelogId, changelogReach, status, redriven, deadThousandths);
+        writer,
+        run,
+        epoch,
+        changelogId,
+        changelogReach,
+        status,
+        unfinished,
+        redriven,
+        deadThousandths);
+  }
+
+  public Stamp withUnfinished(long offset) {
+    return new Stamp(
+        writer, run, epoch, changelogId, changelogReach, time, offset, redriven, deadThousandths);
   }
 
   public Stamp withDeadLetters(long nextRedrive, long thousandths) {
     return new Stamp(
-        writer, run, epoch, changelogId, changelogReach, time, nextRedrive, thousandths);
+        writer,
+        run,
+        epoch,
+        changelogId,
+        changelogReach,
+        time,
+        unfinished,
+        nextRedrive,
+        thousandths);
   }
 
-  private static long decodeNumber(Pattern field, @Nullable String rest) {
+  private static long decodeNumber(Pattern field, @Nullable String rest, long otherwise) {
     Matcher number = field.matcher(rest == null ? "" : rest);
-    return number.find() ? Long.parseLong(number.group(1)) : 0;
+    return number.find() ? Long.parseLong(number.group(1)) : otherwise;
   }
 
   /** Returns whether the task of this offset has taken all of its redrives below {@code end}. */
   public static boolean hasRedriven(OffsetAndMetadata offset, long end) {
     Stamp stamp = decode(offset.metadata());
     return end == 0 || (stamp != null && stamp.redriven >= end);
+  }
+
+  /** Returns the offset below which all records have been through their stage. */
+  public static long finished(@Nullable OffsetAndMetadata offset) {
+    if (offset == null) {
+      return 0;
+    }
+    Stamp stamp = decode(offset.metadata());
+    return Math.min(offset.offset(), stamp == null ? NONE_UNFINISHED : stamp.unfinished);
   }
 
   /** Returns what an offset, if there is one, says of time. */
@@ -110,16 +151,21 @@ public record Stamp(
     if (!time.find()) {
       return TimeStatus.NONE;
     }
+    Matcher claim = CLAIM.matcher(rest);
     List<String> words = List.of(time.group(2).split(",", -1));
     return new TimeStatus(
         time.group(1).equals("none") ? TimeStatus.NO_TIME : Long.parseLong(time.group(1)),
         words.contains("idle"),
         words.contains("closed"),
-        words.contains("due"));
+        words.contains("due"),
+        claim.find()
+            ? new TimeStatus.Claim(Long.parseLong(claim.group(1)), claim.group(2) != null)
+            : null);
   }
 
   public Stamp reaching(Uuid changelog, long offset) {
-    return new Stamp(writer, run, epoch, changelog, offset, time, redriven, deadThousandths);
+    return new Stamp(
+        writer, run, epoch, changelog, offset, time, unfinished, redriven, deadThousandths);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -138,8 +184,9 @@ public record Stamp(
             Uuid.fromString(fields.group(4)),
             Long.parseLong(fields.group(5)),
             decodeTime(fields.group(6)),
-            decodeNumber(REDRIVEN, fields.group(6)),
-            decodeNumber(DEAD, fields.group(6)))
+            decodeNumber(UNFINISHED, fields.group(6), NONE_UNFINISHED),
+            decodeNumber(REDRIVEN, fields.group(6), 0),
+            decodeNumber(DEAD, fields.group(6), 0))
         : null;
   }
 }

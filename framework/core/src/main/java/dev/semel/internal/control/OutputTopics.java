@@ -19,7 +19,10 @@ import org.slf4j.LoggerFactory;
 public final class OutputTopics {
   private static final Logger LOG = LoggerFactory.getLogger(OutputTopics.class);
 
-  /** A dead letter may be the only copy of its record, so it stays until someone deletes it. */
+  /**
+   * A dead letter or a late record may be the only copy of its record, so it stays until someone
+   * deletes it.
+   */
   static final Map<String, String> FOR_DEAD_LETTERS =
       Map.of(
           "cleanup.policy",
@@ -69,7 +72,7 @@ public final class OutputTopics {
   }
 
   private boolean keepsLetters(String topic) {
-    return topic.equals(plan.deadLetterTopic());
+    return topic.equals(plan.deadLetterTopic()) || topic.equals(plan.lateTopic());
   }
 
   /** Reads the settings of the next few topics again, since they can be changed at any time. */

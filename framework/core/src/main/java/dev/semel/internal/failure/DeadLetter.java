@@ -73,7 +73,8 @@ public record DeadLetter(
             letter.lane(),
             letter.origin(),
             letter.call(),
-            letter.redriven());
+            letter.redriven(),
+            null);
     return new DeadLetter(rest, task, step, causeType, cause, attempts, false);
   }
 
@@ -166,7 +167,8 @@ public record DeadLetter(
                     Long.parseLong(text.apply("offset")))
                 : null,
             text.apply("call"),
-            true);
+            true,
+            null);
     return new DeadLetter(
         letter,
         task,

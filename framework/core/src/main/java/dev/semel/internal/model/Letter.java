@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin null for what no one record made
  * @param call what the idempotency key of its call is made from; empty if it is not for a call
  * @param redriven whether it has been a dead letter
+ * @param timeliness null for an ordinary record, and for a dead letter, which is judged anew
  */
 @SuppressWarnings("ArrayRecordComponent") // No one changes or compares them.
 public record Letter(
@@ -25,7 +26,8 @@ public record Letter(
     int lane,
     @Nullable Origin origin,
     String call,
-    boolean redriven) {
+    boolean redriven,
+    @Nullable Timeliness timeliness) {
 
   /** Returns a record of a topic, with the value and the times that its segment sees. */
   public static Letter of(
@@ -46,7 +48,13 @@ public record Letter(
         lane,
         batch.origin(index),
         "",
-        false);
+        false,
+        null);
+  }
+
+  public Letter timed(long time, @Nullable Timeliness how) {
+    return new Letter(
+        segment, key, value, headers, timestamp, time, lane, origin, call, redriven, how);
   }
 
   /** Returns a copy, which user code may change. */

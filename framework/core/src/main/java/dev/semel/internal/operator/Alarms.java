@@ -1,11 +1,11 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.model.Letter;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateSpec;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -13,12 +13,17 @@ import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one task has put off until a later time. An entry is due once its time is below the
- * watermark, or the wall clock.
+ * All that one task has put off until a later time. An entry is due once its time is below its
+ * step's watermark, or the wall clock.
  *
- * <p>Entries fire in order of event time over the whole task, and earlier steps first within one
- * time. What a firing passes on has its time or a later one. So a step has had all its records up
- * to a time before it fires at that time, with no watermark to pass from step to step.
+ * <p>Entries fire in order of {@linkplain Horizon position} over the whole task, and earlier steps
+ * first within one position. What a firing passes on has its position or a later one. So a step has
+ * had all its records up to a time before it fires at that time, with no watermark to pass from
+ * step to step.
+ *
+ * <p>Waiting keeps that order. A waiting letter holds back the entries from its position on, and
+ * whatever could tell the difference waits for those entries in turn; see {@link Route#awaited}.
+ * What has the lowest position waits for nothing, so the task always moves on.
  */
 public final class Alarms {
   private static final int MAX_KEY_CHARS = 80;
@@ -43,27 +48,24 @@ public final class Alarms {
     void fire(long time, byte[] key, byte[] note);
   }
 
-  private record Alarm(
-      Wiring wiring,
-      String what,
-      Agenda agenda,
-      Handler handler,
-      @Nullable Firing firing,
-      int heldAsStep) {}
-
   private final TaskClock clock;
+  private final Cause cause;
 
   /** In the order of their steps, and of their making within one. */
   private final List<Alarm> inEventTime = new ArrayList<>();
 
   private final List<Alarm> onWallClock = new ArrayList<>();
   private @Nullable WaitingRoom room;
-  private boolean strict;
+
+  /** The sources whose records could tell how soon an entry fires. */
+  private final List<Source> ordered = new ArrayList<>();
+
   private @Nullable Alarm lastAlarm;
   private Agenda.@Nullable Entry lastEntry;
 
-  Alarms(TaskClock clock) {
+  Alarms(TaskClock clock, Cause cause) {
     this.clock = clock;
+    this.cause = cause;
   }
 
   /** Has each alarm wait for the letters that may yet reach its step. */
@@ -74,13 +76,13 @@ public final class Alarms {
   /** Returns the agenda for a step to add to. {@code what} names one of its entries in an error. */
   public Agenda create(
       Wiring wiring, Domain domain, StateSpec state, String what, Handler handler) {
-    return add(wiring, domain, state, what, handler, null, wiring.step());
+    return add(wiring, domain, state, what, handler, null, false).agenda;
   }
 
   /** As {@link #create}, for entries that delete what any waiting letter may still need. */
-  public Agenda createLast(
+  public Alarm createLast(
       Wiring wiring, Domain domain, StateSpec state, String what, Handler handler) {
-    return add(wiring, domain, state, what, handler, null, Integer.MAX_VALUE);
+    return add(wiring, domain, state, what, handler, null, true);
   }
 
   /** As the other, for entries that run user code; see {@link Firing}. */
@@ -93,88 +95,144 @@ public final class Alarms {
       Firing.Detacher detacher,
       Handler deliverer) {
     return add(
-        wiring,
-        domain,
-        state,
-        what,
-        handler,
-        wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)),
-        wiring.step());
+            wiring,
+            domain,
+            state,
+            what,
+            handler,
+            wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)),
+            false)
+        .agenda;
   }
 
-  private Agenda add(
+  private Alarm add(
       Wiring wiring,
       Domain domain,
       StateSpec state,
       String what,
       Handler handler,
       @Nullable Firing firing,
-      int heldAsStep) {
-    Agenda agenda = wiring.state().agenda(state);
+      boolean last) {
+    Alarm alarm = new Alarm(wiring, what, wiring.state().agenda(state), handler, firing, last);
     List<Alarm> alarms = domain == Domain.EVENT_TIME ? inEventTime : onWallClock;
-    alarms.add(new Alarm(wiring, what, agenda, handler, firing, heldAsStep));
-    alarms.sort(Comparator.comparingInt(alarm -> alarm.wiring.step()));
-    return agenda;
+    alarms.add(alarm);
+    alarms.sort(Comparator.comparingInt(one -> one.last ? Integer.MAX_VALUE : one.wiring.step()));
+    return alarm;
+  }
+
+  void order(Source source) {
+    if (!source.wiring.route().awaited().isEmpty()) {
+      ordered.add(source);
+    }
   }
 
   /**
-   * Notes that some step could tell how soon an entry fires. Otherwise firings wait for the end of
-   * a run of records, which is cheaper.
+   * Returns whether entries must fire between records. Otherwise they wait for the end of a run,
+   * which is cheaper.
    */
-  public void requireStrictOrder() {
-    strict = true;
+  public boolean strict() {
+    return !ordered.isEmpty() && !inEventTime.isEmpty();
   }
 
   public boolean dueBeforeNextRecord() {
-    return strict && dueInEventTime();
+    return strict() && dueInEventTime();
+  }
+
+  /**
+   * Returns whether input must wait for an entry that is due, and that a waiting letter holds back.
+   */
+  public boolean stopInput() {
+    if (room == null || room.isEmpty()) {
+      return false;
+    }
+    for (int i = 0; i < ordered.size(); i++) {
+      if (precede(ordered.get(i))) {
+        return !dueInEventTime();
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether an entry must fire before the source's next record. */
+  boolean precede(Source source) {
+    return firstDueOf(source.wiring.route().awaited()) < source.position();
+  }
+
+  /** Returns the least position of the due entries of some steps, held back or not. */
+  long firstDueOf(BitSet steps) {
+    long first = Agenda.NEVER;
+    for (int i = 0; !steps.isEmpty() && i < inEventTime.size(); i++) {
+      Alarm alarm = inEventTime.get(i);
+      if (!alarm.last && steps.get(alarm.wiring.step())) {
+        first = Math.min(first, alarm.duePosition());
+      }
+    }
+    return first;
+  }
+
+  /**
+   * Returns the least position that a due entry or a waiting letter may yet bring to a step, its
+   * own included, or never.
+   */
+  public long firstPendingFor(Wiring step) {
+    BitSet steps = (BitSet) step.route().feeders().clone();
+    steps.set(step.step());
+    return Math.min(
+        firstDueOf(steps), room == null ? Agenda.NEVER : room.firstHoldOf(steps, false));
   }
 
   public boolean dueInEventTime() {
     return nextInEventTime() != null;
   }
 
+  /** Returns the position of the entry that would fire next in event time, or never. */
+  public long nextPosition() {
+    Alarm alarm = nextInEventTime();
+    return alarm == null ? Agenda.NEVER : alarm.duePosition();
+  }
+
   public boolean due() {
     return next() != null;
   }
 
-  /** Returns the earliest event time that a firing or a waiting letter may still have. */
-  public long nextEventTime() {
-    return Math.min(
-        nextTime(inEventTime), room == null ? Agenda.NEVER : room.holdOn(Integer.MAX_VALUE));
-  }
-
   public long nextWallClockTime() {
-    return clock.closed() ? Agenda.NEVER : nextTime(onWallClock);
-  }
-
-  private static long nextTime(List<Alarm> alarms) {
-    long next = Agenda.NEVER;
-    for (int i = 0; i < alarms.size(); i++) {
-      next = Math.min(next, alarms.get(i).agenda.nextTime());
-    }
-    return next;
+    Alarm alarm = nextOnWallClock(Agenda.NEVER);
+    return alarm == null ? Agenda.NEVER : alarm.agenda.nextTime();
   }
 
   private @Nullable Alarm next() {
     Alarm alarm = nextInEventTime();
-    return alarm != null || clock.closed() ? alarm : earliest(onWallClock, clock.nowMillis(), null);
+    return alarm != null ? alarm : nextOnWallClock(clock.nowMillis());
   }
 
   private @Nullable Alarm nextInEventTime() {
-    return inEventTime.isEmpty()
-        ? null
-        : earliest(inEventTime, clock.closed() ? Agenda.NEVER : clock.watermark(), room);
+    Alarm earliest = null;
+    long first = Agenda.NEVER;
+    for (int i = 0; i < inEventTime.size(); i++) {
+      Alarm alarm = inEventTime.get(i);
+      long position = alarm.duePosition();
+      if (position < first && !mustWait(alarm, position)) {
+        earliest = alarm;
+        first = position;
+      }
+    }
+    return earliest;
   }
 
-  private static @Nullable Alarm earliest(
-      List<Alarm> alarms, long before, @Nullable WaitingRoom room) {
+  private boolean mustWait(Alarm alarm, long position) {
+    return room != null
+        && !room.isEmpty()
+        && (room.holds(alarm, position) || firstDueOf(alarm.wiring.route().awaited()) < position);
+  }
+
+  private @Nullable Alarm nextOnWallClock(long before) {
     Alarm earliest = null;
-    long time = before;
-    for (int i = 0; i < alarms.size(); i++) {
-      long own = alarms.get(i).agenda.nextTime();
-      if (own < time && (room == null || own < room.holdOn(alarms.get(i).heldAsStep))) {
-        earliest = alarms.get(i);
-        time = own;
+    long first = before;
+    for (int i = 0; i < onWallClock.size(); i++) {
+      long time = onWallClock.get(i).agenda.nextTime();
+      if (time < first && !clock.closed()) {
+        earliest = onWallClock.get(i);
+        first = time;
       }
     }
     return earliest;
@@ -197,19 +255,24 @@ public final class Alarms {
       lastAlarm = alarm;
       lastEntry = entry;
       alarm.wiring.enter();
-      if (alarm.firing == null || room == null || !room.has(alarm.firing, entry.key)) {
+      long position =
+          onWallClock.contains(alarm) ? Segment.NO_HOLD : entry.time + alarm.horizon().lag();
+      if (alarm.firing == null
+          || room == null
+          || !room.hasBefore(alarm.firing, entry.key, position)) {
+        cause.set(position, null);
         alarm.handler.fire(entry.time, entry.key, entry.note);
         return;
       }
-      Letter behind = alarm.firing.postpone(entry);
+      Waiter behind = alarm.firing.postpone(entry);
       if (behind != null) {
-        room.add(new Waiter(alarm.firing, behind, alarm.firing.holdFor(behind)));
+        room.add(behind);
       }
     }
   }
 
   /** Takes the entry that is due in place of firing it. Returns null if it cannot be a letter. */
-  public @Nullable Letter detachNext() {
+  public @Nullable Waiter detachNext() {
     Alarm alarm = next();
     return alarm == null || alarm.firing == null ? null : alarm.firing.detach(alarm.agenda.take());
   }

@@ -46,34 +46,39 @@ public final class Firing extends Segment {
     this.deliverer = deliverer;
   }
 
-  @Nullable Letter detach(Agenda.Entry entry) {
-    return letterOf(entry, detacher.detach(entry.time, entry.key, entry.note));
+  @Nullable Waiter detach(Agenda.Entry entry) {
+    return waiterOf(entry, detacher.detach(entry.time, entry.key, entry.note));
   }
 
-  @Nullable Letter postpone(Agenda.Entry entry) {
-    return letterOf(entry, detacher.postpone(entry.time, entry.key, entry.note));
+  @Nullable Waiter postpone(Agenda.Entry entry) {
+    return waiterOf(entry, detacher.postpone(entry.time, entry.key, entry.note));
   }
 
-  private @Nullable Letter letterOf(Agenda.Entry entry, byte @Nullable [] detached) {
-    long eventTime = domain == Alarms.Domain.EVENT_TIME ? entry.time : TimeStatus.NO_TIME;
-    return detached == null
-        ? null
-        : new Letter(
+  private @Nullable Waiter waiterOf(Agenda.Entry entry, byte @Nullable [] detached) {
+    if (detached == null) {
+      return null;
+    }
+    boolean timed = domain == Alarms.Domain.EVENT_TIME;
+    Letter letter =
+        new Letter(
             name,
             entry.key,
             detached,
             Item.NO_HEADERS,
             entry.time,
-            eventTime,
+            timed ? entry.time : TimeStatus.NO_TIME,
             wiring.shop().task.partition(),
             null,
             "",
-            false);
+            false,
+            null);
+    return new Waiter(this, letter, timed ? entry.time + wiring.horizon().lag() : NO_HOLD);
   }
 
   @Override
-  public void resume(Letter letter, long floor) {
+  public void resume(Letter letter, long position) {
     wiring.enter();
+    wiring.shop().cause.set(position, Straggler.of(letter));
     deliverer.fire(
         letter.timestamp(), requireNonNull(letter.key()), requireNonNull(letter.value()));
   }

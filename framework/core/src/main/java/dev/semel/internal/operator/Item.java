@@ -6,6 +6,7 @@ import dev.semel.Origin;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,8 @@ public final class Item {
   private long eventTime = TimeStatus.NO_TIME;
   private int lane;
   private @Nullable Letter letter;
+  private long position = Segment.NO_HOLD;
+  private @Nullable Straggler straggler;
 
   private Item(
       @Nullable InputBatch batch, int index, byte @Nullable [] sourceKey, boolean utf8SourceKey) {
@@ -53,10 +56,6 @@ public final class Item {
   }
 
   /** Returns the item of a result that no one record made, for a key of {@code topic}. */
-  public static Item made(TopicSpec topic, byte[] key, long eventTime) {
-    return made(topic, key, NO_HEADERS, eventTime);
-  }
-
   public static Item made(TopicSpec topic, byte[] key, Header[] headers, long eventTime) {
     Item item = new Item(null, 0, key, topic.utf8Keys());
     item.eventTime = eventTime;
@@ -66,16 +65,49 @@ public final class Item {
   }
 
   /** Returns the item of a letter that enters its segment again, with a key of {@code topic}. */
-  public static Item resumed(TopicSpec topic, Letter letter, long eventTime) {
+  public static Item resumed(TopicSpec topic, Letter letter, long position) {
     byte[] key = letter.key();
     Item item = new Item(null, 0, key, topic.utf8Keys());
     item.letter = letter;
     item.headers = letter.headers();
     item.timestamp = letter.timestamp();
-    item.eventTime = eventTime;
+    item.eventTime = letter.eventTime();
+    item.placed(position, Straggler.of(letter));
     item.lane = letter.lane();
     item.key = topic.utf8Keys() || key == null ? null : topic.decodeKey(item.headers, key.clone());
     return item;
+  }
+
+  /** Completes an item that has just been made. */
+  public Item placed(long newPosition, @Nullable Straggler newStraggler) {
+    position = newPosition;
+    straggler = newStraggler;
+    return this;
+  }
+
+  /**
+   * Returns its place among the task's firings. If nothing waited, those at lower positions would
+   * come before it, and the others after it.
+   */
+  public long position() {
+    return position;
+  }
+
+  public @Nullable Straggler straggler() {
+    return straggler;
+  }
+
+  public @Nullable Timeliness timeliness() {
+    return straggler == null ? null : straggler.timeliness();
+  }
+
+  /** Returns the watermark that it is judged by, or {@link TimeStatus#NO_TIME} if it is on time. */
+  public long watermark() {
+    return straggler == null ? TimeStatus.NO_TIME : straggler.timeliness().watermark();
+  }
+
+  public boolean behind() {
+    return eventTime < watermark();
   }
 
   /** Returns where the record that this one came from was read, if there is one. */
@@ -159,6 +191,6 @@ public final class Item {
     item.letter = letter;
     item.eventTime = eventTime;
     item.lane = lane;
-    return item;
+    return item.placed(position, straggler);
   }
 }

@@ -30,10 +30,10 @@ public final class PlainSource extends Source {
   }
 
   @Override
-  public void resume(Letter letter, long floor) {
+  public void resume(Letter letter, long position) {
     wiring.enter();
     next.accept(
-        Item.resumed(topic, letter, TimeStatus.NO_TIME),
+        Item.resumed(topic, letter, NO_HOLD),
         topic.decodeValue(letter.headers(), letter.valueCopy()));
   }
 }

@@ -1,8 +1,8 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.Letter;
-import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What fails in them can be given to it again as a {@link Letter}.
  */
 public abstract class Segment {
-  /** What {@link #holdFor} returns for a letter without event time. */
+  /** The position of what has no event time. */
   public static final long NO_HOLD = Long.MAX_VALUE;
 
   /** It is stored in letters, so it cannot change. */
@@ -21,6 +21,9 @@ public abstract class Segment {
 
   /** The holds of its waiting letters, each with how many have it. */
   final TreeMap<Long, Integer> holds = new TreeMap<>();
+
+  /** How many of its letters wait, with or without a hold. */
+  int waiting;
 
   /** {@code kind} and {@code subject} make its name. */
   protected Segment(String kind, String subject, Wiring wiring) {
@@ -37,25 +40,29 @@ public abstract class Segment {
     wiring.enter();
   }
 
-  /** Returns whether its letters have no event time until it resumes them. */
-  public boolean findsEventTime() {
+  /** Starts a letter through the steps, at the position that it had when it began to wait. */
+  public abstract void resume(Letter letter, long position);
+
+  /** Returns a dead letter as it enters again: at the watermark of now, and judged by that. */
+  public Waiter redriven(Letter letter) {
+    long floor = wiring.horizon().floor();
+    long time = letter.eventTime();
+    return time == TimeStatus.NO_TIME
+        ? new Waiter(this, letter, NO_HOLD)
+        : new Waiter(
+            this,
+            letter.timed(time, Timeliness.of(time, floor, null)),
+            Math.min(floor, wiring.horizon().position()));
+  }
+
+  /** Returns whether its letters may yet reach a step. */
+  final boolean feeds(Route step) {
+    return step.feeders().get(wiring.step());
+  }
+
+  /** Returns whether no further input may be read until this waiter of its own has gone on. */
+  protected boolean stopsInput(Waiter waiter) {
     return false;
-  }
-
-  /** Starts a letter through the steps. One whose event time is below {@code floor} is late. */
-  public abstract void resume(Letter letter, long floor);
-
-  /** Returns the event time that later steps must not fire at while the letter waits. */
-  public long holdFor(Letter letter) {
-    return letter.eventTime() == TimeStatus.NO_TIME ? NO_HOLD : letter.eventTime();
-  }
-
-  /**
-   * Returns whether its waiting letters may yet reach that step. Steps come after those that feed
-   * them.
-   */
-  boolean mayFeed(int step) {
-    return step > wiring.step();
   }
 
   /**
@@ -88,11 +95,4 @@ public abstract class Segment {
 
   /** Gives up its calls, since the tenure is over. */
   protected void close() {}
-
-  /** Returns the failure of a redriven letter that is behind the watermark. */
-  public static Rejection tooLate() {
-    return new Rejection(
-            "it was redriven after the watermark had passed it, and a window, a join, a sort or a shuffle follows")
-        .within(Rejection.Scope.NO_RETRY);
-  }
 }

@@ -7,8 +7,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts one input topic's records through the steps. */
 public abstract class Source extends Segment {
+  private static final String KIND = "topic";
+
+  /** Null for an input without event time. */
+  private final @Nullable InputClock clock;
+
+  private final InputClock[] tables;
+
   protected Source(String topic, Wiring wiring) {
-    super("topic", topic, wiring);
+    super(KIND, topic, wiring);
+    this.clock = wiring.clock().input(topic);
+    this.tables = wiring.route().tables().toArray(InputClock[]::new);
+    wiring.shop().alarms.order(this);
+  }
+
+  static String nameFor(String topic) {
+    return KIND + " " + topic;
   }
 
   public abstract void feed(InputBatch batch, int index);
@@ -26,24 +40,58 @@ public abstract class Source extends Segment {
   }
 
   /**
-   * Feeds a record, unless an earlier one with its key waits for a retry; it then waits behind
-   * that.
+   * Takes a record in place of feeding it. Time moves as if it were fed, so that what follows it
+   * does not depend on whether it waits. Returns null as {@link #letterOf} does.
+   */
+  public @Nullable Waiter detach(InputBatch batch, int index) {
+    Letter letter = letterOf(batch, index);
+    return letter == null ? null : new Waiter(this, letter, position());
+  }
+
+  /**
+   * Returns the position of the next record. A row may be far behind its input's watermark and
+   * still count, so that of a table is how far its join has come.
+   */
+  protected final long position() {
+    long position = clock == null ? NO_HOLD : clock.watermark();
+    for (InputClock table : tables) {
+      position = Math.min(position, table.watermark());
+    }
+    return position;
+  }
+
+  @Override
+  public Waiter redriven(Letter letter) {
+    return new Waiter(this, super.redriven(letter).letter, position());
+  }
+
+  /** Returns whether {@link #lookAhead} must come before the next record. */
+  public boolean wantsLookAhead() {
+    return false;
+  }
+
+  /**
+   * Lets a record that is yet to be fed confirm the one before it, so that timers can fire between.
+   */
+  public void lookAhead(InputBatch batch, int index) {}
+
+  /**
+   * Feeds a record, unless something that comes before it waits: a retry of its key, or a timer. It
+   * then waits too.
    */
   public final void admit(InputBatch batch, int index) {
     WaitingRoom room = wiring.shop().room();
-    Letter behind =
-        room != null && room.anyRetrying() && room.has(this, batch.key(index))
-            ? letterOf(batch, index)
+    Waiter behind =
+        room != null
+                && !room.isEmpty()
+                && ((room.anyRetrying() && room.has(this, batch.key(index)))
+                    || wiring.shop().alarms.precede(this))
+            ? detach(batch, index)
             : null;
     if (behind == null) {
       feed(batch, index);
     } else {
-      wiring.room().add(new Waiter(this, behind, holdFor(behind)));
+      wiring.room().add(behind);
     }
-  }
-
-  @Override
-  final boolean mayFeed(int step) {
-    return true;
   }
 }

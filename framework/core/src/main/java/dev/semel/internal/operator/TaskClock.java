@@ -1,115 +1,48 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.TimeStatus;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One task's idea of time: a watermark for each input that has event time, and the wall clock. */
 public final class TaskClock {
-  /** One input partition. */
-  public static final class Input {
-    private TimeStatus saved;
-    private long watermark;
-    private boolean idle;
-    private boolean closed;
-    private long setAside;
-    private long savedSetAside;
-    private boolean heardLately;
-
-    private Input(TimeStatus committed) {
-      saved = committed;
-      rollBack();
-    }
-
-    public long watermark() {
-      return watermark;
-    }
-
-    public boolean closed() {
-      return closed;
-    }
-
-    /** Notes a record, after which nothing below {@code newWatermark} is on time. */
-    public void heard(long newWatermark) {
-      idle = false;
-      heardLately = true;
-      watermark = Math.max(watermark, newWatermark);
-    }
-
-    /** Returns whether it has {@link #heard} a record since the last call. */
-    public boolean takeHeard() {
-      boolean heard = heardLately;
-      heardLately = false;
-      return heard;
-    }
-
-    public void raise(TimeStatus to) {
-      watermark = Math.max(watermark, to.watermark());
-      idle = to.idle();
-      closed |= to.closed();
-    }
-
-    /** Counts a record that was too late or too early. */
-    public void countSetAside() {
-      setAside++;
-    }
-
-    public TimeStatus status() {
-      return new TimeStatus(watermark, idle, closed, false);
-    }
-
-    /** Ends the open epoch, and returns how many records it set aside. */
-    public long seal() {
-      long count = savedSetAside;
-      savedSetAside = 0;
-      return count;
-    }
-
-    private void save() {
-      saved = status();
-      savedSetAside += setAside;
-      setAside = 0;
-    }
-
-    private void rollBack() {
-      watermark = saved.watermark();
-      idle = saved.idle();
-      closed = saved.closed();
-      setAside = 0;
-    }
-  }
-
-  private final Map<String, Input> byTopic = new HashMap<>();
-  private final Input[] inputs;
+  private final Map<String, InputClock> byTopic = new HashMap<>();
+  private final List<InputClock> all = new ArrayList<>();
+  private final Horizon inputs;
   private long nowMillis;
 
   /** {@code committed} has each input topic with event time. */
   public TaskClock(Map<String, TimeStatus> committed) {
-    committed.forEach((topic, status) -> byTopic.put(topic, new Input(status)));
-    inputs = byTopic.values().toArray(new Input[0]);
+    committed.forEach((topic, status) -> byTopic.put(topic, new InputClock(status)));
+    all.addAll(byTopic.values());
+    inputs = Horizon.of(all);
   }
 
   /** Returns null for an input without event time. */
-  public @Nullable Input input(String topic) {
+  public @Nullable InputClock input(String topic) {
     return byTopic.get(topic);
   }
 
+  /**
+   * Returns a new clock for the table of a join. It is not stored, so each tenure starts it anew.
+   */
+  public InputClock addTable() {
+    InputClock table = new InputClock(TimeStatus.NONE);
+    all.add(table);
+    return table;
+  }
+
+  /** Returns the least of all inputs. A step goes by its own {@link Horizon}. */
   public long watermark() {
-    return inputs.length == 1 ? inputs[0].watermark : combined().watermark();
+    return inputs.watermark();
   }
 
   /** Returns whether the task has event time, and all of it is over. */
   public boolean closed() {
-    return inputs.length == 1 ? inputs[0].closed : inputs.length > 0 && combined().closed();
-  }
-
-  private Watermarks combined() {
-    Watermarks all = new Watermarks();
-    for (Input input : inputs) {
-      all.add(input.watermark, input.closed);
-    }
-    return all;
+    return inputs.closed();
   }
 
   /** Returns the wall clock as of the start of the work at hand. */
@@ -122,14 +55,10 @@ public final class TaskClock {
   }
 
   public void save() {
-    for (Input input : inputs) {
-      input.save();
-    }
+    all.forEach(InputClock::save);
   }
 
   public void rollBack() {
-    for (Input input : inputs) {
-      input.rollBack();
-    }
+    all.forEach(InputClock::rollBack);
   }
 }

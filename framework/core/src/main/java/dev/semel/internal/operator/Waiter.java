@@ -6,7 +6,12 @@ import dev.semel.internal.model.Letter;
 public final class Waiter {
   public final Segment segment;
   public final Letter letter;
-  final long hold;
+
+  /** Its position, at which later steps must not fire while it waits. */
+  public final long hold;
+
+  /** The least hold of its own and of those behind it, which cannot go on before it does. */
+  long urgency;
 
   /** How many of its attempts have failed. */
   int attempts;
@@ -31,6 +36,7 @@ public final class Waiter {
     this.segment = segment;
     this.letter = letter;
     this.hold = hold;
+    this.urgency = hold;
   }
 
   /** Has its first attempt wait for the commit that stores it. */

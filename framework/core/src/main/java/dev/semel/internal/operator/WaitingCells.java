@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.Origin;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.state.Cells;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ import java.util.function.Function;
  *
  * <p>The cell with no slot has the next serial number and how many slots there are. A slot's cell
  * has the number of further parts, the serial number, the hold, the attempts and when the next is
- * due, and then the letter. One too large for a Kafka record goes on in the cells of those parts.
+ * due, and then the letter, with its timeliness last if it has one. One too large for a Kafka
+ * record goes on in the cells of those parts.
  */
 final class WaitingCells {
   private static final int PART_BYTES = 128 << 10;
@@ -123,7 +125,8 @@ final class WaitingCells {
       letter.key(),
       letter.value()
     };
-    int size = FIXED_BYTES + PackedBytes.size(letter.headers());
+    byte[] timeliness = letter.timeliness() == null ? NO_KEY : letter.timeliness().encode();
+    int size = FIXED_BYTES + timeliness.length + PackedBytes.size(letter.headers());
     for (byte[] string : strings) {
       size += PackedBytes.size(string);
     }
@@ -145,6 +148,7 @@ final class WaitingCells {
         .putLong(letter.eventTime())
         .putInt(letter.lane())
         .put((byte) (letter.redriven() ? 1 : 0))
+        .put(timeliness)
         .array();
   }
 
@@ -169,7 +173,8 @@ final class WaitingCells {
             bytes.getInt(),
             topic.isEmpty() ? null : new Origin(topic, partition, offset),
             call,
-            bytes.get() != 0);
+            bytes.get() != 0,
+            bytes.hasRemaining() ? Timeliness.decode(bytes) : null);
     Waiter waiter = new Waiter(segments.apply(segment), letter, hold);
     waiter.serial = serial;
     waiter.attempts = attempts;

@@ -1,16 +1,22 @@
 package dev.semel.internal.operator;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.Origin;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +54,7 @@ public final class WaitingRoom {
       new PriorityQueue<>(
           Comparator.comparingLong((Waiter waiter) -> waiter.dueMillis)
               .thenComparingLong(waiter -> waiter.serial));
-  private final Deque<Turn> turns = new ArrayDeque<>();
+  private final TurnQueue turns;
   private final Deque<Uncommitted> sealed = new ArrayDeque<>();
   private List<Waiter> unsealed = new ArrayList<>();
 
@@ -59,15 +65,22 @@ public final class WaitingRoom {
 
   private int size;
   private int retrying;
+  private int stoppingInput;
   private long bytes;
   private boolean open;
 
   /** {@code segments} will hold all of the task's by the time of {@link #open}. */
-  WaitingRoom(Cells cells, List<Segment> segments, Holding holding, long maxBytes) {
+  WaitingRoom(Cells cells, List<Segment> segments, Holding holding, Alarms alarms, long maxBytes) {
     this.cells = new WaitingCells(cells);
     this.segments = segments;
     this.holding = holding;
     this.maxBytes = maxBytes;
+    this.turns =
+        new TurnQueue(
+            segment -> {
+              BitSet awaited = segment.wiring.route().awaited();
+              return Math.min(alarms.firstDueOf(awaited), firstHoldOf(awaited, true));
+            });
   }
 
   public static StateSpec state(String stage) {
@@ -100,12 +113,26 @@ public final class WaitingRoom {
 
   /** Returns whether the task may do work that could add to it. */
   public boolean accepting() {
+    return !saturated() && !full();
+  }
+
+  private boolean saturated() {
     for (int i = 0; i < segments.size(); i++) {
       if (segments.get(i).saturated(added)) {
-        return false;
+        return true;
       }
     }
-    return !full();
+    return false;
+  }
+
+  /** Returns whether an entry may fire although the room is full, since a waiter must follow it. */
+  public boolean needsFiringAt(long position) {
+    return turns.anyAfter(position) && !saturated();
+  }
+
+  /** Returns whether a record waits whose event time is not known, and may move the watermark. */
+  public boolean stopsInput() {
+    return stoppingInput > 0;
   }
 
   boolean anyRetrying() {
@@ -116,6 +143,22 @@ public final class WaitingRoom {
     return size > 0 && key != null && lanes.containsKey(Lane.of(segment, ByteBuffer.wrap(key)));
   }
 
+  /** Returns whether the key has a waiter that an entry at this position must go behind. */
+  boolean hasBefore(Segment segment, byte[] key, long position) {
+    Deque<Waiter> lane = size == 0 ? null : lanes.get(Lane.of(segment, ByteBuffer.wrap(key)));
+    return lane != null && lane.getFirst().urgency <= position;
+  }
+
+  /** Returns the least offset of an input's records that wait, if any do. */
+  public OptionalLong firstOffsetOf(String topic) {
+    return lanes.values().stream()
+        .flatMap(Deque::stream)
+        .map(waiter -> waiter.letter.origin())
+        .filter(origin -> origin != null && origin.topic().equals(topic))
+        .mapToLong(Origin::offset)
+        .min();
+  }
+
   /** Returns the waiter that came first, if there is any. */
   public Optional<Waiter> oldest() {
     return lanes.values().stream()
@@ -123,16 +166,43 @@ public final class WaitingRoom {
         .min(Comparator.comparingLong(waiter -> waiter.serial));
   }
 
-  /** Returns the earliest event time that a waiter may yet bring to a step. */
-  long holdOn(int step) {
+  /** Returns the least hold of the waiters of some steps, or only of their firings. */
+  long firstHoldOf(BitSet steps, boolean onlyFirings) {
     long hold = Segment.NO_HOLD;
     for (int i = 0; size > 0 && i < segments.size(); i++) {
       Segment segment = segments.get(i);
-      if (!segment.holds.isEmpty() && segment.mayFeed(step)) {
+      if (!segment.holds.isEmpty()
+          && steps.get(segment.step())
+          && (!onlyFirings || segment instanceof Firing)) {
         hold = Math.min(hold, segment.holds.firstKey());
       }
     }
     return hold;
+  }
+
+  /** Returns whether any waiter may yet reach a step. */
+  public boolean anyFeeds(Route step) {
+    return segments.stream().anyMatch(segment -> segment.waiting > 0 && segment.feeds(step));
+  }
+
+  /**
+   * Returns whether an entry must wait. A call holds back the steps that it feeds. A retry holds
+   * back all, since its key's later work would have to queue behind it in any case; only its own
+   * alarm goes on with the other keys of that moment.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  boolean holds(Alarm alarm, long position) {
+    for (int i = 0; i < segments.size(); i++) {
+      Segment segment = segments.get(i);
+      long hold = segment.holds.isEmpty() ? Segment.NO_HOLD : segment.holds.firstKey();
+      if (hold <= position
+          && (segment.ownOrder()
+              ? alarm.last || segment.feeds(alarm.wiring.route())
+              : hold < position || segment != alarm.firing)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public void add(Waiter waiter) {
@@ -145,7 +215,7 @@ public final class WaitingRoom {
           leave(waiter, false);
           cells.setUsed(waiter, false);
         });
-    if (!accepting()) {
+    if (!accepting() || stopsInput()) {
       holding.endRun();
     }
   }
@@ -180,17 +250,39 @@ public final class WaitingRoom {
     Deque<Waiter> lane = lanes.computeIfAbsent(laneOf(waiter), unused -> new ArrayDeque<>(2));
     if (first) {
       lane.addFirst(waiter);
+    } else if (waiter.segment instanceof Firing
+        && !lane.isEmpty()
+        && lane.getLast().hold > waiter.hold) {
+      insert(lane, waiter);
     } else {
+      for (Iterator<Waiter> ahead = lane.descendingIterator(); ahead.hasNext(); ) {
+        Waiter other = ahead.next();
+        if (other.urgency <= waiter.hold) {
+          break;
+        }
+        turns.hurry(other, waiter.hold);
+      }
       lane.addLast(waiter);
     }
     count(waiter, 1);
+  }
+
+  /** A firing goes ahead of the records that were read early, and come after it. */
+  private static void insert(Deque<Waiter> lane, Waiter firing) {
+    Deque<Waiter> ahead = new ArrayDeque<>();
+    while (!lane.isEmpty() && lane.getFirst().urgency <= firing.hold) {
+      ahead.addFirst(lane.removeFirst());
+    }
+    lane.addFirst(firing);
+    ahead.forEach(lane::addFirst);
   }
 
   @SuppressWarnings("ReferenceEquality")
   private void leave(Waiter waiter, boolean first) {
     Lane name = laneOf(waiter);
     Deque<Waiter> lane = lanes.get(name);
-    if (lane == null || (first ? lane.removeFirst() : lane.removeLast()) != waiter) {
+    if (lane == null
+        || (first ? lane.removeFirst() != waiter : !lane.removeLastOccurrence(waiter))) {
       throw new IllegalStateException("A waiting record left out of its key's order.");
     }
     if (lane.isEmpty()) {
@@ -202,6 +294,8 @@ public final class WaitingRoom {
   private void count(Waiter waiter, int change) {
     size += change;
     bytes += (long) change * (BYTES_PER_LETTER + waiter.bytes);
+    waiter.segment.waiting += change;
+    stoppingInput += waiter.segment.stopsInput(waiter) ? change : 0;
     retrying += waiter.segment.ownOrder() ? 0 : change;
     if (waiter.hold != Segment.NO_HOLD) {
       waiter.segment.holds.merge(
@@ -286,30 +380,23 @@ public final class WaitingRoom {
   }
 
   public void offer(Turn turn) {
-    turns.addLast(turn);
+    turns.offer(turn);
   }
 
   public boolean hasTurns() {
-    return !turns.isEmpty();
+    return turns.any();
   }
 
-  /** Returns the next turns: one that is not repeatable, or up to so many that are. */
+  /** Returns up to so many of the next turns, perhaps none. Only at a savepoint. */
+  @SuppressWarnings("ReferenceEquality")
   public List<Turn> nextTurns(int most) {
-    List<Turn> next = new ArrayList<>();
-    for (Turn turn : turns) {
-      if (next.size() == most || !turn.repeatable()) {
-        break;
-      }
-      next.add(turn);
-    }
-    return next.isEmpty() ? List.of(turns.getFirst()) : next;
+    return turns.next(
+        most, waiter -> requireNonNull(lanes.get(laneOf(waiter))).getFirst() != waiter);
   }
 
   /** Forgets so many of the next turns, which have been taken. */
   public void turnsTaken(int count) {
-    for (int i = 0; i < count; i++) {
-      turns.removeFirst();
-    }
+    turns.taken(count);
   }
 
   /** Lets a waiter go on through its segment, or throws what its call failed with. */

@@ -10,7 +10,7 @@ import java.util.Objects;
  * @param step the id that the operator gives the cursor before it runs user code or a serde
  * @param exits what follows each of the step's exits; only a branch has two
  */
-public record Wiring(int step, List<Operator> exits, Workshop shop) {
+public record Wiring(int step, List<Operator> exits, Route route, Workshop shop) {
   public Operator next() {
     return exits.get(0);
   }
@@ -42,6 +42,20 @@ public record Wiring(int step, List<Operator> exits, Workshop shop) {
 
   public TaskClock clock() {
     return shop.clock;
+  }
+
+  public Horizon horizon() {
+    return route.horizon();
+  }
+
+  /** Returns the item of a result of the {@link Workshop#cause}, for a key of {@code topic}. */
+  public Item made(TopicSpec topic, byte[] key, long eventTime) {
+    return shop.cause.mark(Item.made(topic, key, Item.NO_HEADERS, eventTime));
+  }
+
+  /** Sends a record that is late for this step to the topic for those. */
+  public void refuse(Item item) {
+    shop.late.add(this, item);
   }
 
   /** Returns an operator that gives each record to all of {@code operators}, in order. */

@@ -2,6 +2,8 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.state.TaskState;
 import java.util.ArrayList;
@@ -21,6 +23,8 @@ public final class Workshop {
   public final Switchboard switchboard;
   public final TaskClock clock;
   public final Alarms alarms;
+  public final LateRecords late;
+  public final Cause cause = new Cause();
   final Cursor cursor;
   final Holding holding;
   final @Nullable TaskState state;
@@ -31,7 +35,7 @@ public final class Workshop {
 
   private final Map<String, Object> shared = new HashMap<>();
   private final List<Segment> segments = new ArrayList<>();
-  private final BitSet groupingByTime = new BitSet();
+
   private final BitSet timingMatters = new BitSet();
   private @Nullable WaitingRoom room;
   private Consumer<Waiter> beforeCall = waiter -> {};
@@ -44,12 +48,14 @@ public final class Workshop {
       Cursor cursor,
       Holding holding,
       @Nullable TaskState state,
-      Destination destination) {
+      Destination destination,
+      String lateTopic) {
     this.task = task;
     this.surroundings = surroundings;
     this.switchboard = switchboard;
     this.clock = clock;
-    this.alarms = new Alarms(clock);
+    this.alarms = new Alarms(clock, cause);
+    this.late = new LateRecords(destination, lateTopic);
     this.cursor = cursor;
     this.holding = holding;
     this.state = state;
@@ -63,6 +69,7 @@ public final class Workshop {
             requireNonNull(state).cells(WaitingRoom.state(task.stage())),
             segments,
             holding,
+            alarms,
             maxBytes);
     alarms.waitFor(room);
   }
@@ -86,11 +93,6 @@ public final class Workshop {
     return null;
   }
 
-  /** Notes a step that could give wrong results if a record behind the watermark reached it. */
-  public void noteGroupsByTime(int step) {
-    groupingByTime.set(step);
-  }
-
   /** Notes a step whose input may differ if the same records are processed again. */
   public void noteTimingMatters(int step) {
     timingMatters.set(step);
@@ -100,8 +102,13 @@ public final class Workshop {
     return timingMatters.get(step);
   }
 
-  public boolean groupsByTime(int step) {
-    return groupingByTime.get(step);
+  /** Returns what entered the segment that an item is in, or null if that was a firing. */
+  public @Nullable Letter letterOf(Item item) {
+    InputBatch batch = item.batch();
+    return batch != null
+            && segment(Source.nameFor(batch.partition().topic())) instanceof Source source
+        ? source.letterOf(batch, item.index())
+        : item.letter();
   }
 
   /** Sets who hears that user code is about to begin a call, which is outside any stretch. */

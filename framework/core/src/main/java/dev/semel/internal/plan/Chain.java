@@ -1,6 +1,7 @@
 package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.LateRecords;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.PlainSource;
 import dev.semel.internal.operator.Source;
@@ -17,6 +18,7 @@ import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Chain {
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<Integer, String> names = new HashMap<>();
-  private final BitSet groupsLater = new BitSet();
+  private final Map<String, Wiring> senders = new LinkedHashMap<>();
+  private final LateRecords late;
   private final Alarms alarms;
   private final @Nullable WaitingRoom room;
   private final Runnable release = this::endOfRun;
@@ -35,7 +38,8 @@ public final class Chain {
   private final List<Operator> operators = new ArrayList<>();
 
   /** {@code entered} gets a count of the records that reach each step, by its id. */
-  public Chain(Stage stage, Workshop shop, long[] entered) {
+  public Chain(Stage stage, RouteMap routes, Workshop shop, long[] entered) {
+    late = shop.late;
     alarms = shop.alarms;
     room = shop.room();
     noteTimingMatters(stage, shop);
@@ -47,7 +51,10 @@ public final class Chain {
       for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
         exits.add(Wiring.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
       }
-      Wiring wiring = new Wiring(step.id(), exits, shop);
+      Wiring wiring = new Wiring(step.id(), exits, routes.of(step), shop);
+      if (step.work() instanceof Step.Send send && send.shuffle().timed()) {
+        senders.put(send.shuffle().topic().name(), wiring);
+      }
       if (step.work() instanceof Step.Entry entry) {
         sources.put(entry.topic().name(), shop.register(source(entry, wiring)));
       } else {
@@ -59,12 +66,9 @@ public final class Chain {
               entered[id]++;
               operator.accept(item, value);
             };
-        boolean groups = shop.groupsByTime(step.id()) || groupsLater.get(step.id());
+
         for (Step.Exit input : step.inputs()) {
           followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, counted);
-          if (groups) {
-            groupsLater.set(input.step());
-          }
         }
       }
     }
@@ -121,9 +125,9 @@ public final class Chain {
     return names.getOrDefault(step, "unknown");
   }
 
-  /** Returns whether a step that groups by event time follows this one. */
-  public boolean groupsByTimeAfter(int step) {
-    return groupsLater.get(step);
+  /** Returns the steps that write shuffles with event time, by topic. */
+  public Map<String, Wiring> timedSenders() {
+    return senders;
   }
 
   public void fireNext() {
@@ -142,6 +146,7 @@ public final class Chain {
   public void saved() {
     operators.forEach(Operator::saved);
     alarms.saved();
+    late.saved();
     if (room != null) {
       room.saved();
     }
@@ -150,6 +155,7 @@ public final class Chain {
   public void discard() {
     operators.forEach(Operator::discard);
     alarms.discard();
+    late.discard();
     if (room != null) {
       room.discard();
     }

@@ -26,6 +26,10 @@ public final class Names {
     return pipeline + "-dead-letters";
   }
 
+  public static String lateTopic(String pipeline) {
+    return pipeline + "-late";
+  }
+
   /** Returns where dead letters are fed back. Every task reads all of it, and takes its own. */
   public static TopicPartition redrivePartition(String pipeline) {
     return new TopicPartition(pipeline + "--redrive", 0);

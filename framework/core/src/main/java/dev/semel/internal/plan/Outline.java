@@ -55,23 +55,20 @@ public record Outline(
         types.put(topic.name(), Format.of(List.of(topic.values(), topic.keys())).kinds());
       }
       for (Step step : stage.steps()) {
-        // A shuffle is read by the step that was added right after the one that writes it.
-        List<Integer> after =
-            step.work() instanceof Step.Receive
-                ? List.of(step.id() - 1)
-                : step.inputs().stream().map(Step.Exit::step).distinct().toList();
+
         List<String> states =
             step.work() instanceof Step.Operate work
                 ? namesOf(work.states().stream().filter(state -> !state.serves()))
                 : List.of();
-        nodes.putIfAbsent(step.id(), new Node(step.id(), step.name(), stage.name(), after, states));
+        nodes.putIfAbsent(
+            step.id(), new Node(step.id(), step.name(), stage.name(), step.after(), states));
       }
     }
     return new Outline(
         parts,
         List.copyOf(nodes.values()),
         plan.tables().stream().map(TopicSpec::name).toList(),
-        plan.stages().stream().flatMap(stage -> stage.outputs().stream()).distinct().toList(),
+        plan.outputs(),
         plan.policies().anyDeadLetters(),
         types);
   }

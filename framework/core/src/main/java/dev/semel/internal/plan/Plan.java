@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /** A pipeline cut into stages, and the names of its internal topics. Immutable. */
@@ -30,6 +31,7 @@ public final class Plan {
   private final Map<String, StateSpec> states = new TreeMap<>();
   private final Map<String, Stage> byState = new HashMap<>();
   private final List<String> inputs;
+  private final List<JoinedTable> joinedTables;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
   private final Map<String, TopicSpec> tables = new TreeMap<>();
@@ -69,7 +71,13 @@ public final class Plan {
       stage.outputs().forEach(this::checkNotInternal);
     }
     inputs = List.copyOf(byInput.keySet());
+    joinedTables = JoinedTable.allOf(this.stages);
     upgrades.check(states);
+    if (writesLateTopic() && reads(lateTopic())) {
+      throw new SemelException(
+          "The pipeline %s reads %s, where its own late records go, so one could go round for ever. Send them elsewhere with EventTime.setAsideTo."
+              .formatted(pipeline, lateTopic()));
+    }
     if (policies.anyDeadLetters() && reads(deadLetterTopic())) {
       throw new SemelException(
           "The pipeline %s reads its own dead letters, so a bad record could go round for ever. Read them in another pipeline."
@@ -235,6 +243,38 @@ public final class Plan {
 
   public String deadLetterTopic() {
     return Names.deadLetterTopic(pipeline);
+  }
+
+  public String lateTopic() {
+    return Names.lateTopic(pipeline);
+  }
+
+  /** Returns whether a step may refuse a record whose source names no topic for that. */
+  public boolean writesLateTopic() {
+    return stages.stream()
+            .flatMap(stage -> stage.steps().stream())
+            .anyMatch(step -> step.is(Timing.Trait.REFUSES))
+        && stages.stream()
+            .flatMap(stage -> stage.eventTimes().values().stream())
+            .anyMatch(time -> time.setAside() == null);
+  }
+
+  /** Returns the topics that it is known to write, but for internal ones and the dead letters. */
+  public List<String> outputs() {
+    return Stream.concat(
+            stages.stream().flatMap(stage -> stage.outputs().stream()),
+            writesLateTopic() ? Stream.of(lateTopic()) : Stream.<String>empty())
+        .distinct()
+        .toList();
+  }
+
+  public List<JoinedTable> joinedTables() {
+    return joinedTables;
+  }
+
+  /** Returns the inputs of which a join in a later stage must know how far they have been read. */
+  public List<String> upstreamOfTables() {
+    return joinedTables.stream().flatMap(table -> table.upstream().stream()).distinct().toList();
   }
 
   public TopicPartition redrivePartition() {

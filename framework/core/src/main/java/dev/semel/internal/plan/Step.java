@@ -21,6 +21,21 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
   /** The most exits that a step has. */
   static final int MAX_EXITS = 2;
 
+  Timing timing() {
+    return work instanceof Operate operate ? operate.timing() : Timing.NONE;
+  }
+
+  boolean is(Timing.Trait trait) {
+    return timing().traits().contains(trait);
+  }
+
+  /** Returns the steps that feed it. A shuffle is read by the step after the one that writes it. */
+  List<Integer> after() {
+    return work instanceof Receive
+        ? List.of(id - 1)
+        : inputs.stream().map(Exit::step).distinct().toList();
+  }
+
   /** One of a step's exits. */
   public record Exit(int step, int index) {}
 
@@ -89,34 +104,41 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
       boolean routes,
       List<TopicSpec> tables,
       @Nullable Combination combination,
-      boolean coalesces)
+      boolean coalesces,
+      Timing timing)
       implements Work {
     public static Operate of(Function<Wiring, Operator> factory) {
-      return new Operate(factory, List.of(), List.of(), false, List.of(), null, false);
+      return new Operate(factory, List.of(), List.of(), false, List.of(), null, false, Timing.NONE);
     }
 
     public Operate keeping(List<StateSpec> kept) {
-      return new Operate(factory, kept, outputs, routes, tables, combination, coalesces);
+      return new Operate(factory, kept, outputs, routes, tables, combination, coalesces, timing);
     }
 
     public Operate writing(String topic) {
-      return new Operate(factory, states, List.of(topic), routes, tables, combination, coalesces);
+      return new Operate(
+          factory, states, List.of(topic), routes, tables, combination, coalesces, timing);
     }
 
     public Operate routing() {
-      return new Operate(factory, states, outputs, true, tables, combination, coalesces);
+      return new Operate(factory, states, outputs, true, tables, combination, coalesces, timing);
     }
 
     public Operate lookingUpIn(TopicSpec table) {
-      return new Operate(factory, states, outputs, routes, List.of(table), combination, coalesces);
+      return new Operate(
+          factory, states, outputs, routes, List.of(table), combination, coalesces, timing);
     }
 
     public Operate combining(@Nullable Combination how) {
-      return new Operate(factory, states, outputs, routes, tables, how, coalesces);
+      return new Operate(factory, states, outputs, routes, tables, how, coalesces, timing);
+    }
+
+    public Operate timed(Timing how) {
+      return new Operate(factory, states, outputs, routes, tables, combination, coalesces, how);
     }
 
     public Operate coalescing() {
-      return new Operate(factory, states, outputs, routes, tables, combination, true);
+      return new Operate(factory, states, outputs, routes, tables, combination, true, timing);
     }
   }
 }

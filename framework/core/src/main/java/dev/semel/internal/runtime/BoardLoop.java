@@ -4,11 +4,14 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -40,7 +43,11 @@ final class BoardLoop extends Loop {
   BoardLoop(Environment environment, Consumer<Board> listener) {
     this.environment = environment;
     this.listener = listener;
-    this.partitions = environment.deployment().partitionsOf(environment.plan().timedSources());
+    Plan plan = environment.plan();
+    Set<String> topics = new TreeSet<>(plan.timedSources());
+    topics.addAll(plan.upstreamOfTables());
+    plan.joinedTables().forEach(table -> topics.addAll(table.inputs()));
+    this.partitions = environment.deployment().partitionsOf(List.copyOf(topics));
     this.intervalNanos = Math.max(MIN_INTERVAL_NANOS, NANOS_PER_PARTITION * partitions.size());
     this.lastAnswerNanos = environment.scheduler().nanos();
     this.unbrokenSinceMillis = environment.scheduler().pipelineMillis();
@@ -63,6 +70,8 @@ final class BoardLoop extends Loop {
     Scheduler clock = environment.scheduler();
     Cluster cluster = environment.clients().cluster();
     long askedMillis = clock.pipelineMillis();
+    long askedNanos = clock.nanos();
+    boolean complete = !clock.inputComing();
     Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(partitions);
     Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
     if (clock.nanos() - lastAnswerNanos > intervalNanos + OUTAGE_NANOS) {
@@ -84,9 +93,13 @@ final class BoardLoop extends Loop {
           new Board.Row(
               Stamp.timeOf(offset),
               committed,
-              ends.getOrDefault(partition, 0L),
+              Stamp.finished(offset),
+              Math.min(
+                  ends.getOrDefault(partition, 0L),
+                  run == null ? Long.MAX_VALUE : run.of(partition)),
               committed < toRead));
     }
-    return new Board(rows, askedMillis, unbrokenSinceMillis);
+    return new Board(
+        rows, askedMillis, askedNanos, unbrokenSinceMillis, complete && !clock.inputComing());
   }
 }

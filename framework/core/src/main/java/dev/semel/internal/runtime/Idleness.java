@@ -8,10 +8,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one source partition's watermark while it is caught up and silent: to that of the slowest
- * active partition, or at the clock's pace if none is active. Processing thread only.
+ * The silence of a source whose author lets the wall clock move time. A silent partition goes to
+ * the watermark of the slowest active one, or at the clock's pace if none is active.
  */
-final class Idleness {
+final class Idleness implements Silence {
   /** Each move is a commit, and a watermark record for every partition of a shuffle. */
   private static final long PACE_STEP_MILLIS = 1_000;
 
@@ -32,12 +32,13 @@ final class Idleness {
     this.peersHeardMillis = nowMillis;
   }
 
-  void heard(long nowMillis) {
+  @Override
+  public void heard(long nowMillis) {
     heardMillis = nowMillis;
   }
 
-  /** Returns what the partition's time should become, or null if it is to stay. */
-  @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
+  @Override
+  public @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
     notePeers(board);
     Board.Row row = board.rows().get(partition);
     long idleFrom = Math.max(heardMillis, board.unbrokenSinceMillis()) + own.idleMillis();
@@ -51,8 +52,13 @@ final class Idleness {
       if (theirs != null && !other.getKey().equals(partition)) {
         long watermark = asOwn(other.getValue().time().watermark(), theirs);
         greatest = Math.max(greatest, watermark);
-        slowestActive =
-            other.getValue().active() ? Math.min(slowestActive, watermark) : slowestActive;
+        // A source that the clock does not move takes longer to call itself idle.
+        boolean active =
+            other.getValue().active()
+                && (theirs.byTheClock()
+                    || !other.getValue().caughtUp()
+                    || board.askedMillis() < peersHeardMillis + own.idleMillis());
+        slowestActive = active ? Math.min(slowestActive, watermark) : slowestActive;
       }
     }
     long target = slowestActive;
@@ -67,9 +73,9 @@ final class Idleness {
     target = Math.min(target, board.askedMillis() - own.disorderMillis());
     if (target > current.watermark()) {
       movedMillis = board.askedMillis();
-      return new TimeStatus(target, true, false, false);
+      return TimeStatus.idleAt(target);
     }
-    return current.idle() ? null : new TimeStatus(current.watermark(), true, false, false);
+    return current.idle() ? null : TimeStatus.idleAt(current.watermark());
   }
 
   /** The clock's pace counts only from when the last of them has been silent for long enough. */

@@ -147,6 +147,20 @@ final class OpenEpoch {
    * @throws BadRecordException as {@link #process} does; the epoch is then still open
    */
   Changes seal(long epoch) {
+    savepoint();
+    anySaved = false;
+    if (room != null) {
+      room.sealed(epoch);
+    }
+    return state == null ? new Changes(0) : state.cache().seal(epoch);
+  }
+
+  /**
+   * Takes a savepoint, and gives whatever fails in it an outcome.
+   *
+   * @throws BadRecordException as {@link #process} does
+   */
+  void savepoint() {
     try {
       try {
         save();
@@ -158,11 +172,6 @@ final class OpenEpoch {
     } finally {
       pulse.rest();
     }
-    anySaved = false;
-    if (room != null) {
-      room.sealed(epoch);
-    }
-    return state == null ? new Changes(0) : state.cache().seal(epoch);
   }
 
   /** Takes a savepoint: operators let go what they hold, and state is encoded. */
@@ -219,7 +228,7 @@ final class OpenEpoch {
     int index = stretch.from();
     if (!stretch.isEmpty()) {
       IntConsumer unit = unitsOf(stretch);
-      boolean firing = stretch instanceof Stretch.Firings;
+      BooleanSupplier interrupted = interruptionOf(stretch);
       int end = stretch.toExclusive();
       long cacheCeiling = cacheCeiling();
       sink.refreshClock();
@@ -230,9 +239,7 @@ final class OpenEpoch {
           unit.accept(index);
           index++;
         } while (index < end
-            && !(mayYield
-                && (shouldYield(maxBytes, cacheCeiling)
-                    || (firing ? !alarms.due() : alarms.dueBeforeNextRecord()))));
+            && !(mayYield && (shouldYield(maxBytes, cacheCeiling) || interrupted.getAsBoolean())));
       } catch (Exception e) {
         note(stretch.before(index + 1));
         throw failure(place, index, e);
@@ -250,6 +257,22 @@ final class OpenEpoch {
       }
     }
     return index;
+  }
+
+  /** Returns what tells that other work must come before a stretch's next unit. */
+  private BooleanSupplier interruptionOf(Stretch stretch) {
+    if (stretch instanceof Stretch.Firings) {
+      return () -> !alarms.due();
+    }
+    if (!alarms.strict() || !(stretch instanceof Run run)) {
+      return () -> false;
+    }
+    Source source =
+        verdicts.isRedrive(run.batch()) ? null : chain.source(run.batch().partition().topic());
+    return () ->
+        alarms.dueInEventTime()
+            || alarms.stopInput()
+            || (source != null && source.wantsLookAhead());
   }
 
   private IntConsumer unitsOf(Stretch stretch) {
@@ -359,6 +382,10 @@ final class OpenEpoch {
     }
     long cacheBytes = cacheBytes();
     for (int index = stretch.from(); index < stretch.toExclusive(); index++) {
+      // A unit that has failed since may have left other entries due than the journal has.
+      while (stretch instanceof Run && alarms.dueBeforeNextRecord()) {
+        doAlone(new Stretch.Firings(0, 1));
+      }
       Stretch unit = stretch.slice(index, index + 1);
       try {
         if (state != null) {

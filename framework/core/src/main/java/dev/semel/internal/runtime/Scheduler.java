@@ -20,6 +20,14 @@ public interface Scheduler {
     return millis();
   }
 
+  /**
+   * Returns whether a simulation has yet to write input that its test has sent. No partition counts
+   * as caught up meanwhile.
+   */
+  default boolean inputComing() {
+    return false;
+  }
+
   /** Steps a loop until it ends or throws, then closes it. */
   Strand start(String name, Loop loop, Consumer<Throwable> onFailure);
 

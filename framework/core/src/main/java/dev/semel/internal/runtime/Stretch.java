@@ -2,7 +2,7 @@ package dev.semel.internal.runtime;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.Turn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ sealed interface Stretch permits Run, Stretch.Firings, Stretch.Turns, Stretch.Ch
 
   /** One piece of work that is no record's, as when a source's event time moves by itself. */
   record Chore(Runnable work) implements Stretch {
-    static Chore raising(TaskClock.Input input, TimeStatus to) {
+    static Chore raising(InputClock input, TimeStatus to) {
       return new Chore(() -> input.raise(to));
     }
 

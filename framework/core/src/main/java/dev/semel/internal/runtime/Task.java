@@ -5,18 +5,19 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
-import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Holding;
+import dev.semel.internal.operator.LateRecords;
+import dev.semel.internal.operator.Source;
 import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.Turn;
 import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.operator.Workshop;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.shuffle.Announcer;
-import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.TaskState;
@@ -61,6 +62,10 @@ final class Task {
   private final Housekeeping housekeeping;
   private final List<String> sources;
   private final Announcer announcer;
+  private final Chain chain;
+  private final LateRecords late;
+  private final LateReport lateReport;
+  private final List<String> upstreamOfTables;
   private final Scheduler scheduler;
   private final boolean looksUp;
   private final boolean changesCommitWithOffsets;
@@ -78,6 +83,12 @@ final class Task {
   private boolean offsetsDue;
 
   private boolean broken;
+
+  /** Something that waits must come before any further record. */
+  private boolean inputStopped;
+
+  /** The last stamps said that there is more to do. */
+  private boolean sealedDue;
 
   /** An offset that the changelog reaches once all that is sealed has committed. */
   private long changelogReach;
@@ -135,13 +146,17 @@ final class Task {
             pulse.cursor,
             holding,
             state,
-            sink);
+            sink,
+            environment.plan().lateTopic());
     alarms = shop.alarms;
+    late = shop.late;
+    lateReport = new LateReport(environment, tenure.task());
+    upstreamOfTables = environment.plan().upstreamOfTables();
     if (stage.waits()) {
       shop.addRoom(environment.budget().waitingBytes() / environment.tasks(stage.name()));
     }
     room = shop.room();
-    Chain chain = new Chain(stage, shop, vitals.entered);
+    chain = new Chain(stage, time.routes, shop, vitals.entered);
     housekeeping = new Housekeeping(environment, stage, state);
     redrives =
         new RedriveCursor(
@@ -155,12 +170,7 @@ final class Task {
     open =
         new OpenEpoch(chain, shop, state, sink, pulse, holding, verdicts, this::saved, abandoned);
     vitals.report(store, time, room);
-    List<ShuffleTopic> timedShuffles =
-        stage.sent().stream()
-            .filter(ShuffleSpec::timed)
-            .map(sent -> environment.shuffle(sent.topic().name()))
-            .toList();
-    announcer = new Announcer(timedShuffles, shop, sink, scheduler.nanos());
+    announcer = new Announcer(chain.timedSenders(), scheduler.nanos());
   }
 
   private void saved(Run run) {
@@ -186,7 +196,15 @@ final class Task {
 
   /** Returns whether it takes input now. A broken one does, to drop it. */
   boolean accepting() {
-    return room == null || broken || room.accepting();
+    return broken || (hasRoom() && !inputStopped);
+  }
+
+  private boolean hasRoom() {
+    return room == null || room.accepting();
+  }
+
+  private void noteWhetherInputStops() {
+    inputStopped = room != null && (room.stopsInput() || alarms.stopInput());
   }
 
   Set<TopicPartition> inputs() {
@@ -203,20 +221,33 @@ final class Task {
 
   /** Returns whether it has work that needs no input; that of the wall clock only if asked. */
   boolean hasFirings(boolean onWallClockToo) {
-    return !broken
-        && ((room != null && room.hasTurns())
-            || (accepting()
-                && (onWallClockToo ? alarms.due() || housekeeping.due() : alarms.dueInEventTime()))
-            || time.dueClose(positions, redrives.next()) != null);
+    if (broken) {
+      return false;
+    }
+    if (room != null
+        && (room.hasTurns() || (room.full() && room.needsFiringAt(alarms.nextPosition())))) {
+      return true;
+    }
+    return (hasRoom()
+            && (onWallClockToo ? alarms.due() || housekeeping.due() : alarms.dueInEventTime()))
+        || dueClose() != null;
+  }
+
+  private Stretch.@Nullable Chore dueClose() {
+    return room != null && room.stopsInput() ? null : time.dueClose(positions, redrives.next());
   }
 
   /** Only if it {@link #hasFirings}. */
   void fire(long roomBytes) {
     long maxBytes = open.bytes() + roomBytes;
     if (room != null && room.hasTurns()) {
-      room.turnsTaken(open.process(new Stretch.Turns(room.nextTurns(MAX_TURNS)), maxBytes));
+      open.savepoint(); // What fails in it may have to wait ahead of these.
+      List<Turn> turns = room.nextTurns(MAX_TURNS);
+      if (!turns.isEmpty()) {
+        room.turnsTaken(open.process(new Stretch.Turns(turns), maxBytes));
+      }
     } else {
-      Stretch close = time.dueClose(positions, redrives.next());
+      Stretch close = dueClose();
       open.process(
           close != null
               ? close
@@ -229,6 +260,8 @@ final class Task {
     if (!broken) {
       openRoom();
       time.review(board, positions).forEach(raise -> open.process(raise, Long.MAX_VALUE));
+      offsetsDue |= sealedDue && !due();
+      lateReport.reportIfDue();
     }
   }
 
@@ -242,6 +275,7 @@ final class Task {
     }
     time.clock.setNow(nowMillis);
     openRoom();
+    noteWhetherInputStops();
     deadLetters.reportIfDue();
     long sleep = Math.min(Loop.UNTIL_MAIL, announcer.nanosUntilDue(nowNanos));
     if (sleep == 0) {
@@ -256,7 +290,7 @@ final class Task {
       pulse.rest();
     }
     long timer = alarms.nextWallClockTime();
-    if (timer == Agenda.NEVER || !accepting()) {
+    if (timer == Agenda.NEVER || !hasRoom()) {
       return sleep;
     }
     long millis =
@@ -282,9 +316,12 @@ final class Task {
     long maxBytes = open.bytes() + roomBytes;
     long cacheCeiling = open.cacheCeiling();
     do {
+      if (!redrive && next < batch.size()) {
+        lookAhead(batch, next);
+      }
       if (alarms.dueBeforeNextRecord() && next < batch.size()) {
         open.process(Stretch.Firings.ALL, maxBytes);
-      } else {
+      } else if (!alarms.stopInput()) {
         Run done = new Run(batch, next, open.process(new Run(batch, next, batch.size()), maxBytes));
         if (redrive) {
           redrives.took(done);
@@ -294,11 +331,19 @@ final class Task {
         }
         next = done.toExclusive();
       }
+      noteWhetherInputStops();
     } while (next < batch.size()
         && accepting()
         && !holding.cutWanted()
         && !open.shouldYield(maxBytes, cacheCeiling));
     return next;
+  }
+
+  private void lookAhead(InputBatch batch, int index) {
+    Source source = chain.source(batch.partition().topic());
+    if (source.wantsLookAhead()) {
+      open.process(new Stretch.Chore(() -> source.lookAhead(batch, index)), Long.MAX_VALUE);
+    }
   }
 
   /** Moves an input of a stateless task. Only just after a cut. */
@@ -327,7 +372,7 @@ final class Task {
     if (room != null) {
       room.close();
     }
-    time.report();
+    lateReport.report();
     deadLetters.report();
   }
 
@@ -345,11 +390,8 @@ final class Task {
     Changes changes = open.seal(epochStamp.epoch());
     announcer.announceIfDue(scheduler.nanos());
     vitals.sealed(cache);
-    boolean due =
-        alarms.due()
-            || housekeeping.due()
-            || (room != null && !room.isEmpty())
-            || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
+    lateReport.add(late.seal());
+    sealedDue = due();
     Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
     Checkpoint applied = store == null ? null : store.checkpoint();
     if (applied != null && changesCommitWithOffsets) {
@@ -361,13 +403,30 @@ final class Task {
     positions.putAll(savedPositions);
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     for (Map.Entry<TopicPartition, Position> input : savedPositions.entrySet()) {
-      Stamp stamp = own.with(time.seal(input.getKey()).withDue(due));
+      Stamp stamp =
+          own.with(time.statusOf(input.getKey()).withDue(sealedDue))
+              .withUnfinished(unfinished(input.getKey().topic()));
       offsets.put(input.getKey(), input.getValue().with(stamp.encode()));
     }
     Part part = new Part(tenure, offsets, sealed, sink.take(), changes);
     sealed = offsets;
     offsetsDue = false;
     return part;
+  }
+
+  /** Returns whether it has more to do even if no record comes. */
+  private boolean due() {
+    return alarms.due()
+        || housekeeping.due()
+        || (room != null && !room.isEmpty())
+        || time.due()
+        || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
+  }
+
+  private long unfinished(String input) {
+    return room != null && upstreamOfTables.contains(input)
+        ? room.firstOffsetOf(input).orElse(Stamp.NONE_UNFINISHED)
+        : Stamp.NONE_UNFINISHED;
   }
 
   /** Notes that a part has committed and is in the store. */

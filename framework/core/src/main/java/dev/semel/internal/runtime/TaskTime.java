@@ -4,7 +4,9 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
@@ -17,32 +19,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Moves one task's event time where its records do not, and says what to commit of it. */
 final class TaskTime {
-  private static final Logger LOG = LoggerFactory.getLogger(TaskTime.class);
-  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   /** A worker knows its own inputs' times at once, so they can keep much closer than the others. */
   private record TimedPartition(
       TopicPartition partition,
       EventTimeSpec spec,
-      TaskClock.Input input,
-      Idleness idleness,
+      InputClock input,
+      Silence silence,
+      boolean aligned,
       Alignment inPipeline,
       Alignment inWorker,
       Alignment inTask) {}
 
   final TaskClock clock;
+  final RouteMap routes;
   private final Environment environment;
   private final Map<TopicPartition, TimedPartition> sources = new LinkedHashMap<>();
-  private final Map<TopicPartition, Long> unreported = new LinkedHashMap<>();
+  private final List<TableTime> tables;
+
+  /** Their times say nothing of how far they have been read, so they take no part in alignment. */
+  private final Set<String> tableSources = new HashSet<>();
+
   private final Map<String, EventTimeSpec> peers = new HashMap<>();
 
   /** Without a shuffle, its records meet only those of its own task. */
@@ -52,11 +55,10 @@ final class TaskTime {
   private final String timeGroup;
 
   private Set<TopicPartition> backlogged = Set.of();
-  private long nextReportNanos;
 
   TaskTime(TaskStart start, Stage stage, Environment environment) {
     this.environment = environment;
-    this.nextReportNanos = environment.scheduler().nanos();
+    long now = environment.scheduler().pipelineMillis();
     int number = start.tenure().task().partition();
     Map<String, TimeStatus> committed = new HashMap<>();
     for (String topic : stage.timedInputs()) {
@@ -65,9 +67,14 @@ final class TaskTime {
     // An input that the stage has gained must not open its windows again.
     long carried = environment.deployment().carried(start.tenure().task()).watermark();
     committed.replaceAll(
-        (topic, time) ->
-            time.equals(TimeStatus.NONE) ? new TimeStatus(carried, false, false, false) : time);
+        (topic, time) -> time.equals(TimeStatus.NONE) ? TimeStatus.at(carried) : time);
     this.clock = new TaskClock(committed);
+    this.routes = new RouteMap(environment.plan(), stage, clock);
+    this.tables = routes.tables().stream().map(table -> new TableTime(table, number, now)).toList();
+    environment
+        .plan()
+        .joinedTables()
+        .forEach(table -> tableSources.addAll(table.sources().keySet()));
     if (committed.values().stream().anyMatch(TimeStatus::closed) && !closes()) {
       throw environment.deployment().closedBefore();
     }
@@ -88,7 +95,10 @@ final class TaskTime {
                       own,
                       spec,
                       Objects.requireNonNull(clock.input(topic)),
-                      new Idleness(own, peers, environment.scheduler().pipelineMillis()),
+                      spec.byTheClock()
+                          ? new Idleness(own, peers, now)
+                          : new Following(own, spec.disorderMillis(), now),
+                      !tableSources.contains(topic),
                       new Alignment(environment.budget().leadBytes()),
                       new Alignment(2 * environment.budget().leadInTaskBytes()),
                       new Alignment(environment.budget().leadInTaskBytes())));
@@ -103,7 +113,10 @@ final class TaskTime {
     TimedPartition source = sources.get(run.batch().partition());
     if (source != null && !run.isEmpty()) {
       if (source.input.takeHeard()) {
-        source.idleness.heard(clock.nowMillis());
+        source.silence.heard(clock.nowMillis());
+      }
+      if (!source.aligned) {
+        return;
       }
       source.inPipeline.took(run.bytes(), greatestTime(source));
       if (meetsOtherTasks) {
@@ -142,7 +155,7 @@ final class TaskTime {
   private long slowestOwn() {
     long slowest = Alignment.NOBODY;
     for (TimedPartition source : sources.values()) {
-      if (backlogged.contains(source.partition)) {
+      if (source.aligned && backlogged.contains(source.partition)) {
         slowest = Math.min(slowest, greatestTime(source));
       }
     }
@@ -160,29 +173,41 @@ final class TaskTime {
     long slowest = Alignment.NOBODY;
     for (Map.Entry<TopicPartition, Board.Row> row : board.rows().entrySet()) {
       EventTimeSpec spec = peers.get(row.getKey().topic());
-      if (spec != null && row.getValue().backlogged() && !row.getKey().equals(own)) {
+      if (spec != null
+          && !tableSources.contains(row.getKey().topic())
+          && row.getValue().backlogged()
+          && !row.getKey().equals(own)) {
         slowest = Math.min(slowest, Alignment.greatestTime(row.getValue().time(), spec));
       }
     }
     return slowest;
   }
 
-  /** Returns the closing of a source that has reached the end of its run, if there is one. */
+  /**
+   * Returns the closing of a table, or of a source that has reached the end of its run, if there is
+   * one.
+   */
   Stretch.@Nullable Chore dueClose(Map<TopicPartition, Position> positions, long redriven) {
     Ends ends = environment.ends();
     if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
         if (!source.input.closed() && offset(positions, source) >= ends.of(source.partition)) {
-          return Stretch.Chore.raising(
-              source.input, new TimeStatus(TimeStatus.NO_TIME, false, true, false));
+          return Stretch.Chore.raising(source.input, TimeStatus.closedAt(TimeStatus.NO_TIME));
         }
+      }
+    }
+    for (TableTime table : tables) {
+      Stretch.Chore close = table.dueClose();
+      if (close != null) {
+        return close;
       }
     }
     return null;
   }
 
   /**
-   * Returns the moves of idle sources. A run to the end has none, so that it goes by the log alone.
+   * Returns the moves that no record makes. No source is silent in a run to the end, so that it
+   * goes by the log alone.
    */
   List<Stretch.Chore> review(Board board, Map<TopicPartition, Position> positions) {
     List<Stretch.Chore> raises = new ArrayList<>();
@@ -195,16 +220,40 @@ final class TaskTime {
       if (meetsOtherTasks) {
         source.inPipeline.behind(slowestBut(source.partition, board));
       }
-      TimeStatus to =
-          environment.ends() != null
-              ? null
-              : source.idleness.review(board, offset(positions, source), source.input.status());
-      if (to != null) {
-        raises.add(Stretch.Chore.raising(source.input, to));
+      Stretch.Chore move =
+          board.complete() ? moveOf(source, board, offset(positions, source)) : null;
+      if (move != null) {
+        raises.add(move);
       }
     }
-    reportIfDue();
+    for (TableTime table : tables) {
+      Stretch.Chore move = table.review(board, positions, environment.scheduler().nanos());
+      if (move != null) {
+        raises.add(move);
+      }
+    }
     return raises;
+  }
+
+  private Stretch.@Nullable Chore moveOf(TimedPartition source, Board board, long position) {
+    Board.Row row = board.rows().get(source.partition);
+    TimeStatus to =
+        environment.ends() != null
+            ? null
+            : source.silence.review(board, position, source.input.status());
+    if (to != null) {
+      return Stretch.Chore.raising(source.input, to);
+    }
+    // A board with a lesser end is older than the record, and cannot say that none follows.
+    return source.input.claim() != null && row != null && position == row.end()
+        ? new Stretch.Chore(source.input::confirm)
+        : null;
+  }
+
+  /** Returns whether time will move even if no record comes and no time passes. */
+  boolean due() {
+    return tables.stream().anyMatch(TableTime::due)
+        || sources.values().stream().anyMatch(source -> source.input.claim() != null);
   }
 
   private static long offset(Map<TopicPartition, Position> positions, TimedPartition source) {
@@ -226,42 +275,9 @@ final class TaskTime {
     return ahead;
   }
 
-  /** Ends the open epoch for one input, and returns what its stamp says. */
-  TimeStatus seal(TopicPartition partition) {
-    TaskClock.Input input = clock.input(partition.topic());
-    if (input == null) {
-      return TimeStatus.NONE;
-    }
-    long setAside = input.seal();
-    if (setAside > 0) {
-      environment.vitals().setAside.add(setAside);
-      unreported.merge(partition, setAside, Long::sum);
-      reportIfDue();
-    }
-    return input.status();
-  }
-
-  private void reportIfDue() {
-    if (!unreported.isEmpty() && environment.scheduler().nanos() - nextReportNanos >= 0) {
-      report();
-    }
-  }
-
-  void report() {
-    nextReportNanos = environment.scheduler().nanos() + REPORT_NANOS;
-    unreported.forEach(
-        (partition, count) -> {
-          TimedPartition source = sources.get(partition);
-          String target = source == null ? null : source.spec.setAside();
-          LOG.warn(
-              "{} records of topic {}, partition {}, were {}.",
-              count,
-              partition.topic(),
-              partition.partition(),
-              target == null
-                  ? "late, and are dropped"
-                  : "late or dated in the future, and go to the topic " + target);
-        });
-    unreported.clear();
+  /** Returns what an input's stamp says. */
+  TimeStatus statusOf(TopicPartition partition) {
+    InputClock input = clock.input(partition.topic());
+    return input == null ? TimeStatus.NONE : input.status();
   }
 }

@@ -9,7 +9,6 @@ import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Segment;
 import dev.semel.internal.operator.Waiter;
 import dev.semel.internal.operator.WaitingRoom;
@@ -50,21 +49,20 @@ final class Verdicts {
     }
     Waiter waiter =
         unit instanceof Stretch.Turns turns ? turns.turns().get(unit.from()).waiter() : null;
-    Letter letter = waiter != null ? waiter.letter : letterOf(unit);
-    if (letter == null) {
+    Waiter failed = waiter != null ? waiter : detach(unit);
+    if (failed == null) {
       throw failure.at(unit.origin(unit.from()));
     }
+    Letter letter = failed.letter;
     Rule rule = plan.policies().ruleFor(failure.stepId, failure.thrown());
     int attempts = waiter == null ? 1 : waiter.attempts() + 1;
     WaitingRoom room = shop.room();
     if (attempts <= rule.retries() && scope == Rejection.Scope.ANY_POLICY && room != null) {
       if (waiter == null) {
-        Segment segment = segment(letter.segment());
-        waiter = waiterFor(segment, letter);
-        room.add(waiter);
+        room.add(failed);
       }
       environment.vitals().retries.increment();
-      room.postpone(waiter, environment.scheduler().millis() + rule.backoffMillis(attempts));
+      room.postpone(failed, environment.scheduler().millis() + rule.backoffMillis(attempts));
     } else if ((rule.deadLetter() || letter.redriven()) && scope != Rejection.Scope.NO_POLICY) {
       // A redriven one cannot be mended or skipped where it lies, so it must not stop the pipeline.
       box.put(letter, failure, attempts);
@@ -81,13 +79,13 @@ final class Verdicts {
     }
   }
 
-  private @Nullable Letter letterOf(Stretch unit) {
+  private @Nullable Waiter detach(Stretch unit) {
     if (!(unit instanceof Run run)) {
       return unit instanceof Stretch.Firings ? shop.alarms.detachNext() : null;
     }
     return isRedrive(run.batch())
         ? ownLetter(run.batch(), run.from())
-        : chain.source(run.batch().partition().topic()).letterOf(run.batch(), run.from());
+        : chain.source(run.batch().partition().topic()).detach(run.batch(), run.from());
   }
 
   /** Returns the segment that a stored letter waits for. */
@@ -107,38 +105,20 @@ final class Verdicts {
 
   /** Lets in a record of the redrive topic, if it is for this task. */
   void redrive(InputBatch batch, int index) {
-    Letter letter = ownLetter(batch, index);
-    if (letter == null) {
+    Waiter waiter = ownLetter(batch, index);
+    if (waiter == null) {
       return;
     }
-    Segment segment = segment(letter.segment());
-    long floor = floorOf(segment);
-    segment.enter();
-    if (letter.eventTime() != TimeStatus.NO_TIME && letter.eventTime() < floor) {
-      throw Segment.tooLate();
-    }
+    waiter.segment.enter();
     WaitingRoom room = shop.room();
-    if (room != null && room.has(segment, letter.key())) {
-      room.add(waiterFor(segment, letter));
+    if (room != null && room.has(waiter.segment, waiter.letter.key())) {
+      room.add(waiter);
     } else {
-      segment.resume(letter, floor);
+      waiter.segment.resume(waiter.letter, waiter.hold);
     }
   }
 
-  private Waiter waiterFor(Segment segment, Letter letter) {
-    long hold = segment.holdFor(letter);
-    return new Waiter(
-        segment, letter, letter.redriven() && segment.findsEventTime() ? floorOf(segment) : hold);
-  }
-
-  /** Returns the least event time that a redriven letter may have. */
-  private long floorOf(Segment segment) {
-    return !chain.groupsByTimeAfter(segment.step())
-        ? TimeStatus.NO_TIME
-        : shop.clock.closed() ? Segment.NO_HOLD : shop.clock.watermark();
-  }
-
-  private @Nullable Letter ownLetter(InputBatch batch, int index) {
+  private @Nullable Waiter ownLetter(InputBatch batch, int index) {
     DeadLetter dead;
     try {
       dead = DeadLetter.read(batch, index);
@@ -148,6 +128,7 @@ final class Verdicts {
     if (dead == null || dead.task() != shop.task.partition()) {
       return null;
     }
-    return shop.segment(dead.letter().segment()) == null ? null : dead.letter();
+    Segment segment = shop.segment(dead.letter().segment());
+    return segment == null ? null : segment.redriven(dead.letter());
   }
 }

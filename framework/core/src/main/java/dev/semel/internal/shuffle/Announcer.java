@@ -3,12 +3,16 @@ package dev.semel.internal.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.Destination;
+import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.Item;
-import dev.semel.internal.operator.Workshop;
+import dev.semel.internal.operator.WaitingRoom;
+import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -22,41 +26,58 @@ public final class Announcer {
   private static final long MIN_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long GAP_PER_RECORD_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-  private final List<ShuffleTopic> shuffles;
-  private final Workshop shop;
-  private final Destination destination;
+  /** One shuffle, and what it has been told. */
+  private static final class Audience {
+    final ShuffleTopic shuffle;
+    final Wiring sender;
+    TimeStatus told = TimeStatus.NONE;
+
+    Audience(String topic, Wiring sender) {
+      this.shuffle = sender.shop().surroundings.shuffle(topic);
+      this.sender = sender;
+    }
+
+    /** It never passes an entry or a letter whose results are still to come. */
+    TimeStatus now() {
+      Horizon horizon = sender.horizon();
+      WaitingRoom room = sender.shop().room();
+      long pending = sender.shop().alarms.firstPendingFor(sender);
+      return horizon.closed()
+              && pending == Agenda.NEVER
+              && (room == null || !room.anyFeeds(sender.route()))
+          ? TimeStatus.closedAt(horizon.position())
+          : TimeStatus.at(horizon.timeAt(Math.min(horizon.position(), pending)));
+    }
+
+    boolean isNews(TimeStatus now) {
+      return !told.closed() && (now.closed() || now.watermark() > told.watermark());
+    }
+  }
+
+  private final List<Audience> audiences = new ArrayList<>();
   private final long gapNanos;
-  private long told = TimeStatus.NO_TIME;
-  private boolean toldClosed;
   private long nextNanos;
 
-  /** {@code shuffles} are those with event time. */
-  public Announcer(
-      List<ShuffleTopic> shuffles, Workshop shop, Destination destination, long nowNanos) {
-    this.shuffles = shuffles;
-    this.shop = shop;
-    this.destination = destination;
+  /** {@code senders} are the steps that write shuffles with event time, by topic. */
+  public Announcer(Map<String, Wiring> senders, long nowNanos) {
+    senders.forEach((topic, sender) -> audiences.add(new Audience(topic, sender)));
     this.gapNanos =
         Math.max(
             MIN_GAP_NANOS,
-            GAP_PER_RECORD_NANOS * shuffles.stream().mapToInt(ShuffleTopic::partitions).sum());
+            GAP_PER_RECORD_NANOS
+                * audiences.stream().mapToInt(one -> one.shuffle.partitions()).sum());
     this.nextNanos = nowNanos;
   }
 
-  /** It never passes an entry that has not fired, whose results are still to come. */
-  private long watermark() {
-    return Math.min(shop.clock.watermark(), shop.alarms.nextEventTime());
-  }
-
-  private boolean closed() {
-    return shop.clock.closed() && shop.alarms.nextEventTime() == Agenda.NEVER;
-  }
-
   public long nanosUntilDue(long nowNanos) {
-    if (shuffles.isEmpty() || toldClosed) {
-      return NOTHING;
+    long nanos = NOTHING;
+    for (Audience audience : audiences) {
+      TimeStatus now = audience.now();
+      if (audience.isNews(now)) {
+        nanos = Math.min(nanos, now.closed() ? 0 : Math.max(0, nextNanos - nowNanos));
+      }
     }
-    return closed() ? 0 : watermark() > told ? Math.max(0, nextNanos - nowNanos) : NOTHING;
+    return nanos;
   }
 
   /** Call it at a cut, when all other records are written and nothing can be undone any more. */
@@ -64,22 +85,31 @@ public final class Announcer {
     if (nanosUntilDue(nowNanos) > 0) {
       return;
     }
-    told = watermark();
-    toldClosed = closed();
     nextNanos = nowNanos + gapNanos;
-    String stage = shop.task.stage();
-    byte[] name = stage.getBytes(UTF_8);
+    for (Audience audience : audiences) {
+      TimeStatus now = audience.now();
+      if (audience.isNews(now)) {
+        audience.told = now;
+        tell(audience.shuffle, audience.sender, now);
+      }
+    }
+  }
+
+  private static void tell(ShuffleTopic shuffle, Wiring sender, TimeStatus time) {
+    TaskId task = sender.shop().task;
+    byte[] name = task.stage().getBytes(UTF_8);
     byte[] value =
         Envelope.begin(
-                Envelope.WATERMARK, shop.task.partition(), told, 1 + Integer.BYTES + name.length)
-            .put((byte) (toldClosed ? 1 : 0))
-            .putInt(shop.surroundings.tasks(stage))
+                Envelope.WATERMARK,
+                task.partition(),
+                time.watermark(),
+                1 + Integer.BYTES + name.length)
+            .put((byte) (time.closed() ? 1 : 0))
+            .putInt(sender.shop().surroundings.tasks(task.stage()))
             .put(name)
             .array();
-    for (ShuffleTopic shuffle : shuffles) {
-      for (int partition = 0; partition < shuffle.partitions(); partition++) {
-        destination.write(shuffle, partition, null, value, Item.NO_HEADERS);
-      }
+    for (int partition = 0; partition < shuffle.partitions(); partition++) {
+      sender.destination().write(shuffle, partition, null, value, Item.NO_HEADERS);
     }
   }
 }

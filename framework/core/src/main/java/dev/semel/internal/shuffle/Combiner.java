@@ -76,6 +76,12 @@ public final class Combiner implements Operator {
 
   @Override
   public void accept(Item item, @Nullable Object value) {
+    if (item.behind()
+        && (sessions != null
+            || (frames != null && frames.endOf(item.eventTime()) <= item.watermark()))) {
+      sender.accept(item, value); // It is late, and the window sets it aside as it is.
+      return;
+    }
     wiring.enter();
     Object key = item.key();
     // A key that cannot change stands for its bytes, which saves encoding it for each record.

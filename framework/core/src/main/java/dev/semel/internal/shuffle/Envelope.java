@@ -2,15 +2,19 @@ package dev.semel.internal.shuffle;
 
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.operator.Item;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The value of a shuffle record: the format, the kind, the sender's partition (four bytes) and a
- * time (eight), then what the kind calls for.
+ * time (eight), then what the kind calls for. A record with a {@link Timeliness} has that after the
+ * time, and format 2.
  */
 final class Envelope {
-  static final byte FORMAT = 1;
+  private static final byte PLAIN = 1;
+  private static final byte WITH_TIMELINESS = 2;
 
   /** The record's timestamp, then its value. The time is its event time. */
   static final byte RECORD = 0;
@@ -37,20 +41,37 @@ final class Envelope {
   /** Returns a buffer with the header in it, and room for so many bytes more. */
   static ByteBuffer begin(byte kind, int lane, long time, int moreBytes) {
     return ByteBuffer.allocate(HEADER_BYTES + moreBytes)
-        .put(FORMAT)
+        .put(PLAIN)
         .put(kind)
         .putInt(lane)
         .putLong(time);
   }
 
+  /** As the other, for a record. */
+  static ByteBuffer begin(byte kind, int lane, Item item, int moreBytes) {
+    Timeliness timeliness = item.timeliness();
+    if (timeliness == null) {
+      return begin(kind, lane, item.eventTime(), moreBytes);
+    }
+    byte[] more = timeliness.encode();
+    return begin(kind, lane, item.eventTime(), more.length + moreBytes)
+        .put(0, WITH_TIMELINESS)
+        .put(more);
+  }
+
+  /** Reads what follows a record's time, if there is any. */
+  static @Nullable Timeliness timeliness(ByteBuffer envelope) {
+    return envelope.get(0) == WITH_TIMELINESS ? Timeliness.decode(envelope) : null;
+  }
+
   /** Returns a buffer at the kind. */
   static ByteBuffer open(byte @Nullable [] value) {
-    if (value != null && value.length > 0 && value[0] > FORMAT) {
+    if (value != null && value.length > 0 && value[0] > WITH_TIMELINESS) {
       throw Formats.unknown("the shuffle's record", value[0]);
     }
     if (value == null
         || value.length < HEADER_BYTES
-        || value[0] != FORMAT
+        || value[0] < PLAIN
         || value[1] < RECORD
         || value[1] > WATERMARK) {
       throw new Rejection("it is not a record that Semel writes to a shuffle")

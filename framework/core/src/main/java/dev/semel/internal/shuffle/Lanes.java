@@ -42,7 +42,7 @@ final class Lanes {
             all.add(each.getLong(), each.get() != 0);
           }
         });
-    return new TimeStatus(all.watermark(), false, all.closed(), false);
+    return all.closed() ? TimeStatus.closedAt(all.watermark()) : TimeStatus.at(all.watermark());
   }
 
   /** Chooses the stage's cell, and returns a copy with at least so many lanes. */

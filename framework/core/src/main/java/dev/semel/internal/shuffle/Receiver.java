@@ -8,10 +8,12 @@ import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.Straggler;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
 import java.nio.ByteBuffer;
@@ -24,7 +26,7 @@ public final class Receiver extends Source {
   private final TopicSpec topic;
 
   private final Operator next;
-  private final TaskClock.@Nullable Input input;
+  private final @Nullable InputClock input;
   private final @Nullable Lanes lanes;
 
   public Receiver(ShuffleSpec spec, Wiring wiring) {
@@ -56,9 +58,14 @@ public final class Receiver extends Source {
             lanes.update(new String(PackedBytes.rest(envelope), UTF_8), tasks, lane, time, closed));
       }
     } else if (kind == Envelope.PARTIAL) {
-      merge(envelope);
-    } else if (onTime(time)) {
-      Item item = Item.read(topic, batch, index, envelope.getLong(), time, lane);
+      merge(envelope, batch, index);
+    } else {
+      boolean ordinary = judge(time, Envelope.timeliness(envelope)) == null;
+      Item item =
+          Item.read(topic, batch, index, envelope.getLong(), time, lane)
+              .placed(
+                  position(),
+                  ordinary ? null : Straggler.of(requireNonNull(letterOf(batch, index))));
       next.accept(
           item,
           kind == Envelope.TOMBSTONE
@@ -67,42 +74,37 @@ public final class Receiver extends Source {
     }
   }
 
-  /**
-   * A record that is late here is dropped and not kept waiting, as it would be by {@link #feed}.
-   */
   @Override
   public @Nullable Letter letterOf(InputBatch batch, int index) {
     ByteBuffer envelope = Envelope.open(batch.value(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
     long time = envelope.getLong();
-    if ((kind != Envelope.RECORD && kind != Envelope.TOMBSTONE) || late(time)) {
+    if (kind != Envelope.RECORD && kind != Envelope.TOMBSTONE) {
       return null;
     }
+    Timeliness timeliness = judge(time, Envelope.timeliness(envelope));
     long timestamp = envelope.getLong();
     return Letter.of(
-        name,
-        batch,
-        index,
-        kind == Envelope.TOMBSTONE ? null : PackedBytes.rest(envelope),
-        timestamp,
-        time,
-        lane);
+            name,
+            batch,
+            index,
+            kind == Envelope.TOMBSTONE ? null : PackedBytes.rest(envelope),
+            timestamp,
+            time,
+            lane)
+        .timed(time, timeliness);
   }
 
   @Override
-  public void resume(Letter letter, long floor) {
+  public void resume(Letter letter, long position) {
     wiring.enter();
     next.accept(
-        Item.resumed(topic, letter, letter.eventTime()),
+        Item.resumed(topic, letter, position),
         topic.decodeValue(letter.headers(), letter.valueCopy()));
   }
 
-  private boolean late(long time) {
-    return input != null && (time < input.watermark() || input.closed());
-  }
-
-  private void merge(ByteBuffer parcel) {
+  private void merge(ByteBuffer parcel, InputBatch batch, int index) {
     BiConsumer<Item, byte[]> merger =
         wiring.shop().mergerOf(Short.toUnsignedInt(parcel.getShort()));
     while (merger != null && parcel.hasRemaining()) {
@@ -111,21 +113,42 @@ public final class Receiver extends Source {
       Header[] headers = PackedBytes.getHeaders(parcel);
       byte[] accumulator = requireNonNull(PackedBytes.getBytes(parcel));
       wiring.enter();
-      if (onTime(time)) {
-        merger.accept(Item.made(topic, key, headers, time), accumulator);
-      }
+      Timeliness timeliness = judge(time, null);
+      Straggler straggler =
+          timeliness == null
+              ? null
+              : Straggler.of(
+                  new Letter(
+                      name,
+                      key,
+                      accumulator,
+                      headers,
+                      Item.NO_TIMESTAMP,
+                      time,
+                      0,
+                      batch.origin(index),
+                      "",
+                      false,
+                      timeliness));
+      merger.accept(
+          Item.made(topic, key, headers, time).placed(position(), straggler), accumulator);
     }
   }
 
-  private boolean onTime(long time) {
-    if (input != null && time == TimeStatus.NO_TIME) {
+  /**
+   * Only what comes from a partition or a source that was added later is further behind here than
+   * it says.
+   */
+  private @Nullable Timeliness judge(long time, @Nullable Timeliness carried) {
+    if (input == null) {
+      return null;
+    }
+    if (time == TimeStatus.NO_TIME) {
       throw new Rejection(
-          "it was shuffled with no event time. Run the earlier version with --to-end --keep-open first");
+              "it was shuffled with no event time. Run the earlier version with --to-end --keep-open first")
+          .within(Rejection.Scope.NO_POLICY);
     }
-    if (input != null && late(time)) {
-      input.countSetAside(); // From a partition or a source that was added later.
-      return false;
-    }
-    return true;
+    return Timeliness.later(
+        carried, Timeliness.of(time, input.floor(), carried == null ? null : carried.lateTopic()));
   }
 }

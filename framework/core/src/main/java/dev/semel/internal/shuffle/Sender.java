@@ -26,9 +26,6 @@ public final class Sender implements Operator {
     this.shuffle = wiring.shop().surroundings.shuffle(topic.name());
     this.wiring = wiring;
     this.lane = wiring.shop().task.partition();
-    if (spec.timed()) {
-      wiring.shop().noteGroupsByTime(wiring.step());
-    }
   }
 
   @Override
@@ -42,7 +39,7 @@ public final class Sender implements Operator {
         Envelope.begin(
             encoded == null ? Envelope.TOMBSTONE : Envelope.RECORD,
             lane,
-            item.eventTime(),
+            item,
             Long.BYTES + payload.length);
     send(key, envelope.putLong(item.timestamp()).put(payload), headers.toArray());
   }

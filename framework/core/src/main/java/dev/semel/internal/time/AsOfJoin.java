@@ -6,93 +6,64 @@ import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
-import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a stream to a table as it stood at each record's time. Both wait for the watermark and are
- * then taken in order of time, the table first. So the table needs only its current rows, and it
- * does not matter which side came first.
- *
- * <p>A row's cell is its time, its lane, and its value. Of two rows with one key and time the later
- * wins, or that of the higher lane, since there is no order between lanes.
+ * then taken in order of time, the table first. So it does not matter which side came first.
  */
 final class AsOfJoin implements Operator {
-  private static final int ROW_HEADER_BYTES = Long.BYTES + Integer.BYTES;
-
   private final JoinStep step;
   private final Wiring wiring;
   private final ValueCodec records;
-  private final ValueCodec rows;
-  private final Cells table;
-  private final Agenda waitingRows;
-  private final Agenda waitingRecords;
+  private final TableRows table;
+  private final Agenda waiting;
 
   AsOfJoin(JoinStep step, Wiring wiring) {
     this.step = step;
     this.wiring = wiring;
     this.records = step.codec(wiring, false);
-    this.rows = step.codec(wiring, true);
-    this.table = wiring.state().cells(step.cells());
-    Alarms alarms = wiring.shop().alarms;
-    this.waitingRows =
-        alarms.create(
-            wiring, Alarms.Domain.EVENT_TIME, step.agenda("rows"), "table row", this::update);
-    this.waitingRecords =
-        alarms.create(
-            wiring,
-            Alarms.Domain.EVENT_TIME,
-            step.agenda("records"),
-            "record",
-            (time, key, note) -> join(time, key, note, table.at(key).bytes()),
-            this::withRow,
-            this::joinToOwnRow);
+    this.table = new TableRows(step, wiring);
+    this.waiting =
+        wiring
+            .shop()
+            .alarms
+            .create(
+                wiring,
+                Alarms.Domain.EVENT_TIME,
+                step.agenda("records"),
+                "record",
+                (time, key, note) -> join(time, key, note, table.cellOf(key)),
+                this::withRow,
+                this::joinToOwnRow);
+  }
+
+  static List<StateSpec> states(JoinStep step) {
+    return Stream.concat(TableRows.states(step).stream(), Stream.of(step.agenda("records")))
+        .toList();
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
     byte[] key = KeyScope.require(item.sourceKey());
     if (value instanceof JoinStep.Right row) {
-      byte[] encoded = Parked.bytesOf(row.value(), rows);
-      ByteBuffer cell = ByteBuffer.allocate(ROW_HEADER_BYTES + encoded.length);
-      waitingRows.add(
-          item.eventTime(),
-          key,
-          cell.putLong(item.eventTime()).putInt(item.lane()).put(encoded).array());
+      table.add(item, key, row.value());
+    } else if (item.behind()) {
+      wiring.refuse(item);
     } else {
-      waitingRecords.add(item.eventTime(), key, Parked.note(item, value, records));
+      waiting.add(item.eventTime(), key, Parked.note(item, value, records));
     }
-  }
-
-  /** An empty note clears away a deletion, once no row of the same time can follow it. */
-  private void update(long time, byte[] key, byte[] row) {
-    byte[] current = table.at(key).bytes();
-    if (row.length == 0) {
-      if (current != null && current.length == ROW_HEADER_BYTES && timeOf(current) < time) {
-        table.set(null);
-      }
-    } else if (current == null || timeOf(current) < time || laneOf(current) <= laneOf(row)) {
-      table.set(row);
-      if (row.length == ROW_HEADER_BYTES) {
-        waitingRows.add(time + 1, key, Times.NO_NOTE);
-      }
-    }
-  }
-
-  private static long timeOf(byte[] row) {
-    return ByteBuffer.wrap(row).getLong();
-  }
-
-  private static int laneOf(byte[] row) {
-    return ByteBuffer.wrap(row).getInt(Long.BYTES);
   }
 
   /** A record that is tried again must meet the row of its own time. */
   private byte[] withRow(long time, byte[] key, byte[] note) {
-    byte[] row = table.at(key).bytes();
+    byte[] row = table.cellOf(key);
     ByteBuffer both = ByteBuffer.allocate(PackedBytes.size(row) + note.length);
     PackedBytes.put(both, row);
     return both.put(note).array();
@@ -104,11 +75,11 @@ final class AsOfJoin implements Operator {
     join(time, key, PackedBytes.rest(both), row);
   }
 
-  private void join(long time, byte[] key, byte[] note, byte @Nullable [] current) {
-    Object row =
-        current == null ? null : Parked.valueOf(current, ROW_HEADER_BYTES, current.length, rows);
+  private void join(long time, byte[] key, byte[] note, byte @Nullable [] cell) {
+    Object row = table.valueOf(cell);
     if (row != null || step.joiner().keepsUnmatched()) {
       Parked.resume(
+          wiring,
           step.keys(),
           time,
           key,

@@ -22,10 +22,14 @@ import org.jspecify.annotations.Nullable;
  * Drops a record if one with its key and id has passed less than a period before or after it. A
  * cell holds the times of those that passed. It goes by these and not by whether they have expired
  * yet, so the watermark's pace has no say.
+ *
+ * <p>In event time an id is kept for two periods, so that a record up to one period behind the
+ * watermark can still be judged.
  */
 public final class Deduplication implements Operator {
   private final Function<@Nullable Object, @Nullable String> idOf;
   private final long period;
+  private final long kept;
   private final Alarms.Domain domain;
   private final Wiring wiring;
   private final Cells passed;
@@ -39,6 +43,7 @@ public final class Deduplication implements Operator {
       Wiring wiring) {
     this.idOf = idOf;
     this.period = periodMillis;
+    this.kept = domain == Alarms.Domain.EVENT_TIME ? 2 * periodMillis : periodMillis;
     this.domain = domain;
     this.wiring = wiring;
     List<StateSpec> states = states(name, domain);
@@ -59,7 +64,11 @@ public final class Deduplication implements Operator {
     if (id == null) {
       throw new Rejection("it has no id to tell duplicates by");
     }
-    long time = Times.of(item, domain, wiring.clock());
+    long time = domain == Alarms.Domain.EVENT_TIME ? item.eventTime() : wiring.clock().nowMillis();
+    if (domain == Alarms.Domain.EVENT_TIME && time + period <= item.watermark()) {
+      wiring.refuse(item);
+      return;
+    }
     byte[] subkey = id.getBytes(UTF_8);
     byte[] times = Objects.requireNonNullElse(passed.at(key, subkey).bytes(), Times.NO_NOTE);
     for (ByteBuffer earlier = ByteBuffer.wrap(times); earlier.hasRemaining(); ) {
@@ -68,7 +77,7 @@ public final class Deduplication implements Operator {
       }
     }
     passed.set(ByteBuffer.allocate(times.length + Long.BYTES).put(times).putLong(time).array());
-    agenda.add(time + period - 1, key, subkey);
+    agenda.add(time + kept - 1, key, subkey);
     wiring.next().accept(item, value);
   }
 
@@ -78,8 +87,8 @@ public final class Deduplication implements Operator {
         new long[Objects.requireNonNull(passed.at(key, subkey).bytes()).length / Long.BYTES];
     ByteBuffer.wrap(Objects.requireNonNull(passed.bytes())).asLongBuffer().get(times);
     Arrays.sort(times);
-    if (times[0] + period - 1 > time) {
-      agenda.add(times[0] + period - 1, key, subkey);
+    if (times[0] + kept - 1 > time) {
+      agenda.add(times[0] + kept - 1, key, subkey);
       return;
     }
     ByteBuffer rest = ByteBuffer.allocate((times.length - 1) * Long.BYTES);

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Wiring;
@@ -26,6 +27,7 @@ public final class Expiry {
   private final Wiring wiring;
   private final Runnable eraser;
   private final Cells deadlines;
+  private final Alarm alarm;
   private final Agenda agenda;
 
   private Expiry(StateSpec state, Alarms.Domain domain, Wiring wiring) {
@@ -35,11 +37,12 @@ public final class Expiry {
     this.eraser = wiring.state().eraser(state);
     List<StateSpec> own = states(List.of(state), domain);
     this.deadlines = wiring.state().cells(own.get(0));
-    this.agenda =
+    this.alarm =
         wiring
             .shop()
             .alarms
             .createLast(wiring, domain, own.get(1), "expiry of the state", this::fire);
+    this.agenda = alarm.agenda();
   }
 
   /** Returns what the expiry of these states keeps. */
@@ -67,6 +70,9 @@ public final class Expiry {
                         .shared(
                             state.name(), Expiry.class, () -> new Expiry(state, domain, wiring)))
             .toArray(Expiry[]::new);
+    for (Expiry expiry : all) {
+      expiry.alarm.alsoServe(wiring);
+    }
     return item -> {
       for (Expiry expiry : all) {
         expiry.use(item);
@@ -76,7 +82,8 @@ public final class Expiry {
 
   private void use(Item item) {
     byte[] key = KeyScope.require(item.sourceKey());
-    long time = Times.of(item, domain, wiring.clock());
+    long time =
+        domain == Alarms.Domain.EVENT_TIME ? Times.progressOf(item) : wiring.clock().nowMillis();
     byte[] stored = deadlines.at(key).bytes();
     long deadline = stored == null ? Long.MIN_VALUE : ByteBuffer.wrap(stored).getLong();
     if (time + period > deadline) {
@@ -93,7 +100,9 @@ public final class Expiry {
     long deadline = ByteBuffer.wrap(Objects.requireNonNull(deadlines.at(key).bytes())).getLong();
     if (deadline - 1 > time) {
       agenda.add(deadline - 1, key, Times.NO_NOTE);
-    } else if (!wiring.clock().closed() || time < wiring.clock().watermark()) {
+    } else if (domain == Alarms.Domain.WALL_CLOCK
+        || !alarm.horizon().closed()
+        || time < alarm.horizon().watermark()) {
       deadlines.set(null);
       erase(key);
     }

@@ -18,7 +18,7 @@ public final class FrameFinder {
     return start;
   }
 
-  long endOf(long time) {
+  public long endOf(long time) {
     startOf(time);
     return end;
   }

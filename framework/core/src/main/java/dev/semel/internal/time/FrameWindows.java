@@ -1,5 +1,7 @@
 package dev.semel.internal.time;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +27,14 @@ import org.jspecify.annotations.Nullable;
  * puts the next one there if that has records but no frame of its own so far. Its note then has a
  * bit for each frame that it has, the oldest lowest, so that the others are not looked for. The
  * benchmark is q5.
+ *
+ * <p>A record that is late for some of its windows and not for others is a straggler. It joins its
+ * frame only once the former have closed, which they may not have done yet.
  */
 final class FrameWindows implements Operator {
   private static final int MAX_NOTED_FRAMES = 256;
 
-  /** The note of a window with more frames than that. */
+  /** The note of a window whose frames must all be looked for. */
   private static final byte[] CARRIED_ON = {1};
 
   private final WindowStep step;
@@ -39,6 +45,12 @@ final class FrameWindows implements Operator {
   private final Cells frames;
   private final Agenda agenda;
   private final @Nullable EarlyUpdates early;
+
+  /**
+   * Null unless windows overlap. A note is a frame's start and an accumulator to merge into it. An
+   * entry without one says that the notes of the windows which close at its time may lack frames.
+   */
+  private final @Nullable Agenda stragglers;
 
   FrameWindows(WindowStep step, WindowSpec.Framed spec, Wiring wiring) {
     this.step = step;
@@ -59,19 +71,86 @@ final class FrameWindows implements Operator {
                 this::close,
                 this::detach,
                 this::deliver);
+    this.stragglers =
+        framesPerWindow == 1
+            ? null
+            : wiring
+                .shop()
+                .alarms
+                .create(
+                    wiring,
+                    Alarms.Domain.EVENT_TIME,
+                    step.stragglers(),
+                    "window",
+                    this::mergeStraggler,
+                    (time, key, note) -> note.length == 0 ? null : note,
+                    this::mergeStraggler);
     this.early = step.early() ? new EarlyUpdates(wiring) : null;
     wiring.shop().onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
+    if (isLate(item)) {
+      refuse(item, () -> frames.codec().encode(fold.add(frames.codec().fresh(), value)));
+      return;
+    }
     Object accumulator = open(item);
     frames.set(fold.add(accumulator, value));
   }
 
   private void acceptPartial(Item item, byte[] partial) {
+    if (isLate(item)) {
+      refuse(item, () -> partial);
+      return;
+    }
     Object accumulator = open(item);
     frames.set(fold.merge(accumulator, frames.codec().decode(partial)));
+  }
+
+  private boolean isLate(Item item) {
+    return item.behind() && finder.endOf(item.eventTime()) <= item.watermark();
+  }
+
+  /** Sets an item aside, and keeps it for those of its windows that are still open. */
+  private void refuse(Item item, Supplier<byte[]> accumulator) {
+    wiring.enter();
+    byte[] key = KeyScope.require(item.sourceKey());
+    wiring.refuse(item);
+    long start = finder.startOf(item.eventTime());
+    long lastEnd = start + framesPerWindow * (finder.endOf(start) - start);
+    if (stragglers != null && lastEnd > item.watermark()) {
+      byte[] part = accumulator.get();
+      stragglers.add(
+          finder.startOf(item.watermark()) - 1,
+          key,
+          ByteBuffer.allocate(Long.BYTES + part.length).putLong(start).put(part).array());
+    }
+  }
+
+  /** Follows the closing of the last window that the straggler is late for. */
+  private void mergeStraggler(long time, byte[] key, byte[] note) {
+    if (note.length == 0) {
+      return;
+    }
+    ByteBuffer straggler = ByteBuffer.wrap(note);
+    long start = straggler.getLong();
+    long length = finder.endOf(start) - start;
+    long next = time + length;
+    if (!frames.has(key, start)) {
+      if (framesOf(key, next, Times.NO_NOTE, new BitSet()).isEmpty()) {
+        agenda.add(next, key, CARRIED_ON);
+      }
+      requireNonNull(stragglers).add(next, key, Times.NO_NOTE);
+    }
+    Object accumulator =
+        Objects.requireNonNullElseGet(frames.at(key, start).get(), frames.codec()::fresh);
+    frames.set(fold.merge(accumulator, frames.codec().decode(PackedBytes.rest(straggler))));
+    for (long end = next + 1;
+        early != null && end <= start + framesPerWindow * length;
+        end += length) {
+      early.note(key, end);
+    }
   }
 
   /** Chooses the item's frame, and returns its accumulator. */
@@ -122,7 +201,11 @@ final class FrameWindows implements Operator {
    */
   private List<Object> framesOf(byte[] key, long time, byte[] note, BitSet present) {
     BitSet known =
-        note.length > 0 && framesPerWindow <= MAX_NOTED_FRAMES ? BitSet.valueOf(note) : null;
+        note.length > 0
+                && framesPerWindow <= MAX_NOTED_FRAMES
+                && (stragglers == null || stragglers.nextTime() > time)
+            ? BitSet.valueOf(note)
+            : null;
     long length = time + 1 - finder.startOf(time);
     long first = firstFrame(time);
     List<Object> found = new ArrayList<>(2);
@@ -192,13 +275,14 @@ final class FrameWindows implements Operator {
   @Override
   public void beforeCut() {
     if (early != null) {
+      wiring.shop().cause.set(wiring.horizon().position(), null);
       early.release(this::emitEarly);
     }
   }
 
   private void emitEarly(byte[] key, long end) {
     // Otherwise its final result is out, or about to be.
-    if (!wiring.clock().closed() && end > wiring.clock().watermark()) {
+    if (!wiring.horizon().closed() && end > wiring.horizon().watermark()) {
       wiring.enter();
 
       step.emit(

@@ -1,15 +1,17 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Surroundings;
-import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +20,15 @@ import org.jspecify.annotations.Nullable;
  * is stored for those to come, so each pair is made once whichever came first.
  *
  * <p>A left record that found no match looks again when none can come any more. So nothing stored
- * is ever marked as matched.
+ * is ever marked as matched. Its entry is due at the end of its interval.
  */
 final class IntervalJoin implements Operator {
+  /**
+   * Begins the note of an unmatched record that keeps its own time. One of format 1 has no such
+   * byte, and takes its entry's.
+   */
+  private static final byte OWN_TIME = 0;
+
   private final JoinStep step;
   private final long before;
   private final long after;
@@ -48,7 +56,7 @@ final class IntervalJoin implements Operator {
                 "unmatched record",
                 this::lookAgain,
                 (time, key, left) -> stillUnmatched(time, key) ? left : null,
-                pairs::emitUnmatched);
+                this::emitUnmatched);
     this.lefts = side("left", after);
     this.rights = side("right", step.joiner().keepsUnmatched() ? before + after : before);
   }
@@ -84,6 +92,10 @@ final class IntervalJoin implements Operator {
   public void accept(Item item, @Nullable Object value) {
     byte[] key = KeyScope.require(item.sourceKey());
     long time = item.eventTime();
+    if (item.behind()) {
+      wiring.refuse(item);
+      return;
+    }
     if (value instanceof JoinStep.Right right) {
       rights.add(key, time, pairs.encodeRight(right.value()));
       lefts.find(key, time - after, time + before, pairs.withRight(key, time, right.value()));
@@ -94,13 +106,24 @@ final class IntervalJoin implements Operator {
     boolean matched =
         rights.find(key, time - before, time + after, pairs.withLeft(key, time, value));
     if (!matched && step.joiner().keepsUnmatched()) {
-      unmatched.add(time + after, key, encoded);
+      unmatched.add(
+          time + after,
+          key,
+          ByteBuffer.allocate(1 + encoded.length).put(OWN_TIME).put(encoded).array());
     }
   }
 
   private void lookAgain(long time, byte[] key, byte[] left) {
     if (stillUnmatched(time, key)) {
-      pairs.emitUnmatched(time, key, left);
+      emitUnmatched(time, key, left);
+    }
+  }
+
+  private void emitUnmatched(long time, byte[] key, byte[] note) {
+    if (note.length > 0 && note[0] == OWN_TIME) {
+      pairs.emitUnmatched(time - after, key, Arrays.copyOfRange(note, 1, note.length));
+    } else {
+      pairs.emitUnmatched(time, key, note);
     }
   }
 
@@ -112,11 +135,9 @@ final class IntervalJoin implements Operator {
   @Override
   public void beforeCut() {
     wiring.enter();
-    TaskClock clock = wiring.clock();
+    Horizon horizon = wiring.horizon();
     long watermark =
-        Math.min(
-            clock.closed() ? Agenda.NEVER : clock.watermark(),
-            wiring.shop().alarms.nextEventTime());
+        horizon.timeAt(Math.min(horizon.dueBefore(), wiring.shop().alarms.firstPendingFor(wiring)));
     lefts.beforeCut(watermark);
     rights.beforeCut(watermark);
   }

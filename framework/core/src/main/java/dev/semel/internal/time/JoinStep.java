@@ -48,16 +48,14 @@ public record JoinStep(
     if (spec instanceof JoinSpec.Ever) {
       return List.of(cells());
     }
-    return spec instanceof JoinSpec.Interval
-        ? IntervalJoin.states(this)
-        : List.of(cells(), agenda("rows"), agenda("records"));
+    return spec instanceof JoinSpec.Interval ? IntervalJoin.states(this) : AsOfJoin.states(this);
   }
 
   private Operator joinOf(Wiring wiring) {
     if (spec instanceof JoinSpec.Ever) {
       return new EverJoin(this, wiring);
     }
-    wiring.shop().noteGroupsByTime(wiring.step());
+
     return spec instanceof JoinSpec.Interval interval
         ? new IntervalJoin(this, interval, wiring)
         : new AsOfJoin(this, wiring);
@@ -75,7 +73,7 @@ public record JoinStep(
         if (Partitioning.of(key, tasks) != task.partition()) {
           throw misplaced(item, key, task, tasks);
         }
-        join.accept(item, value);
+        wiring.shop().cause.during(item, value, join);
       }
 
       @Override
@@ -109,7 +107,7 @@ public record JoinStep(
   /** Passes on the result of a pair. It is no one record's, and has only their key. */
   void emit(Wiring wiring, byte[] key, long time, @Nullable Object left, @Nullable Object right) {
     wiring.cursor().release();
-    wiring.next().accept(Item.made(keys, key, time), joiner.function().apply(left, right));
+    wiring.next().accept(wiring.made(keys, key, time), joiner.function().apply(left, right));
     wiring.enter();
   }
 

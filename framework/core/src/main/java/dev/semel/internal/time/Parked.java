@@ -3,6 +3,7 @@ package dev.semel.internal.time;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ final class Parked {
   }
 
   static void resume(
+      Wiring wiring,
       TopicSpec keys,
       long time,
       byte[] key,
@@ -38,7 +40,8 @@ final class Parked {
       BiConsumer<Item, @Nullable Object> next) {
     ByteBuffer bytes = ByteBuffer.wrap(note);
     Item item =
-        Item.made(keys, key, time)
+        wiring
+            .made(keys, key, time)
             .withTimestamp(bytes.getLong())
             .withHeaders(PackedBytes.getHeaders(bytes));
     next.accept(item, valueOf(note, bytes.position(), note.length, codec));

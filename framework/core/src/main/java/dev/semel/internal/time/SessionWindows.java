@@ -88,13 +88,27 @@ final class SessionWindows implements Operator {
 
   @Override
   public void accept(Item item, @Nullable Object value) {
+    if (item.behind()) {
+      refuse(item);
+      return;
+    }
     Session session = open(item, item.eventTime());
     session.accumulator = fold.add(session.accumulator, value);
   }
 
   private void acceptPartial(Item item, byte[] partial) {
+    if (item.behind()) {
+      refuse(item);
+      return;
+    }
     Session session = open(item, WindowSpec.Session.firstOf(partial));
     session.accumulator = fold.merge(session.accumulator, accumulatorOf(partial));
+  }
+
+  /** Any record that is behind may belong to a session that has closed. */
+  private void refuse(Item item) {
+    wiring.enter();
+    wiring.refuse(item);
   }
 
   /** Returns the session that reaches at least from {@code first} to the item's time. */
@@ -188,18 +202,19 @@ final class SessionWindows implements Operator {
   @Override
   public void beforeCut() {
     if (early != null) {
+      wiring.shop().cause.set(wiring.horizon().position(), null);
       early.release(this::emitEarly);
       told.clear();
     }
   }
 
   private void emitEarly(byte[] key, long within) {
-    Sessions sessions = wiring.clock().closed() ? null : (Sessions) cells.at(key).peek();
+    Sessions sessions = wiring.horizon().closed() ? null : (Sessions) cells.at(key).peek();
     for (Session session : sessions == null ? List.<Session>of() : sessions.open) {
       long end = session.last + gap;
       if (session.first <= within
           && within <= session.last
-          && end >= wiring.clock().watermark()
+          && end >= wiring.horizon().watermark()
           && told.add(session)) {
         step.emit(
             wiring,

@@ -22,9 +22,10 @@ public final class TimeSort implements Operator {
     ValueCodec own = wiring.shop().surroundings.codecs().of(name, values, null);
     this.wiring = wiring;
     this.codec = own;
-    wiring.shop().noteGroupsByTime(wiring.step());
+
     Alarms.Handler pass =
-        (time, key, note) -> Parked.resume(keys, time, key, note, own, wiring.next()::accept);
+        (time, key, note) ->
+            Parked.resume(wiring, keys, time, key, note, own, wiring.next()::accept);
     this.agenda =
         wiring
             .shop()
@@ -46,7 +47,11 @@ public final class TimeSort implements Operator {
   @Override
   public void accept(Item item, @Nullable Object value) {
     wiring.enter();
-    agenda.add(
-        item.eventTime(), KeyScope.require(item.sourceKey()), Parked.note(item, value, codec));
+    byte[] key = KeyScope.require(item.sourceKey());
+    if (item.behind()) {
+      wiring.refuse(item);
+    } else {
+      agenda.add(item.eventTime(), key, Parked.note(item, value, codec));
+    }
   }
 }

@@ -1,39 +1,40 @@
 package dev.semel.internal.time;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.Origin;
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.Straggler;
 import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.operator.Waiter;
 import dev.semel.internal.operator.Wiring;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
-import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a topic with event time: moves the partition's watermark, and decides what is late. */
+/** Reads a topic with event time: moves the partition's watermark, and marks what is behind it. */
 public final class TimedSource extends Source {
+  private static final String EVENT_TIME = "its event time";
+
   private final TopicSpec topic;
   private final EventTimeSpec spec;
-
-  private final TaskClock.Input input;
+  private final InputClock input;
   private final Operator next;
 
   public TimedSource(TopicSpec topic, EventTimeSpec spec, Wiring wiring) {
     super(topic.name(), wiring);
     this.topic = topic;
     this.spec = spec;
-
     this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
     this.next = wiring.next();
   }
@@ -42,94 +43,180 @@ public final class TimedSource extends Source {
   public void feed(InputBatch batch, int index) {
     wiring.enter();
     Object value = topic.decodeValue(batch, index);
-    long time = Times.check("its event time", timeOf(value, batch.timestamp(index)));
-    String reason = whyNot(time, input.watermark());
-    if (reason == null) {
-      next.accept(
-          Item.read(
-              topic, batch, index, batch.timestamp(index), time, batch.partition().partition()),
-          value);
-    } else {
-      setAside(reason, time, requireNonNull(letterOf(batch, index)));
+    long timestamp = batch.timestamp(index);
+    long time = timeOf(value, timestamp);
+    if (tooFarAhead(time)) {
+      setAside(requireNonNull(letterOf(batch, index)), time);
+      return;
     }
+    long position = position();
+    Timeliness timeliness = hear(value, time, timestamp);
+    Straggler straggler =
+        timeliness == null
+            ? null
+            : Straggler.of(requireNonNull(letterOf(batch, index)).timed(time, timeliness));
+    next.accept(
+        Item.read(topic, batch, index, timestamp, time, batch.partition().partition())
+            .placed(position, straggler),
+        value);
   }
 
   @Override
-  public boolean findsEventTime() {
-    return true;
+  public Waiter detach(InputBatch batch, int index) {
+    wiring.enter();
+    Letter letter = requireNonNull(letterOf(batch, index));
+    long position = position();
+    Object value;
+    long time;
+    try {
+      value = topic.decodeValue(batch, index);
+      time = timeOf(value, letter.timestamp());
+    } catch (RuntimeException e) {
+      return hopeless(e)
+          ? new Waiter(this, letter, NO_HOLD)
+          : new Waiter(
+              this,
+              letter.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
+              position);
+    }
+    return tooFarAhead(time)
+        ? new Waiter(this, letter, NO_HOLD)
+        : new Waiter(this, letter.timed(time, hear(value, time, letter.timestamp())), position);
   }
 
-  /** Its event time is not known yet, but is no less than this if it is on time. */
-  @Override
-  public long holdFor(Letter letter) {
-    return input.watermark();
+  /** Returns whether the record is at fault, so that no retry would find its time. */
+  private boolean hopeless(RuntimeException failure) {
+    return failure instanceof Rejection own
+        && (own.getCause() == null || topic.values() instanceof JsonSerde);
   }
 
   @Override
-  public void resume(Letter letter, long floor) {
+  protected boolean stopsInput(Waiter waiter) {
+    return waiter.letter.eventTime() == TimeStatus.NO_TIME
+        && waiter.hold != NO_HOLD
+        && !waiter.letter.redriven();
+  }
+
+  /** Its time is found anew, since it may be that which has been mended. */
+  @Override
+  public Waiter redriven(Letter letter) {
+    return new Waiter(
+        this,
+        letter.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
+        position());
+  }
+
+  @Override
+  public void resume(Letter letter, long position) {
     wiring.enter();
     Object value = topic.decodeValue(letter.headers(), letter.valueCopy());
-    long time = Times.check("its event time", timeOf(value, letter.timestamp()));
-    if (letter.redriven() && time < floor) {
-      throw tooLate();
+    if (letter.eventTime() != TimeStatus.NO_TIME) {
+      next.accept(Item.resumed(topic, letter, position), value);
+      return;
     }
-    String reason = whyNot(time, floor);
-    if (reason == null) {
-      next.accept(Item.resumed(topic, letter, time), value);
-    } else {
-      setAside(reason, time, letter);
+    long time = timeOf(value, letter.timestamp());
+    if (tooFarAhead(time)) {
+      setAside(letter, time);
+      return;
+    }
+    Timeliness then = letter.timeliness();
+    long floor = then != null ? then.watermark() : position != NO_HOLD ? position : input.floor();
+    long place = Math.min(position, position());
+    Timeliness timeliness =
+        undated(value)
+            ? new Timeliness(floor, true, spec.setAside())
+            : Timeliness.of(time, floor, spec.setAside());
+    if (!letter.redriven()) {
+      hear(value, time, letter.timestamp());
+    }
+    next.accept(Item.resumed(topic, letter.timed(time, timeliness), place), value);
+  }
+
+  @Override
+  public boolean wantsLookAhead() {
+    TimeStatus.Claim claim = input.claim();
+    return claim != null && !claim.fast() && wiring.shop().alarms.strict();
+  }
+
+  @Override
+  public void lookAhead(InputBatch batch, int index) {
+    wiring.enter();
+    try {
+      Object value = topic.decodeValue(batch, index);
+      long time = timeOf(value, batch.timestamp(index));
+      if (!undated(value) && !tooFarAhead(time)) {
+        input.confirm(watermarkFor(time, batch.timestamp(index)));
+      }
+    } catch (RuntimeException e) {
+      // It confirms nothing, and fails again when it is fed.
     }
   }
 
-  /** Returns why a record is set aside, or else moves the watermark by it. */
-  private @Nullable String whyNot(long time, long floor) {
-    if (time > wiring.clock().nowMillis() + spec.aheadMillis()) {
-      if (spec.setAside() == null) {
-        throw new Rejection(
-            "its event time, %s, is more than %s ahead of the clock. EventTime.setAsideTo gives such records a topic"
-                .formatted(Instant.ofEpochMilli(time), Duration.ofMillis(spec.aheadMillis())));
-      }
-      return "future";
+  /** Moves the watermark by a record, and returns what later steps must know of it. */
+  private @Nullable Timeliness hear(@Nullable Object value, long time, long timestamp) {
+    if (undated(value)) {
+      input.heard(TimeStatus.NO_TIME, false);
+      return new Timeliness(input.floor(), true, spec.setAside());
     }
-    input.heard(time - spec.disorderMillis());
-    return time < floor ? "late" : null;
+    long to = watermarkFor(time, timestamp);
+    input.confirm(to);
+    Timeliness timeliness = Timeliness.of(time, input.floor(), spec.setAside());
+    input.heard(to, written(time, timestamp) > wiring.clock().nowMillis());
+    return timeliness;
+  }
+
+  /** Nothing can have happened after it was written, nor after now. */
+  private long watermarkFor(long time, long timestamp) {
+    return Math.min(written(time, timestamp), wiring.clock().nowMillis()) - spec.disorderMillis();
+  }
+
+  private static long written(long time, long timestamp) {
+    return timestamp < Times.YEAR_1971 ? time : Math.min(time, timestamp);
+  }
+
+  private boolean undated(@Nullable Object value) {
+    return value == null && spec.timeOf() != null;
   }
 
   private long timeOf(@Nullable Object value, long timestamp) {
     ToLongFunction<Object> function = spec.timeOf();
-    if (function == null) {
-      if (timestamp < 0) {
-        throw new Rejection("it has no timestamp to take its event time from");
-      }
-      return timestamp;
+    if (function != null && value == null) {
+      // Its timestamp may be years from the others' event times.
+      long greatest = greatestTime();
+      long now = wiring.clock().nowMillis();
+      return greatest != TimeStatus.NO_TIME
+          ? greatest
+          : timestamp < 0 ? now : Math.min(timestamp, now);
     }
-    if (value != null) {
-      return function.applyAsLong(value);
+    if (function == null && timestamp < 0) {
+      throw new Rejection("it has no timestamp to take its event time from");
     }
-    // A tombstone has no field, and its timestamp may be years from the others' event times.
-    return input.watermark() == TimeStatus.NO_TIME
-        ? Times.EARLIEST
-        : input.watermark() + spec.disorderMillis();
+    long time =
+        Times.check(
+            EVENT_TIME, function == null ? timestamp : function.applyAsLong(requireNonNull(value)));
+    if (time < Times.YEAR_1971 && !spec.early1970()) {
+      Times.checkNotSeconds(EVENT_TIME, time, greatestTime());
+    }
+    return time;
   }
 
-  private void setAside(String reason, long time, Letter letter) {
-    input.countSetAside();
+  private long greatestTime() {
+    TimeStatus.Claim claim = input.claim();
+    long watermark = claim == null ? input.watermark() : claim.watermark();
+    return watermark == TimeStatus.NO_TIME ? watermark : watermark + spec.disorderMillis();
+  }
+
+  private boolean tooFarAhead(long time) {
+    return time > wiring.clock().nowMillis() + spec.aheadMillis();
+  }
+
+  private void setAside(Letter letter, long time) {
     String target = spec.setAside();
-    if (target != null) {
-      Origin origin = requireNonNull(letter.origin());
-      Headers headers = TopicSpec.editable(letter.headers());
-      add(headers, "semel.reason", reason);
-      add(headers, "semel.topic", topic.name());
-      add(headers, "semel.partition", origin.partition());
-      add(headers, "semel.offset", origin.offset());
-      add(headers, "semel.event-time", time);
-      wiring
-          .destination()
-          .write(target, Item.NO_TIMESTAMP, letter.key(), letter.value(), headers.toArray());
+    if (target == null) {
+      throw new Rejection(
+          "its event time, %s, is more than %s ahead of the clock. EventTime.setAsideTo gives such records a topic"
+              .formatted(Instant.ofEpochMilli(time), Duration.ofMillis(spec.aheadMillis())));
     }
-  }
-
-  private static void add(Headers headers, String name, Object value) {
-    headers.remove(name).add(name, value.toString().getBytes(UTF_8));
+    wiring.shop().late.addFuture(target, letter, time);
   }
 }

@@ -2,9 +2,12 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Firing;
+import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.Segment;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
@@ -20,9 +23,16 @@ import org.jspecify.annotations.Nullable;
  * The timers of one process step. A timer is a cell under its key, domain and time, and an entry on
  * an agenda. Setting one again finds the cell and does nothing; cancelling deletes only the cell,
  * and the entry then fires nothing.
+ *
+ * <p>A timer's results must not lie in a window that has closed. So one that is set for the past
+ * has the time of its record, and the time that was asked for as its note. If that record was
+ * behind and the timer is overdue, its results have the watermark, and its entry is due just before
+ * that.
  */
 public final class Timers {
+  private static final String TIME = "the timer's time";
   private static final byte[] SET = {1};
+  private static final int OVERDUE_NOTE_BYTES = Long.BYTES + 1;
   private static final byte TAKEN = 0;
   private static final byte STILL_SET = 1;
 
@@ -52,7 +62,6 @@ public final class Timers {
 
     this.inEventTime = agenda(Alarms.Domain.EVENT_TIME, states.get(1), this::runInEventTime);
     this.onWallClock = agenda(Alarms.Domain.WALL_CLOCK, states.get(2), this::runOnWallClock);
-    wiring.shop().alarms.requireStrictOrder();
   }
 
   public static List<StateSpec> states(String name) {
@@ -72,17 +81,23 @@ public final class Timers {
     }
     // Otherwise a timer that sets the next would keep the final close going for ever.
     boolean closing =
-        firing && wiring.clock().closed() && item.eventTime() >= wiring.clock().watermark();
-    if (closing || cell(key, domain, Times.check("the timer's time", millis)).exists()) {
+        firing && wiring.horizon().closed() && item.eventTime() >= wiring.horizon().watermark();
+    Times.checkNotSeconds(
+        TIME, Times.check(TIME, millis), eventTime ? item.eventTime() : wiring.clock().nowMillis());
+    if (closing || cell(key, domain, millis).exists()) {
       return;
     }
     timers.set(SET);
     if (!eventTime) {
       onWallClock.add(millis - 1, key, Times.NO_NOTE);
+    } else if (Math.max(millis, item.eventTime()) < Times.progressOf(item)) {
+      inEventTime.add(
+          Times.progressOf(item) - 1,
+          key,
+          ByteBuffer.allocate(OVERDUE_NOTE_BYTES).putLong(millis).array());
     } else if (millis >= item.eventTime()) {
       inEventTime.add(millis, key, Times.NO_NOTE);
     } else {
-      // Its results must not lie in a window that has closed.
       inEventTime.add(
           item.eventTime(), key, ByteBuffer.allocate(Long.BYTES).putLong(millis).array());
     }
@@ -146,19 +161,28 @@ public final class Timers {
   private void runInEventTime(long time, byte[] key, byte[] note) {
     firing = true;
     try {
-      handler.fire(Item.made(keys, key, time), timeSet(Alarms.Domain.EVENT_TIME, time, note), true);
+      handler.fire(
+          wiring.made(keys, key, note.length == OVERDUE_NOTE_BYTES ? time + 1 : time),
+          timeSet(Alarms.Domain.EVENT_TIME, time, note),
+          true);
     } finally {
       firing = false;
     }
   }
 
   private void runOnWallClock(long time, byte[] key, byte[] note) {
-    long watermark = wiring.clock().watermark();
+    Horizon horizon = wiring.horizon();
+    long position =
+        horizon.closed() || horizon.floor() == Timeliness.CLOSED
+            ? horizon.position()
+            : horizon.floor();
+    long watermark = horizon.timeAt(position);
+    wiring.shop().cause.set(timed ? position : Segment.NO_HOLD, null);
     long eventTime =
         !timed
             ? TimeStatus.NO_TIME
             : watermark == TimeStatus.NO_TIME ? wiring.clock().nowMillis() : watermark;
     handler.fire(
-        Item.made(keys, key, eventTime), timeSet(Alarms.Domain.WALL_CLOCK, time, note), false);
+        wiring.made(keys, key, eventTime), timeSet(Alarms.Domain.WALL_CLOCK, time, note), false);
   }
 }

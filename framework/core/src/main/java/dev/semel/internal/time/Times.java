@@ -2,9 +2,9 @@ package dev.semel.internal.time;
 
 import dev.semel.SemelException;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.Item;
-import dev.semel.internal.operator.TaskClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,6 +16,13 @@ public final class Times {
   static final byte[] NO_NOTE = {};
 
   private static final Duration LONGEST = Duration.ofMillis(LATEST - EARLIEST);
+
+  /** Kafka's timestamps below this are no clock's. */
+  static final long YEAR_1971 = Instant.parse("1971-01-01T00:00:00Z").toEpochMilli();
+
+  // In seconds, from September 2001 to 2100.
+  private static final long FIRST_LIKELY_SECOND = 1_000_000_000L;
+  private static final long LAST_LIKELY_SECOND = 4_102_444_800L;
 
   private Times() {}
 
@@ -39,13 +46,41 @@ public final class Times {
   static long check(String what, long millis) {
     if (millis < EARLIEST || millis > LATEST) {
       throw new Rejection(
-          "%s is %d, which in milliseconds is outside the years 1 to 9999".formatted(what, millis));
+              "%s is %d, which in milliseconds is outside the years 1 to 9999%s"
+                  .formatted(
+                      what,
+                      millis,
+                      likelySeconds(millis / 1_000_000)
+                          ? ". It looks like microseconds: divide it by 1,000"
+                          : likelySeconds(millis / 1_000_000_000)
+                              ? ". It looks like nanoseconds: divide it by 1,000,000"
+                              : ""))
+          .within(Rejection.Scope.NO_RETRY);
     }
     return millis;
   }
 
-  /** Returns the time that counts for an item: its event time, or else the clock's. */
-  static long of(Item item, Alarms.Domain domain, TaskClock clock) {
-    return domain == Alarms.Domain.EVENT_TIME ? item.eventTime() : clock.nowMillis();
+  /** Throws if a time looks like seconds, unless one that is known to be good lies in 1970 too. */
+  static void checkNotSeconds(String what, long millis, long known) {
+    if (likelySeconds(millis) && (known == TimeStatus.NO_TIME || known >= YEAR_1971)) {
+      throw new Rejection(
+              "%s is %d, which in milliseconds is %s. It looks like seconds: multiply it by 1,000"
+                  .formatted(what, millis, Instant.ofEpochMilli(millis)))
+          .within(Rejection.Scope.NO_RETRY);
+    }
+  }
+
+  private static boolean likelySeconds(long number) {
+    return number >= FIRST_LIKELY_SECOND && number < LAST_LIKELY_SECOND;
+  }
+
+  /**
+   * Returns how far time had come when an item came: its own time, or the watermark that it was
+   * behind.
+   */
+  static long progressOf(Item item) {
+    return item.watermark() == Timeliness.CLOSED
+        ? item.eventTime()
+        : Math.max(item.eventTime(), item.watermark());
   }
 }

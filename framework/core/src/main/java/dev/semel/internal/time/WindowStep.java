@@ -34,12 +34,18 @@ public record WindowStep(
     return Alarms.Domain.EVENT_TIME.agenda(name, "agenda");
   }
 
+  StateSpec stragglers() {
+    return Alarms.Domain.EVENT_TIME.agenda(name, "stragglers");
+  }
+
   public List<StateSpec> states() {
-    return List.of(accumulators(), agenda());
+    return windows instanceof WindowSpec.Framed frames && frames.framesPerWindow() > 1
+        ? List.of(accumulators(), agenda(), stragglers())
+        : List.of(accumulators(), agenda());
   }
 
   public Operator operator(Wiring wiring) {
-    wiring.shop().noteGroupsByTime(wiring.step());
+
     return windows instanceof WindowSpec.Framed frames
         ? new FrameWindows(this, frames, wiring)
         : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), wiring);
@@ -54,7 +60,7 @@ public record WindowStep(
       Object accumulator,
       boolean isFinal) {
     wiring.enter();
-    Item item = Item.made(keys, key, time);
+    Item item = wiring.made(keys, key, time);
     wiring
         .next()
         .accept(

@@ -225,12 +225,25 @@ class CommitMachineTest {
 
   @Test
   void stampsOfThisFormatAreReadAndOthersAreNot() {
-    assertThat(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE, 0, 0).encode())
+    assertThat(
+            new Stamp(
+                    "job-a",
+                    "r",
+                    7,
+                    Uuid.ONE_UUID,
+                    12,
+                    TimeStatus.NONE,
+                    Stamp.NONE_UNFINISHED,
+                    0,
+                    0)
+                .encode())
         .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12");
     assertThat(
             Stamp.decode(
                 "semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12 later=x"))
-        .isEqualTo(new Stamp("job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE, 0, 0));
+        .isEqualTo(
+            new Stamp(
+                "job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE, Stamp.NONE_UNFINISHED, 0, 0));
     Stamp withDeadLetters = Stamp.of("w", "r", 1).withDeadLetters(3, 1_500);
     assertThat(withDeadLetters.encode()).endsWith(":0 redriven=3 dead=1500");
     assertThat(Stamp.decode(withDeadLetters.encode())).isEqualTo(withDeadLetters);

@@ -23,12 +23,13 @@ class StampTest {
                 3,
                 new Uuid(1, 2),
                 40,
-                new TimeStatus(500, true, true, true),
+                new TimeStatus(500, true, true, true, null),
+                Stamp.NONE_UNFINISHED,
                 6,
                 7000));
     assertThat(
             Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")
                 .time())
-        .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true));
+        .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true, null));
   }
 }

@@ -47,6 +47,9 @@ public final class Simulator {
   private static final Duration USUAL_INPUT_GAP = Duration.ofMillis(50);
   private static final Duration LONG_INPUT_GAP = Duration.ofSeconds(30);
 
+  /** For a table or a silent partition to follow the input that has been committed. */
+  private static final Duration TIME_TO_FOLLOW = Duration.ofSeconds(1);
+
   /** For idle partitions to hear of each other, and of the time. */
   private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(2);
 
@@ -171,6 +174,7 @@ public final class Simulator {
     storm.beginStorm(input.size());
     while (!input.isEmpty() && failure == null) {
       input.removeFirst().run();
+      world.setInputComing(!input.isEmpty());
       if (world.chance(0.5)) {
         world.run(world.upTo(world.chance(0.03) ? LONG_INPUT_GAP : USUAL_INPUT_GAP));
       }
@@ -188,7 +192,7 @@ public final class Simulator {
                 + TIME_TO_FINISH.toMinutes()
                 + " simulated minutes.");
       }
-      world.run(QUIET);
+      world.run(site.plan().timedSources().isEmpty() ? QUIET : TIME_TO_FOLLOW);
     } while (!done());
   }
 

@@ -26,6 +26,11 @@ final class JoinCases {
 
   record Interval(long before, long after, boolean outer) implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return input.behind;
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       var how = Join.within("interval", Duration.ofMillis(before), Duration.ofMillis(after));
       return join(
@@ -57,6 +62,11 @@ final class JoinCases {
 
   record Ever() implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return List.of();
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       return join(
           TimeCase.byKey(left, "ever-left"),
@@ -67,10 +77,10 @@ final class JoinCases {
 
     @Override
     public List<String> expected(TimeInput left, TimeInput right) {
-      return left.onTime.stream()
+      return left.all.stream()
           .flatMap(
               one ->
-                  right.onTime.stream()
+                  right.all.stream()
                       .filter(other -> other.key().equals(one.key()))
                       .map(other -> row(one, other)))
           .toList();
@@ -93,7 +103,7 @@ final class JoinCases {
       List<String> rows = new ArrayList<>();
       for (Event one : left.onTime) {
         Event match =
-            right.onTime.stream()
+            right.all.stream()
                 .filter(row -> row.key().equals(one.key()) && row.time() <= one.time())
                 .max(
                     Comparator.comparing(Event::time)

@@ -103,10 +103,9 @@ class PlantedBugsTest {
     return Stream.of(
         bug(
             "a watermark is told before the entries below it have fired",
-                CORE + "shuffle/Announcer.java",
-            "Math.min(shop.clock.watermark(), shop.alarms.nextEventTime())",
-                "shop.clock.watermark()",
-            "&& shop.alarms.nextEventTime() == Agenda.NEVER", ""),
+            CORE + "shuffle/Announcer.java",
+            "sender.shop().alarms.firstPendingFor(sender)",
+            "Agenda.NEVER"),
         bug(
             "a source's watermark is lost with its worker",
             CORE + "runtime/TaskTime.java",
@@ -115,12 +114,12 @@ class PlantedBugsTest {
         bug(
             "a shuffle goes by its fastest sender",
             CORE + "shuffle/Lanes.java",
-            "all.watermark(), false,",
-            "watermark, false,"),
+            "TimeStatus.at(all.watermark())",
+            "TimeStatus.at(watermark)"),
         bug(
             "the watermark does not wait for calls",
             CORE + "operator/WaitingRoom.java",
-            "!segment.holds.isEmpty()",
+            "waiter.hold != Segment.NO_HOLD",
             "false"),
         bug(
             "a window's call is made before its commit",

@@ -16,6 +16,11 @@ interface TimeCase {
   /** Returns all rows, in any order, once the input has ended. */
   List<String> expected(TimeInput left, TimeInput right);
 
+  /** Returns the events of an input that it must set aside. */
+  default List<Event> late(TimeInput input, boolean isLeft) {
+    return isLeft ? input.behind : List.of();
+  }
+
   /** Returns rows that must be out once the left watermark has got this far. */
   default List<String> dueBy(long watermark, TimeInput left) {
     return List.of();

@@ -11,7 +11,9 @@ import dev.semel.testing.Simulation;
 import dev.semel.window.EventTime;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 
@@ -25,8 +27,10 @@ final class TimeInput {
   final Topic<String, Event> topic;
   final Topic<String, Event> setAside;
   final long disorder;
+  final List<Event> all = new ArrayList<>();
   final List<Event> onTime = new ArrayList<>();
-  final List<Event> late = new ArrayList<>();
+  final List<Event> behind = new ArrayList<>();
+  private final Map<Event, Long> watermarks = new HashMap<>();
   private final Random random;
   private final long[] greatest;
   private long now = START;
@@ -59,9 +63,25 @@ final class TimeInput {
         new Event(
             "s" + random.nextInt(5), "k" + random.nextInt(4), now - 5L * random.nextInt(9), ++sent);
     int partition = partitionOf(event);
-    (event.time() < greatest[partition] - disorder ? late : onTime).add(event);
+    (event.time() < greatest[partition] - disorder ? behind : onTime).add(event);
+    all.add(event);
+    watermarks.put(event, greatest[partition] - disorder);
     greatest[partition] = Math.max(greatest[partition], event.time());
     simulation.send(topic, event.source(), event);
+  }
+
+  /** Returns the watermark of an event's partition when it came. */
+  long watermarkAt(Event event) {
+    return watermarks.get(event);
+  }
+
+  /**
+   * Returns the events that came while their frame of this size was open, or those that did not.
+   */
+  List<Event> inFrames(long size, boolean open) {
+    return all.stream()
+        .filter(event -> (event.time() / size * size + size > watermarkAt(event)) == open)
+        .toList();
   }
 
   /** Returns the least of the partitions' watermarks. */

@@ -55,12 +55,14 @@ public final class TimeScenario implements LongConsumer {
     cases.forEach(one -> one.build(leftFlow, rightFlow).write(outputOf(one)));
     simulation.partitions(partitions).start(pipeline);
 
+    // A record need not see rows that are written after it has been joined.
+    boolean hasTable = cases.stream().anyMatch(JoinCases.AsOf.class::isInstance);
     for (int storm = 0; storm < 2; storm++) {
       // At times one topic comes wholly before the other.
       double leftShare = List.of(0.0, 0.5, 0.5, 1.0).get(random.nextInt(4));
       for (int i = 0; i < 60; i++) {
-        (random.nextDouble() < (storm == 0 ? leftShare : 1 - leftShare) ? left : right)
-            .sendOne(simulation);
+        boolean isLeft = random.nextDouble() < (storm == 0 ? leftShare : 1 - leftShare);
+        (isLeft || (storm > 0 && hasTable) ? left : right).sendOne(simulation);
       }
       for (TimeCase one : cases) {
         assertThat(rowsOf(simulation, one)).containsAll(one.dueBy(left.watermark(), left));
@@ -75,7 +77,8 @@ public final class TimeScenario implements LongConsumer {
     }
     for (TimeInput input : List.of(left, right)) {
       assertThat(simulation.records(input.setAside).stream().map(ConsumerRecord::value))
-          .containsExactlyInAnyOrderElementsOf(input.late);
+          .containsExactlyInAnyOrderElementsOf(
+              cases.stream().flatMap(one -> one.late(input, input.equals(left)).stream()).toList());
     }
   }
 

@@ -43,6 +43,13 @@ final class TimerCases {
 
   record Deduplication(long period) implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return input.all.stream()
+          .filter(event -> isLeft && event.time() + period <= input.watermarkAt(event))
+          .toList();
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       return left.deduplicate("seen", Event::key, Duration.ofMillis(period)).map(Event::toString);
     }
@@ -50,13 +57,14 @@ final class TimerCases {
     @Override
     public List<String> expected(TimeInput left, TimeInput right) {
       List<Event> passed = new ArrayList<>();
-      for (Event event : left.onTime) {
-        if (passed.stream()
-            .noneMatch(
-                other ->
-                    other.source().equals(event.source())
-                        && other.key().equals(event.key())
-                        && Math.abs(other.time() - event.time()) < period)) {
+      for (Event event : left.all) {
+        if (event.time() + period > left.watermarkAt(event)
+            && passed.stream()
+                .noneMatch(
+                    other ->
+                        other.source().equals(event.source())
+                            && other.key().equals(event.key())
+                            && Math.abs(other.time() - event.time()) < period)) {
           passed.add(event);
         }
       }
@@ -65,6 +73,11 @@ final class TimerCases {
   }
 
   record Expiry(long period) implements TimeCase {
+    @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return List.of();
+    }
+
     @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       var recent =
@@ -80,12 +93,13 @@ final class TimerCases {
     @Override
     public List<String> expected(TimeInput left, TimeInput right) {
       List<String> rows = new ArrayList<>();
-      for (List<Event> events : TimeCase.group(right.onTime, Event::source).values()) {
+      for (List<Event> events : TimeCase.group(right.all, Event::source).values()) {
         long latest = 0;
         int size = 0;
         for (Event event : events) {
-          size = event.time() >= latest + period ? 1 : size + 1;
-          latest = Math.max(latest, event.time());
+          long time = Math.max(event.time(), right.watermarkAt(event));
+          size = time >= latest + period ? 1 : size + 1;
+          latest = Math.max(latest, time);
           rows.add(event.source() + " " + event.n() + " " + size);
         }
       }

@@ -30,6 +30,11 @@ final class WaitingCases {
    */
   record Calls(long size, boolean shuffledAfter) implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return isLeft ? input.inFrames(size, false) : List.of();
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       Set<Object> failed = new HashSet<>();
       Map<String, String> rowsByKey = new HashMap<>();
@@ -69,7 +74,8 @@ final class WaitingCases {
     @Override
     public List<String> expected(TimeInput left, TimeInput right) {
       return TimeCase.group(
-              left.onTime, event -> event.key() + " " + Math.floorDiv(event.time(), size) * size)
+              left.inFrames(size, true),
+              event -> event.key() + " " + Math.floorDiv(event.time(), size) * size)
           .entrySet()
           .stream()
           .map(

@@ -57,6 +57,11 @@ final class WindowCases {
    */
   record Hopping(long every, int steps, boolean combined, boolean early) implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return isLeft ? input.inFrames(every, false) : List.of();
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       var keyed = TimeCase.byKey(left, "hopping");
       var windows = Windows.hopping(Duration.ofMillis(every * steps), Duration.ofMillis(every));
@@ -74,9 +79,9 @@ final class WindowCases {
     @Override
     public List<String> dueBy(long watermark, TimeInput left) {
       Map<Map.Entry<String, Long>, List<Event>> windows = new HashMap<>();
-      for (Event event : left.onTime) {
+      for (Event event : left.all) {
         for (long start = event.time() / every * every;
-            start + every * steps > event.time();
+            start + every * steps > Math.max(event.time(), left.watermarkAt(event));
             start -= every) {
           windows
               .computeIfAbsent(Map.entry(event.key(), start), unused -> new ArrayList<>())
@@ -139,6 +144,11 @@ final class WindowCases {
    */
   record Cascade(long size) implements TimeCase {
     @Override
+    public List<Event> late(TimeInput input, boolean isLeft) {
+      return isLeft ? input.inFrames(size, false) : List.of();
+    }
+
+    @Override
     public Flow<String, String> build(Flow<String, Event> left, Flow<String, Event> right) {
       return left.window("small", Windows.tumbling(Duration.ofMillis(size)), Aggregate.count())
           .mapBatch(batch -> batch.stream().map(window -> window.value().value()).toList())
@@ -152,7 +162,8 @@ final class WindowCases {
 
     @Override
     public List<String> expected(TimeInput left, TimeInput right) {
-      return TimeCase.group(left.onTime, event -> event.time() / (4 * size) * (4 * size))
+      return TimeCase.group(
+              left.inFrames(size, true), event -> event.time() / (4 * size) * (4 * size))
           .entrySet()
           .stream()
           .map(

@@ -51,6 +51,11 @@ public final class SimProcess implements Scheduler {
   }
 
   @Override
+  public boolean inputComing() {
+    return world.inputComing();
+  }
+
+  @Override
   public Strand start(String threadName, Loop loop, Consumer<Throwable> onFailure) {
     SimThread thread = new SimThread(world, this, loop, onFailure);
     world.add(thread);

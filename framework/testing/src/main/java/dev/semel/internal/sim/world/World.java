@@ -38,6 +38,7 @@ public final class World {
   private @Nullable SimThread current;
   private long nanos;
   private long pipelineMillis;
+  private boolean inputComing;
   private long timersMade;
 
   public World(long seed) {
@@ -54,6 +55,14 @@ public final class World {
   }
 
   /** Returns the clock that steps see. Only the test moves it, so faults take none of its time. */
+  public boolean inputComing() {
+    return inputComing;
+  }
+
+  public void setInputComing(boolean coming) {
+    inputComing = coming;
+  }
+
   public long pipelineMillis() {
     return pipelineMillis;
   }

@@ -1,0 +1,60 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.state.Agenda;
+import org.jspecify.annotations.Nullable;
+
+/** One agenda of a step, and what fires its entries. */
+public final class Alarm {
+  final Wiring wiring;
+
+  /** Names one of its entries in an error. */
+  final String what;
+
+  final Agenda agenda;
+  final Alarms.Handler handler;
+
+  /** Null if its entries run no user code. */
+  final @Nullable Firing firing;
+
+  /** Whether its entries delete what any waiting letter may still need. Nothing waits for those. */
+  final boolean last;
+
+  private Horizon horizon;
+
+  Alarm(
+      Wiring wiring,
+      String what,
+      Agenda agenda,
+      Alarms.Handler handler,
+      @Nullable Firing firing,
+      boolean last) {
+    this.wiring = wiring;
+    this.what = what;
+    this.agenda = agenda;
+    this.handler = handler;
+    this.firing = firing;
+    this.last = last;
+    this.horizon = wiring.horizon();
+  }
+
+  public Agenda agenda() {
+    return agenda;
+  }
+
+  public Horizon horizon() {
+    return horizon;
+  }
+
+  /** Has its entries wait for the inputs of a further step. */
+  public void alsoServe(Wiring step) {
+    horizon = horizon.and(step.horizon());
+  }
+
+  /** Returns the position of its next entry if event time has passed that, or else never. */
+  long duePosition() {
+    long time = agenda.nextTime();
+    return time != Agenda.NEVER && time + horizon.lag() < horizon.dueBefore()
+        ? time + horizon.lag()
+        : Agenda.NEVER;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.semel.internal.operator;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The firing or the record that a step is making new items for. They inherit its position, and its
+ * being behind.
+ */
+public final class Cause {
+  private long position = Segment.NO_HOLD;
+  private @Nullable Straggler straggler;
+
+  public void set(long newPosition, @Nullable Straggler newStraggler) {
+    position = newPosition;
+    straggler = newStraggler;
+  }
+
+  Item mark(Item item) {
+    return item.placed(position, straggler);
+  }
+
+  /** Runs a step for an item, and then returns to what an earlier step was at. */
+  public void during(Item item, @Nullable Object value, Operator step) {
+    long outerPosition = position;
+    Straggler outerStraggler = straggler;
+    set(item.position(), null);
+    step.accept(item, value);
+    set(outerPosition, outerStraggler);
+  }
+}

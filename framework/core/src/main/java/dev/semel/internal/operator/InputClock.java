@@ -1,0 +1,107 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Timeliness;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The event time of one input partition, or of the table of one join. It returns to savepoints with
+ * its task.
+ */
+public final class InputClock {
+  /** A greater move may come of a wrong clock, so one record cannot make it alone. */
+  private static final long JUMP_MILLIS = Duration.ofMinutes(10).toMillis();
+
+  private TimeStatus saved;
+  private long watermark;
+  private boolean idle;
+  private boolean closed;
+  private TimeStatus.@Nullable Claim claim;
+  private boolean heardLately;
+
+  InputClock(TimeStatus committed) {
+    saved = committed;
+    rollBack();
+  }
+
+  public long watermark() {
+    return watermark;
+  }
+
+  public boolean closed() {
+    return closed;
+  }
+
+  /** Returns the watermark that a record which comes now is judged by. */
+  public long floor() {
+    return closed ? Timeliness.CLOSED : watermark;
+  }
+
+  public TimeStatus.@Nullable Claim claim() {
+    return claim;
+  }
+
+  /**
+   * Lets the last record's claim count as far as the next record, which asks for {@code to},
+   * agrees.
+   */
+  public void confirm(long to) {
+    TimeStatus.Claim last = claim;
+    if (last != null) {
+      // A partition's first record was in doubt only for want of anything to compare it with.
+      boolean ordinary =
+          watermark == TimeStatus.NO_TIME && !last.fast() && to >= last.watermark() - JUMP_MILLIS;
+      watermark = Math.max(watermark, ordinary ? last.watermark() : Math.min(last.watermark(), to));
+      claim = null;
+    }
+  }
+
+  /** Lets the last record's claim count in full, since no record follows it. */
+  public void confirm() {
+    confirm(Long.MAX_VALUE);
+  }
+
+  /** Notes a record that asks for a watermark. It is {@code fast} if it was ahead of the clock. */
+  public void heard(long to, boolean fast) {
+    idle = false;
+    heardLately = true;
+    if (to <= watermark) {
+      return;
+    }
+    if (fast || to - JUMP_MILLIS > watermark) {
+      claim = new TimeStatus.Claim(to, fast);
+    } else {
+      watermark = to;
+    }
+  }
+
+  /** Returns whether it has {@link #heard} a record since the last call. */
+  public boolean takeHeard() {
+    boolean heard = heardLately;
+    heardLately = false;
+    return heard;
+  }
+
+  public void raise(TimeStatus to) {
+    confirm();
+    watermark = Math.max(watermark, to.watermark());
+    idle = to.idle();
+    closed |= to.closed();
+  }
+
+  public TimeStatus status() {
+    return new TimeStatus(watermark, idle, closed, false, claim);
+  }
+
+  void save() {
+    saved = status();
+  }
+
+  void rollBack() {
+    watermark = saved.watermark();
+    idle = saved.idle();
+    closed = saved.closed();
+    claim = saved.claim();
+  }
+}

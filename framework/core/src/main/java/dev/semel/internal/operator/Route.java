@@ -1,0 +1,16 @@
+package dev.semel.internal.operator;
+
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Where one step lies in its task.
+ *
+ * @param name what errors and headers call the step
+ * @param feeders the steps whose results may reach it
+ * @param awaited the steps whose due entries must fire before it passes on a record of a later
+ *     position, because a step that the record would reach at once could tell the difference
+ * @param tables the clocks of the tables that it feeds
+ */
+public record Route(
+    String name, BitSet feeders, BitSet awaited, Horizon horizon, List<InputClock> tables) {}

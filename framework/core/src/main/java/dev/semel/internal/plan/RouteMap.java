@@ -1,0 +1,130 @@
+package dev.semel.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.operator.Horizon;
+import dev.semel.internal.operator.InputClock;
+import dev.semel.internal.operator.Route;
+import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out, for one task, what feeds each step and what it must wait for. */
+public final class RouteMap {
+  /**
+   * A table that this task joins.
+   *
+   * @param clock its time for the join
+   * @param own how far its own inputs have come
+   */
+  public record Table(JoinedTable plan, InputClock clock, Horizon own, Horizon stream) {}
+
+  private final List<Step> steps;
+  private final Map<Integer, BitSet> feeders = new HashMap<>();
+  private final Map<Integer, Horizon> horizons = new HashMap<>();
+  private final Map<Integer, Horizon> horizonsAfter = new HashMap<>();
+  private final Map<Integer, BitSet> awaited = new HashMap<>();
+  private final List<Table> tables = new ArrayList<>();
+
+  public RouteMap(Plan plan, Stage stage, TaskClock clock) {
+    steps = stage.steps();
+    for (Step step : steps) {
+      for (JoinedTable table : plan.joinedTables()) {
+        if (table.join() == step.id()) {
+          addTable(table, step, clock.addTable());
+        }
+      }
+      noteInputs(step, clock);
+    }
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      noteAwaited(steps.get(i));
+    }
+  }
+
+  private void addTable(JoinedTable table, Step join, InputClock clock) {
+    Horizon own = requireNonNull(horizonsAfter.remove(table.step()));
+    tables.add(new Table(table, clock, own, horizonBefore(join)));
+    horizonsAfter.put(table.step(), Horizon.ofTable(clock));
+  }
+
+  /** A stage without state has only the steps of one input, so some of a step's may be missing. */
+  private Horizon horizonBefore(Step step) {
+    return step.inputs().stream()
+        .map(input -> horizonsAfter.getOrDefault(input.step(), Horizon.NONE))
+        .reduce(Horizon.NONE, Horizon::and);
+  }
+
+  private void noteInputs(Step step, TaskClock clock) {
+    BitSet all = new BitSet();
+    for (Step.Exit input : step.inputs()) {
+      all.set(input.step());
+      all.or(feeders.getOrDefault(input.step(), all));
+    }
+    feeders.put(step.id(), all);
+    InputClock own =
+        step.work() instanceof Step.Entry entry ? clock.input(entry.topic().name()) : null;
+    Horizon horizon = own == null ? horizonBefore(step) : Horizon.of(List.of(own));
+    horizons.put(step.id(), horizon);
+    horizonsAfter.put(step.id(), horizon.delayedBy(step.timing().delayMillis()));
+  }
+
+  /** Follows the same for all later steps. */
+  private void noteAwaited(Step step) {
+    BitSet own = awaitedBy(step.id());
+    BitSet onEntry = watchedBy(step);
+    if (!step.is(Timing.Trait.DEFERS)) {
+      onEntry.or(own);
+    }
+    if (step.is(Timing.Trait.TIMERS)) {
+      own.or(onEntry);
+    }
+    step.inputs().forEach(input -> awaitedBy(input.step()).or(onEntry));
+  }
+
+  private BitSet awaitedBy(int step) {
+    return awaited.computeIfAbsent(step, unused -> new BitSet());
+  }
+
+  /**
+   * Returns the steps whose firings this one can tell from its records, by its timers or its state.
+   */
+  private BitSet watchedBy(Step step) {
+    BitSet watched = new BitSet();
+    for (Step other : steps) {
+      if (other.id() == step.id()
+          ? step.is(Timing.Trait.TIMERS)
+          : !Collections.disjoint(statesOf(step), statesOf(other))) {
+        watched.set(other.id());
+        watched.or(requireNonNull(feeders.get(other.id())));
+      }
+    }
+    return watched;
+  }
+
+  private static List<String> statesOf(Step step) {
+    return step.work() instanceof Step.Operate work
+        ? work.states().stream().map(StateSpec::name).toList()
+        : List.of();
+  }
+
+  Route of(Step step) {
+    return new Route(
+        step.name(),
+        requireNonNull(feeders.get(step.id())),
+        awaitedBy(step.id()),
+        requireNonNull(horizons.get(step.id())),
+        tables.stream()
+            .filter(table -> requireNonNull(feeders.get(table.plan.step())).get(step.id()))
+            .map(Table::clock)
+            .toList());
+  }
+
+  public List<Table> tables() {
+    return tables;
+  }
+}

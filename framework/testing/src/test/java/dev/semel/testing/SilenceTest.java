@@ -1,0 +1,128 @@
+package dev.semel.testing;
+
+import static dev.semel.testing.Timed.EVENTS;
+import static dev.semel.testing.Timed.MINUTES;
+import static dev.semel.testing.Timed.NOW;
+import static dev.semel.testing.Timed.OTHERS;
+import static dev.semel.testing.Timed.ROWS;
+import static dev.semel.testing.Timed.TIME;
+import static dev.semel.testing.Timed.counting;
+import static dev.semel.testing.Timed.event;
+import static dev.semel.testing.Timed.rows;
+import static dev.semel.testing.Timed.send;
+import static dev.semel.testing.Timed.total;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Aggregate;
+import dev.semel.Pipeline;
+import dev.semel.testing.Timed.Event;
+import dev.semel.window.EventTime;
+import dev.semel.window.Join;
+import java.time.Duration;
+import java.util.stream.LongStream;
+
+/** A producer that is down or slow costs no record, and an unused partition stalls nothing. */
+class SilenceTest {
+  private static final EventTime<Event> FIVE_SECONDS = TIME.disorder(Duration.ofSeconds(5));
+
+  @SimulatedTest(faultSchedules = 3)
+  void aProducerThatIsDownForTenMinutesLosesNothing(Simulation simulation) {
+    simulation.partitions(2).start(counting(FIVE_SECONDS));
+    send(simulation, 0, NOW);
+    for (int minute = 0; minute < 10; minute++) {
+      simulation.advance(Duration.ofMinutes(1));
+    }
+    assertThat(rows(simulation)).isEmpty();
+    LongStream.range(1, 60).forEach(n -> send(simulation, (int) n % 2, NOW + 10_000 * n));
+    assertThat(total(simulation)).isEqualTo(60);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void ordersWaitForPaymentsWhoseProducerIsDown(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, TIME)
+        .leftJoin(
+            pipeline.read(OTHERS, TIME),
+            Join.within("paid", Duration.ZERO, Duration.ofSeconds(30)),
+            (order, payment) -> payment == null ? "unpaid" : "paid")
+        .write(ROWS);
+    simulation.partitions(1).start(pipeline);
+    for (int n = 0; n < 30; n++) {
+      simulation
+          .send(EVENTS, "order" + n, new Event(NOW + 10_000L * n, ""))
+          .advance(Duration.ofSeconds(10));
+    }
+    simulation.advance(Duration.ofMinutes(10));
+    for (int n = 0; n < 30; n++) {
+      simulation.send(OTHERS, "order" + n, new Event(NOW + 10_000L * n + 1_000, ""));
+    }
+    assertThat(rows(simulation.endInput())).hasSize(30).containsOnly("paid");
+  }
+
+  @SimulatedTest
+  void aProducerThatStallsWhileAnotherGoesOnLosesNothing(Simulation simulation) {
+    simulation.partitions(2).start(counting(FIVE_SECONDS));
+    send(simulation, 1, NOW);
+    for (int second = 0; second < 73; second++) {
+      send(simulation, 0, NOW + 1_000L * second);
+      simulation.advance(Duration.ofSeconds(1));
+    }
+    LongStream.range(0, 731).forEach(n -> send(simulation, 1, NOW + 100 * n));
+    assertThat(total(simulation)).isEqualTo(1 + 73 + 731);
+  }
+
+  @SimulatedTest
+  void anUnusedPartitionFollowsTheOthersAfterFiveMinutesAndNoFurther(Simulation simulation) {
+    simulation.partitions(3).start(counting(TIME));
+    for (int minute = 0; minute < 5; minute++) {
+      send(simulation, 0, NOW + 60_000L * minute);
+      assertThat(rows(simulation)).isEmpty();
+      simulation.advance(Duration.ofMinutes(1));
+    }
+    assertThat(rows(simulation)).containsExactly("00:00 1", "00:01 1", "00:02 1", "00:03 1");
+    send(simulation, 0, NOW + 300_000);
+    assertThat(rows(simulation)).hasSize(5);
+    assertThat(rows(simulation.advance(Duration.ofDays(1)))).hasSize(5);
+  }
+
+  @SimulatedTest
+  void theFiveMinutesBeginAnewWhenTheWholeTopicWakes(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME));
+    send(simulation, 0, NOW);
+    send(simulation, 1, NOW);
+    simulation.advance(Duration.ofHours(1));
+    LongStream.range(1, 60).forEach(minute -> send(simulation, 0, NOW + 60_000 * minute));
+    simulation.advance(Duration.ofMinutes(4));
+    LongStream.range(1, 60).forEach(minute -> send(simulation, 1, NOW + 60_000 * minute));
+    assertThat(total(simulation)).isEqualTo(120);
+  }
+
+  @SimulatedTest
+  void aTopicThatComesInBurstsDoesNotWaitForAnUnusedPartitionForEver(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME));
+    for (int hour = 0; hour < 3; hour++) {
+      send(simulation, 0, NOW + 3_600_000L * hour);
+      simulation.advance(Duration.ofHours(1));
+    }
+    assertThat(rows(simulation)).containsExactly("00:00 1", "01:00 1");
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void aSilentTopicHoldsOnlyTheStepsThatItFeeds(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    var events = pipeline.read(EVENTS, TIME);
+    events
+        .merge(pipeline.read(OTHERS, TIME))
+        .window("both", MINUTES, Aggregate.count())
+        .map(window -> "both")
+        .write(ROWS);
+    events.window("own", MINUTES, Aggregate.count()).map(Timed::row).write(ROWS);
+    simulation
+        .partitions(1)
+        .start(pipeline)
+        .send(EVENTS, "k", event("10:00:00"))
+        .send(EVENTS, "k", event("10:01:00"));
+    assertThat(rows(simulation)).containsExactly("10:00 1");
+  }
+}
