@@ -30,7 +30,14 @@ import java.util.concurrent.ConcurrentHashMap;
 final class ControlTopic {
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-  private static final int FORMAT = 1;
+
+  /** The layout of a value, which has never changed. */
+  private static final int VALUE_FORMAT = 1;
+
+  /** The version of all that a pipeline stores, which the flag of this name has as its format. */
+  private static final int FORMAT = 2;
+
+  private static final String FORMAT_FLAG = "format";
 
   /** One instance's proposal for a subject. */
   record Claim(String key, String subject, JsonNode value) {}
@@ -54,7 +61,17 @@ final class ControlTopic {
   }
 
   static ObjectNode newValue() {
-    return JSON.createObjectNode().put("format", FORMAT);
+    return JSON.createObjectNode().put("format", VALUE_FORMAT);
+  }
+
+  /**
+   * Precedes any write in the present layouts. A release that cannot read them stops at its next
+   * refresh.
+   */
+  void requirePresentFormat() {
+    if (flag(FORMAT_FLAG).map(flag -> flag.path("format").asInt()).orElse(VALUE_FORMAT) < FORMAT) {
+      set(FORMAT_FLAG, newValue().put("format", FORMAT));
+    }
   }
 
   synchronized void refresh() {

@@ -69,6 +69,9 @@ public final class Deployment {
     }
     KeyPlaces.check(plan, upgrade, clients);
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
+    if (!plan.states().isEmpty() || plan.policies().anyDeadLetters()) {
+      control.requirePresentFormat();
+    }
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
         changelogs.put(
