@@ -6,7 +6,6 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Folds;
 import dev.semel.internal.operator.WholeNumbers;
-import dev.semel.internal.state.Immutability;
 import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;
@@ -26,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Values from different partitions come in no fixed order, and may be folded apart and merged.
  * So a result is the same every time only if it depends on neither. That holds for the built-in
  * ones, but for ties in {@link #top}. A tombstone is a value like any other, which is null.
+ *
+ * <p>No later step can change what an aggregate stores, nor can {@link #map} or {@link #and}. So a
+ * running aggregate whose accumulator is mutable passes it through its serde for each result. If
+ * that is large, follow it with {@link Flow#latestPerKey}. An immutable one is never copied.
  *
  * <pre>{@code
  * Aggregate.<Payment>count().and(Aggregate.sum(Payment::cents), Total::new)
@@ -67,7 +70,7 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    * Returns an aggregate of the author's own that can merge.
    *
    * @param merge returns the result of the values of both. It may change and return its first
-   *     argument, but must neither change the second nor keep any mutable part of it
+   *     argument, and keep any part of the second
    */
   public static <V extends @Nullable Object, R> Aggregate<V, R> of(
       Serde<R> serde,
@@ -84,13 +87,11 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
       BiFunction<? super R, ? super V, ? extends R> add,
       @Nullable BinaryOperator<R> merge) {
     return new Aggregate<>(
-        Fold.hiding(
-                requireNonNull(serde, "serde"),
-                requireNonNull(initial, "initial"),
-                (BiFunction<Object, @Nullable Object, Object>) requireNonNull(add, "add"),
-                (BinaryOperator<Object>) merge,
-                accumulator -> accumulator)
-            .exposingIf(accumulator -> !Immutability.holdsForObject(accumulator)));
+        Fold.of(
+            requireNonNull(serde, "serde"),
+            requireNonNull(initial, "initial"),
+            (BiFunction<Object, @Nullable Object, Object>) requireNonNull(add, "add"),
+            (BinaryOperator<Object>) merge));
   }
 
   /** Counts records, tombstones included. */
@@ -138,8 +139,7 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
 
   /**
    * Keeps the {@code n} greatest values, greatest first. Of those that compare equal the earlier
-   * are kept, so break ties if the result must not depend on order. Values must not be changed
-   * later.
+   * are kept, so break ties if the result must not depend on order.
    */
   public static <V> Aggregate<V, List<V>> top(int n, Comparator<? super V> order, Serde<V> values) {
     if (n < 1) {
@@ -151,7 +151,7 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
 
   /**
    * Keeps all values that tie for the greatest number, in no fixed order. They are stored in one
-   * record, so there can be about a megabyte of them. Values must not be changed later.
+   * record, so there can be about a megabyte of them.
    */
   public static <V> Aggregate<V, List<V>> allGreatest(
       ToLongFunction<? super V> number, Serde<V> values) {

@@ -47,6 +47,8 @@ import org.jspecify.annotations.Nullable;
  *       workers. It may be slow, but one call must end within {@code max.poll.interval.ms}.
  *   <li>It may run more than once for a record. Only results and {@link State} take effect exactly
  *       once, so keep nothing else that matters.
+ *   <li>It may change the values that it is given. That never changes what another step has stored,
+ *       since mutable values are copied on their way into and out of state.
  *   <li>If it throws, all that the record did is undone, and a {@linkplain OnFailure policy}
  *       applies. With none, what came before the record is committed, and the pipeline stops with a
  *       {@link BadRecordException}.
@@ -170,9 +172,7 @@ public final class Flow<K, V extends @Nullable Object> {
    * the later steps are slow. The handler returns one result for each record, in the same order.
    *
    * <p>If it throws, the records are given to it again one at a time, to find the bad one. Records
-   * that go around this step on another branch may overtake those that wait for it. A value waits
-   * as the object that it is, so do not pass on one that an earlier step goes on changing, such as
-   * a mutable aggregate.
+   * that go around this step on another branch may overtake those that wait for it.
    */
   @SuppressWarnings("unchecked") // The list holds what message() made.
   public <R extends @Nullable Object> Flow<K, R> mapBatch(
@@ -302,7 +302,7 @@ public final class Flow<K, V extends @Nullable Object> {
   /**
    * Joins each record to a row of a small table, and drops those that have none. The table is a
    * topic's latest value for each key, which every instance holds whole on its heap, so this needs
-   * neither a shuffle nor event time. Do not change a row.
+   * neither a shuffle nor event time. A row that is mutable is decoded for each record.
    *
    * <p>A record sees every row that was written before the record was, and may see later ones. For
    * a table whose history matters, use {@link Join#asOf}.

@@ -31,7 +31,7 @@ public final class StateView<K, V> {
     this.valueType = valueType;
   }
 
-  /** Returns nothing if the key has no data of its own. */
+  /** Returns nothing if the key has no data of its own, or if its aggregate's result is null. */
   public Optional<V> get(K key) {
     return queries.get(requireNonNull(bytesOf(requireNonNull(key, "key")))).map(valueType::cast);
   }

@@ -29,7 +29,9 @@ public final class BatchMap implements Operator {
   @Override
   public void accept(Item item, @Nullable Object value) {
     items.add(item);
-    messages.add(toMessage.apply(item, value));
+    wiring.enter();
+    // The step that made the value may go on changing it while it waits here.
+    messages.add(toMessage.apply(item, Copies.of(value)));
     limit.holds(items.size());
   }
 

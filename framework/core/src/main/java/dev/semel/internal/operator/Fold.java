@@ -1,6 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import java.util.Objects;
@@ -27,9 +28,31 @@ public record Fold(
     Function<Object, @Nullable Object> finisher,
     Predicate<Object> exposes,
     Predicate<Object> fits) {
+  private static final Function<Object, @Nullable Object> AS_IT_IS = Objects::requireNonNull;
+
+  /**
+   * Returns a fold of the author's functions, whose accumulator is its result. Unless that cannot
+   * hold a mutable object, each gets a second argument that is its own to keep.
+   */
+  public static Fold of(
+      Serde<?> serde,
+      Object initial,
+      BiFunction<Object, @Nullable Object, Object> adder,
+      @Nullable BinaryOperator<Object> merger) {
+    boolean immutable = Immutability.holdsForAllLike(initial);
+    return hiding(
+            serde,
+            initial,
+            immutable ? adder : (accumulator, value) -> adder.apply(accumulator, Copies.of(value)),
+            immutable || merger == null
+                ? merger
+                : (into, other) -> merger.apply(into, Objects.requireNonNull(Copies.of(other))),
+            AS_IT_IS)
+        .exposingIf(accumulator -> !Immutability.holdsForObject(accumulator));
+  }
 
   /** Returns a fold whose result has no part of its accumulator that could be changed. */
-  public static Fold hiding(
+  static Fold hiding(
       Serde<?> serde,
       Object initial,
       BiFunction<Object, @Nullable Object, Object> adder,
@@ -38,7 +61,7 @@ public record Fold(
     return new Fold(serde, initial, adder, merger, finisher, any -> false, any -> true);
   }
 
-  public Fold exposingIf(Predicate<Object> test) {
+  Fold exposingIf(Predicate<Object> test) {
     return new Fold(serde, initial, adder, merger, finisher, test, fits);
   }
 
@@ -79,6 +102,11 @@ public record Fold(
   /** Returns the accumulator or a copy: one that can be finished while the given one lives on. */
   public Object snapshot(Object accumulator, ValueCodec codec) {
     return exposes.test(accumulator) ? codec.decode(codec.encode(accumulator)) : accumulator;
+  }
+
+  /** Returns whether the result is the accumulator, so that making it cannot fail. */
+  boolean finishesAsItIs() {
+    return finisher.equals(AS_IT_IS);
   }
 
   public StateSpec state(String name, String kind) {

@@ -75,7 +75,7 @@ public final class Folds {
             at--;
           }
           if (at < n) {
-            top.add(at, value);
+            top.add(at, Copies.of(value));
             top.subList(Math.min(n, top.size()), top.size()).clear();
           }
           return top;
@@ -94,7 +94,7 @@ public final class Folds {
             best.clear();
           }
           if (own >= greatest) {
-            best.add(value);
+            best.add(Copies.of(value));
           }
           return best;
         },
@@ -116,16 +116,7 @@ public final class Folds {
               return merged;
             },
             accumulator -> List.copyOf((List<Object>) accumulator))
-        .exposingIf(accumulator -> anyMutable((List<Object>) accumulator));
-  }
-
-  private static boolean anyMutable(List<Object> values) {
-    for (Object value : values) {
-      if (!Immutability.holdsForObject(value)) {
-        return true;
-      }
-    }
-    return false;
+        .exposingIf(accumulator -> !Immutability.holdsForEach((List<Object>) accumulator));
   }
 
   /** The accumulator is the set of ids. */

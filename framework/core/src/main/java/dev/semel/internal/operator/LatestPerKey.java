@@ -87,7 +87,10 @@ public final class LatestPerKey implements Operator {
   private void releaseAll() {
     for (int place = 0; place < size; place++) {
       cursor.release();
-      next.accept(items[place], values[place]);
+      Object value = values[place];
+      next.accept(
+          items[place],
+          value instanceof Sharing.Deferred deferred ? deferred.result().get() : value);
     }
   }
 

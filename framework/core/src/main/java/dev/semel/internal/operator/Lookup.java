@@ -1,13 +1,19 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.state.Immutability;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Joins each record to a row of a table that the instance holds whole. */
 public final class Lookup implements Operator {
+  /** A row of which each lookup needs an object of its own. */
+  @SuppressWarnings("ArrayRecordComponent") // No one compares them.
+  private record Encoded(Header[] headers, byte[] value) {}
+
   private final TopicSpec table;
   private final Map<ByteBuffer, Object> rows;
   private final Function<@Nullable Object, @Nullable Object> keyOf;
@@ -26,11 +32,23 @@ public final class Lookup implements Operator {
     this.wiring = wiring;
   }
 
+  /** Returns what a table holds for a record: its value if that is immutable, or else its bytes. */
+  public static @Nullable Object rowOf(TopicSpec table, Header[] headers, byte @Nullable [] value) {
+    Object decoded = table.decodeValue(headers, value);
+    return value == null || Immutability.holdsForObject(decoded)
+        ? decoded
+        : new Encoded(headers, value);
+  }
+
   @Override
   public void accept(Item item, @Nullable Object value) {
     wiring.enter();
     byte[] key = table.encodeKey(new RecordHeaders(), keyOf.apply(value));
     Object row = key == null ? null : rows.get(ByteBuffer.wrap(key));
+    if (row instanceof Encoded encoded) {
+      // A serde may keep the array that it is given.
+      row = table.decodeValue(encoded.headers, encoded.value.clone());
+    }
     if (row != null || joiner.keepsUnmatched()) {
       wiring.next().accept(item, joiner.function().apply(value, row));
     }

@@ -12,6 +12,7 @@ public final class ProcessStep implements Operator {
   private final Cursor cursor;
   private final @Nullable KeyScope scope;
   private final Operator next;
+  private final Sharing sharing;
   private @Nullable Item current;
 
   /** A later step's failure, which passes through the function and must not end there. */
@@ -28,12 +29,14 @@ public final class ProcessStep implements Operator {
     this.cursor = wiring.cursor();
     this.scope = keyed ? wiring.state().scope() : null;
     this.next = wiring.next();
+    this.sharing = Sharing.of(wiring);
     this.function = binder.apply(this);
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
-    run(function, item, value);
+    cursor.enter(step);
+    run(function, item, sharing.take(value));
   }
 
   /** Runs this or another function of the step, for an item. */
@@ -66,7 +69,7 @@ public final class ProcessStep implements Operator {
     Item item = current();
     rethrowFailure();
     try {
-      next.accept(item, result);
+      next.accept(item, sharing.give(result));
     } catch (Throwable e) {
       failure = e;
       failedStep = cursor.step();

@@ -13,6 +13,10 @@ public final class RunningAggregate implements Operator {
   private final KeyScope scope;
   private final KeyedValue accumulator;
   private final Operator next;
+  private final ValueCodec codec;
+
+  /** A policy must meet each record whose result fails, and not only a key's last. */
+  private final boolean defers;
 
   public RunningAggregate(StateSpec state, Fold fold, Wiring wiring) {
     this.fold = fold;
@@ -20,7 +24,9 @@ public final class RunningAggregate implements Operator {
     this.scope = wiring.state().scope();
     this.accumulator = wiring.state().value(state);
     this.next = wiring.next();
-    ValueCodec codec = fold.codec(wiring, state.name());
+    this.codec = fold.codec(wiring, state.name());
+    Sharing sharing = Sharing.of(wiring);
+    this.defers = sharing.thinned() && (fold.finishesAsItIs() || !sharing.policies());
     wiring
         .shop()
         .onPartial(
@@ -42,6 +48,15 @@ public final class RunningAggregate implements Operator {
   private void pass(Item item, Object updated) {
     accumulator.set(updated);
     scope.exit();
-    next.accept(item, fold.finisher().apply(updated));
+    next.accept(
+        item,
+        defers && fold.exposes().test(updated) && fold.fits().test(updated)
+            ? new Sharing.Deferred(() -> resultOf(updated))
+            : resultOf(updated));
+  }
+
+  private @Nullable Object resultOf(Object stored) {
+    wiring.enter();
+    return fold.finisher().apply(fold.snapshot(stored, codec));
   }
 }

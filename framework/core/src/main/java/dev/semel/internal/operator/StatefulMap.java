@@ -10,6 +10,8 @@ public final class StatefulMap implements Operator {
   private final Cursor cursor;
   private final KeyScope scope;
   private final Operator next;
+  private final Wiring wiring;
+  private final Sharing sharing;
 
   public StatefulMap(ItemFunction<@Nullable Object> function, Wiring wiring) {
     this.function = function;
@@ -17,14 +19,16 @@ public final class StatefulMap implements Operator {
     this.cursor = wiring.cursor();
     this.scope = wiring.state().scope();
     this.next = wiring.next();
+    this.wiring = wiring;
+    this.sharing = Sharing.of(wiring);
   }
 
   @Override
   public void accept(Item item, @Nullable Object value) {
     cursor.enter(step);
     scope.enter(item.sourceKey(), item.batch(), item.index());
-    Object result = function.apply(item, value);
+    Object result = function.apply(item, sharing.take(value));
     scope.exit();
-    next.accept(item, result);
+    next.accept(item, sharing.giveLatest(result, wiring));
   }
 }

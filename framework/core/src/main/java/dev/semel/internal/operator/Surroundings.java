@@ -27,6 +27,8 @@ public interface Surroundings {
 
   ShuffleTopic shuffle(String topic);
 
-  /** Returns the decoded rows of a lookup table by their serialized keys. They may change. */
+  Sharing sharing(String stage, int step);
+
+  /** Returns each {@link Lookup#rowOf row} of a table by its serialized key. They may change. */
   Map<ByteBuffer, Object> table(String topic);
 }

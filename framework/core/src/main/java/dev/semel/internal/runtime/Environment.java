@@ -4,7 +4,9 @@ import dev.semel.internal.control.Deployment;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.operator.Sharing;
 import dev.semel.internal.operator.Surroundings;
+import dev.semel.internal.plan.Neighbours;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
@@ -72,6 +74,12 @@ public record Environment(
   @Override
   public ShuffleTopic shuffle(String topic) {
     return deployment.shuffles().of(topic);
+  }
+
+  @Override
+  public Sharing sharing(String stage, int step) {
+    return new Neighbours(plan.stage(stage))
+        .sharingOf(step, plan.policies().anyDeadLetters() || plan.policies().mayRetry(step));
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.operator.Lookup;
 import dev.semel.internal.operator.TopicSpec;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -120,7 +121,7 @@ final class TableLoop extends Loop {
     }
     ByteBuffer key = ByteBuffer.wrap(keyBytes);
     byte[] encoded = batch.value(index);
-    Object row = table.decodeValue(batch.headers(index), encoded);
+    Object row = Lookup.rowOf(table, batch.headers(index), encoded);
     int weight =
         row == null || encoded == null ? 0 : BYTES_PER_ROW + keyBytes.length + 2 * encoded.length;
     Map<ByteBuffer, Integer> own = weights.computeIfAbsent(table.name(), unused -> new HashMap<>());

@@ -119,6 +119,24 @@ public final class Immutability {
     return holdsForObject(object, MAX_DEPTH);
   }
 
+  public static boolean holdsForEach(Collection<?> objects) {
+    for (Object object : objects) {
+      if (!holdsForObject(object)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Returns whether all values of a state that starts with this one are immutable. They need not be
+   * if it is one variant of an interface.
+   */
+  public static boolean holdsForAllLike(Object initial) {
+    Class<?> type = initial instanceof Enum<?> one ? one.getDeclaringClass() : initial.getClass();
+    return holdsFor(type) && (type.getInterfaces().length == 0 || type.getClassLoader() == null);
+  }
+
   private static boolean holdsForObject(@Nullable Object object, int depthLeft) {
     Condition condition = object == null ? Always.IMMUTABLE : CONDITIONS.get(object.getClass());
     if (object == null || depthLeft == 0 || !(condition instanceof PartsAre open)) {

@@ -1,6 +1,7 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.ValueCodec;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +31,32 @@ final class Pairs {
   Buckets.Match withLeft(byte[] key, long time, @Nullable Object left) {
     return (other, bytes, from, to) ->
         step.emit(
-            wiring, key, Math.max(time, other), left, Parked.valueOf(bytes, from, to, rightValues));
+            wiring,
+            key,
+            Math.max(time, other),
+            own(left, leftValues),
+            Parked.valueOf(bytes, from, to, rightValues));
   }
 
   /** Returns what emits this right value with each stored left one. */
   Buckets.Match withRight(byte[] key, long time, @Nullable Object right) {
     return (other, bytes, from, to) ->
         step.emit(
-            wiring, key, Math.max(time, other), Parked.valueOf(bytes, from, to, leftValues), right);
+            wiring,
+            key,
+            Math.max(time, other),
+            Parked.valueOf(bytes, from, to, leftValues),
+            own(right, rightValues));
+  }
+
+  /**
+   * The function gets a stored value decoded for each pair. The new one must be too, or a function
+   * that changes it would give results that depend on which side came first.
+   */
+  private static @Nullable Object own(@Nullable Object value, ValueCodec codec) {
+    return value == null || Immutability.holdsForObject(value)
+        ? value
+        : codec.decode(codec.encode(value));
   }
 
   void emitUnmatched(long time, byte[] key, byte[] left) {

@@ -1,0 +1,212 @@
+package dev.semel.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.state.Immutability;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.util.AbstractList;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes deep copies of the values that enter and leave a step with state, so that the two share
+ * nothing that can change. Those values need not have a serde, so it goes by their fields.
+ *
+ * <p>What is immutable is not copied. Neither is what is not data: a resource that can be closed, a
+ * function, a constant of its own class, and an object that cannot be looked into, unless {@link
+ * JdkCopies} knows it. An instance makes one copy.
+ */
+public final class Copies {
+  /** Copies the objects of one class. */
+  @FunctionalInterface
+  interface Copier {
+    Object copy(Object original, Copies parts) throws ReflectiveOperationException;
+  }
+
+  private static final Copier SHARED = (original, parts) -> original;
+
+  /** Each of Avro's generic records refers to one. */
+  private static final String AVRO_SCHEMA = "org.apache.avro.Schema";
+
+  private static final ClassValue<Copier> COPIERS =
+      new ClassValue<>() {
+        @Override
+        protected Copier computeValue(Class<?> type) {
+          try {
+            return copierOf(type);
+          } catch (ReflectiveOperationException e) {
+            throw cannotCopy(type, e);
+          }
+        }
+      };
+
+  private final IdentityHashMap<Object, Object> made = new IdentityHashMap<>(4);
+
+  private Copies() {}
+
+  /** Returns the value itself if it is immutable, and otherwise a copy. */
+  public static @Nullable Object of(@Nullable Object value) {
+    return value == null || Immutability.holdsForObject(value) ? value : new Copies().make(value);
+  }
+
+  /** Returns a part's copy, which is the same wherever the part is met. */
+  @Nullable Object part(@Nullable Object part) {
+    if (part == null || Immutability.holdsForObject(part)) {
+      return part;
+    }
+    Object known = made.get(part);
+    return known != null ? known : make(part);
+  }
+
+  /** Notes a copy before its parts are made, since they may refer back to it. */
+  <T> T begun(Object original, T copy) {
+    made.put(original, copy);
+    return copy;
+  }
+
+  private Object make(Object original) {
+    try {
+      return COPIERS.get(original.getClass()).copy(original, this);
+    } catch (ReflectiveOperationException e) {
+      throw cannotCopy(original.getClass(), e);
+    }
+  }
+
+  private static Rejection cannotCopy(Class<?> type, ReflectiveOperationException e) {
+    return new Rejection(
+        "a " + type.getName() + " cannot be copied, to keep it apart from state",
+        e.getCause() == null ? e : e.getCause());
+  }
+
+  private static Copier copierOf(Class<?> type) throws ReflectiveOperationException {
+    if (type.isArray()) {
+      return Copies::array;
+    }
+    Class<?> base = type;
+    while (!isOfTheJdk(base)) {
+      base = requireNonNull(base.getSuperclass());
+    }
+    List<Field> fields = Immutability.fieldsOf(type, base);
+    if (type == Item.class
+        || type.isHidden()
+        || type.getName().startsWith(AVRO_SCHEMA + "$")
+        || AutoCloseable.class.isAssignableFrom(type)
+        || !fields.stream().allMatch(Field::trySetAccessible)) {
+      return SHARED;
+    }
+    if (type.isRecord()) {
+      return keepingConstants(type, recordCopier(type));
+    }
+    Copier shell = holdsNothing(base) ? blank(type) : JdkCopies.copierOf(type, base);
+    if (shell == null) {
+      return SHARED;
+    }
+    return type == base
+        ? shell
+        : keepingConstants(
+            type,
+            (original, parts) -> {
+              Object copy = shell.copy(original, parts);
+              for (Field field : fields) {
+                // The compiler's own fields lead to the enclosing object.
+                Object part = field.get(original);
+                field.set(copy, field.isSynthetic() ? part : parts.part(part));
+              }
+              return copy;
+            });
+  }
+
+  private static boolean isOfTheJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
+  }
+
+  /** The two that are named have fields, but only a counter and caches. */
+  private static boolean holdsNothing(Class<?> base) {
+    return base == AbstractList.class
+        || base == AbstractMap.class
+        || Immutability.fieldsOf(base, Object.class).isEmpty();
+  }
+
+  private static Object array(Object original, Copies parts) {
+    int length = Array.getLength(original);
+    Object copy =
+        parts.begun(original, Array.newInstance(original.getClass().getComponentType(), length));
+    System.arraycopy(original, 0, copy, 0, length);
+    if (copy instanceof Object[] elements) {
+      Arrays.setAll(elements, index -> parts.part(elements[index]));
+    }
+    return copy;
+  }
+
+  private static Copier recordCopier(Class<?> type) throws ReflectiveOperationException {
+    RecordComponent[] components = type.getRecordComponents();
+    Field[] fields = new Field[components.length];
+    for (int i = 0; i < fields.length; i++) {
+      fields[i] = type.getDeclaredField(components[i].getName());
+      fields[i].setAccessible(true);
+    }
+    Constructor<?> canonical =
+        type.getDeclaredConstructor(
+            Arrays.stream(fields).map(Field::getType).toArray(Class<?>[]::new));
+    canonical.setAccessible(true);
+    return (original, parts) -> {
+      @Nullable Object[] arguments = new Object[fields.length];
+      for (int i = 0; i < fields.length; i++) {
+        arguments[i] = parts.part(fields[i].get(original));
+      }
+      return parts.begun(original, canonical.newInstance(arguments));
+    };
+  }
+
+  /**
+   * Makes an object without running its constructors, as deserialization does. The JDK exports the
+   * factory for this use, but the compiler warns of any mention of it.
+   */
+  private static Copier blank(Class<?> type) throws ReflectiveOperationException {
+    Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+    Constructor<?> constructor =
+        (Constructor<?>)
+            factory
+                .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(
+                    factory.getMethod("getReflectionFactory").invoke(null),
+                    type,
+                    Object.class.getConstructor());
+    return (original, parts) -> parts.begun(original, constructor.newInstance());
+  }
+
+  /** Code may know an instance such as {@code Result.NONE} by its identity. */
+  @SuppressWarnings("ReferenceEquality")
+  private static Copier keepingConstants(Class<?> type, Copier copier) {
+    List<Object> constants = new ArrayList<>();
+    for (Class<?> owner = type; !isOfTheJdk(owner); owner = requireNonNull(owner.getSuperclass())) {
+      for (Field field : owner.getDeclaredFields()) {
+        int modifiers = field.getModifiers();
+        if (Modifier.isStatic(modifiers)
+            && Modifier.isFinal(modifiers)
+            && field.trySetAccessible()) {
+          Object constant = Immutability.read(field, null);
+          if (type.isInstance(constant)) {
+            constants.add(constant);
+          }
+        }
+      }
+    }
+    return constants.isEmpty()
+        ? copier
+        : (original, parts) ->
+            constants.stream().anyMatch(constant -> constant == original)
+                ? original
+                : copier.copy(original, parts);
+  }
+}

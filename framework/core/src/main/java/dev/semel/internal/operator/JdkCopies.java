@@ -1,0 +1,185 @@
+package dev.semel.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.operator.Copies.Copier;
+import dev.semel.internal.state.Immutability;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Calendar;
+import java.util.Collection;
+import java.util.Date;
+import java.util.DoubleSummaryStatistics;
+import java.util.IntSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** How {@link Copies} copies the JDK's classes of data, whose fields are closed to it. */
+@SuppressWarnings({"unchecked", "JdkObsolete"}) // A copy has the elements that its original has.
+final class JdkCopies {
+  private static final List<Class<?>> CLONED =
+      List.of(Collection.class, Map.class, Date.class, Calendar.class, BitSet.class);
+
+  private static final Map<Class<?>, Copier> BY_CLASS =
+      Map.ofEntries(
+          flat(StringBuilder.class, StringBuilder::new),
+          flat(StringBuffer.class, StringBuffer::new),
+          flat(AtomicBoolean.class, flag -> new AtomicBoolean(flag.get())),
+          flat(AtomicInteger.class, number -> new AtomicInteger(number.get())),
+          flat(AtomicLong.class, number -> new AtomicLong(number.get())),
+          combined(IntSummaryStatistics::new, IntSummaryStatistics::combine),
+          combined(LongSummaryStatistics::new, LongSummaryStatistics::combine),
+          combined(DoubleSummaryStatistics::new, DoubleSummaryStatistics::combine),
+          deep(Optional.class, (one, parts) -> Optional.of(requireNonNull(parts.part(one.get())))),
+          deep(AtomicReference.class, (one, parts) -> new AtomicReference<>(parts.part(one.get()))),
+          deep(AbstractMap.SimpleEntry.class, JdkCopies::entry),
+          deep(
+              AbstractMap.SimpleImmutableEntry.class,
+              (entry, parts) -> new AbstractMap.SimpleImmutableEntry<>(entry(entry, parts))),
+          deep(
+              ConcurrentHashMap.class, (map, parts) -> fill(new ConcurrentHashMap<>(), map, parts)),
+          deep(
+              PriorityQueue.class,
+              (queue, parts) ->
+                  fill(
+                      new PriorityQueue<>(((PriorityQueue<Object>) queue).comparator()),
+                      queue,
+                      parts)));
+
+  private JdkCopies() {}
+
+  /**
+   * Returns what copies all that {@code base} holds of a {@code type}, or null if nothing can.
+   *
+   * @param base the type itself, or the class of the JDK that it extends
+   */
+  static @Nullable Copier copierOf(Class<?> type, Class<?> base) throws NoSuchMethodException {
+    Class<?> visible = base;
+    while (!Modifier.isPublic(visible.getModifiers())) {
+      visible = requireNonNull(visible.getSuperclass());
+    }
+    if (Cloneable.class.isAssignableFrom(visible)
+        && CLONED.stream().anyMatch(kind -> kind.isAssignableFrom(base))) {
+      return cloning(visible.getMethod("clone"));
+    }
+    if (BY_CLASS.containsKey(type) || visible == type) {
+      return BY_CLASS.get(type);
+    }
+    // No one can name the class of a view, so any other with its interface can stand in.
+    if (type != base) {
+      return null;
+    } else if (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
+      return (view, parts) -> fill(emptyLike(view), view, parts);
+    } else if (Map.Entry.class.isAssignableFrom(type)) {
+      return (entry, parts) -> entry((Map.Entry<?, ?>) entry, parts);
+    }
+    return ByteBuffer.class.isAssignableFrom(type)
+        ? (buffer, parts) -> parts.begun(buffer, buffer((ByteBuffer) buffer))
+        : null;
+  }
+
+  /** A clone has its original's class, order and comparator, but also the same elements. */
+  private static Copier cloning(Method clone) {
+    return (original, parts) -> {
+      Object copy = parts.begun(original, clone.invoke(original));
+      if (copy instanceof Collection<?> elements && anyMutable(elements)) {
+        elements.clear();
+        fill(copy, original, parts);
+      } else if (copy instanceof Map<?, ?> map
+          && (anyMutable(map.keySet()) || anyMutable(map.values()))) {
+        map.clear();
+        fill(copy, original, parts);
+      }
+      return copy;
+    };
+  }
+
+  private static boolean anyMutable(Collection<?> elements) {
+    return !Immutability.holdsForEach(elements);
+  }
+
+  private static Object emptyLike(Object view) {
+    if (view instanceof Map<?, ?>) {
+      return view instanceof SortedMap<?, ?> sorted
+          ? new TreeMap<>(sorted.comparator())
+          : new LinkedHashMap<>();
+    }
+    if (view instanceof Set<?>) {
+      return view instanceof SortedSet<?> sorted
+          ? new TreeSet<>(sorted.comparator())
+          : new LinkedHashSet<>();
+    }
+    return view instanceof Queue<?> ? new LinkedList<>() : new ArrayList<>();
+  }
+
+  private static Object fill(Object empty, Object original, Copies parts) {
+    parts.begun(original, empty);
+    if (original instanceof Map<?, ?> map) {
+      var copy = (Map<@Nullable Object, @Nullable Object>) empty;
+      map.forEach((key, value) -> copy.put(parts.part(key), parts.part(value)));
+    } else {
+      var copy = (Collection<@Nullable Object>) empty;
+      ((Collection<?>) original).forEach(element -> copy.add(parts.part(element)));
+    }
+    return empty;
+  }
+
+  private static Map.Entry<?, ?> entry(Map.Entry<?, ?> entry, Copies parts) {
+    return new AbstractMap.SimpleEntry<>(parts.part(entry.getKey()), parts.part(entry.getValue()));
+  }
+
+  private static ByteBuffer buffer(ByteBuffer original) {
+    return ByteBuffer.allocate(original.capacity())
+        .put(original.duplicate().clear())
+        .limit(original.limit())
+        .position(original.position())
+        .order(original.order());
+  }
+
+  private static <T> Map.Entry<Class<?>, Copier> deep(
+      Class<T> type, BiFunction<T, Copies, Object> copier) {
+    return Map.entry(
+        type, (original, parts) -> parts.begun(original, copier.apply(type.cast(original), parts)));
+  }
+
+  private static <T> Map.Entry<Class<?>, Copier> flat(Class<T> type, Function<T, Object> copier) {
+    return deep(type, (original, parts) -> copier.apply(original));
+  }
+
+  private static <T> Map.Entry<Class<?>, Copier> combined(
+      Supplier<T> empty, BiConsumer<T, T> combine) {
+    return flat(
+        (Class<T>) empty.get().getClass(),
+        original -> {
+          T copy = empty.get();
+          combine.accept(copy, original);
+          return copy;
+        });
+  }
+}

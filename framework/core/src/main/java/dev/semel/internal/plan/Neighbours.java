@@ -1,0 +1,63 @@
+package dev.semel.internal.plan;
+
+import dev.semel.internal.operator.Sharing;
+import dev.semel.internal.state.Immutability;
+import dev.semel.internal.state.StateSpec;
+import java.util.List;
+
+/** Works out a step's {@link Sharing} from its states and the steps around it. */
+public final class Neighbours {
+  private final List<Step> steps;
+
+  public Neighbours(Stage stage) {
+    this.steps = stage.steps();
+  }
+
+  public Sharing sharingOf(int id, boolean policies) {
+    Step step = byId(id);
+    List<StateSpec> states = statesOf(step);
+    boolean mutable = states.stream().anyMatch(Neighbours::mayHoldMutable);
+    return new Sharing(
+        mutable && !aloneAfterEntry(step),
+        mutable,
+        followersOf(id).stream()
+                .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces())
+            && steps.stream()
+                .noneMatch(
+                    other ->
+                        other.id() != id && statesOf(other).stream().anyMatch(states::contains)),
+        policies);
+  }
+
+  /** A value has then just been decoded, and no other step gets it. */
+  private boolean aloneAfterEntry(Step step) {
+    return step.inputs().stream().distinct().count() == step.inputs().size()
+        && step.inputs().stream()
+            .allMatch(
+                input ->
+                    byId(input.step()).work() instanceof Step.Entry
+                        && followersOf(input.step()).size() == 1);
+  }
+
+  private static boolean mayHoldMutable(StateSpec state) {
+    Object initial = state.initial();
+    return initial == null || !Immutability.holdsForAllLike(initial);
+  }
+
+  /** Returns those that hold the author's objects. */
+  private static List<StateSpec> statesOf(Step step) {
+    return step.work() instanceof Step.Operate work
+        ? work.states().stream().filter(StateSpec::plain).toList()
+        : List.of();
+  }
+
+  private List<Step> followersOf(int id) {
+    return steps.stream()
+        .filter(step -> step.inputs().stream().anyMatch(input -> input.step() == id))
+        .toList();
+  }
+
+  private Step byId(int id) {
+    return steps.stream().filter(step -> step.id() == id).findFirst().orElseThrow();
+  }
+}
