@@ -42,6 +42,11 @@ final class RedriveCommand implements Runnable {
       description = "Only the one at this place in the dead letters. May be repeated.")
   List<String> places = new ArrayList<>();
 
+  @Option(
+      names = "--doubtful",
+      description = "Also those that may have been redriven, and so may take effect twice.")
+  boolean doubtful;
+
   @Option(names = "--execute", description = "Feed them back. Without this, nothing changes.")
   boolean execute;
 
@@ -58,7 +63,7 @@ final class RedriveCommand implements Runnable {
     Listing listing;
     try (Connection connection = Connection.open(kafka.toSettings(), name)) {
       listing =
-          new Redrive(connection)
+          new Redrive(connection, doubtful)
               .run(
                   (place, dead) ->
                       (places.isEmpty() || places.contains(place))

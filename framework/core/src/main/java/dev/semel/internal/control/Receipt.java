@@ -3,6 +3,7 @@ package dev.semel.internal.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.semel.internal.plan.Names;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -17,7 +18,7 @@ import org.apache.kafka.common.Uuid;
 public record Receipt(Uuid redrives, long offset, int task, String segment) {
 
   public static TopicPartition partition(String pipeline) {
-    return new TopicPartition(pipeline + "--receipts", 0);
+    return Names.receiptPartition(pipeline);
   }
 
   public byte[] encode() {

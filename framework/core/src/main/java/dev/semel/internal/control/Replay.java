@@ -283,13 +283,15 @@ public final class Replay {
           }
         });
     moves.forEach(move -> targets.put(move.partition, move.to));
+    // A task that has lost its place in the redrives finds it by its receipts, as far as they go.
+    long redriven = reset ? redrivesEnd : ReceiptsStart.of(registry).redrivesEnd();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     targets.forEach(
         (partition, to) ->
             offsets.put(
                 partition,
                 new OffsetAndMetadata(
-                    to, stamp(before.get(partition), replays.count() + 1, redrivesEnd).encode())));
+                    to, stamp(before.get(partition), replays.count() + 1, redriven).encode())));
     replays.checkAlone();
     cluster.setOffsets(offsets);
     // A later version may read one of these again.
@@ -328,11 +330,11 @@ public final class Replay {
     return record;
   }
 
-  private Stamp stamp(@Nullable OffsetAndMetadata before, int number, long redrivesEnd) {
+  private Stamp stamp(@Nullable OffsetAndMetadata before, int number, long redriven) {
     Stamp own = Stamp.of("replay", String.valueOf(number), 0);
     Stamp earlier = reset || before == null ? null : Stamp.decode(before.metadata());
     return earlier == null
-        ? own.withDeadLetters(redrivesEnd, 0)
+        ? own.withDeadLetters(redriven, 0)
         : own.reaching(earlier.changelogId(), earlier.changelogReach())
             .with(earlier.time())
             .withDeadLetters(earlier.redriven(), 0);

@@ -35,6 +35,11 @@ public final class Names {
     return new TopicPartition(pipeline + "--redrive", 0);
   }
 
+  /** Returns where tasks record the redrives that they have taken. */
+  public static TopicPartition receiptPartition(String pipeline) {
+    return new TopicPartition(pipeline + "--receipts", 0);
+  }
+
   public static String checkTopic(String name) {
     return check("topic", name, MAX_TOPIC_CHARS);
   }

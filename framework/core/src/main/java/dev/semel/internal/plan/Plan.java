@@ -45,6 +45,7 @@ public final class Plan {
     this.stages = upstreamFirst(stages);
     internalTopics.add(controlTopic());
     internalTopics.add(redrivePartition().topic());
+    internalTopics.add(Names.receiptPartition(pipeline).topic());
     for (Stage stage : stages) {
       if (byName.put(stage.name(), stage) != null) {
         throw new SemelException("Two stages are named '" + stage.name() + "'. Rename one.");

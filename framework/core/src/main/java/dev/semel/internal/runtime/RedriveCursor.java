@@ -1,21 +1,37 @@
 package dev.semel.internal.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.Deployment;
+import dev.semel.internal.control.Receipt;
 import dev.semel.internal.control.Redrives;
+import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TaskId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * How far one task has come in the redrive topic. It is committed in the task's stamps, with what
- * the redriven letters did, so each takes effect once.
+ * the redriven letters did, so each takes effect once. So is a {@link Receipt} for each, by which
+ * the task finds its place if the stamps are erased.
  */
 final class RedriveCursor {
   private static final Logger LOG = LoggerFactory.getLogger(RedriveCursor.class);
+
+  private final TaskId task;
+  private final Uuid topicId;
+
+  /** Of the letters before {@link #saved}, until they are written. By the keys of their copies. */
+  private final List<Map.Entry<byte[], Receipt>> receipts = new ArrayList<>();
 
   private long saved;
   private long next;
@@ -23,13 +39,17 @@ final class RedriveCursor {
   /** Whether a batch from {@link #next} on is in the inbox. */
   private boolean served;
 
-  RedriveCursor(TaskStart start, long floor, long endAtStart) {
-    saved = Math.max(floor, Math.max(stamped(start), start.receipted()));
-    if (start.offsetsWereSet() && endAtStart > 0) {
+  RedriveCursor(TaskStart start, Environment environment) {
+    Deployment deployment = environment.deployment();
+    task = start.tenure().task();
+    topicId = topicId(environment);
+    saved = Math.max(deployment.redriveFloor(task), Math.max(stamped(start), start.receipted()));
+    if (start.offsetsWereSet() && saved < deployment.redrivesWithoutReceipts()) {
       LOG.warn(
-          "The offsets of the task {} were set by hand, so it takes all redrives so far for done.",
-          start.tenure().task());
-      saved = endAtStart;
+          "The offsets of the task {} were set by hand, so it takes the redrives from before the topic {} was created for done.",
+          task,
+          Receipt.partition(environment.pipeline()).topic());
+      saved = deployment.redrivesWithoutReceipts();
     }
     next = saved;
   }
@@ -94,7 +114,25 @@ final class RedriveCursor {
     served = run.toExclusive() < run.batch().size();
   }
 
-  void saved(Run run) {
+  /** {@code own} gives the task's letter at an index of the run's batch, or null for another's. */
+  void saved(Run run, IntFunction<@Nullable Letter> own) {
+    for (int i = run.from(); i < run.toExclusive(); i++) {
+      Letter letter = own.apply(i);
+      if (letter != null) {
+        long offset = run.batch().offset(i);
+        byte[] key = run.batch().key(i);
+        receipts.add(
+            Map.entry(
+                key != null ? key : DeadLetter.redriveKey(topicId, 0, offset).getBytes(UTF_8),
+                new Receipt(topicId, offset, task.partition(), letter.segment())));
+      }
+    }
     saved = run.positionAfter().offset();
+  }
+
+  /** For the epoch whose stamps have {@link #saved()}. */
+  void writeReceipts(TaskSink sink) {
+    receipts.forEach(receipt -> sink.write(receipt.getKey(), receipt.getValue()));
+    receipts.clear();
   }
 }

@@ -158,11 +158,7 @@ final class Task {
     room = shop.room();
     chain = new Chain(stage, time.routes, shop, vitals.entered);
     housekeeping = new Housekeeping(environment, stage, state);
-    redrives =
-        new RedriveCursor(
-            start,
-            environment.deployment().redriveFloor(start.tenure().task()),
-            environment.deployment().redrivesAtStart());
+    redrives = new RedriveCursor(start, environment);
     offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
     deadLetters =
         new DeadLetterBox(environment, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
@@ -175,7 +171,7 @@ final class Task {
 
   private void saved(Run run) {
     if (verdicts.isRedrive(run.batch())) {
-      redrives.saved(run);
+      redrives.saved(run, index -> verdicts.ownLetter(run.batch(), index));
     } else {
       savedPositions.put(run.batch().partition(), run.positionAfter());
       deadLetters.took(run.toExclusive() - run.from(), room == null ? 0 : room.size());
@@ -392,6 +388,7 @@ final class Task {
     vitals.sealed(cache);
     lateReport.add(late.seal());
     sealedDue = due();
+    redrives.writeReceipts(sink);
     Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
     Checkpoint applied = store == null ? null : store.checkpoint();
     if (applied != null && changesCommitWithOffsets) {

@@ -84,7 +84,7 @@ final class Verdicts {
       return unit instanceof Stretch.Firings ? shop.alarms.detachNext() : null;
     }
     return isRedrive(run.batch())
-        ? ownLetter(run.batch(), run.from())
+        ? ownWaiter(run.batch(), run.from())
         : chain.source(run.batch().partition().topic()).detach(run.batch(), run.from());
   }
 
@@ -105,7 +105,7 @@ final class Verdicts {
 
   /** Lets in a record of the redrive topic, if it is for this task. */
   void redrive(InputBatch batch, int index) {
-    Waiter waiter = ownLetter(batch, index);
+    Waiter waiter = ownWaiter(batch, index);
     if (waiter == null) {
       return;
     }
@@ -118,7 +118,13 @@ final class Verdicts {
     }
   }
 
-  private @Nullable Waiter ownLetter(InputBatch batch, int index) {
+  private @Nullable Waiter ownWaiter(InputBatch batch, int index) {
+    Letter letter = ownLetter(batch, index);
+    return letter == null ? null : segment(letter.segment()).redriven(letter);
+  }
+
+  /** Returns null for a record of the redrive topic that is not for this task. */
+  @Nullable Letter ownLetter(InputBatch batch, int index) {
     DeadLetter dead;
     try {
       dead = DeadLetter.read(batch, index);
@@ -128,7 +134,6 @@ final class Verdicts {
     if (dead == null || dead.task() != shop.task.partition()) {
       return null;
     }
-    Segment segment = shop.segment(dead.letter().segment());
-    return segment == null ? null : segment.redriven(dead.letter());
+    return shop.segment(dead.letter().segment()) == null ? null : dead.letter();
   }
 }
