@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records on their way through a {@link Pipeline}. Each method adds a step and returns its results.
- * A flow may feed any number of steps, which then all see every record, and the same objects.
+ * A flow may feed any number of steps, which then all see every record.
  *
  * <p>A result keeps the key, headers, timestamp and origin of the record that it was made from,
  * unless a step says otherwise. A tombstone reaches functions as a null value, and a null result is
@@ -47,8 +47,8 @@ import org.jspecify.annotations.Nullable;
  *       workers. It may be slow, but one call must end within {@code max.poll.interval.ms}.
  *   <li>It may run more than once for a record. Only results and {@link State} take effect exactly
  *       once, so keep nothing else that matters.
- *   <li>It may change the values that it is given. That never changes what another step has stored,
- *       since mutable values are copied on their way into and out of state.
+ *   <li>It may change the values that it is given. That changes neither what another step has
+ *       stored nor what another branch sees, since mutable values are copied between them.
  *   <li>If it throws, all that the record did is undone, and a {@linkplain OnFailure policy}
  *       applies. With none, what came before the record is committed, and the pipeline stops with a
  *       {@link BadRecordException}.

@@ -100,6 +100,17 @@ class AggregateTest {
   }
 
   @Test
+  void anEarlyUpdateThatDoesNotFitIsLeftOut() {
+    for (Windows windows : List.of(Windows.tumbling(MINUTE), Windows.sessions(MINUTE))) {
+      var simulation = Simulation.withoutFaults().start(inWindows(windows.withEarlyUpdates(), SUM));
+      commit(commit(commit(simulation, MAX_VALUE), 8), -MAX_VALUE);
+
+      assertThat(simulation.endInput().values(ROWS, "k"))
+          .containsExactly(MAX_VALUE + " so far", "8 so far", "8");
+    }
+  }
+
+  @Test
   void withNoPolicyTheSumIsNamedAndNotItsValue() {
     var simulation = Simulation.withoutFaults().start(inWindows(Windows.tumbling(MINUTE), SUM));
 

@@ -176,6 +176,13 @@ class MutableValuesTest {
   }
 
   @Test
+  void aBranchDoesNotSeeWhatAnEarlierOneHasDone() {
+    bags.map(Bag::drain);
+
+    assertThat(rowsOf(bags.aggregate("all", ALL).map(Bag::drain))).endsWith("abc");
+  }
+
+  @Test
   void aLaterRecordCannotChangeAValueThatItSharesWithAnEarlierOne() {
     var rows =
         bags.flatMap(bag -> List.of(bag, bag))

@@ -58,15 +58,18 @@ public record Wiring(int step, List<Operator> exits, Route route, Workshop shop)
     shop.late.add(this, item);
   }
 
-  /** Returns an operator that gives each record to all of {@code operators}, in order. */
+  /**
+   * Returns an operator that gives each record to all of {@code operators}, in order. None sees
+   * what another does to its value.
+   */
   public static Operator fanOut(List<Operator> operators) {
     if (operators.size() == 1) {
       return operators.get(0);
     }
     Operator[] all = operators.toArray(new Operator[0]);
     return (item, value) -> {
-      for (Operator operator : all) {
-        operator.accept(item, value);
+      for (int i = 0; i < all.length; i++) {
+        all[i].accept(item, i == all.length - 1 ? value : Copies.of(value));
       }
     };
   }

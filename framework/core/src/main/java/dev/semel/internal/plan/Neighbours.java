@@ -18,7 +18,7 @@ public final class Neighbours {
     List<StateSpec> states = statesOf(step);
     boolean mutable = states.stream().anyMatch(Neighbours::mayHoldMutable);
     return new Sharing(
-        mutable && !aloneAfterEntry(step),
+        mutable && !followsOnlyEntries(step),
         mutable,
         followersOf(id).stream()
                 .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces())
@@ -29,14 +29,10 @@ public final class Neighbours {
         policies);
   }
 
-  /** A value has then just been decoded, and no other step gets it. */
-  private boolean aloneAfterEntry(Step step) {
-    return step.inputs().stream().distinct().count() == step.inputs().size()
-        && step.inputs().stream()
-            .allMatch(
-                input ->
-                    byId(input.step()).work() instanceof Step.Entry
-                        && followersOf(input.step()).size() == 1);
+  /** A value has then just been decoded, and no earlier step can have kept a part of it. */
+  private boolean followsOnlyEntries(Step step) {
+    return step.inputs().stream()
+        .allMatch(input -> byId(input.step()).work() instanceof Step.Entry);
   }
 
   private static boolean mayHoldMutable(StateSpec state) {

@@ -59,6 +59,9 @@ public record WindowStep(
       long time,
       Object accumulator,
       boolean isFinal) {
+    if (!isFinal && !fold.fits().test(accumulator)) {
+      return; // No record is to blame, and later ones may bring the sum back.
+    }
     wiring.enter();
     Item item = wiring.made(keys, key, time);
     wiring
