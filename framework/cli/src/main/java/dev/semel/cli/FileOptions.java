@@ -2,9 +2,13 @@ package dev.semel.cli;
 
 import dev.semel.SemelException;
 import dev.semel.cli.file.Format;
+import dev.semel.cli.file.NonData;
 import dev.semel.cli.file.ReadOptions;
 import dev.semel.cli.text.Printable;
 import java.nio.charset.Charset;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -28,8 +32,8 @@ final class FileOptions {
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Such as windows-1252 or Shift_JIS. Default: UTF-8 or UTF-16, detected.")
-  @Nullable String encoding;
+      description = "Such as windows-1252 or UTF-16LE. A byte order mark wins. Default: UTF-8.")
+  String encoding = "UTF-8";
 
   @Option(
       names = "--delimiter",
@@ -49,7 +53,31 @@ final class FileOptions {
   @Option(names = "--no-quotes", description = "Read \" as a character like any other.")
   boolean noQuotes;
 
+  @Option(
+      names = "--non-data",
+      paramLabel = "ACTION",
+      description =
+          "refuse, skip or keep rows that look like totals, units or remarks. Default: refuse.")
+  NonData.Action nonData = NonData.Action.REFUSE;
+
+  @Option(
+      names = "--skip-line",
+      paramLabel = "N",
+      split = ",",
+      description = "Leave out the row that starts on this line.")
+  Set<Long> skipLines = new HashSet<>();
+
+  @Option(
+      names = "--keep-line",
+      paramLabel = "N",
+      split = ",",
+      description = "Load the row that starts on this line, however it looks.")
+  Set<Long> keepLines = new HashSet<>();
+
   ReadOptions toReadOptions() {
+    if (!Collections.disjoint(skipLines, keepLines)) {
+      throw new SemelException("--skip-line and --keep-line name the same line.");
+    }
     if (headerLine != null && headerLine < 1) {
       throw new SemelException("--header-line must be at least 1.");
     }
@@ -57,11 +85,12 @@ final class FileOptions {
         keyField,
         nullText,
         format,
-        encoding == null ? null : charset(encoding),
+        charset(encoding),
         delimiter == null ? null : character(delimiter),
         headerLine,
         keepSpaces,
-        noQuotes);
+        noQuotes,
+        new NonData(nonData, skipLines, keepLines));
   }
 
   private static Charset charset(String name) {

@@ -131,6 +131,15 @@ class LoadTest extends BrokerFixture {
   }
 
   @Test
+  void aRowOfTotalsAtTheEndLeavesNothingBehind() throws Exception {
+    Outcome outcome = semel("load", file(table(1_000) + "Total,499500\n"), "--topic", "summed");
+
+    assertThat(outcome.status()).isOne();
+    assertThat(outcome.err()).contains("line 1002: the row looks like totals");
+    assertThat(topics()).doesNotContain("summed");
+  }
+
+  @Test
   void aSecondTryClearsAwayAKilledLoad() throws Exception {
     createTopic("killed", 1, Map.of());
     String file = file(table(100_000));

@@ -20,7 +20,7 @@ class ReleasedNamesTest {
         "broker --port --dir",
         "new --package",
         "run --jar --state-dir --workers --to-end --keep-open --http" + KAFKA,
-        "load --topic --partitions --key --null --dry-run --format --delimiter --header-line --encoding --keep-spaces --no-quotes"
+        "load --topic --partitions --key --null --dry-run --format --delimiter --header-line --encoding --keep-spaces --no-quotes --non-data --skip-line --keep-line"
             + KAFKA,
         "tail --to-end" + KAFKA,
         "status --json --watch" + KAFKA,

@@ -5,7 +5,8 @@ import java.util.regex.Pattern;
 
 /** One row of a table, split but not yet matched to a header. */
 record Cells(long line, List<String> values) {
-  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d[\\d.,:/-]*+([eE][-+]?\\d+)?");
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?\\d[\\d.,:/-]*+([eE][-+]?\\d+|[T ]\\d[\\d.:+-]*+Z?)?");
 
   int size() {
     return values.size();
@@ -22,6 +23,21 @@ record Cells(long line, List<String> values) {
 
   /** Returns whether a cell is a number or a date, as those of a header seldom are. */
   boolean hasNumber() {
-    return values.stream().anyMatch(value -> NUMBER.matcher(value.strip()).matches());
+    return values.stream().anyMatch(Cells::isNumber);
+  }
+
+  static boolean isNumber(String cell) {
+    return NUMBER.matcher(cell.strip()).matches() || !Double.isNaN(Numbers.value(cell));
+  }
+
+  /** Returns the line on which the row ends. */
+  long lastLine() {
+    long last = line;
+    for (String value : values) {
+      if (value.indexOf('\n') >= 0 || value.indexOf('\r') >= 0) {
+        last += (value + ".").lines().count() - 1;
+      }
+    }
+    return last;
   }
 }

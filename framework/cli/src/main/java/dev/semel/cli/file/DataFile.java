@@ -6,6 +6,7 @@ import dev.semel.cli.text.Printable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -26,6 +27,8 @@ public final class DataFile implements AutoCloseable {
 
   /** An object or an array of them, but not a header such as {@code [id],[name]}. */
   private static final Pattern JSON_START = Pattern.compile("\\s*+(\\[\\s*+)?\\{\\s*+[\"'}]");
+
+  private static final Pattern ZERO_AT_START = Pattern.compile("[^\\r\\n\\x00]*+[\\r\\n]?\\x00");
 
   private final Path path;
   private final ReadOptions options;
@@ -59,12 +62,17 @@ public final class DataFile implements AutoCloseable {
 
   /** Hands every row to {@code action}, in file order. */
   public void forEach(Consumer<Row> action) {
-    try (InputStream in = bytes.fromStart()) {
-      RowReader rows =
-          reader(new Lines(new StrictText(in, Encodings.detect(in, options.encoding()))));
-      Row row;
-      while ((row = rows.next()) != null) {
-        action.accept(row);
+    try {
+      try (Lines text = new Lines(Text.of(bytes.fromStart(), options.encoding()).reader())) {
+        RowReader rows = reader(text);
+        Row row;
+        while ((row = rows.next()) != null) {
+          action.accept(row);
+        }
+      } catch (CharacterCodingException e) {
+        try (InputStream again = bytes.fromStart()) {
+          throw Text.of(again, options.encoding()).badBytes();
+        }
       }
     } catch (BadFileException e) {
       throw failure(e);
@@ -78,6 +86,13 @@ public final class DataFile implements AutoCloseable {
     if (ahead.isEmpty()) {
       throw new BadFileException("the file is empty.");
     }
+    if (ZERO_AT_START.matcher(ahead).lookingAt()) {
+      throw new BadFileException(
+          1,
+          """
+          the line holds a zero byte. Either this is not text, or it needs --encoding, such as \
+          UTF-16LE.""");
+    }
     String name = path.toString().toLowerCase(Locale.ROOT);
     boolean json =
         options.format() == null
@@ -87,8 +102,8 @@ public final class DataFile implements AutoCloseable {
       return new JsonLinesReader(text, options);
     }
     char preferred = TSV_NAME.matcher(name).find() ? '\t' : '\0';
-    char delimiter = Layout.detect(text, options, preferred, this::note);
-    return new TableReader(text, delimiter, options, this::note);
+    Sample sample = Layout.detect(text, options, preferred, this::note);
+    return new TableReader(text, sample, options, this::note);
   }
 
   private void note(String remark) {

@@ -78,7 +78,7 @@ final class FileBytes implements Closeable {
     }
   }
 
-  /** Starts a pass, and so ends any earlier one. The stream supports {@code mark}. */
+  /** Starts a pass, and so ends any earlier one. */
   InputStream fromStart() throws IOException {
     InputStream raw =
         new FilterInputStream(Channels.newInputStream(channel.position(0))) {
@@ -101,7 +101,7 @@ final class FileBytes implements Closeable {
   }
 
   /** Returns the first bytes, one char for each, and leaves them to be read again. */
-  static String head(InputStream bytes) throws IOException {
+  private static String head(InputStream bytes) throws IOException {
     int length = 256;
     bytes.mark(length);
     String head = new String(bytes.readNBytes(length), ISO_8859_1);

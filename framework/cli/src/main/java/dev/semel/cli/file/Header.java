@@ -24,11 +24,6 @@ record Header(long line, List<String> names) {
     List<String> names = row.values().stream().map(Header::unpadded).toList();
     Set<String> seen = new HashSet<>();
     for (String name : names) {
-      if (name.indexOf(0) >= 0) {
-        throw new BadFileException(
-            row.line(),
-            "the header holds a zero byte. Either this is not text, or it needs --encoding.");
-      }
       if (!name.isEmpty() && !seen.add(name)) {
         throw new BadFileException(
             row.line(),
@@ -53,6 +48,19 @@ record Header(long line, List<String> names) {
 
   private static boolean isPadding(String name, int index) {
     return PADDING.matcher(name).region(index, index + 1).matches();
+  }
+
+  /** Returns whether {@code row} has these names, as where one file was appended to another. */
+  boolean isRepeatedBy(Cells row) {
+    for (int column = 0; column < names.size(); column++) {
+      String cell = column < row.size() ? row.values().get(column) : "";
+      // A byte order mark before a quote makes that quote part of the cell.
+      if (!cell.contains(names.get(column))
+          || !unpadded(cell.replace("\"", "")).equals(names.get(column).replace("\"", ""))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Returns the count of columns up to the last that has a name. */

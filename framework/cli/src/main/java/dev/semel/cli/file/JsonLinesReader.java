@@ -33,9 +33,11 @@ final class JsonLinesReader implements RowReader {
   private final @Nullable String nullText;
 
   JsonLinesReader(Lines lines, ReadOptions options) {
-    if (options.delimiter() != null || options.headerLine() != null) {
+    if (options.delimiter() != null
+        || options.headerLine() != null
+        || !options.nonData().equals(NonData.REFUSED)) {
       throw new BadFileException(
-          "this is JSON Lines, which has no delimiter or header. If it is a table, give --format csv.");
+          "this is JSON Lines, which has no delimiter, header or rows to skip. If it is a table, give --format csv.");
     }
     this.lines = lines;
     this.keyField = options.keyField();

@@ -25,11 +25,11 @@ final class Layout {
   private Layout() {}
 
   /**
-   * Moves {@code text} to the header, and returns the delimiter.
+   * Moves {@code text} to the header, and returns the first rows from there.
    *
    * @param preferred wins if it splits the file as well as any other; 0 for no preference
    */
-  static char detect(Lines text, ReadOptions options, char preferred, Consumer<String> notes)
+  static Sample detect(Lines text, ReadOptions options, char preferred, Consumer<String> notes)
       throws IOException {
     List<Character> candidates = options.format() == Format.TSV ? List.of('\t') : DELIMITERS;
     Matcher declared = SEP_LINE.matcher(text.peek());
@@ -57,12 +57,18 @@ final class Layout {
               .formatted(headerLine));
       text.skipTo(headerLine);
     }
-    if (best.hasOddFirstRow()) {
-      notes.accept(
-          "line %d is read as data, but unlike the rows below it has no number. Is it a heading?"
-              .formatted(best.rows().get(1).line()));
+    if (options.headerLine() == null
+        && !best.rows().isEmpty()
+        && Headings.startsWithData(best.rows())) {
+      long line = best.rows().get(0).line();
+      throw new BadFileException(
+          line,
+          """
+          the row holds a number, so it looks like data and not like a header. Put a row of names \
+          above it, or give --header-line %d if it is the header."""
+              .formatted(line));
     }
-    return best.delimiter();
+    return best;
   }
 
   private static Sample choose(List<Sample> samples, char preferred) {

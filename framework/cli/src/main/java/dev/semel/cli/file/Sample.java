@@ -65,6 +65,14 @@ record Sample(char delimiter, int titleRows, List<Cells> rows) {
     if (setApart || above.stream().allMatch(Sample::isComment)) {
       return true;
     }
+    // As the header, a row with cells for every column and names for only some would not fit.
+    boolean groupNames =
+        firstRow.hasNumber()
+            && header.values().stream().noneMatch(String::isBlank)
+            && above.stream().allMatch(row -> row.size() == header.size());
+    if (groupNames) {
+      return true;
+    }
     // Without more to go on, "name" above "Doe, Jane" is a single column.
     return above.stream().allMatch(row -> row.width() == 1 || isComment(row))
         && (header.width() > 2 || firstRow.hasNumber());
@@ -87,12 +95,5 @@ record Sample(char delimiter, int titleRows, List<Cells> rows) {
         .mapToInt(row -> row.width() <= columns && columns <= row.size() ? 1 : 0)
         .average()
         .orElse(0);
-  }
-
-  /** Returns whether the row below the header alone has no number, as a row of units would. */
-  boolean hasOddFirstRow() {
-    return rows.size() > 3
-        && !rows.get(1).hasNumber()
-        && rows.stream().skip(2).allMatch(Cells::hasNumber);
   }
 }

@@ -5,16 +5,14 @@ import dev.semel.cli.text.Printable;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a JSON object of each row of a CSV or TSV file. */
 final class TableReader implements RowReader {
   private static final JsonStringEncoder JSON = JsonStringEncoder.getInstance();
-  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
   private final char delimiter;
-  private final CellReader rows;
+  private final DataRows rows;
   private final Header header;
   private final int width;
   private final int keyColumn;
@@ -29,17 +27,15 @@ final class TableReader implements RowReader {
 
   private final StringBuilder json = new StringBuilder();
   private int firstRowSize = -1;
-  private boolean headerRepeated;
-  private @Nullable Cells lastRow;
 
-  TableReader(Lines text, char delimiter, ReadOptions options, Consumer<String> notes)
+  TableReader(Lines text, Sample sample, ReadOptions options, Consumer<String> notes)
       throws IOException {
-    this.delimiter = delimiter;
-    this.rows = new CellReader(text, text.nextLine(), delimiter, options);
+    this.delimiter = sample.delimiter();
     this.nullText = options.nullText();
     this.notes = notes;
 
-    Cells first = rows.next();
+    CellReader cells = new CellReader(text, text.nextLine(), delimiter, options);
+    Cells first = cells.next();
     if (first == null) {
       throw new BadFileException(
           options.headerLine() == null
@@ -51,10 +47,7 @@ final class TableReader implements RowReader {
     keyColumn = options.keyField() == null ? -1 : header.keyColumn(options.keyField());
     labels = header.names().stream().map(TableReader::label).toList();
     hasRowLabels = labels.subList(0, width).lastIndexOf("") == 0;
-    if (first.hasNumber()) {
-      notes.accept(
-          "line %d is read as the header, though it holds a number.".formatted(first.line()));
-    }
+    rows = new DataRows(cells, header, sample.rows(), options, notes);
   }
 
   private static String label(String name) {
@@ -65,17 +58,9 @@ final class TableReader implements RowReader {
   public @Nullable Row next() throws IOException {
     Cells row = rows.next();
     if (row == null) {
-      if (lastRow != null && TOTAL.matcher(lastRow.values().get(0)).matches()) {
-        notes.accept("line %d is read as data, but looks like a total.".formatted(lastRow.line()));
-      }
       return null;
     }
-    lastRow = row;
     checkSize(row);
-    if (!headerRepeated && row.values().equals(header.names())) {
-      headerRepeated = true;
-      notes.accept("line %d repeats the header, and is read as data.".formatted(row.line()));
-    }
     json.setLength(0);
     json.append('{');
     for (int column = 0; column < row.size(); column++) {

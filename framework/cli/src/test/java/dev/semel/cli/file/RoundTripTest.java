@@ -1,5 +1,6 @@
 package dev.semel.cli.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,15 +13,29 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Random tables, saved in random dialects, read back with no options. */
+/** Random tables, saved in random dialects, read back with no word about the dialect. */
 class RoundTripTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final List<String> PIECES =
       List.of(
           "a", "Zoë", "7", "1.5", " ", ",", ";", "\t", "|", "\"", "\n", "\r", "\\", "#", "東", "😀");
+
+  /** Random cells may look like units or a remark. */
+  private static final ReadOptions KEEP_ALL =
+      new ReadOptions(
+          null,
+          null,
+          null,
+          UTF_8,
+          null,
+          null,
+          false,
+          false,
+          new NonData(NonData.Action.KEEP, Set.of(), Set.of()));
 
   @Test
   void everyCellComesBack(@TempDir Path directory) throws IOException {
@@ -66,8 +81,7 @@ class RoundTripTest {
     byte[] bytes = text.toString().getBytes(Charset.forName(encoding));
 
     List<JsonNode> actual = new ArrayList<>();
-    for (String row :
-        file.json(random.nextBoolean() ? bytes : Fixture.gzip(bytes), Fixture.DETECT)) {
+    for (String row : file.json(random.nextBoolean() ? bytes : Fixture.gzip(bytes), KEEP_ALL)) {
       actual.add(JSON.readTree(row));
     }
 

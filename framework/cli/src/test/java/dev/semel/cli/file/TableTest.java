@@ -1,6 +1,7 @@
 package dev.semel.cli.file;
 
 import static dev.semel.cli.file.Fixture.DETECT;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -112,23 +113,24 @@ class TableTest {
   }
 
   @Test
-  void saysWhenItSkipsATitleOrDoubtsARow() throws IOException {
-    file.rows("Report\n\nwho,weight\n-,kg\nAnn,60\nBo,70\nwho,weight\n", DETECT);
-    file.rows("who,weight\n-,kg\nAnn,60\nBo,70\n", DETECT);
-    file.rows("Ann,60\nBo,70\nTotal,130\n", DETECT);
+  void saysWhenItSkipsATitle() throws IOException {
+    file.rows("Report\n\nwho,weight\nAnn,60\nBo,70\n", DETECT);
 
-    assertThat(String.join("\n", file.notes))
-        .contains(
-            "the header is taken to be line 3",
-            "line 7 repeats the header",
-            "line 2 is read as data",
-            "line 1 is read as the header",
-            "line 3 is read as data, but looks like a total");
+    assertThat(file.notes).singleElement().asString().contains("the header is taken to be line 3");
+  }
+
+  @Test
+  void namesOfGroupsAboveTheHeaderAreATitle() throws IOException {
+    assertThat(file.json("Person,Size,\nwho,kg,cm\nAnn,60,170\n", DETECT))
+        .containsExactly("{\"who\":\"Ann\",\"kg\":\"60\",\"cm\":\"170\"}");
+    assertThatThrownBy(() -> file.rows("Person,Size\nwho,kg\nAnn,60\n", DETECT))
+        .hasMessageContainingAll("line 2: the row looks like", "--header-line 2");
   }
 
   @Test
   void optionsSettleWhatTheContentLeavesOpen() throws IOException {
-    ReadOptions options = new ReadOptions(null, null, null, null, ';', 2, true, true);
+    ReadOptions options =
+        new ReadOptions(null, null, null, UTF_8, ';', 2, true, true, NonData.REFUSED);
 
     assertThat(file.rows("\"x;y\na,b;c\n 1,2 ;\"3\n", options))
         .containsExactly(new Row(3, null, "{\"a,b\":\" 1,2 \",\"c\":\"\\\"3\"}"));
