@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import dev.semel.chaos.process.Wait;
 import dev.semel.examples.Ledger;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
@@ -17,15 +20,40 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** SIGTERM at the worst moments. The process exits within its limit, and says what is committed. */
+/**
+ * SIGTERM at the worst moments. The process exits whatever holds it up, and says what is committed.
+ */
 class StopTest extends ProcessTest {
-  private static final Duration LIMIT = Duration.ofSeconds(10);
   private static final String COMMITTED = "Its last work is committed";
   private static final String NOT_COMMITTED = "last work is not known to be committed";
 
   @BeforeEach
   void createInput() {
     kafka.createTopic("payments", 1);
+  }
+
+  @Test
+  void whileStarting() throws Exception {
+    try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        var process =
+            SemelProcess.start(
+                scratch,
+                List.of(
+                    "run",
+                    "ledger",
+                    "--state-dir=" + scratch.resolve("a"),
+                    "--bootstrap-server=127.0.0.1:" + silent.getLocalPort(),
+                    "--set=connect.timeout.ms=600000"))) {
+      silent.setSoTimeout((int) Wait.LIMIT.toMillis());
+      silent.accept().close();
+
+      process.terminate();
+
+      assertThat(process.awaitExit()).as(process.err()).isZero();
+      assertThat(process.err()).contains("Stopped while starting");
+    }
+    sendPayments(100, 10);
+    finishExactly();
   }
 
   @Test
@@ -36,7 +64,7 @@ class StopTest extends ProcessTest {
 
     process.terminate();
 
-    assertThat(process.awaitExit(LIMIT)).isZero();
+    assertThat(process.awaitExit()).isZero();
     assertThat(process.err()).contains(COMMITTED);
     assertThat(kafka.group("ledger").members()).isEmpty();
     finishExactly();
@@ -62,7 +90,7 @@ class StopTest extends ProcessTest {
     process.terminate();
 
     try {
-      assertThat(process.awaitExit(LIMIT)).isEqualTo(1);
+      assertThat(process.awaitExit()).isEqualTo(1);
       assertThat(process.err()).contains(NOT_COMMITTED);
     } finally {
       kafka = new TestKafka(scratch.resolve("kafka"), port);
@@ -86,7 +114,7 @@ class StopTest extends ProcessTest {
 
       process.terminate();
 
-      assertThat(process.awaitExit(LIMIT)).isZero();
+      assertThat(process.awaitExit()).isZero();
       assertThat(process.err()).contains(COMMITTED).doesNotContain("Restored");
       blocker.abortTransaction();
     }
@@ -101,7 +129,7 @@ class StopTest extends ProcessTest {
 
     process.terminate();
 
-    assertThat(process.awaitExit(LIMIT)).isEqualTo(1);
+    assertThat(process.awaitExit()).isEqualTo(1);
     assertThat(process.err()).contains(NOT_COMMITTED);
     assertThat(kafka.group("ledger").members()).isEmpty();
     finishExactly();

@@ -1,15 +1,15 @@
 package dev.semel.cli;
 
-import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Semel;
-import dev.semel.SemelException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "run",
@@ -17,6 +17,7 @@ import picocli.CommandLine.Option;
     sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Runnable {
+  @ParentCommand Main semel;
   @Mixin PipelineOptions chosen;
 
   @Option(
@@ -53,15 +54,27 @@ final class RunCommand implements Runnable {
 
   @Override
   public void run() {
-    Pipeline pipeline = chosen.load();
-    try (StopSignals signals = StopSignals.interruptThisThread()) {
+    Thread starter = Thread.currentThread();
+    // Apart from the interrupt, which a library that it cuts short may clear.
+    AtomicBoolean stopWanted = new AtomicBoolean();
+    try (StopSignals signals =
+        StopSignals.run(
+            () -> {
+              stopWanted.set(true);
+              starter.interrupt();
+            })) {
       Running running;
       try {
-        running = Semel.start(pipeline, settings());
-      } catch (SemelException e) {
-        throw Thread.interrupted()
-            ? new SemelException("Stopped while starting. Nothing was processed.", e)
-            : e;
+        running = Semel.start(chosen.load(), settings());
+      } catch (RuntimeException e) {
+        if (!stopWanted.get()) {
+          throw e;
+        }
+        semel.note("Stopped while starting. There was no work to commit.");
+        return;
+      }
+      if (stopWanted.get()) {
+        running.close();
       }
       awaitStop(running);
     }

@@ -21,12 +21,18 @@ final class Resources {
 
   synchronized void close() {
     closed = true;
+    boolean interrupted = false;
     while (!closers.isEmpty()) {
+      // An interrupt that ended the start would also keep Kafka's clients from closing.
+      interrupted |= Thread.interrupted();
       try {
         closers.removeFirst().run();
       } catch (RuntimeException e) {
         LOG.warn("Something did not close cleanly: {}", e.toString());
       }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }
