@@ -86,7 +86,7 @@ class AsyncTest extends PipelineTest {
         .onFailure(OnFailure.deadLetter().when(TimeoutException.class))
         .read(numbersIn)
         .mapBlocking(
-            Async.named("call").timeout(Duration.ofSeconds(3)),
+            Async.named("call").timeout(Duration.ofSeconds(8)),
             call -> {
               if (call.value() < 50) {
                 together.countDown();

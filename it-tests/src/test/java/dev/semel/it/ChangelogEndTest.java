@@ -82,9 +82,7 @@ class ChangelogEndTest extends PipelineTest {
     long end = end();
     Utils.delete(scratch.resolve("a").toFile());
 
-    start(counting());
-
-    eventually(() -> assertThat(logged()).contains("Restored the task " + input + "-0 "));
+    awaitPartitions(start(counting()), 1);
     assertThat(end()).as("the changelog's end").isEqualTo(end);
     kafka.send(input, "a", "0");
     awaitOutput(List.of("1", "1", "2", "3"));

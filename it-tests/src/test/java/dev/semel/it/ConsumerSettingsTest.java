@@ -99,24 +99,27 @@ class ConsumerSettingsTest extends PipelineTest {
         .map(
             n -> {
               calls.incrementAndGet();
-              sleep(300);
+              sleep(400);
               return n;
             })
         .write(numbersOut);
 
-    start(
-        pipeline,
-        "group.protocol",
-        protocol,
-        "max.poll.interval.ms",
-        2_000,
-        "transaction.timeout.ms",
-        2_000);
-
-    eventually(() -> assertThat(kafka.committed(name)).isBetween(1L, 15L));
+    Running running =
+        start(
+            pipeline,
+            "group.protocol",
+            protocol,
+            "max.poll.interval.ms",
+            4_000,
+            "transaction.timeout.ms",
+            4_000);
+    awaitPartitions(running, 1);
     var members = kafka.group(name).members();
     awaitOutput(numbers(0, 16));
     assertThat(calls).hasValue(16);
+    assertThat(kafka.endOffsets(output).values())
+        .as("16 records and several commit markers")
+        .allMatch(end -> end >= 18);
     assertThat(kafka.group(name).members()).isEqualTo(members);
   }
 
@@ -136,7 +139,7 @@ class ConsumerSettingsTest extends PipelineTest {
             })
         .write(numbersOut);
 
-    start(pipeline, "max.poll.interval.ms", 1_000);
+    start(pipeline, "max.poll.interval.ms", 4_000);
 
     eventually(() -> assertThat(kafka.committed(name)).isBetween(40L, 1_000L));
   }
@@ -151,12 +154,12 @@ class ConsumerSettingsTest extends PipelineTest {
         .named("look up")
         .write(numbersOut);
 
-    var failure = failureOf(pipeline, "max.poll.interval.ms", 1_000);
+    var failure = failureOf(pipeline, "max.poll.interval.ms", 4_000);
 
     assertThat(failure)
         .isInstanceOf(BadRecordException.class)
         .hasMessageContainingAll(
-            "'look up'", "topic " + input + ", partition 0, offset 3", "1000 ms");
+            "'look up'", "topic " + input + ", partition 0, offset 3", "4000 ms");
     assertThat(failure.getCause().getStackTrace())
         .anyMatch(at -> at.getMethodName().equals("waitForEver"));
     assertThat(kafka.group(name).members()).isEmpty();

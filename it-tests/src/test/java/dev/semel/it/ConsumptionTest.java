@@ -145,7 +145,7 @@ class ConsumptionTest extends PipelineTest {
   void pauseHoldsInputAndKeepsTheTasksUntilResume(String protocol) throws Exception {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);
-    Running running = start(copying(), "group.protocol", protocol, "max.poll.interval.ms", 1_500);
+    Running running = start(copying(), "group.protocol", protocol, "max.poll.interval.ms", 4_000);
     awaitOutput(numbers(0, 3));
     var members = kafka.group(name).members();
 
@@ -153,7 +153,7 @@ class ConsumptionTest extends PipelineTest {
     sendNumbers(3, 6, 1);
 
     throughout(
-        Duration.ofSeconds(2),
+        Duration.ofSeconds(5),
         () -> assertThat(running.progress()).extracting(Progress::position).containsExactly(3L));
     assertThat(kafka.group(name).members()).isEqualTo(members);
     running.resume();

@@ -45,8 +45,8 @@ class CrashTest extends ProcessTest {
       b.kill();
       Utils.delete(scratch.resolve("b").toFile());
       b = run("ledger", "b", settings);
-      b.awaitLog("Restored the task");
       awaitBothAtWork(a, b);
+      assertThat(scratch.resolve("b/ledger/stores")).isNotEmptyDirectory();
       a.kill();
       awaitCaughtUp();
     } finally {
@@ -76,6 +76,7 @@ class CrashTest extends ProcessTest {
     awaitExactBalances();
   }
 
+  /** Each process holds half of the tasks, by whatever way its state came, and has caught up. */
   private void awaitBothAtWork(SemelProcess a, SemelProcess b) {
     a.awaitLog("takes the tasks");
     b.awaitLog("takes the tasks");

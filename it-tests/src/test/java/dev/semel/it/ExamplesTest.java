@@ -10,14 +10,12 @@ import dev.semel.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** The commands and examples, as a user runs them. */
@@ -28,9 +26,7 @@ class ExamplesTest extends ProcessTest {
   @Test
   void theDemoIsExact() {
     try (var demo = SemelProcess.start(scratch, List.of("demo", "--watch"))) {
-      Awaitility.await()
-          .atMost(Duration.ofSeconds(150))
-          .untilAsserted(() -> assertThat(demo.out()).as(demo.err()).contains("Ctrl-C"));
+      demo.awaitOut("Ctrl-C");
       Web web =
           new Web(
               Integer.parseInt(demo.out().replaceAll("(?s).*http://127.0.0.1:(\\d+)/.*", "$1")));

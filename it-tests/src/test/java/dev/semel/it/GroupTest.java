@@ -126,7 +126,11 @@ class GroupTest extends PipelineTest {
   void aNewOwnerWaitsForAZombiesOpenTransactionAndTheZombieRejoins() throws Exception {
     sendNumbers(0, 3 * KEYS, KEYS);
     var gate = new Gate();
-    Running zombie = member("a", gate.beforeSending("2", "max.poll.interval.ms", 4_000));
+    Running zombie =
+        member(
+            "a",
+            gate.beforeSending(
+                "2", "max.poll.interval.ms", 4_000, "transaction.timeout.ms", 600_000));
     gate.awaitReached();
     evict("a");
     Running other = member("b");

@@ -52,20 +52,25 @@ class HttpTest extends PipelineTest {
     Running running = start(pipeline, "http.listen", web.listen());
 
     eventually(() -> assertThat(metric("semel_records_out_total")).isEqualTo(10));
-    assertThat(
-            Stream.of("records_in", "dead_letters", "late_records", "cache_misses", "aborts")
-                .map(what -> metric("semel_" + what + "_total")))
-        .containsExactly(11.0, 1.0, 1.0, 1.0, 0.0);
-    assertThat(
-            Stream.of(
-                "commits_seconds_sum",
-                "rebalances_total",
-                "cache_hits_total",
-                "state_native_bytes",
-                "watermark_delay_seconds",
-                "step_seconds_total",
-                "tasks_running"))
-        .allSatisfy(what -> assertThat(metric("semel_" + what)).as(what).isPositive());
+    eventually(
+        () ->
+            assertThat(
+                    Stream.of(
+                            "records_in", "dead_letters", "late_records", "cache_misses", "aborts")
+                        .map(what -> metric("semel_" + what + "_total")))
+                .containsExactly(11.0, 1.0, 1.0, 1.0, 0.0));
+    eventually(
+        () ->
+            assertThat(
+                    Stream.of(
+                        "commits_seconds_sum",
+                        "rebalances_total",
+                        "cache_hits_total",
+                        "state_native_bytes",
+                        "watermark_delay_seconds",
+                        "step_seconds_total",
+                        "tasks_running"))
+                .allSatisfy(what -> assertThat(metric("semel_" + what)).as(what).isPositive()));
     assertThat(web.text("/metrics"))
         .contains("step=\"say \\\"hi\\\"\\nup 1\"")
         .doesNotContain("\nup 1");

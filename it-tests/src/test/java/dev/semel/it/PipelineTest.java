@@ -9,6 +9,7 @@ import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
 import dev.semel.Topic;
+import dev.semel.chaos.process.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline name, an input and an output of its own, on the shared broker. */
-@Timeout(180)
+@Timeout(300)
 abstract class PipelineTest {
   private static final AtomicInteger TESTS = new AtomicInteger();
 
@@ -61,7 +62,7 @@ abstract class PipelineTest {
 
   /** {@code settings} alternates names and values. The state directory is "a" unless they say. */
   Running start(Pipeline job, Object... settings) {
-    Map<String, Object> all = new HashMap<>();
+    Map<String, Object> all = new HashMap<>(Patience.SETTINGS);
     all.put("bootstrap.servers", kafka.servers());
     all.put("state.dir", scratch.resolve("a"));
     for (int i = 0; i < settings.length; i += 2) {
@@ -76,6 +77,7 @@ abstract class PipelineTest {
     List<Object> all = new ArrayList<>(List.of(settings));
     all.addAll(List.of("run.to.end", true));
     start(job, all.toArray()).await();
+    kafka.awaitMarkers();
   }
 
   /** Runs to the end, and returns the failure that must stop it. */
@@ -97,9 +99,10 @@ abstract class PipelineTest {
   SemelProcess command(String verb, String... flags) {
     return SemelProcess.start(
         scratch,
-        Stream.concat(
-                Stream.of(verb, name, "--bootstrap-server", kafka.servers()), Stream.of(flags))
-            .toList());
+        Patience.addedTo(
+            Stream.concat(
+                    Stream.of(verb, name, "--bootstrap-server", kafka.servers()), Stream.of(flags))
+                .toList()));
   }
 
   /** Returns what the pipelines of this JVM have logged; see simplelogger.properties. */
@@ -148,7 +151,7 @@ abstract class PipelineTest {
 
   static void eventually(ThrowingRunnable assertion) {
     Awaitility.await()
-        .atMost(Duration.ofSeconds(60))
+        .atMost(Wait.LIMIT)
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(50))
         .ignoreException(IllegalStateException.class)

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs bin/semel against a broker of the test's own, since the examples have fixed names. */
-@Timeout(300)
+@Timeout(600)
 abstract class ProcessTest {
   @TempDir Path scratch;
   TestKafka kafka;
@@ -41,7 +41,7 @@ abstract class ProcessTest {
   }
 
   SemelProcess semel(List<String> arguments, String javaOptions) {
-    List<String> all = new ArrayList<>(arguments);
+    List<String> all = Patience.addedTo(arguments);
     all.addAll(List.of("--bootstrap-server", kafka.servers()));
     SemelProcess process = SemelProcess.start(scratch, all, javaOptions);
     processes.add(process);

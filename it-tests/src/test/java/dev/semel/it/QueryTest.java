@@ -55,7 +55,14 @@ class QueryTest extends PipelineTest {
     awaitPartitions(there, 2);
     awaitPartitions(here, 2);
     eventually(() -> assertThat(kafka.values(output)).hasSize(24));
-    eventually(() -> assertThat(one.text("/state/count?limit=12")).contains("kl"));
+    // Each instance has to learn where the other is, and each store to take its last commit.
+    for (Web web : ownerServesHttp ? List.of(one, two) : List.of(one)) {
+      eventually(
+          () ->
+              assertThat(Web.parse(web.text("/state/count")).findValuesAsText("value"))
+                  .hasSize(12)
+                  .containsOnly("2"));
+    }
 
     StateView<String, Long> counts = here.state("count", String.class, Long.class);
     for (String key : List.of("ka", "kb", "kc", "kd")) {

@@ -136,7 +136,8 @@ class RedriveTest extends ProcessTest {
                       letter -> assertThat(header(letter, "semel.attempts")).isEqualTo("4")));
       PipelineTest.eventually(
           () -> assertThat(kafka.valuesByKey("alerts")).containsOnlyKeys("o3", "o4"));
-      assertThat(kafka.valuesByKey("receipts")).containsOnlyKeys("o1", "o4");
+      PipelineTest.eventually(
+          () -> assertThat(kafka.valuesByKey("receipts")).containsOnlyKeys("o1", "o4"));
 
       down.set(false);
       semel("redrive", "checkout", "--execute").succeeds();

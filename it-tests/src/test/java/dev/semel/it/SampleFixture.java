@@ -6,6 +6,7 @@ import dev.semel.internal.model.TaskId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -35,21 +36,19 @@ abstract class SampleFixture {
   }
 
   Running start(EveryFormat.Version version, boolean toEnd) {
-    return Semel.start(
-        EveryFormat.pipeline(version),
-        Map.of(
-            "bootstrap.servers",
-            kafka.servers(),
-            "state.dir",
-            scratch.resolve("state"),
-            "run.to.end",
-            toEnd));
+    Map<String, Object> settings = new HashMap<>(Patience.SETTINGS);
+    settings.put("bootstrap.servers", kafka.servers());
+    settings.put("state.dir", scratch.resolve("state"));
+    settings.put("run.to.end", toEnd);
+    return Semel.start(EveryFormat.pipeline(version), settings);
   }
 
   SemelProcess redrive() {
     return SemelProcess.start(
         scratch,
-        List.of("redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers()));
+        Patience.addedTo(
+            List.of(
+                "redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers())));
   }
 
   void send(long from, long toExclusive) {

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.awaitility.Awaitility;
 
 /** The packaged command in a process of its own. */
 final class SemelProcess implements AutoCloseable {
@@ -73,7 +75,19 @@ final class SemelProcess implements AutoCloseable {
   }
 
   void awaitLog(String text) {
-    PipelineTest.eventually(() -> assertThat(err()).contains(text));
+    awaitText(this::err, text);
+  }
+
+  void awaitOut(String text) {
+    awaitText(this::out, text);
+  }
+
+  /** Waits while the process lives, so that a failure shows its own cause. */
+  private void awaitText(Supplier<String> written, String text) {
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(5))
+        .until(() -> !process.isAlive() || written.get().contains(text));
+    assertThat(written.get()).as(err()).contains(text);
   }
 
   void terminate() {

@@ -4,6 +4,8 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import javax.management.AttributeNotFoundException;
+import javax.management.InstanceNotFoundException;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.kafka.common.metrics.KafkaMetric;
@@ -25,8 +27,12 @@ final class StandbyConsumers {
             null)) {
       String client = bean.getKeyProperty("client-id");
       if (client.contains(pipeline + ":") && client.contains("-standby")) {
-        double lead = (Double) server.getAttribute(bean, "records-lead");
-        positions.add(Map.entry(Integer.valueOf(bean.getKeyProperty("partition")), (long) lead));
+        try {
+          double lead = (Double) server.getAttribute(bean, "records-lead");
+          positions.add(Map.entry(Integer.valueOf(bean.getKeyProperty("partition")), (long) lead));
+        } catch (InstanceNotFoundException | AttributeNotFoundException e) {
+          // The standby is just taking the partition, or giving it up.
+        }
       }
     }
     return positions;

@@ -42,7 +42,7 @@ class StandbyTest extends PipelineTest {
     Object[] settings = {"group.protocol", protocol, "num.standby.replicas", 1};
     List<Running> all =
         List.of(member("a", settings), member("b", settings), member("c", settings));
-    all.forEach(member -> awaitPartitions(member, 2));
+    awaitEvenShares(all);
     sendNumbers(0, 3 * KEYS, KEYS);
     awaitCounts(KEYS, 3);
 
@@ -59,7 +59,7 @@ class StandbyTest extends PipelineTest {
   @Test
   void withoutAStandbyASurvivorHasToRestore() throws Exception {
     List<Running> all = List.of(member("a"), member("b"));
-    all.forEach(member -> awaitPartitions(member, 3));
+    awaitEvenShares(all);
     sendNumbers(0, KEYS, KEYS);
     awaitCounts(KEYS, 1);
 
@@ -67,6 +67,15 @@ class StandbyTest extends PipelineTest {
     awaitPartitions(all.get(1), PARTITIONS);
 
     assertThat(StandbyConsumers.recordsRestored(name)).isPositive();
+  }
+
+  /** All at once, since each may pass through its share on the way to another. */
+  private static void awaitEvenShares(List<Running> members) {
+    eventually(
+        () ->
+            assertThat(members)
+                .allSatisfy(
+                    member -> assertThat(member.progress()).hasSize(PARTITIONS / members.size())));
   }
 
   private void awaitStandbysLevel(int count) {

@@ -85,15 +85,14 @@ class StatusTest extends PipelineTest {
           () ->
               assertThat(watch.out())
                   .contains(
-                      "in the step 'slow' for", "topic " + input + ", partition 0, offset 3"));
-
-      assertThat(watch.out())
-          .contains(
-              "runs on 1 worker, with a lag of 1.",
-              "Event time waits for " + input + "-1.",
-              "partition 0, offset 1, in attempt 1 at the call risk")
-          .containsPattern(input + " +0 +one@127.0.0.1 +3 +3 +4 +1 +1970-01-01T00:00:00.007Z")
-          .doesNotContain("hunter2");
+                      "in the step 'slow' for",
+                      "topic " + input + ", partition 0, offset 3",
+                      "runs on 1 worker, with a lag of 1.",
+                      "Event time waits for " + input + "-1.",
+                      "partition 0, offset 1, in attempt 1 at the call risk")
+                  .containsPattern(
+                      input + " +0 +one@127.0.0.1 +3 +3 +4 +1 +1970-01-01T00:00:00.007Z"));
+      assertThat(watch.out()).doesNotContain("hunter2");
     } finally {
       stuck.countDown();
     }

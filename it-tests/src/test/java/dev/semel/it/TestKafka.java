@@ -2,14 +2,17 @@ package dev.semel.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.chaos.process.Wait;
 import dev.semel.testing.EmbeddedBroker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -17,9 +20,12 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -36,6 +42,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
 /** A real broker, as plain Kafka clients see it. */
 final class TestKafka implements AutoCloseable {
@@ -108,15 +115,12 @@ final class TestKafka implements AutoCloseable {
         admin
             .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
             .all());
-    Awaitility.await()
-        .pollInterval(Duration.ofMillis(10))
-        .ignoreExceptions()
-        .until(() -> endOffsets(name).size() == partitions);
+    await().ignoreExceptions().until(() -> endOffsets(name).size() == partitions);
   }
 
   void deleteTopic(String name) {
     get(admin.deleteTopics(List.of(name)).all());
-    Awaitility.await().until(() -> !topics().contains(name));
+    await().until(() -> !topics().contains(name));
   }
 
   /** Deletes a topic and creates it again, with nothing in between. */
@@ -127,8 +131,7 @@ final class TestKafka implements AutoCloseable {
         admin
             .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
             .all());
-    Awaitility.await()
-        .pollInterval(Duration.ofMillis(10))
+    await()
         .ignoreExceptions()
         .until(() -> !topicId(name).equals(before) && endOffsets(name).size() == partitions);
   }
@@ -139,10 +142,7 @@ final class TestKafka implements AutoCloseable {
 
   void growTopic(String name, int partitions) {
     get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
-    Awaitility.await()
-        .pollInterval(Duration.ofMillis(10))
-        .ignoreExceptions()
-        .until(() -> endOffsets(name).size() == partitions);
+    await().ignoreExceptions().until(() -> endOffsets(name).size() == partitions);
   }
 
   List<String> topics() {
@@ -238,8 +238,9 @@ final class TestKafka implements AutoCloseable {
                 Collectors.mapping(ConsumerRecord::value, Collectors.toList())));
   }
 
-  /** Returns the high watermarks. */
+  /** Returns the high watermarks, past the markers of the transactions that have ended. */
   Map<TopicPartition, Long> endOffsets(String topic) {
+    awaitMarkers();
     var request =
         get(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic).partitions().stream()
             .map(partition -> new TopicPartition(topic, partition.partition()))
@@ -249,12 +250,45 @@ final class TestKafka implements AutoCloseable {
   }
 
   Map<TopicPartition, OffsetAndMetadata> offsets(String group) {
+    awaitMarkers();
     return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
   }
 
   /** Returns the sum of the group's committed offsets. */
   long committed(String group) {
     return offsets(group).values().stream().mapToLong(OffsetAndMetadata::offset).sum();
+  }
+
+  /**
+   * Waits until each transaction that has ended shows in its topics and offsets. A commit returns
+   * before its markers are written, and they reach one partition after another.
+   */
+  void awaitMarkers() {
+    Set<String> ending = endingTransactions();
+    if (!ending.isEmpty()) {
+      await()
+          .until(
+              () -> {
+                ending.retainAll(endingTransactions());
+                return ending.isEmpty();
+              });
+    }
+  }
+
+  private Set<String> endingTransactions() {
+    var ending =
+        new ListTransactionsOptions()
+            .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
+    return get(admin.listTransactions(ending).all()).stream()
+        .map(TransactionListing::transactionalId)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private static ConditionFactory await() {
+    return Awaitility.await()
+        .atMost(Wait.LIMIT)
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10));
   }
 
   ConsumerGroupDescription group(String group) {

@@ -1,22 +1,23 @@
 package dev.semel.cli;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.semel.testing.EmbeddedBroker;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives a test class a real broker of its own. */
-@Timeout(60)
+@Timeout(180)
 abstract class BrokerFixture {
   static EmbeddedBroker broker;
   static Admin admin;
@@ -35,7 +36,9 @@ abstract class BrokerFixture {
 
   static String[] withBroker(String... args) {
     return Stream.concat(
-            Stream.of(args), Stream.of("--bootstrap-server", broker.bootstrapServers()))
+            Stream.of(args),
+            Stream.of(
+                "--bootstrap-server", broker.bootstrapServers(), "--set=connect.timeout.ms=60000"))
         .toArray(String[]::new);
   }
 
@@ -50,6 +53,11 @@ abstract class BrokerFixture {
         .all()
         .get();
     await().until(() -> topics().contains(name));
+  }
+
+  /** Its bound detects a stall, and says nothing about speed. */
+  static ConditionFactory await() {
+    return Awaitility.await().atMost(Duration.ofMinutes(2));
   }
 
   static Set<String> topics() throws Exception {

@@ -3,7 +3,6 @@ package dev.semel.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,7 +30,9 @@ class LoadTest extends BrokerFixture {
   void createsTheTopicAndKeepsFileOrderForEachKey() throws Exception {
     Outcome load = semel("load", "--key", "k", file(table(3_000)), "--topic", "ordered");
 
-    assertThat(load).isEqualTo(new Outcome(0, "Loaded 3000 rows into ordered\n", ""));
+    assertThat(load.status()).isZero();
+    assertThat(load.out()).isEqualTo("Loaded 3000 rows into ordered\n");
+    assertThat(load.err().lines()).as("only progress").allMatch(line -> line.endsWith("%)"));
     var records = committed("ordered");
     assertThat(records).hasSize(3_000);
     assertThat(records.stream().map(ConsumerRecord::partition).distinct())
@@ -162,9 +163,7 @@ class LoadTest extends BrokerFixture {
   }
 
   private static void awaitFirstWrite(String topic) {
-    await()
-        .atMost(Duration.ofSeconds(30))
-        .until(() -> end(topic, IsolationLevel.READ_UNCOMMITTED) > 0);
+    await().until(() -> end(topic, IsolationLevel.READ_UNCOMMITTED) > 0);
   }
 
   private static void assertAborted(String topic) throws Exception {

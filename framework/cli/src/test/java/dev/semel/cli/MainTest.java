@@ -73,7 +73,7 @@ class MainTest {
   }
 
   @Test
-  @Timeout(5)
+  @Timeout(120)
   void aBrokerThatNeverAnswersGetsOneMessage() throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
@@ -82,7 +82,9 @@ class MainTest {
           Outcome.of("tail", "t", "--bootstrap-server", address, "--set", "connect.timeout.ms=300");
 
       assertThat(outcome.status()).isEqualTo(1);
-      assertThat(outcome.err()).contains("Cannot reach a broker at " + address).hasLineCount(1);
+      assertThat(outcome.err())
+          .contains("Cannot reach a broker at " + address + " within 300 ms")
+          .hasLineCount(1);
     }
   }
 

@@ -2,13 +2,14 @@ package dev.semel.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,6 +24,7 @@ class TailTest extends BrokerFixture {
       producer.commitTransaction();
       send(producer, "mixed", "aborted");
       producer.abortTransaction();
+      awaitMarkers("mixed");
       String line =
           """
           {"topic":"mixed","partition":0,"offset":0,"timestamp":1700000000000,"key":"k",\
@@ -69,6 +71,7 @@ class TailTest extends BrokerFixture {
     try (Producer<String, String> producer = newTopic("piped")) {
       send(producer, "piped", "x");
       producer.commitTransaction();
+      awaitMarkers("piped");
     }
     ByteArrayOutputStream err = new ByteArrayOutputStream();
 
@@ -76,6 +79,14 @@ class TailTest extends BrokerFixture {
     assertThat(err.size()).isZero();
     assertThat(Main.run(failing("No space left"), err, withBroker("tail", "piped"))).isOne();
     assertThat(err.toString(UTF_8)).contains("No space left");
+  }
+
+  /** A transaction's end returns before readers can see it. */
+  private static void awaitMarkers(String id) {
+    await()
+        .until(
+            () -> admin.describeTransactions(List.of(id)).description(id).get().state(),
+            Set.of(TransactionState.COMPLETE_COMMIT, TransactionState.COMPLETE_ABORT)::contains);
   }
 
   private static OutputStream failing(String message) {

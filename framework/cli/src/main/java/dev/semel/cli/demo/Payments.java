@@ -1,6 +1,5 @@
 package dev.semel.cli.demo;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -82,6 +81,6 @@ final class Payments implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    producer.close(Duration.ofSeconds(10));
+    producer.close(Demo.PATIENCE);
   }
 }

@@ -17,6 +17,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -127,6 +128,17 @@ final class Cluster implements AutoCloseable {
       if (!heldBack || System.nanoTime() - deadlineNanos > 0) {
         return new Ends(committed, heldBack);
       }
+      pause();
+    }
+  }
+
+  /** Waits until the markers of a transaction that has committed are written. */
+  void awaitMarkers(String transactionalId) {
+    long deadlineNanos = System.nanoTime() + settings.connectTimeout().toNanos();
+    while (System.nanoTime() - deadlineNanos < 0
+        && await(admin.describeTransactions(List.of(transactionalId)).description(transactionalId))
+                .state()
+            == TransactionState.PREPARE_COMMIT) {
       pause();
     }
   }

@@ -84,8 +84,9 @@ public final class Loader {
         checkPartitions(existing);
       }
       int batchBytes = checkAgainstTopic(survey, cluster.config());
-      long rows = write(file, producerConfig(path, survey, batchBytes));
-      awaitVisible(cluster, existing);
+      String transactionalId = transactionalId(path);
+      long rows = write(file, producerConfig(transactionalId, survey, batchBytes));
+      awaitVisible(cluster, transactionalId, existing);
       return rows;
     } catch (KafkaException | SemelException e) {
       throw explained(e);
@@ -123,9 +124,10 @@ public final class Loader {
     return Math.min(BATCH_BYTES, limitBytes / 2);
   }
 
-  private Map<String, Object> producerConfig(Path path, Survey survey, int batchBytes) {
+  private Map<String, Object> producerConfig(
+      String transactionalId, Survey survey, int batchBytes) {
     Map<String, Object> config = settings.givenFor(Client.PRODUCER);
-    config.put("transactional.id", transactionalId(path));
+    config.put("transactional.id", transactionalId);
     // The timeout must outlast the load, but it is also how long a killed load blocks readers.
     Duration timeout = MIN_TIMEOUT.plusSeconds(survey.totalBytes() / SLOW_BYTES_PER_SECOND);
     config.putIfAbsent(
@@ -165,8 +167,9 @@ public final class Loader {
     return progress.rows();
   }
 
-  private void awaitVisible(Cluster cluster, List<TopicPartition> written) {
+  private void awaitVisible(Cluster cluster, String transactionalId, List<TopicPartition> written) {
     try {
+      cluster.awaitMarkers(transactionalId);
       if (cluster.settledEnds(written, Duration.ofSeconds(2)).heldBack()) {
         notes.accept("The rows are committed, but readers wait for another open transaction.");
       }

@@ -145,6 +145,7 @@ class KafkaContractTest {
     given.put("bootstrap.servers", broker.bootstrapServers());
     given.put("group.protocol", protocol);
     given.put("linger.ms", 0);
+    given.put("connect.timeout.ms", 60_000);
     given.put("transaction.timeout.ms", (int) transactionTimeout.toMillis());
     if (protocol.equals("classic")) {
       given.put("heartbeat.interval.ms", 50);
@@ -226,7 +227,9 @@ class KafkaContractTest {
   @Test
   void aTransactionThatTimesOutIsAbortedAndCostsItsProducer() {
     Member member = soleMember();
-    Writer writer = opened(clients(Duration.ofSeconds(1)), "a");
+    // The timeout also bounds the opening, so the coordinator must be there already.
+    writer("b");
+    Writer writer = opened(clients(Duration.ofSeconds(3)), "a");
     begin(writer, member, input, 1);
 
     assertThat(stableOffset(input)).isEmpty();
@@ -351,7 +354,7 @@ class KafkaContractTest {
   /** Polls every member, which is also what passes real time. */
   private void until(BooleanSupplier condition) {
     for (int round = 0; !condition.getAsBoolean(); round++) {
-      assertThat(round).as("rounds of waiting").isLessThan(3_000);
+      assertThat(round).as("rounds of waiting").isLessThan(12_000);
       polling.forEach(member -> member.reader.poll(STEP));
       world.run(STEP);
     }
