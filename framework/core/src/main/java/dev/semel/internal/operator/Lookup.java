@@ -1,10 +1,15 @@
 package dev.semel.internal.operator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.key.KeyCodec;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.state.Immutability;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +20,8 @@ public final class Lookup implements Operator {
   private record Encoded(Header[] headers, byte[] value) {}
 
   private final TopicSpec table;
+  private final KeyCodec keys;
+  private final String subject;
   private final Map<ByteBuffer, Object> rows;
   private final Function<@Nullable Object, @Nullable Object> keyOf;
   private final Joiner joiner;
@@ -26,6 +33,8 @@ public final class Lookup implements Operator {
       Joiner joiner,
       Wiring wiring) {
     this.table = table;
+    this.keys = new KeyCodec(table.name(), table.keys());
+    this.subject = "the key for the table " + table.name();
     this.rows = wiring.shop().surroundings.table(table.name());
     this.keyOf = keyOf;
     this.joiner = joiner;
@@ -43,7 +52,7 @@ public final class Lookup implements Operator {
   @Override
   public void accept(Item item, @Nullable Object value) {
     wiring.enter();
-    byte[] key = table.encodeKey(new RecordHeaders(), keyOf.apply(value));
+    byte[] key = identityOf(keyOf.apply(value));
     Object row = key == null ? null : rows.get(ByteBuffer.wrap(key));
     if (row instanceof Encoded encoded) {
       // A serde may keep the array that it is given.
@@ -52,5 +61,19 @@ public final class Lookup implements Operator {
     if (row != null || joiner.keepsUnmatched()) {
       wiring.next().accept(item, joiner.function().apply(value, row));
     }
+  }
+
+  /** Returns null for a key that no row can have. */
+  private byte @Nullable [] identityOf(@Nullable Object key) {
+    if (table.utf8Keys()) {
+      return key instanceof String text && Texts.wellFormed(text) ? text.getBytes(UTF_8) : null;
+    }
+    Headers headers = new RecordHeaders();
+    byte[] bytes = table.encodeKey(headers, key);
+    if (key == null || bytes == null || keys.plain()) {
+      return bytes;
+    }
+    keys.checkReadsBack(subject, key, headers, bytes);
+    return keys.identityOf(headers.toArray(), bytes);
   }
 }

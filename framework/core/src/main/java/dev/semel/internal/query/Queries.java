@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
+import dev.semel.internal.key.EntryKeys;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
@@ -220,9 +221,8 @@ public final class Queries {
   private Object decodeSubkey(byte[] subkey) {
     Serde<?> entryKeys = state.entryKeys();
     return entryKeys != null
-        ? entryKeys
-            .deserializer()
-            .deserialize(environment.codecs().topic(state.name() + "-keys"), subkey)
+        ? new EntryKeys(state.name(), environment.codecs().topic(state.name() + "-keys"), entryKeys)
+            .decode(subkey)
         : Instant.ofEpochMilli(ByteBuffer.wrap(subkey).getLong());
   }
 

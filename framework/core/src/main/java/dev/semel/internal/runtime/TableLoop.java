@@ -33,6 +33,7 @@ final class TableLoop extends Loop {
   private final ChangelogReader reader;
   private final Map<String, TopicSpec> specs = new HashMap<>();
   private final Map<String, Map<ByteBuffer, Integer>> weights = new HashMap<>();
+  private final Map<String, TableRows> rowsByTable = new HashMap<>();
   private final List<TopicPartition> partitions;
   private final Map<TopicPartition, Long> positions = new HashMap<>();
 
@@ -86,6 +87,7 @@ final class TableLoop extends Loop {
         .anyMatch(end -> positions.getOrDefault(end.getKey(), 0L) < end.getValue())) {
       reader.poll(POLL).forEach(this::apply);
     } else {
+      rowsByTable.values().forEach(TableRows::lapEnded);
       ends = null;
       nextLapNanos = environment.scheduler().nanos() + REFRESH_NANOS;
       tables.cover(ticket);
@@ -119,7 +121,13 @@ final class TableLoop extends Loop {
     if (keyBytes == null) {
       throw new Rejection("it has no key");
     }
-    ByteBuffer key = ByteBuffer.wrap(keyBytes);
+    ByteBuffer key =
+        rowsByTable
+            .computeIfAbsent(table.name(), unused -> new TableRows(table))
+            .rowOf(batch, index, keyBytes);
+    if (key == null) {
+      return;
+    }
     byte[] encoded = batch.value(index);
     Object row = Lookup.rowOf(table, batch.headers(index), encoded);
     int weight =

@@ -86,7 +86,7 @@ public final class Combiner implements Operator {
     Object key = item.key();
     // A key that cannot change stands for its bytes, which saves encoding it for each record.
     Object identity =
-        key != null && Immutability.holdsFor(key.getClass())
+        key != null && standsForItsBytes(key)
             ? key
             : ByteBuffer.wrap(sender.keyOf(item, new RecordHeaders()).clone());
     Group group = new Group(identity, frameOf(item.eventTime()));
@@ -99,6 +99,13 @@ public final class Combiner implements Operator {
     partial.accumulator = fold.add(partial.accumulator, value);
     partial.earliest = Math.min(partial.earliest, item.eventTime());
     partial.latest = Math.max(partial.latest, item.eventTime());
+  }
+
+  /** Different bytes that are no UTF-8 read as one string, with replacement characters. */
+  private static boolean standsForItsBytes(Object key) {
+    return key instanceof String text
+        ? text.indexOf(0xFFFD) < 0
+        : Immutability.holdsFor(key.getClass());
   }
 
   /** The records of one stretch of time as long as the gap are sure to be in one session. */

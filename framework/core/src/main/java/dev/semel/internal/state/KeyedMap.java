@@ -1,35 +1,29 @@
 package dev.semel.internal.state;
 
-import dev.semel.internal.model.Rejection;
+import dev.semel.internal.key.EntryKeys;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
-import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
-/** One map per key: a cell for each entry, whose subkey is the entry's serialized key. */
+/** One map per key: a cell for each entry, whose subkey is made by {@link EntryKeys}. */
 public final class KeyedMap {
 
   private final int id;
   private final StateCache cache;
   private final KeyScope scope;
   private final ValueCodec codec;
-  private final Serde<Object> entryKeys;
-  private final String state;
-  private final String topic;
+  private final EntryKeys entryKeys;
 
-  @SuppressWarnings("unchecked") // The public handle lets in only the serde's own type.
   KeyedMap(
       int id, StateCache cache, KeyScope scope, ValueCodec codec, StateSpec spec, String topic) {
     this.id = id;
     this.cache = cache;
     this.scope = scope;
     this.codec = codec;
-    this.entryKeys = (Serde<Object>) Objects.requireNonNull(spec.entryKeys());
-    this.state = spec.name();
-    this.topic = topic;
+    this.entryKeys = new EntryKeys(spec.name(), topic, Objects.requireNonNull(spec.entryKeys()));
   }
 
   public @Nullable Object get(Object key) {
@@ -70,7 +64,8 @@ public final class KeyedMap {
             throw new IllegalStateException("A map's iterator was kept beyond its record.");
           }
           if (scan.advance()) {
-            upcoming = Map.entry(decodeKey(scan.key(), prefixLength), scan.value());
+            upcoming =
+                Map.entry(entryKeys.decode(subkeyOf(scan.key(), prefixLength)), scan.value());
           }
         }
         return upcoming != null;
@@ -89,12 +84,24 @@ public final class KeyedMap {
   }
 
   private Cell cell(Object key) {
-    byte[] subkey;
-    try {
-      subkey = Objects.requireNonNull(entryKeys.serializer().serialize(topic, key));
-    } catch (RuntimeException e) {
-      throw new Rejection("a key of the map state '" + state + "' cannot be encoded", e);
+    EntryKeys.Address address = entryKeys.addressOf(key);
+    EntryKeys.Frame frame = address.frame();
+    if (frame == null) {
+      return cellAt(Objects.requireNonNull(address.bare()));
     }
+    int prefixLength = cache.key().of(id, scope.key()).toArray().length;
+    byte[] from = cache.key().of(id, scope.key()).append(frame.prefix()).toArray();
+    for (RangeScan scan = new RangeScan(cache, codec, from, StoredKey.endOf(from));
+        scan.advance(); ) {
+      if (entryKeys.isOf(subkeyOf(scan.key(), prefixLength), key)) {
+        return scan.cell();
+      }
+    }
+    Cell bare = address.bare() == null ? null : cellAt(address.bare());
+    return bare != null && bare.exists() ? bare : cellAt(frame.subkey());
+  }
+
+  private Cell cellAt(byte[] subkey) {
     return cache.load(cache.key().of(id, scope.key()).append(subkey), codec);
   }
 
@@ -103,13 +110,7 @@ public final class KeyedMap {
     return new RangeScan(cache, codec, prefix, StoredKey.endOf(prefix));
   }
 
-  private Object decodeKey(byte[] storedKey, int prefixLength) {
-    byte[] subkey = Arrays.copyOfRange(storedKey, prefixLength, storedKey.length);
-    try {
-      return Objects.requireNonNull(entryKeys.deserializer().deserialize(topic, subkey));
-    } catch (RuntimeException e) {
-      throw new Rejection("a key of the map state '" + state + "' cannot be decoded", e)
-          .within(Rejection.Scope.NO_POLICY);
-    }
+  private static byte[] subkeyOf(byte[] storedKey, int prefixLength) {
+    return Arrays.copyOfRange(storedKey, prefixLength, storedKey.length);
   }
 }

@@ -1,7 +1,6 @@
 package dev.semel.internal.time;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
@@ -69,7 +68,7 @@ public final class Deduplication implements Operator {
       wiring.refuse(item);
       return;
     }
-    byte[] subkey = id.getBytes(UTF_8);
+    byte[] subkey = Texts.losslessBytes(id);
     byte[] times = Objects.requireNonNullElse(passed.at(key, subkey).bytes(), Times.NO_NOTE);
     for (ByteBuffer earlier = ByteBuffer.wrap(times); earlier.hasRemaining(); ) {
       if (Math.abs(earlier.getLong() - time) < period) {
