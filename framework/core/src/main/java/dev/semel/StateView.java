@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * The committed data of one state, for any key, whichever instance has it. See {@link
  * Running#state}. Any thread may use it, provided that the state's serdes are thread-safe.
  *
- * <p>An answer may be a commit behind, and one with several entries may mix two commits. For a key
- * of another instance, that one is asked if it has {@code http.listen} set. Otherwise the changelog
- * is read, which suits only small state. Each method throws a {@link StateUnavailableException}
- * while a task that it needs is restoring or moving.
+ * <p>An answer may be a commit behind. All that it has of one partition, and so of one key, is as
+ * of one commit. For a key of another instance, that one is asked if it has {@code http.listen}
+ * set. Otherwise the changelog is read, which suits only small state. Each method throws a {@link
+ * StateUnavailableException} while a task that it needs is restoring or moving.
  */
 public final class StateView<K, V> {
   private final Queries queries;

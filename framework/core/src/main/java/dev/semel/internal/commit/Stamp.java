@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
  * writer=W run=R epoch=N changelog=ID:OFFSET}, and then for a task with time {@code
  * time=WATERMARK,idle,closed,due} with only the words that apply, and {@code claim=WATERMARK,fast}
- * likewise; then {@code unfinished=OFFSET} if it is set, and {@code redriven=OFFSET} and {@code
- * dead=THOUSANDTHS} unless they are zero. A reader ignores further fields, so they can be added
- * within a format.
+ * likewise; then {@code unfinished=OFFSET} if it is set, and {@code redriven=OFFSET}, {@code
+ * dead=THOUSANDTHS} and {@code state=ID} unless they are zero. A reader ignores further fields, so
+ * they can be added within a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *     later stage needs to know; else {@link #NONE_UNFINISHED}
  * @param redriven the next offset of the redrive topic for the task
  * @param deadThousandths how far the task's dead letters are beyond their share
+ * @param newestState the highest id among the states of the writer's pipeline, or 0
  */
 public record Stamp(
     String writer,
@@ -36,7 +37,8 @@ public record Stamp(
     TimeStatus time,
     long unfinished,
     long redriven,
-    long deadThousandths) {
+    long deadThousandths,
+    int newestState) {
   public static final long NONE_UNFINISHED = Long.MAX_VALUE;
 
   private static final int FORMAT = 1;
@@ -52,10 +54,12 @@ public record Stamp(
   private static final Pattern UNFINISHED = Pattern.compile(" unfinished=(\\d{1,18})");
   private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
   private static final Pattern DEAD = Pattern.compile(" dead=(-?\\d{1,18})");
+  private static final Pattern STATE = Pattern.compile(" state=(\\d{1,5})");
 
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {
-    return new Stamp(writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, NONE_UNFINISHED, 0, 0);
+    return new Stamp(
+        writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, NONE_UNFINISHED, 0, 0, 0);
   }
 
   public String encode() {
@@ -74,7 +78,8 @@ public record Stamp(
         + encodeTime()
         + (unfinished == NONE_UNFINISHED ? "" : " unfinished=" + unfinished)
         + (redriven == 0 ? "" : " redriven=" + redriven)
-        + (deadThousandths == 0 ? "" : " dead=" + deadThousandths);
+        + (deadThousandths == 0 ? "" : " dead=" + deadThousandths)
+        + (newestState == 0 ? "" : " state=" + newestState);
   }
 
   private String encodeTime() {
@@ -99,12 +104,22 @@ public record Stamp(
         status,
         unfinished,
         redriven,
-        deadThousandths);
+        deadThousandths,
+        newestState);
   }
 
   public Stamp withUnfinished(long offset) {
     return new Stamp(
-        writer, run, epoch, changelogId, changelogReach, time, offset, redriven, deadThousandths);
+        writer,
+        run,
+        epoch,
+        changelogId,
+        changelogReach,
+        time,
+        offset,
+        redriven,
+        deadThousandths,
+        newestState);
   }
 
   public Stamp withDeadLetters(long nextRedrive, long thousandths) {
@@ -117,7 +132,22 @@ public record Stamp(
         time,
         unfinished,
         nextRedrive,
-        thousandths);
+        thousandths,
+        newestState);
+  }
+
+  public Stamp withNewestState(int id) {
+    return new Stamp(
+        writer,
+        run,
+        epoch,
+        changelogId,
+        changelogReach,
+        time,
+        unfinished,
+        redriven,
+        deadThousandths,
+        id);
   }
 
   private static long decodeNumber(Pattern field, @Nullable String rest, long otherwise) {
@@ -165,7 +195,16 @@ public record Stamp(
 
   public Stamp reaching(Uuid changelog, long offset) {
     return new Stamp(
-        writer, run, epoch, changelog, offset, time, unfinished, redriven, deadThousandths);
+        writer,
+        run,
+        epoch,
+        changelog,
+        offset,
+        time,
+        unfinished,
+        redriven,
+        deadThousandths,
+        newestState);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -186,7 +225,8 @@ public record Stamp(
             decodeTime(fields.group(6)),
             decodeNumber(UNFINISHED, fields.group(6), NONE_UNFINISHED),
             decodeNumber(REDRIVEN, fields.group(6), 0),
-            decodeNumber(DEAD, fields.group(6), 0))
+            decodeNumber(DEAD, fields.group(6), 0),
+            (int) decodeNumber(STATE, fields.group(6), 0))
         : null;
   }
 }

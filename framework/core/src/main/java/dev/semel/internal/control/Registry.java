@@ -82,6 +82,11 @@ public final class Registry {
     return control.flag(INSTANCE + instance).map(value -> value.path("http").asText());
   }
 
+  /** Returns whether a state of this id is stored, as of the last refresh. */
+  public boolean hasState(int id) {
+    return new StateBook(control).live.values().stream().anyMatch(state -> state.id() == id);
+  }
+
   /** Returns whether a replay has begun and not ended. */
   public boolean replayUnderWay() {
     return new Replays(control).unfinished().isPresent();

@@ -37,6 +37,7 @@ final class ProcessLoop extends Loop {
   private final CutPolicy policy;
   private final long cacheBudgetBytes;
   private final boolean mayHoldBack;
+  private final int newestState;
   private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
   private final Inbox inbox;
   private final Switchboard switchboard;
@@ -63,6 +64,7 @@ final class ProcessLoop extends Loop {
     this.worker = worker;
     this.environment = environment;
     this.pulse = pulse;
+    this.newestState = environment.deployment().stateIds().values().stream().reduce(0, Math::max);
     this.tables = environment.tables();
     tables.onCovered(() -> post(() -> {}));
     this.policy =
@@ -362,7 +364,9 @@ final class ProcessLoop extends Loop {
   /** Seals what every task has done, if anything, and hands it to the commit thread. */
   private void cut() {
     long epoch = lastEpoch + 1;
-    Stamp stamp = Stamp.of(worker.identity().transactionalId(), worker.run(), epoch);
+    Stamp stamp =
+        Stamp.of(worker.identity().transactionalId(), worker.run(), epoch)
+            .withNewestState(newestState);
     List<Part> parts = new ArrayList<>();
     for (Task task : tasks.values()) {
       while (task.hasWork()) {

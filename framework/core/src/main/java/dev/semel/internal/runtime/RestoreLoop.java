@@ -1,5 +1,6 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
@@ -61,11 +62,18 @@ final class RestoreLoop extends Loop {
     /** The store turned out to hold state, so the task must have offsets after all. */
     boolean stateWithoutOffsets;
 
+    /** A later version of the pipeline has run the task, so it never starts in this tenure. */
+    boolean superseded;
+
     boolean waitReported;
 
     Entry(Tenure tenure, long begunNanos) {
       this.tenure = tenure;
       this.begunNanos = begunNanos;
+    }
+
+    boolean unlocated() {
+      return start == null && !superseded;
     }
   }
 
@@ -115,7 +123,7 @@ final class RestoreLoop extends Loop {
 
   @Override
   long work() {
-    boolean waiting = entries.values().stream().anyMatch(entry -> entry.start == null);
+    boolean waiting = entries.values().stream().anyMatch(Entry::unlocated);
     try {
       if (waiting && environment.scheduler().nanos() - nextTryNanos >= 0) {
         try {
@@ -151,7 +159,7 @@ final class RestoreLoop extends Loop {
     List<Entry> ready = new ArrayList<>();
     for (Entry entry : entries.values()) {
       TaskId task = entry.tenure.task();
-      if (seen.add(task) && entry.start == null) {
+      if (seen.add(task) && entry.unlocated()) {
         boolean stateful = plan.stage(task.stage()).stateful();
         if (stateful && entry.store == null) {
           entry.store = environment.shelf().take(task);
@@ -197,9 +205,14 @@ final class RestoreLoop extends Loop {
     List<TaskStart> starts = new ArrayList<>();
     for (Entry entry : settled) {
       List<TopicPartition> inputs = plan.inputsOf(entry.tenure.task());
-      starts.add(
+      TaskStart start =
           new TaskStart(
-              entry.tenure, only(inputs, positions), only(inputs, committed), 0, entry.store));
+              entry.tenure, only(inputs, positions), only(inputs, committed), 0, entry.store);
+      if (ranWithMoreState(start)) {
+        leaveToLaterVersion(entry);
+      } else {
+        starts.add(start);
+      }
     }
     starts = RedriveCursor.withReceipts(starts, environment);
     long askedMillis = environment.scheduler().millis();
@@ -228,6 +241,24 @@ final class RestoreLoop extends Loop {
       }
       advance(entry, null);
     }
+  }
+
+  /** In a rolling restart, a state that this version lacks would miss the records that it took. */
+  private boolean ranWithMoreState(TaskStart start) {
+    int newest = (int) start.greatest(Stamp::newestState);
+    return newest > 0
+        && !environment.deployment().stateIds().containsValue(newest)
+        && environment.deployment().registry().hasState(newest);
+  }
+
+  /** The instance stays ready, or whoever rolls the others would wait for it. */
+  private void leaveToLaterVersion(Entry entry) {
+    entry.superseded = true;
+    environment.vitals().forget(entry.tenure);
+    LOG.warn(
+        "{} leaves the task {} to a later version of the pipeline, which has run it with a state that this one lacks. It waits until this instance is replaced.",
+        worker,
+        entry.tenure.task());
   }
 
   private void reportLongWait(Entry entry) {

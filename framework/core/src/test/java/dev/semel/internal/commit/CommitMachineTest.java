@@ -235,6 +235,7 @@ class CommitMachineTest {
                     TimeStatus.NONE,
                     Stamp.NONE_UNFINISHED,
                     0,
+                    0,
                     0)
                 .encode())
         .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12");
@@ -243,10 +244,22 @@ class CommitMachineTest {
                 "semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12 later=x"))
         .isEqualTo(
             new Stamp(
-                "job-a", "r", 7, Uuid.ONE_UUID, 12, TimeStatus.NONE, Stamp.NONE_UNFINISHED, 0, 0));
+                "job-a",
+                "r",
+                7,
+                Uuid.ONE_UUID,
+                12,
+                TimeStatus.NONE,
+                Stamp.NONE_UNFINISHED,
+                0,
+                0,
+                0));
     Stamp withDeadLetters = Stamp.of("w", "r", 1).withDeadLetters(3, 1_500);
     assertThat(withDeadLetters.encode()).endsWith(":0 redriven=3 dead=1500");
     assertThat(Stamp.decode(withDeadLetters.encode())).isEqualTo(withDeadLetters);
+    Stamp withState = withDeadLetters.withNewestState(4);
+    assertThat(withState.encode()).endsWith(" dead=1500 state=4");
+    assertThat(Stamp.decode(withState.encode())).isEqualTo(withState);
     assertThat(Stamp.decode("")).isNull();
     assertThatThrownBy(() -> Stamp.decode("semel/2 anything")).hasMessageContaining("newer Semel");
   }

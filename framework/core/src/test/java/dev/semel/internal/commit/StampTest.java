@@ -26,7 +26,8 @@ class StampTest {
                 new TimeStatus(500, true, true, true, null),
                 Stamp.NONE_UNFINISHED,
                 6,
-                7000));
+                7000,
+                0));
     assertThat(
             Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")
                 .time())
