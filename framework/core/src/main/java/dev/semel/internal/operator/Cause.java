@@ -7,8 +7,14 @@ import org.jspecify.annotations.Nullable;
  * being behind.
  */
 public final class Cause {
+  private final int lane;
   private long position = Segment.NO_HOLD;
   private @Nullable Straggler straggler;
+
+  /** {@code lane} is the task's partition, as it is for the records that the task reads. */
+  Cause(int lane) {
+    this.lane = lane;
+  }
 
   public void set(long newPosition, @Nullable Straggler newStraggler) {
     position = newPosition;
@@ -16,7 +22,7 @@ public final class Cause {
   }
 
   Item mark(Item item) {
-    return item.placed(position, straggler);
+    return item.inLane(lane).placed(position, straggler);
   }
 
   /** Runs a step for an item, and then returns to what an earlier step was at. */

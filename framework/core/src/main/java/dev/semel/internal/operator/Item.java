@@ -78,6 +78,11 @@ public final class Item {
     return item;
   }
 
+  Item inLane(int newLane) {
+    lane = newLane;
+    return this;
+  }
+
   /** Completes an item that has just been made. */
   public Item placed(long newPosition, @Nullable Straggler newStraggler) {
     position = newPosition;

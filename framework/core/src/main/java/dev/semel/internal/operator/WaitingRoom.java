@@ -255,16 +255,36 @@ public final class WaitingRoom {
         && lane.getLast().hold > waiter.hold) {
       insert(lane, waiter);
     } else {
-      for (Iterator<Waiter> ahead = lane.descendingIterator(); ahead.hasNext(); ) {
-        Waiter other = ahead.next();
-        if (other.urgency <= waiter.hold) {
-          break;
-        }
-        turns.hurry(other, waiter.hold);
-      }
-      lane.addLast(waiter);
+      append(lane, waiter);
     }
     count(waiter, 1);
+  }
+
+  /**
+   * A record goes ahead of what other inputs have brought at later positions. It has no order with
+   * those, and to hurry them would take them past their timers.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private void append(Deque<Waiter> lane, Waiter waiter) {
+    Deque<Waiter> later = new ArrayDeque<>(0);
+    while (!lane.isEmpty()
+        && lane.getLast().segment != waiter.segment
+        && lane.getLast().urgency > waiter.hold) {
+      later.addFirst(lane.removeLast());
+    }
+    // A timer on the wall clock has no position, and stays before the records that came after it.
+    while (!later.isEmpty() && later.getFirst().hold == Segment.NO_HOLD) {
+      lane.addLast(later.removeFirst());
+    }
+    for (Iterator<Waiter> ahead = lane.descendingIterator(); ahead.hasNext(); ) {
+      Waiter other = ahead.next();
+      if (other.urgency <= waiter.hold) {
+        break;
+      }
+      turns.hurry(other, waiter.hold);
+    }
+    lane.addLast(waiter);
+    lane.addAll(later);
   }
 
   /** A firing goes ahead of the records that were read early, and come after it. */

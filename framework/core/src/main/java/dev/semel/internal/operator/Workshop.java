@@ -24,7 +24,7 @@ public final class Workshop {
   public final TaskClock clock;
   public final Alarms alarms;
   public final LateRecords late;
-  public final Cause cause = new Cause();
+  public final Cause cause;
   final Cursor cursor;
   final Holding holding;
   final @Nullable TaskState state;
@@ -51,6 +51,7 @@ public final class Workshop {
       Destination destination,
       String lateTopic) {
     this.task = task;
+    this.cause = new Cause(task.partition());
     this.surroundings = surroundings;
     this.switchboard = switchboard;
     this.clock = clock;
