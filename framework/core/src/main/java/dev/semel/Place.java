@@ -41,7 +41,7 @@ record Place(
 
   Place shuffle(TopicSpec given, int partitions) {
     String name = Names.check("shuffle", given.name());
-    TopicSpec topic = given.named(graph.shuffleTopic(name));
+    TopicSpec topic = given.asShuffle(graph.shuffleTopic(name));
     int step = graph.shuffle(exits, new ShuffleSpec(name, topic, partitions, timed));
     return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed, false);
   }

@@ -1,5 +1,7 @@
 package dev.semel;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Names;
 import java.util.Objects;
@@ -14,11 +16,17 @@ public final class Topic<K, V extends @Nullable Object> {
   private final TopicSpec spec;
 
   private Topic(String name, Serde<K> keys, Serde<V> values, boolean utf8Keys) {
-    this.spec = new TopicSpec(Names.checkTopic(name), keys, values, utf8Keys);
+    this.spec = new TopicSpec(Names.checkTopic(name), JsonSerde.forKeys(keys), values, utf8Keys);
   }
 
   /** Returns a topic with UTF-8 string keys and {@linkplain Json JSON} values. */
   public static <V extends @Nullable Object> Topic<String, V> json(String name, Class<V> type) {
+    return new Topic<>(name, UTF8, Json.serde(type), true);
+  }
+
+  /** As {@link #json(String, Class)}, for a generic type such as {@code List<Order>}. */
+  public static <V extends @Nullable Object> Topic<String, V> json(
+      String name, TypeReference<V> type) {
     return new Topic<>(name, UTF8, Json.serde(type), true);
   }
 

@@ -1,6 +1,8 @@
 package dev.semel.state;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Json;
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.state.StateAccess;
 import dev.semel.internal.state.StateSpec;
@@ -61,8 +63,17 @@ public final class State<H> {
         (task, spec) -> new ValueState<>(task.value(spec)));
   }
 
-  /** Declares one value per key, stored as {@linkplain Json JSON}. */
+  /**
+   * Declares one value per key, stored as {@linkplain Json JSON}.
+   *
+   * @throws dev.semel.SemelException if the type or {@code initial} would not read back as it is
+   */
   public static <T> State<ValueState<T>> json(String name, Class<T> type, T initial) {
+    return value(name, Json.serde(type), initial);
+  }
+
+  /** As {@link #json(String, Class, Object)}, for a generic type such as {@code Set<Long>}. */
+  public static <T> State<ValueState<T>> json(String name, TypeReference<T> type, T initial) {
     return value(name, Json.serde(type), initial);
   }
 
@@ -70,7 +81,7 @@ public final class State<H> {
   public static <K, V> State<MapState<K, V>> map(String name, Serde<K> keys, Serde<V> values) {
     Objects.requireNonNull(keys, "keys");
     return new State<>(
-        new StateSpec(name, StateSpec.MAP, values, keys, null, 0),
+        new StateSpec(name, StateSpec.MAP, values, JsonSerde.forKeys(keys), null, 0),
         (task, spec) -> new MapState<>(task.map(spec)));
   }
 

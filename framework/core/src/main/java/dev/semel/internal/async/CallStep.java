@@ -3,6 +3,7 @@ package dev.semel.internal.async;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Item;
@@ -89,7 +90,7 @@ public final class CallStep extends Segment implements Operator {
         new TopicSpec(
             wiring.shop().surroundings.pipeline() + "-" + spec.name(),
             keys.keys(),
-            values,
+            JsonSerde.forStorage(values),
             keys.utf8Keys());
     this.caller = caller;
     this.line =

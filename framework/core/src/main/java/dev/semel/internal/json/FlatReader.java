@@ -11,6 +11,9 @@ final class FlatReader {
   /** Jackson limits the length of names and strings; below this, none of its limits can bite. */
   private static final int MAX_BYTES = 32 << 10;
 
+  /** A double holds every whole number of so many digits. */
+  private static final int EXACT_DIGITS = 15;
+
   private FlatReader() {}
 
   static @Nullable Object read(Scalar kind, byte[] json, int from, int toExclusive) {
@@ -116,7 +119,11 @@ final class FlatReader {
     if (number == null || number.equals("-0")) {
       return null;
     }
-    return kind == Scalar.DOUBLE ? (Object) Double.parseDouble(number) : new BigDecimal(number);
+    if (kind == Scalar.DECIMAL) {
+      return new BigDecimal(number);
+    }
+    boolean mayBeRoundedWhole = number.length() > EXACT_DIGITS && number.indexOf('.') < 0;
+    return mayBeRoundedWhole ? null : (Object) Double.parseDouble(number);
   }
 
   private static boolean skipValue(Scanner text) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonSerializable;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import java.lang.annotation.Annotation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -108,15 +109,16 @@ final class FlatRecord {
       names.add(component.getName());
     }
     try {
-      boolean plain = !names.isEmpty() && names.size() <= MAX_FIELDS && !annotated(type);
+      boolean plain =
+          !names.isEmpty() && names.size() <= MAX_FIELDS && annotationsOf(type).findAny().isEmpty();
       return plain && writtenAs(type, mapper).equals(names) ? new FlatRecord(type) : null;
     } catch (ReflectiveOperationException | RuntimeException e) {
       return null; // Jackson may have a way in, and otherwise says why not.
     }
   }
 
-  /** Any annotation counts, also on an interface: it may be a bundle of Jackson's. */
-  private static boolean annotated(Class<?> type) {
+  /** Returns all annotations on a type, its members and its interfaces. Any may be Jackson's. */
+  static Stream<Annotation> annotationsOf(Class<?> type) {
     List<AnnotatedElement> elements = new ArrayList<>(List.of(type));
     elements.addAll(List.of(type.getDeclaredFields()));
     Stream.<Executable[]>of(type.getDeclaredMethods(), type.getDeclaredConstructors())
@@ -126,8 +128,9 @@ final class FlatRecord {
               elements.add(executable);
               elements.addAll(List.of(executable.getParameters()));
             });
-    return elements.stream().anyMatch(element -> element.getDeclaredAnnotations().length > 0)
-        || Stream.of(type.getInterfaces()).anyMatch(FlatRecord::annotated);
+    return Stream.concat(
+        elements.stream().flatMap(element -> Stream.of(element.getDeclaredAnnotations())),
+        Stream.of(type.getInterfaces()).flatMap(FlatRecord::annotationsOf));
   }
 
   /** Returns the names of the members that Jackson would write; it also takes stray getters. */

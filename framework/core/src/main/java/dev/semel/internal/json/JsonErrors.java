@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.util.Map;
 
 /**
- * Says why JSON could not be read, without quoting it: Jackson's own messages hold values, which
- * may be private.
+ * Says why JSON could not be read or written, without quoting it: Jackson's own messages hold
+ * values, which may be private.
  */
 final class JsonErrors {
   private static final int MAX_PATH_CHARS = 200;
@@ -29,6 +29,9 @@ final class JsonErrors {
                 && failure.getCause() instanceof JsonProcessingException inner
             ? inner
             : failure;
+    if (cause instanceof Unreadable own) {
+      return subject + " " + own.getOriginalMessage();
+    }
     if (cause instanceof StreamConstraintsException limit) {
       return "the JSON exceeds a limit: "
           + limit.getOriginalMessage().replaceAll(", from `.*`", "");
@@ -45,7 +48,9 @@ final class JsonErrors {
           .formatted(name(refused.getType().getRawClass()), refused.getCause());
     }
     if (cause instanceof InvalidDefinitionException definition) {
-      return definition.getOriginalMessage();
+      return path.isEmpty()
+          ? definition.getOriginalMessage()
+          : subject + " has a type that cannot be read: " + definition.getOriginalMessage();
     }
     if (cause instanceof MismatchedInputException mismatch) {
       String original = mismatch.getOriginalMessage();
@@ -62,6 +67,15 @@ final class JsonErrors {
       return subject + " is not a valid " + name(wanted == null ? type : wanted);
     }
     return subject + " cannot be read as " + name(type);
+  }
+
+  static String describeWriting(JsonProcessingException failure, Class<?> type) {
+    String path = failure instanceof JsonMappingException mapping ? path(mapping) : "";
+    return "%s cannot be written as JSON%s: %s"
+        .formatted(
+            name(type),
+            path.isEmpty() ? "" : ", at the field '" + path + "'",
+            failure.getOriginalMessage());
   }
 
   private static String name(Class<?> type) {

@@ -2,13 +2,16 @@ package dev.semel.internal.json;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Describes the JSON of a type by the kind of value at each path, which is empty for the whole. A
  * kind ends in {@code !} if the field cannot be missing. Class names play no part, so they may
- * change.
+ * change, but for the members of a sealed type, which stand as {@code <Name>}.
  */
 final class JsonShape {
   private static final int MAX_PATHS = 500;
@@ -25,12 +28,36 @@ final class JsonShape {
   private final Map<String, String> kinds = new TreeMap<>();
   private final Set<JavaType> enclosing = new HashSet<>();
 
-  private JsonShape() {}
+  private final Mapping mapping;
 
-  static Map<String, String> of(Class<?> type) {
-    JsonShape shape = new JsonShape();
-    shape.add("", StrictMapper.INSTANCE.constructType(type));
+  /** Private fields and members of sealed types. They come last, and crowd out no other path. */
+  private final Queue<Runnable> additions = new ArrayDeque<>();
+
+  private JsonShape(Mapping mapping) {
+    this.mapping = mapping;
+  }
+
+  /** Without {@code additions} it has only what Jackson itself would write. */
+  static Map<String, String> of(JavaType type, Mapping mapping, boolean additions) {
+    JsonShape shape = new JsonShape(mapping);
+    shape.add("", type);
+    while (additions && !shape.additions.isEmpty()) {
+      shape.additions.remove().run();
+    }
     return shape.kinds;
+  }
+
+  private void addLater(String path, JavaType type) {
+    Set<JavaType> around = Set.copyOf(enclosing);
+    additions.add(
+        () -> {
+          enclosing.addAll(around);
+          if (!kinds.containsKey(path)) {
+            add(path, type);
+            kinds.computeIfPresent(path, (same, kind) -> kind.replace("!", ""));
+          }
+          enclosing.clear();
+        });
   }
 
   private void add(String path, JavaType type) {
@@ -50,10 +77,19 @@ final class JsonShape {
     } else {
       kinds.put(path, "object");
       for (BeanPropertyDefinition property :
-          StrictMapper.INSTANCE.getDeserializationConfig().introspect(type).findProperties()) {
+          mapping.mapper.getDeserializationConfig().introspect(type).findProperties()) {
         if (property.couldDeserialize()) {
           add(path + "." + property.getName(), property.getPrimaryType());
         }
+      }
+      for (Map.Entry<String, AnnotatedField> field : mapping.fieldsOf(type).unseen()) {
+        addLater(path + "." + field.getKey(), field.getValue().getType());
+      }
+      if (type.getRawClass().isSealed() && mapping.namesSubtypesOf(type)) {
+        Subtypes.membersOf(type.getRawClass())
+            .forEach(
+                (name, member) ->
+                    addLater(path + "<" + name + ">", mapping.memberOf(type, member)));
       }
       enclosing.remove(type);
     }

@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.state.Format;
 import java.nio.ByteBuffer;
@@ -39,7 +40,7 @@ final class ListSerde
    *     own, so that a registry does not take two schemas for versions of one
    */
   ListSerde(IntFunction<Serde<?>> serdes, Supplier<Collection<Object>> empty, boolean mixed) {
-    this.serdes = serdes;
+    this.serdes = place -> JsonSerde.forStorage(serdes.apply(place));
     this.empty = empty;
     this.mixed = mixed;
   }

@@ -21,8 +21,10 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
     return headers.length == 0 ? new RecordHeaders() : new RecordHeaders(headers);
   }
 
-  public TopicSpec named(String other) {
-    return new TopicSpec(other, keys, values, utf8Keys);
+  /** Returns a shuffle's topic with these serdes. Throws if its values could not be read again. */
+  public TopicSpec asShuffle(String topic) {
+    JsonSerde.checkStorable("The shuffle '" + name + "'", values, null);
+    return new TopicSpec(topic, keys, JsonSerde.forStorage(values), utf8Keys);
   }
 
   public @Nullable Object decodeKey(Header[] headers, byte @Nullable [] bytes) {

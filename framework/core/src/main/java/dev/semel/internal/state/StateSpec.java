@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.json.JsonSerde;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -58,9 +59,21 @@ public record StateSpec(
         expiryMillis,
         entryKeys == null ? List.of(values) : List.of(values, entryKeys),
         AS_IT_IS);
+    checkStorable(values, initial);
+  }
+
+  private void checkStorable(Serde<?> serde, @Nullable Object sample) {
+    if (serde instanceof Format.Composite composite) {
+      composite.parts().forEach(part -> checkStorable(part, null));
+    } else {
+      JsonSerde.checkStorable("The state '" + name + "'", serde, sample);
+    }
   }
 
   public StateSpec holding(Serde<?>... serdes) {
+    for (Serde<?> serde : serdes) {
+      checkStorable(serde, null);
+    }
     return new StateSpec(
         name, kind, values, entryKeys, initial, expiryMillis, List.of(serdes), result);
   }

@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
@@ -59,8 +60,8 @@ public final class ValueCodec {
     this.migrations = migrations;
     this.subject = "a value of the state '" + state + "'";
     this.topic = topic;
-    this.serializer = (Serializer<Object>) serde.serializer();
-    this.deserializer = serde.deserializer();
+    this.serializer = (Serializer<Object>) JsonSerde.forStorage(serde).serializer();
+    this.deserializer = JsonSerde.forStorage(serde).deserializer();
     this.initialObject = initial;
     this.initial = initial == null ? null : encode(initial);
   }
@@ -159,7 +160,7 @@ public final class ValueCodec {
       throw new Rejection(subject + " is of version " + written + ", which has no migration")
           .within(Rejection.Scope.NO_POLICY);
     }
-    Object old = decodeBare(bare, migration.serde().deserializer());
+    Object old = decodeBare(bare, JsonSerde.forStorage(migration.serde()).deserializer());
     try {
       // Through the serde, which shows a result of the wrong type here and not in a step.
       return decodeBare(

@@ -1,0 +1,230 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.BeanProperty;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializationConfig;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
+import com.fasterxml.jackson.databind.type.CollectionType;
+import com.fasterxml.jackson.databind.type.MapType;
+import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.Spliterator;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sets and maps that behave in a way which a plain {@code Collection}, {@code Set} or {@code
+ * Map} does not declare. Where Semel stores one in such a field, it wraps it in its kind, in the
+ * brackets that the value itself never has: {@code {"TreeSet":[1]}} and {@code ["TreeMap",{}]}.
+ */
+enum CollectionKind {
+  SET("HashSet", Set.class, HashSet::new),
+  LINKED_SET("LinkedHashSet", LinkedHashSet.class, LinkedHashSet::new),
+  SORTED_SET("TreeSet", SortedSet.class, TreeSet::new),
+  SORTED_MAP("TreeMap", SortedMap.class, TreeMap::new);
+
+  private static final Set<Class<?>> PLAIN = Set.of(Collection.class, Set.class, Map.class);
+
+  private final String label;
+
+  /** A field of this type reads back as this kind. */
+  final Class<?> declaredBy;
+
+  @SuppressWarnings("ImmutableEnumChecker") // A constructor.
+  private final Supplier<Object> empty;
+
+  CollectionKind(String label, Class<?> declaredBy, Supplier<Object> empty) {
+    this.label = label;
+    this.declaredBy = declaredBy;
+    this.empty = empty;
+  }
+
+  static @Nullable CollectionKind of(Object value) {
+    if (value instanceof Set<?> set) {
+      return set instanceof SortedSet
+          ? SORTED_SET
+          : set.spliterator().hasCharacteristics(Spliterator.ORDERED) ? LINKED_SET : SET;
+    }
+    return value instanceof SortedMap ? SORTED_MAP : null;
+  }
+
+  /** Returns null for the natural order too. */
+  static @Nullable Comparator<?> comparatorOf(Object value) {
+    Comparator<?> comparator =
+        value instanceof SortedSet<?> set
+            ? set.comparator()
+            : value instanceof SortedMap<?, ?> map ? map.comparator() : null;
+    return Comparator.naturalOrder().equals(comparator) ? null : comparator;
+  }
+
+  static final class Writers extends BeanSerializerModifier {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public JsonSerializer<?> modifyCollectionSerializer(
+        SerializationConfig config,
+        CollectionType type,
+        BeanDescription bean,
+        JsonSerializer<?> standard) {
+      return type.isTypeOrSubTypeOf(List.class) ? standard : new Writer(standard, List.of());
+    }
+
+    @Override
+    public JsonSerializer<?> modifyMapSerializer(
+        SerializationConfig config,
+        MapType type,
+        BeanDescription bean,
+        JsonSerializer<?> standard) {
+      return new Writer(standard, List.of());
+    }
+  }
+
+  private static final class Writer extends Forwarder {
+    private final List<JavaType> declared;
+
+    Writer(JsonSerializer<?> inner, List<JavaType> declared) {
+      super(inner);
+      this.declared = declared;
+    }
+
+    @Override
+    JsonSerializer<?> forField(
+        JsonSerializer<?> standard, BeanProperty field, List<JavaType> types) {
+      return new Writer(standard, types.stream().filter(JavaType::isContainerType).toList());
+    }
+
+    @Override
+    public void serialize(Object value, JsonGenerator json, SerializerProvider provider)
+        throws IOException {
+      CollectionKind kind = of(value);
+      Class<?> place = kind == null ? Map.class : declaredAt(json.getOutputContext());
+      boolean natural = comparatorOf(value) == null && place.isInstance(value);
+      boolean comesBack = natural && (kind == null || kind.declaredBy.isAssignableFrom(place));
+      boolean wrapped = natural && !comesBack && PLAIN.contains(place);
+      boolean ordinary =
+          ClassUtil.isJDKClass(value.getClass()) && !(value instanceof IdentityHashMap);
+      if (Manner.UNCHECKED.holdsIn(provider) && !(ordinary && (comesBack || wrapped))) {
+        throw JsonMappingException.from(json, "its type does not show that it reads back");
+      }
+      if (kind != null && wrapped) {
+        wrap(kind, value, json, provider);
+      } else {
+        inner.serialize(value, json, provider);
+      }
+    }
+
+    /** In a field such as a map of maps, the containers around a value tell which level it is. */
+    private Class<?> declaredAt(JsonStreamContext place) {
+      int level = 0;
+      for (JsonStreamContext outer = place; outer != null; outer = outer.getParent()) {
+        Object around = outer.getCurrentValue();
+        if (around instanceof Map || around instanceof Collection || around instanceof Object[]) {
+          level++;
+        } else if (around != null) {
+          break;
+        }
+      }
+      return level < declared.size() ? declared.get(level).getRawClass() : Object.class;
+    }
+
+    private void wrap(
+        CollectionKind kind, Object value, JsonGenerator json, SerializerProvider provider)
+        throws IOException {
+      if (kind == SORTED_MAP) {
+        json.writeStartArray();
+        json.writeString(kind.label);
+        inner.serialize(value, json, provider);
+        json.writeEndArray();
+      } else {
+        json.writeStartObject();
+        json.writeFieldName(kind.label);
+        inner.serialize(value, json, provider);
+        json.writeEndObject();
+      }
+    }
+  }
+
+  /** The types here are those that Jackson has chosen for the plain interfaces. */
+  static final class Readers extends BeanDeserializerModifier {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public JsonDeserializer<?> modifyCollectionDeserializer(
+        DeserializationConfig config,
+        CollectionType type,
+        BeanDescription bean,
+        JsonDeserializer<?> standard) {
+      if (!type.hasRawClass(HashSet.class) && !type.hasRawClass(ArrayList.class)) {
+        return standard;
+      }
+      return new Interceptor(
+          standard,
+          (inner, parser, context) ->
+              parser.isExpectedStartObjectToken()
+                  ? unwrap(parser.nextFieldName(), inner, parser, context)
+                  : inner.deserialize(parser, context));
+    }
+
+    @Override
+    public JsonDeserializer<?> modifyMapDeserializer(
+        DeserializationConfig config,
+        MapType type,
+        BeanDescription bean,
+        JsonDeserializer<?> standard) {
+      if (!type.hasRawClass(LinkedHashMap.class)) {
+        return standard;
+      }
+      return new Interceptor(
+          standard,
+          (inner, parser, context) ->
+              parser.hasToken(JsonToken.START_ARRAY)
+                  ? unwrap(parser.nextTextValue(), inner, parser, context)
+                  : inner.deserialize(parser, context));
+    }
+
+    @SuppressWarnings("unchecked") // It fills any collection, or any map.
+    private static Object unwrap(
+        @Nullable String label,
+        JsonDeserializer<?> inner,
+        JsonParser parser,
+        DeserializationContext context)
+        throws IOException {
+      for (CollectionKind kind : values()) {
+        if (kind.label.equals(label)) {
+          parser.nextToken();
+          Object value =
+              ((JsonDeserializer<Object>) inner).deserialize(parser, context, kind.empty.get());
+          parser.nextToken();
+          return value;
+        }
+      }
+      throw new Unreadable(parser, "is not a valid " + inner.handledType().getSimpleName());
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import java.io.IOException;
+import java.util.Arrays;
+
+/**
+ * Writes keys. Equal keys must have equal bytes, so a private field or a subclass is written only
+ * if the key would not equal its copy without it. Thread-safe.
+ */
+final class KeyEncoder implements Encoder {
+  private final Documents whole;
+  private final ObjectWriter bare;
+  private final ObjectReader reader;
+  private final boolean allData;
+
+  KeyEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
+    this.whole = new Documents(type, mapping, null);
+    this.bare = Manner.BARE.of(mapping.mapper.writerFor(type));
+    this.reader = reader;
+    this.allData = new Declaration(type, mapping).provesRoundTrip();
+  }
+
+  @Override
+  public byte[] encode(Object key) throws JsonProcessingException {
+    if (allData) {
+      return whole.write(key);
+    }
+    int unused = key.hashCode(); // A cached hash is then the same in equal keys.
+    byte[] full = whole.write(key);
+    try {
+      byte[] least = bare.writeValueAsBytes(key);
+      return Arrays.equals(least, full) || !key.equals(reader.readValue(least)) ? full : least;
+    } catch (IOException | NullPointerException e) {
+      return full; // Without the rest there is no copy, or none that equals can look at.
+    }
+  }
+}

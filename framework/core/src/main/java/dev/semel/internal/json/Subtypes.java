@@ -1,0 +1,67 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.databind.util.ClassUtil;
+import java.lang.reflect.Modifier;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * How JSON says that a value is of a subtype of what was declared. A member of a sealed type has
+ * its short name in {@link #MEMBER}, and any other subclass its full name in {@link #SUBCLASS}.
+ */
+final class Subtypes {
+  static final String MEMBER = "@type";
+  static final String SUBCLASS = "@subclass";
+
+  private static final ClassValue<Map<String, Class<?>>> MEMBERS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Class<?>> computeValue(Class<?> sealed) {
+          Map<String, Class<?>> members = new TreeMap<>();
+          Set<String> shared = new HashSet<>();
+          collect(sealed, members, shared);
+          members.keySet().removeAll(shared);
+          return Collections.unmodifiableMap(members);
+        }
+      };
+
+  private Subtypes() {}
+
+  /** Returns by name the classes that a type permits at any depth, less those that share a name. */
+  static Map<String, Class<?>> membersOf(Class<?> type) {
+    return MEMBERS.get(type);
+  }
+
+  private static void collect(Class<?> type, Map<String, Class<?>> members, Set<String> shared) {
+    if (!type.isSealed() || type.isEnum()) {
+      return;
+    }
+    for (Class<?> member : type.getPermittedSubclasses()) {
+      if (!isAbstract(member)) {
+        Class<?> other = members.put(nameOf(member), member);
+        if (other != null && other != member) {
+          shared.add(nameOf(member));
+        }
+      }
+      collect(member, members, shared);
+    }
+  }
+
+  static String nameOf(Class<?> member) {
+    JsonTypeName given = member.getDeclaredAnnotation(JsonTypeName.class);
+    return given == null || given.value().isEmpty() ? member.getSimpleName() : given.value();
+  }
+
+  static boolean isAbstract(Class<?> type) {
+    return Modifier.isAbstract(type.getModifiers()) && !type.isEnum();
+  }
+
+  /** A type of the JDK has too many subtypes to let a document choose among them. */
+  static boolean mayHaveAny(Class<?> type) {
+    return !Modifier.isFinal(type.getModifiers()) && !ClassUtil.isJDKClass(type) && !type.isEnum();
+  }
+}
