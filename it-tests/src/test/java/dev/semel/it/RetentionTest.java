@@ -239,6 +239,21 @@ class RetentionTest extends PipelineTest {
     assertThat(header(kafka.read(output).get(0), ORIGINAL)).isEqualTo("" + monthAgo);
   }
 
+  @Test
+  void anOldRecordThatIsLateOutlastsItsTopicsCheck() throws Exception {
+    kafka.createTopic(name + "-late", 1);
+    sendAt(monthAgo + 120_000, "1");
+    sendAt(monthAgo, "2");
+    pipeline
+        .read(numbersIn, EventTime.ofTimestamps())
+        .window("sums", Windows.tumbling(Duration.ofMinutes(1)), Aggregate.sum(n -> n));
+
+    runToEnd(pipeline);
+    awaitRetentionCheck();
+
+    assertThat(kafka.values(name + "-late")).containsExactly("2");
+  }
+
   private Pipeline dividingBy(long divisor) {
     Pipeline job = Pipeline.named(name).onFailure(OnFailure.deadLetter());
     job.read(numbersIn).map(n -> n / divisor).route(n -> numbersOut);
