@@ -50,7 +50,7 @@ final class Applied {
   }
 
   private static void lay(
-      Changes changes, TreeMap<byte[], byte[]> entries, byte[] from, byte[] toExclusive) {
+      Changes changes, Map<byte[], byte[]> entries, byte[] from, byte[] toExclusive) {
     for (int i = 0; i < changes.size(); i++) {
       byte[] key = changes.key(i);
       byte[] value = changes.value(i);
