@@ -45,7 +45,13 @@ public final class Checkout implements PipelineProvider {
   @Override
   public Pipeline pipeline() {
     var checkout = Pipeline.named("checkout").onFailure(OnFailure.deadLetter());
-    var time = EventTime.ofTimestamps().disorder(Duration.ofMinutes(1)).setAsideTo("checkout-late");
+    // With idleAfter an alert comes even if no further record does. The cost is a false alert for
+    // an order whose payment its producer holds back past the deadline. Its receipt still follows.
+    var time =
+        EventTime.ofTimestamps()
+            .disorder(Duration.ofMinutes(1))
+            .idleAfter(Duration.ofMinutes(1))
+            .setAsideTo("checkout-late");
     var risk = new RiskClient();
     var orders =
         checkout

@@ -43,7 +43,13 @@ record PlanReport(Plan plan) {
     Table table = new Table().row("RESOURCE", "ROLE", "OPERATIONS");
     outline.sources().forEach(topic -> table.row("topic " + topic, "input", "Read"));
     outline.tables().forEach(topic -> table.row("topic " + topic, "lookup table", "Read"));
-    outline.outputs().forEach(topic -> table.row("topic " + topic, "output", written));
+    List<String> late = outline.time().lateTopics();
+    outline
+        .outputs()
+        .forEach(
+            topic ->
+                table.row(
+                    "topic " + topic, late.contains(topic) ? "late records" : "output", written));
     outline.shuffles().forEach(topic -> table.row("topic " + topic, "shuffle", own + ", Delete"));
     outline.changelogs(name).forEach(topic -> table.row("topic " + topic, "changelog", own));
     if (outline.deadLetters()) {

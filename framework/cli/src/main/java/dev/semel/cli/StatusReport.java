@@ -47,11 +47,7 @@ record StatusReport(Status status, List<InstanceStatus> instances) {
                   open.offset(),
                   Instant.ofEpochMilli(open.lastWriteMillis())));
     }
-    status.partitions().stream()
-        .filter(Status.Partition::holdsWatermark)
-        .forEach(
-            row ->
-                holds.add("Event time waits for %s-%d.".formatted(row.topic(), row.partition())));
+    status.waits().forEach(wait -> holds.add(wait.text()));
     instances.forEach(instance -> holds.addAll(instance.holds()));
     return holds;
   }
@@ -101,6 +97,7 @@ record StatusReport(Status status, List<InstanceStatus> instances) {
                 status.lag()));
     lines.addAll(table.lines());
     holds().forEach(hold -> lines.add(Printable.line(hold)));
+    status.late().forEach(late -> lines.add(late.text()));
     return lines;
   }
 }

@@ -4,19 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.commit.Tally;
 import dev.semel.internal.control.Registry;
+import dev.semel.internal.control.Wait;
+import dev.semel.internal.control.Waits;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -30,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param lag over all partitions
  * @param members the {@code group.instance.id} of each worker
  * @param blocking the transactions that have stood open for a while in what it reads or writes
+ * @param waits what event time waits for
+ * @param late the topics that late records have gone to
  * @param notes what is missing from it
  */
 public record Status(
@@ -39,6 +49,8 @@ public record Status(
     boolean replayUnderWay,
     List<Partition> partitions,
     List<Blocking> blocking,
+    List<Awaited> waits,
+    List<Late> late,
     List<String> notes) {
   private static final Duration LONG_OPEN = Duration.ofMillis(500);
 
@@ -46,7 +58,7 @@ public record Status(
    * One partition of a source or a shuffle.
    *
    * @param end the high watermark, as Kafka's own tools have it
-   * @param holdsWatermark whether it is the source that event time waits for
+   * @param holdsWatermark whether it is one that event time waits for
    */
   public record Partition(
       String topic,
@@ -70,6 +82,42 @@ public record Status(
       String transactionalId,
       long lastWriteMillis) {}
 
+  /** A {@link Wait}, with its reason in lower case. */
+  public record Awaited(
+      String topic,
+      List<Integer> partitions,
+      String reason,
+      @Nullable Long watermark,
+      long records,
+      long windows,
+      long timers,
+      String text) {
+    static Awaited of(Wait wait) {
+      return new Awaited(
+          wait.topic(),
+          wait.partitions(),
+          wait.reason().name().toLowerCase(Locale.ROOT),
+          wait.watermark(),
+          wait.waiting().records(),
+          wait.waiting().windows(),
+          wait.waiting().timers(),
+          wait.text());
+    }
+  }
+
+  /** How many records were set aside in one topic, since the pipeline began or was replayed. */
+  public record Late(String topic, long records, String text) {
+    static Late of(String topic, long records) {
+      return new Late(
+          topic,
+          records,
+          "%s gone to the topic %s."
+              .formatted(
+                  Wording.count(records, "late record") + (records == 1 ? " has" : " have"),
+                  topic));
+    }
+  }
+
   public static Status read(Registry registry, Administration cluster) {
     registry.refresh();
     Outline outline = registry.outline();
@@ -83,17 +131,21 @@ public record Status(
     Map<TopicPartition, Long> ends = cluster.endOffsets(inputs);
     Map<TopicPartition, Long> starts =
         cluster.startOffsets(inputs.stream().filter(input -> !offsets.containsKey(input)).toList());
-    List<TopicPartition> open =
-        inputs.stream()
-            .filter(
-                input ->
-                    outline.timed().contains(input.topic())
-                        && !Stamp.timeOf(offsets.get(input)).closed())
-            .toList();
-    var watermarks =
-        open.stream()
-            .mapToLong(input -> Stamp.timeOf(offsets.get(input)).watermark())
-            .summaryStatistics();
+    List<String> timed = outline.timedInputs();
+    List<Wait> waits =
+        new Waits(
+                outline.time(),
+                inputs.stream().filter(input -> timed.contains(input.topic())).toList(),
+                offsets,
+                starts,
+                ends)
+            .all();
+    Set<TopicPartition> awaited = new HashSet<>();
+    waits.forEach(
+        wait ->
+            wait.partitions()
+                .forEach(number -> awaited.add(new TopicPartition(wait.topic(), number))));
+
     List<Partition> rows = new ArrayList<>();
     for (TopicPartition input : inputs) {
       OffsetAndMetadata offset = offsets.get(input);
@@ -113,9 +165,7 @@ public record Status(
                   0, end - (offset == null ? starts.getOrDefault(input, 0L) : offset.offset())),
               time.watermark() == TimeStatus.NO_TIME ? null : time.watermark(),
               time.idle(),
-              open.contains(input)
-                  && time.watermark() == watermarks.getMin()
-                  && watermarks.getMin() < watermarks.getMax()));
+              awaited.contains(input)));
     }
     List<String> deadLetters =
         outline.deadLetters() ? List.of(Names.deadLetterTopic(registry.pipeline())) : List.of();
@@ -146,7 +196,28 @@ public record Status(
         registry.replayUnderWay(),
         rows,
         blocking,
+        waits.stream().map(Awaited::of).toList(),
+        late(outline, offsets),
         notes);
+  }
+
+  private static List<Late> late(Outline outline, Map<TopicPartition, OffsetAndMetadata> offsets) {
+    Map<String, Long> counts = new TreeMap<>();
+    for (Outline.Part stage : outline.stages()) {
+      List<String> inputs = stage.inputs();
+      Map<Integer, List<OffsetAndMetadata>> tasks = new HashMap<>();
+      offsets.forEach(
+          (input, offset) -> {
+            if (inputs.contains(input.topic())) {
+              tasks.computeIfAbsent(input.partition(), unused -> new ArrayList<>()).add(offset);
+            }
+          });
+      for (List<OffsetAndMetadata> task : tasks.values()) {
+        Tally.lateOf(task, outline.time().lateTopics())
+            .forEach((topic, count) -> counts.merge(topic, count, Long::sum));
+      }
+    }
+    return counts.entrySet().stream().map(one -> Late.of(one.getKey(), one.getValue())).toList();
   }
 
   private static List<TopicPartition> partitionsOf(Cluster cluster, Stream<List<String>> topics) {

@@ -79,6 +79,9 @@ public final class Deployment {
       }
       stage.outputs().forEach(topic -> outputs.prepare(topic, tasks(stage.name())));
     }
+    if (plan.writesLateTopic()) {
+      outputs.prepare(plan.lateTopic(), tasks(plan.stages().get(0).name()));
+    }
     if (plan.policies().anyDeadLetters()) {
       outputs.prepare(plan.deadLetterTopic(), tasks(plan.stages().get(0).name()));
       this.redrivesAtStart = provisioning.redrives();

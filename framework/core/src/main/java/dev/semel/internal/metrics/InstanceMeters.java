@@ -2,7 +2,9 @@ package dev.semel.internal.metrics;
 
 import dev.semel.internal.admin.Cached;
 import dev.semel.internal.async.CallThreads;
+import dev.semel.internal.control.Wait;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.runtime.Instance;
 import dev.semel.internal.runtime.PartitionProgress;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class InstanceMeters implements AutoCloseable {
   private static final Duration LAG_PATIENCE = Duration.ofSeconds(2);
+  private static final Map<String, ToLongFunction<Waiting>> KINDS_OF_WAITING =
+      Map.of("records", Waiting::records, "windows", Waiting::windows, "timers", Waiting::timers);
 
   private final Instance instance;
   private final Vitals vitals;
@@ -138,6 +143,21 @@ public final class InstanceMeters implements AutoCloseable {
               .tags(own)
               .register(registry));
     }
+    for (String topic : instance.environment().plan().outline().timedInputs()) {
+      Tags own = tags.and("topic", topic);
+      meters.add(
+          Gauge.builder("semel.event.time.awaited.partition", () -> awaitedPartition(topic))
+              .tags(own)
+              .register(registry));
+      KINDS_OF_WAITING.forEach(
+          (kind, count) ->
+              meters.add(
+                  Gauge.builder(
+                          "semel.event.time.waiting",
+                          () -> waitsFor(topic).map(Wait::waiting).mapToLong(count).sum())
+                      .tags(own.and("kind", kind))
+                      .register(registry)));
+    }
     removers.add(() -> meters.forEach(registry::remove));
   }
 
@@ -178,6 +198,15 @@ public final class InstanceMeters implements AutoCloseable {
         "waiting.records", () -> tasks().mapToLong(TaskReport::waiting).sum(),
         "watermark.delay.seconds", this::watermarkDelaySeconds,
         "state.native.bytes", instance::nativeBytes);
+  }
+
+  private Stream<Wait> waitsFor(String topic) {
+    return vitals.waits().stream().filter(wait -> wait.topic().equals(topic));
+  }
+
+  /** Returns one of the partitions that are awaited, or -1 if none is. */
+  private int awaitedPartition(String topic) {
+    return waitsFor(topic).findFirst().map(wait -> wait.partitions().get(0)).orElse(-1);
   }
 
   private Stream<TaskReport> tasks() {

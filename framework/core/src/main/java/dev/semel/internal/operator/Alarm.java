@@ -1,10 +1,38 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.Agenda;
 import org.jspecify.annotations.Nullable;
 
 /** One agenda of a step, and what fires its entries. */
 public final class Alarm {
+  /** What an entry is that gives a result. */
+  public enum Kind {
+    RECORD("record"),
+    UNMATCHED("unmatched record"),
+    WINDOW("window"),
+    SESSION("session"),
+    TIMER("timer"),
+    /** A record for the windows that it is not late for, which count already or soon will. */
+    STRAGGLER("window");
+
+    /** Names an entry in an error. */
+    final String noun;
+
+    Kind(String noun) {
+      this.noun = noun;
+    }
+
+    Waiting times(long count) {
+      return switch (this) {
+        case RECORD, UNMATCHED -> new Waiting(count, 0, 0);
+        case WINDOW, SESSION -> new Waiting(0, count, 0);
+        case TIMER -> new Waiting(0, 0, count);
+        case STRAGGLER -> Waiting.NOTHING;
+      };
+    }
+  }
+
   final Wiring wiring;
 
   /** Names one of its entries in an error. */

@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateSpec;
 import java.time.Instant;
@@ -7,8 +8,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +59,7 @@ public final class Alarms {
   private final List<Alarm> inEventTime = new ArrayList<>();
 
   private final List<Alarm> onWallClock = new ArrayList<>();
+  private final Map<Alarm, Alarm.Kind> counted = new LinkedHashMap<>();
   private @Nullable WaitingRoom room;
 
   /** The sources whose records could tell how soon an entry fires. */
@@ -90,19 +95,24 @@ public final class Alarms {
       Wiring wiring,
       Domain domain,
       StateSpec state,
-      String what,
+      Alarm.Kind kind,
       Handler handler,
       Firing.Detacher detacher,
       Handler deliverer) {
-    return add(
-            wiring,
-            domain,
-            state,
-            what,
-            handler,
-            wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring)),
-            false)
-        .agenda;
+    Firing firing =
+        wiring.shop().register(new Firing(state.name(), domain, detacher, deliverer, wiring));
+    Alarm alarm = add(wiring, domain, state, kind.noun, handler, firing, false);
+    if (domain == Domain.EVENT_TIME) {
+      alarm.agenda.keepCount();
+      counted.put(alarm, kind);
+    }
+    return alarm.agenda;
+  }
+
+  /** Tells how many results wait for event time at each step. Expiries are none. */
+  public void forEachWaiting(BiConsumer<Horizon, Waiting> listener) {
+    counted.forEach(
+        (alarm, kind) -> listener.accept(alarm.horizon(), kind.times(alarm.agenda.count())));
   }
 
   private Alarm add(

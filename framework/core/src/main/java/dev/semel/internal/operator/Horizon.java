@@ -3,8 +3,10 @@ package dev.semel.internal.operator;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.state.Agenda;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far event time has come at one step: the least watermark of the inputs that feed it, less its
@@ -66,6 +68,21 @@ public final class Horizon {
       }
     }
     return least;
+  }
+
+  /** Returns the open input that is furthest behind, tables apart. */
+  public @Nullable InputClock slowestInput() {
+    return Stream.of(inputs)
+        .filter(input -> !input.closed())
+        .min(Comparator.comparingLong(InputClock::watermark))
+        .orElse(null);
+  }
+
+  /** Returns whether a table feeds the step, and is behind all of its other inputs. */
+  public boolean waitsFor(InputClock table) {
+    return List.of(tables).contains(table)
+        && !table.closed()
+        && table.watermark() < leastOpen(inputs);
   }
 
   /** Returns whether the step has event time, and all of it is over. */

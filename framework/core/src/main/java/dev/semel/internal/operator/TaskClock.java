@@ -26,6 +26,13 @@ public final class TaskClock {
     return byTopic.get(topic);
   }
 
+  public String topicOf(InputClock input) {
+    return byTopic.keySet().stream()
+        .filter(topic -> input.equals(byTopic.get(topic)))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /**
    * Returns a new clock for the table of a join. It is not stored, so each tenure starts it anew.
    */

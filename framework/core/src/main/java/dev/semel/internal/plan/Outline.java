@@ -7,6 +7,7 @@ import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  *
  * @param outputs the topics that it is known to write
  * @param shuffleTypes by topic, the kinds of its {@link Format}
+ * @param time empty in an outline of format 1
  */
 public record Outline(
     List<Part> stages,
@@ -22,7 +24,13 @@ public record Outline(
     List<String> tables,
     List<String> outputs,
     boolean deadLetters,
-    Map<String, Map<String, String>> shuffleTypes) {
+    Map<String, Map<String, String>> shuffleTypes,
+    TimeOutline time) {
+
+  public Outline {
+    time = Objects.requireNonNullElse(time, TimeOutline.NONE);
+  }
+
   /** A stage. It has a changelog if it has any states. */
   public record Part(
       String name,
@@ -70,7 +78,8 @@ public record Outline(
         plan.tables().stream().map(TopicSpec::name).toList(),
         plan.outputs(),
         plan.policies().anyDeadLetters(),
-        types);
+        types,
+        TimeOutline.of(plan));
   }
 
   private static List<String> namesOf(Stream<StateSpec> states) {
@@ -94,6 +103,11 @@ public record Outline(
 
   public List<String> timed() {
     return stages.stream().flatMap(stage -> stage.timed.stream()).toList();
+  }
+
+  /** Returns the sources and the shuffles with event time. */
+  public List<String> timedInputs() {
+    return Stream.concat(timed().stream(), time.shuffles().keySet().stream()).toList();
   }
 
   public List<String> changelogs(String pipeline) {

@@ -34,6 +34,7 @@ public final class Crew {
           "time",
           new BoardLoop(
               environment, board -> workers.forEach(worker -> worker.processor().review(board))));
+      start("waits", new WaitLoop(environment, workers));
     }
     if (environment.plan().policies().anyDeadLetters()) {
       start("redrive", new RedriveLoop(environment, workers));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayDeque;
@@ -72,6 +73,20 @@ final class TableTime {
         && (table.own().closed()
             || (!awaitsFirstRow
                 && targetFor(table.stream().position()) > table.clock().watermark()));
+  }
+
+  /** Returns whether a step waits for the table itself, and not for the stream that it follows. */
+  boolean holds(Horizon step) {
+    return step.waitsFor(table.clock()) && (awaitsFirstRow || due() || !follows());
+  }
+
+  /** Returns one of the stage's inputs that feed it. */
+  String input() {
+    return table.plan().inputs().get(0);
+  }
+
+  private boolean follows() {
+    return table.plan().sources().values().stream().noneMatch(EventTimeSpec::neverIdle);
   }
 
   /** Returns the table's move, if it has one. */
@@ -144,9 +159,7 @@ final class TableTime {
    * say more.
    */
   private long targetFor(long stream) {
-    boolean follows =
-        stream != TimeStatus.NO_TIME
-            && table.plan().sources().values().stream().noneMatch(EventTimeSpec::neverIdle);
+    boolean follows = stream != TimeStatus.NO_TIME && follows();
     return Math.max(
         Math.min(stream, table.own().position()),
         follows ? stream - table.plan().extraDisorderMillis() : TimeStatus.NO_TIME);

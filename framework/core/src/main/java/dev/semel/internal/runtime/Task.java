@@ -65,6 +65,7 @@ final class Task {
   private final Chain chain;
   private final LateRecords late;
   private final LateReport lateReport;
+  private final TaskTally tally;
   private final List<String> upstreamOfTables;
   private final Scheduler scheduler;
   private final boolean looksUp;
@@ -151,6 +152,7 @@ final class Task {
     alarms = shop.alarms;
     late = shop.late;
     lateReport = new LateReport(environment, tenure.task());
+    tally = new TaskTally(start, environment.plan(), time, alarms);
     upstreamOfTables = environment.plan().upstreamOfTables();
     if (stage.waits()) {
       shop.addRoom(environment.budget().waitingBytes() / environment.tasks(stage.name()));
@@ -256,7 +258,7 @@ final class Task {
     if (!broken) {
       openRoom();
       time.review(board, positions).forEach(raise -> open.process(raise, Long.MAX_VALUE));
-      offsetsDue |= sealedDue && !due();
+      offsetsDue |= (sealedDue && !due()) || (open.isEmpty() && tally.changed());
       lateReport.reportIfDue();
     }
   }
@@ -386,7 +388,9 @@ final class Task {
     Changes changes = open.seal(epochStamp.epoch());
     announcer.announceIfDue(scheduler.nanos());
     vitals.sealed(cache);
-    lateReport.add(late.seal());
+    Map<String, Long> setAside = late.seal();
+    lateReport.add(setAside);
+    tally.seal(setAside);
     sealedDue = due();
     redrives.writeReceipts(sink);
     Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
@@ -403,7 +407,8 @@ final class Task {
       Stamp stamp =
           own.with(time.statusOf(input.getKey()).withDue(sealedDue))
               .withUnfinished(unfinished(input.getKey().topic()));
-      offsets.put(input.getKey(), input.getValue().with(stamp.encode()));
+      offsets.put(
+          input.getKey(), input.getValue().with(stamp.encode() + tally.fieldsOf(input.getKey())));
     }
     Part part = new Part(tenure, offsets, sealed, sink.take(), changes);
     sealed = offsets;

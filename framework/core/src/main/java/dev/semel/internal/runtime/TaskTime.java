@@ -4,6 +4,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.plan.RouteMap;
@@ -273,6 +274,15 @@ final class TaskTime {
       }
     }
     return ahead;
+  }
+
+  /** Returns an input of the table that a step waits for, if it waits for one. */
+  @Nullable String tableThatHolds(Horizon step) {
+    return tables.stream()
+        .filter(table -> table.holds(step))
+        .map(TableTime::input)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Returns what an input's stamp says. */

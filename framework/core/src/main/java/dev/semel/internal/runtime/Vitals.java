@@ -1,8 +1,10 @@
 package dev.semel.internal.runtime;
 
+import dev.semel.internal.control.Wait;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Plan;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,12 +34,23 @@ public final class Vitals {
 
   private final Map<Tenure, TaskReport> reports = new ConcurrentHashMap<>();
 
+  private volatile List<Wait> waits = List.of();
+
   public Vitals(Plan plan) {
     stepRecords = new AtomicLongArray(plan.stepCount());
   }
 
   void report(Tenure tenure, TaskReport report) {
     reports.put(tenure, report);
+  }
+
+  void waitsFor(List<Wait> latest) {
+    waits = latest;
+  }
+
+  /** Returns what the event time of the tasks that are here waited for, a moment ago. */
+  public List<Wait> waits() {
+    return waits;
   }
 
   void forget(Tenure tenure) {

@@ -76,6 +76,16 @@ public final class Agenda {
   /** Negative until it is read. */
   private long nextSerial = -1;
 
+  /** Whether the counter's cell holds the two numbers below too. They are read with it. */
+  private boolean counted;
+
+  private long size;
+
+  /** How many of its entries will do nothing when they are taken. */
+  private long cancelled;
+
+  private boolean counterChanged;
+
   Agenda(int id, StateCache cache, ValueCodec codec) {
     this.id = id;
     this.cache = cache;
@@ -84,11 +94,65 @@ public final class Agenda {
 
   /** The arrays must not change afterwards. */
   public void add(long time, byte[] key, byte[] note) {
-    if (nextSerial < 0) {
-      byte[] stored = (byte[]) cache.peek(counter());
-      nextSerial = stored == null ? 0 : ByteBuffer.wrap(stored).getLong();
-    }
+    readCounter();
+    size++;
+    counterChanged = true;
     hold(new Entry(time, nextSerial++, key, note));
+  }
+
+  private void readCounter() {
+    if (nextSerial >= 0) {
+      return;
+    }
+    byte[] stored = (byte[]) cache.peek(counter());
+    ByteBuffer counter = ByteBuffer.wrap(stored == null ? new byte[3 * Long.BYTES] : stored);
+    long serial = counter.getLong();
+    if (counter.hasRemaining()) {
+      size = counter.getLong();
+      cancelled = counter.getLong();
+    } else if (counted) {
+      size = countStored();
+      cancelled = 0;
+      counterChanged = true;
+    }
+    nextSerial = serial;
+  }
+
+  /** A counter of format 1 has no size. */
+  private long countStored() {
+    RangeScan scan = new RangeScan(cache, codec, keyOf(START).toArray(), keyOf(END).toArray());
+    long count = 0;
+    while (scan.advance()) {
+      count += AgendaPage.read((byte[]) scan.look()).size();
+    }
+    return count;
+  }
+
+  /** Has it keep a {@link #count}. Call it before any other method. */
+  public void keepCount() {
+    counted = true;
+  }
+
+  /** Returns how many entries it has, but for the cancelled ones. */
+  public long count() {
+    readCounter();
+    return Math.max(0, size - cancelled);
+  }
+
+  /** Notes that one of its entries will do nothing. */
+  public void noteCancelled() {
+    changeCancelled(1);
+  }
+
+  /** Notes that an entry which was taken had been cancelled. */
+  public void noteCancelledTaken() {
+    changeCancelled(-1);
+  }
+
+  private void changeCancelled(int by) {
+    readCounter();
+    cancelled = Math.max(0, cancelled + by); // Format 1 noted none.
+    counterChanged = true;
   }
 
   private void hold(Entry entry) {
@@ -102,6 +166,11 @@ public final class Agenda {
 
   /** Removes the earliest entry, which there must be. */
   public Entry take() {
+    if (counted) {
+      readCounter();
+      size--;
+      counterChanged = true;
+    }
     Entry page = nextPage();
     if (heap.isEmpty() || page.compareTo(heap.first()) < 0) {
       moved = true;
@@ -144,6 +213,12 @@ public final class Agenda {
 
   /** Turns all that is held into changes of the open epoch. */
   public void store() {
+    if (counterChanged) {
+      counterChanged = false;
+      ByteBuffer counter = ByteBuffer.allocate((counted ? 3 : 1) * Long.BYTES).putLong(nextSerial);
+      cache.write(
+          counter(), (counted ? counter.putLong(size).putLong(cancelled) : counter).array());
+    }
     if (heap.isEmpty()) {
       return;
     }
@@ -154,9 +229,6 @@ public final class Agenda {
       expect(place);
     }
     heap = new EntryQueue();
-    if (nextSerial >= 0) {
-      cache.write(counter(), ByteBuffer.allocate(Long.BYTES).putLong(nextSerial).array());
-    }
   }
 
   /** Follows a {@link #store} once its cells are safe from a rollback. */
@@ -178,6 +250,7 @@ public final class Agenda {
       horizon = savedHorizon;
     }
     nextSerial = -1;
+    counterChanged = false;
   }
 
   private Cell counter() {

@@ -90,6 +90,11 @@ final class RangeScan {
     return cache.known(cache.key().of(key), codec, stored);
   }
 
+  /** Returns the current entry's object, which no one may change, and caches nothing. */
+  Object look() {
+    return Objects.requireNonNull(stored == null ? cache.peek(cell()) : codec.decode(stored));
+  }
+
   /** Returns the current entry's object, for user code. */
   Object value() {
     return Objects.requireNonNull(

@@ -1,6 +1,7 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
@@ -38,7 +39,7 @@ final class AsOfJoin implements Operator {
                 wiring,
                 Alarms.Domain.EVENT_TIME,
                 step.agenda("records"),
-                "record",
+                Alarm.Kind.RECORD,
                 (time, key, note) -> join(time, key, note, table.cellOf(key)),
                 this::withRow,
                 this::joinToOwnRow);

@@ -3,6 +3,7 @@ package dev.semel.internal.time;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Item;
@@ -67,7 +68,7 @@ final class FrameWindows implements Operator {
                 wiring,
                 Alarms.Domain.EVENT_TIME,
                 step.agenda(),
-                "window",
+                Alarm.Kind.WINDOW,
                 this::close,
                 this::detach,
                 this::deliver);
@@ -81,7 +82,7 @@ final class FrameWindows implements Operator {
                     wiring,
                     Alarms.Domain.EVENT_TIME,
                     step.stragglers(),
-                    "window",
+                    Alarm.Kind.STRAGGLER,
                     this::mergeStraggler,
                     (time, key, note) -> note.length == 0 ? null : note,
                     this::mergeStraggler);

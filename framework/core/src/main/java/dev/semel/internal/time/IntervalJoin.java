@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.Item;
@@ -53,7 +54,7 @@ final class IntervalJoin implements Operator {
                 wiring,
                 Alarms.Domain.EVENT_TIME,
                 step.agenda("unmatched"),
-                "unmatched record",
+                Alarm.Kind.UNMATCHED,
                 this::lookAgain,
                 (time, key, left) -> stillUnmatched(time, key) ? left : null,
                 this::emitUnmatched);

@@ -1,6 +1,7 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Item;
@@ -78,7 +79,7 @@ final class SessionWindows implements Operator {
                 wiring,
                 Alarms.Domain.EVENT_TIME,
                 step.agenda(),
-                "session",
+                Alarm.Kind.SESSION,
                 this::close,
                 this::detach,
                 this::deliver);

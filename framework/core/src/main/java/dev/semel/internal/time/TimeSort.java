@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
@@ -34,7 +35,7 @@ public final class TimeSort implements Operator {
                 wiring,
                 Alarms.Domain.EVENT_TIME,
                 state(name),
-                "record",
+                Alarm.Kind.RECORD,
                 pass,
                 (time, key, note) -> note,
                 pass);

@@ -3,6 +3,7 @@ package dev.semel.internal.time;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Firing;
 import dev.semel.internal.operator.Horizon;
@@ -104,11 +105,23 @@ public final class Timers {
   }
 
   public void cancel(Item item, Alarms.Domain domain, long millis) {
-    take(KeyScope.require(item.sourceKey()), domain, millis);
+    if (delete(KeyScope.require(item.sourceKey()), domain, millis)
+        && domain == Alarms.Domain.EVENT_TIME) {
+      inEventTime.noteCancelled();
+    }
+  }
+
+  /** Deletes the timer of an entry that is due, and returns whether it was still set. */
+  private boolean take(byte[] key, Alarms.Domain domain, long millis) {
+    boolean set = delete(key, domain, millis);
+    if (!set && domain == Alarms.Domain.EVENT_TIME) {
+      inEventTime.noteCancelledTaken();
+    }
+    return set;
   }
 
   /** Deletes a timer, and returns whether it was set. */
-  private boolean take(byte[] key, Alarms.Domain domain, long millis) {
+  private boolean delete(byte[] key, Alarms.Domain domain, long millis) {
     boolean set = cell(key, domain, millis).exists();
     if (set) {
       timers.set(null);
@@ -144,7 +157,10 @@ public final class Timers {
         (time, key, detached) ->
             (detached[0] == TAKEN ? run : fire)
                 .fire(time, key, Arrays.copyOfRange(detached, 1, detached.length));
-    return wiring.shop().alarms.create(wiring, domain, state, "timer", fire, detacher, deliver);
+    return wiring
+        .shop()
+        .alarms
+        .create(wiring, domain, state, Alarm.Kind.TIMER, fire, detacher, deliver);
   }
 
   private static byte[] marked(byte mark, byte[] note) {

@@ -116,11 +116,17 @@ function drawHolds(status, instances) {
     const writer = open.transactionalId || "producer " + open.producerId;
     holds.push(`An open transaction of ${writer} blocks readers of ${open.topic}-${open.partition} at offset ${open.offset}.`);
   }
-  for (const row of (status?.partitions ?? []).filter((one) => one.holdsWatermark && one.lag === 0 && !one.idle)) {
-    holds.push(`Event time waits for ${row.topic}-${row.partition}.`);
-  }
   byId("holds").replaceChildren(...holds.map((text) => html("li", {}, text)));
   byId("holds").hidden = holds.length === 0;
+}
+
+/** Something always waits in a pipeline with windows, so this is no warning. Late records are one. */
+function drawEventTime(status) {
+  const lines = [
+    ...status.waits.map((wait) => html("p", {}, wait.text)),
+    ...status.late.map((late) => html("p", { class: "warn" }, late.text))];
+  byId("time").replaceChildren(...lines);
+  byId("time").parentElement.hidden = lines.length === 0;
 }
 
 function drawDeadLetters(letters) {
@@ -154,6 +160,7 @@ function draw(page) {
     byId("summary").textContent =
       `lag ${count(page.status.lag)} \u00b7 ${workers} worker${workers === 1 ? "" : "s"} \u00b7 this is the instance ${page.instance.instance}`;
     drawPartitions(page.status, instances);
+    drawEventTime(page.status);
   }
   if (byId("state").options.length !== page.states.length) {
     byId("state").replaceChildren(...page.states.map((name) => html("option", {}, name)));

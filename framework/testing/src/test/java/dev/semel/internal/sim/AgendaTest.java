@@ -33,6 +33,7 @@ class AgendaTest {
   private StateCache cache;
   private Agenda agenda;
   private long sealed;
+  private boolean counted = true;
 
   private void newTenure() {
     while (!unapplied.isEmpty()) {
@@ -42,6 +43,9 @@ class AgendaTest {
     agenda =
         new TaskState(new Codecs("job", Map.of()), Map.of("a", 1), cache)
             .agenda(StateSpec.ofBytes("a", "agenda"));
+    if (counted) {
+      agenda.keepCount();
+    }
   }
 
   private void cut() {
@@ -85,6 +89,7 @@ class AgendaTest {
         }
         assertThat(agenda.nextTime())
             .isEqualTo(expected.isEmpty() ? Agenda.NEVER : expected.first().time);
+        assertThat(agenda.count()).isEqualTo(expected.size());
       }
       switch (random.nextInt(15)) {
         case 0 -> newTenure();
@@ -101,6 +106,28 @@ class AgendaTest {
         applyOne();
       }
     }
+  }
+
+  @Test
+  void countsWhatWasStoredWithNoCount() {
+    counted = false;
+    newTenure();
+    for (int i = 0; i < 5_000; i++) {
+      add(new Note(i % 100 - 50, i), 10);
+    }
+    cut();
+
+    counted = true;
+    newTenure();
+    take();
+    assertThat(agenda.count()).isEqualTo(4_999);
+    agenda.discard();
+    cache.rollBack();
+    assertThat(agenda.count()).isEqualTo(5_000);
+    take();
+    cut();
+    newTenure();
+    assertThat(agenda.count()).isEqualTo(4_999);
   }
 
   @Test
