@@ -36,9 +36,10 @@ class HttpTest extends PipelineTest {
 
   @Test
   void metricsCountWhatHappened() {
-    pipeline
-        .onFailure(OnFailure.deadLetter())
-        .read(numbersIn, EventTime.<Long>of(n -> n))
+    var numbers =
+        pipeline.onFailure(OnFailure.deadLetter()).read(numbersIn, EventTime.<Long>of(n -> n));
+    numbers.sortByTime("in-order"); // It refuses the last record, which the count takes.
+    numbers
         .map(
             n -> {
               sleep(30);
@@ -51,7 +52,7 @@ class HttpTest extends PipelineTest {
     sendNumbers(1, 2, 1);
     Running running = start(pipeline, "http.listen", web.listen());
 
-    eventually(() -> assertThat(metric("semel_records_out_total")).isEqualTo(10));
+    eventually(() -> assertThat(metric("semel_records_out_total")).isEqualTo(12));
     eventually(
         () ->
             assertThat(

@@ -31,6 +31,7 @@ class PlanTest extends ProcessTest {
             "Stage flights-by-origin", "join weather", "keeps [weather]", "Nothing is deployed")
         .containsPattern(
             "topic flight-weather--flights-by-origin-shuffle +shuffle +Read, Write, Create, DescribeConfigs, Delete")
+        .containsPattern("topic flight-weather-late +late records +Write, Create, DescribeConfigs")
         .containsPattern("topic airlines +lookup table +Read");
     assertThat(mermaid.succeeds())
         .startsWith("flowchart LR")

@@ -7,8 +7,10 @@ import static dev.semel.chaos.timed.TimedPipeline.SIZE;
 import static dev.semel.chaos.timed.TimedPipeline.STEP;
 import static dev.semel.chaos.timed.TimedPipeline.WITHIN;
 import static dev.semel.chaos.timed.TimedPipeline.timeOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.chaos.cluster.Cluster;
+import dev.semel.chaos.cluster.CommittedReader;
 import dev.semel.chaos.workload.Numbered;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Rows;
@@ -23,8 +25,8 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * Checks every result of {@link TimedPipeline} that the watermark has made due, and that there is
- * no other.
+ * Checks every result of {@link TimedPipeline} that the watermark has made due and every late
+ * record, and that there is no other.
  */
 public final class Timed extends Numbered {
   public Timed(Cluster cluster, String name) {
@@ -55,36 +57,67 @@ public final class Timed extends Numbered {
   public Report check() {
     long[] greatest = new long[PARTITIONS];
     Arrays.fill(greatest, Integer.MIN_VALUE);
-    List<Long> onTime = new ArrayList<>();
+    Map<Long, Long> behind = new TreeMap<>(); // The watermark that each was behind.
     for (long n = 0; n < sent(); n++) {
       int partition = (int) (n % PARTITIONS);
-      if (timeOf(n) >= greatest[partition] - DISORDER) {
-        onTime.add(n);
+      if (timeOf(n) < greatest[partition] - DISORDER) {
+        behind.put(n, greatest[partition] - DISORDER);
       }
       greatest[partition] = Math.max(greatest[partition], timeOf(n));
     }
     long watermark = LongStream.of(greatest).min().orElseThrow() - DISORDER;
+
     Set<String> expected = new LinkedHashSet<>();
-    onTime.stream()
+    LongStream.range(0, sent())
+        .boxed()
         .collect(Collectors.groupingBy(n -> "k" + n % KEYS))
         .forEach(
             (key, numbers) -> {
-              addWindows(key, numbers, watermark, expected);
-              addPairs(numbers, watermark, expected);
+              addWindows(key, numbers, behind, watermark, expected);
+              addPairs(
+                  numbers.stream().filter(n -> !behind.containsKey(n)).toList(),
+                  watermark,
+                  expected);
               numbers.stream()
                   .filter(n -> n % 2 == 1 && timeOf(n) + DELAY < watermark)
                   .forEach(n -> expected.add("timer " + key + " " + (timeOf(n) + DELAY)));
             });
-    return new Report(sent(), 0, Rows.await(expected, () -> Rows.read(cluster, name() + "-out")));
+    behind.forEach(
+        (n, passed) -> {
+          expected.add("late " + n + " for join pairs");
+          if (firstEndOf(n) <= passed) {
+            expected.add("late " + n + " for window sums");
+          }
+        });
+    return new Report(sent(), 0, Rows.await(expected, this::committed));
   }
 
-  private static void addWindows(String key, List<Long> numbers, long watermark, Set<String> rows) {
+  private List<String> committed() {
+    List<String> rows = new ArrayList<>(Rows.read(cluster, name() + "-out"));
+    CommittedReader.read(
+        cluster,
+        cluster.topics().partitions(name() + "-late"),
+        record ->
+            rows.add(
+                "late %s for %s"
+                    .formatted(
+                        new String(record.value(), UTF_8),
+                        new String(record.headers().lastHeader("semel.step").value(), UTF_8))));
+    return rows;
+  }
+
+  private static long firstEndOf(long n) {
+    return Math.floorDiv(timeOf(n), STEP) * STEP + STEP;
+  }
+
+  private static void addWindows(
+      String key, List<Long> numbers, Map<Long, Long> behind, long watermark, Set<String> rows) {
     Map<Long, Long> sums = new TreeMap<>();
     for (long n : numbers) {
-      for (long end = Math.floorDiv(timeOf(n), STEP) * STEP + STEP;
-          end - SIZE <= timeOf(n) && end <= watermark;
-          end += STEP) {
-        sums.merge(end, n, Long::sum);
+      for (long end = firstEndOf(n); end - SIZE <= timeOf(n) && end <= watermark; end += STEP) {
+        if (end > behind.getOrDefault(n, Long.MIN_VALUE)) {
+          sums.merge(end, n, Long::sum);
+        }
       }
     }
     sums.forEach((end, sum) -> rows.add("window " + key + " " + end + " " + sum));

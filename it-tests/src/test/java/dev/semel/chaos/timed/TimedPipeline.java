@@ -21,7 +21,7 @@ public final class TimedPipeline implements PipelineProvider {
 
   private final String name = System.getProperty("timed.name");
 
-  /** Every 41st number is late, and the others are a little out of order. */
+  /** Every 41st number is behind the watermark, and the others are a little out of order. */
   static long timeOf(long n) {
     return n % 41 == 40 ? n - 200 : n - n % 5 * 7;
   }
