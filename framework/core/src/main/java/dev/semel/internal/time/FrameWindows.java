@@ -264,7 +264,7 @@ final class FrameWindows implements Operator {
   private Object sum(List<Object> accumulators, boolean closing) {
     if (framesPerWindow == 1) {
       Object only = accumulators.get(0);
-      return closing ? only : frames.codec().decode(frames.codec().encode(only));
+      return closing ? only : fold.snapshot(only, frames.codec());
     }
     Object sum = frames.codec().fresh();
     for (Object frame : accumulators) {

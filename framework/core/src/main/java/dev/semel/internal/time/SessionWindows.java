@@ -218,13 +218,7 @@ final class SessionWindows implements Operator {
           && end >= wiring.horizon().watermark()
           && told.add(session)) {
         step.emit(
-            wiring,
-            key,
-            session.first,
-            end,
-            end,
-            codec.decode(codec.encode(session.accumulator)),
-            false);
+            wiring, key, session.first, end, end, fold.snapshot(session.accumulator, codec), false);
       }
     }
   }
