@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -183,6 +184,15 @@ class JsonBytesTest {
       Optional<Instant> at,
       byte[] bytes) {}
 
+  static class Tags implements Iterable<String> {
+    private final List<String> all = List.of("a");
+
+    @Override
+    public Iterator<String> iterator() {
+      return all.iterator();
+    }
+  }
+
   record Loose(Set<String> set, Map<String, Long> map) {}
 
   static class Hidden {
@@ -231,6 +241,7 @@ class JsonBytesTest {
     return Stream.of(
         Arguments.of(Object.class, new Closed(10), "{'cents':10}"),
         Arguments.of(Map.class, Map.of("a", List.of(1L, new Closed(10))), "{'a':[1,{'cents':10}]}"),
+        Arguments.of(Tags.class, new Tags(), "['a']"),
         Arguments.of(View.class, new View(5, 0), "{'cents':5}"),
         Arguments.of(
             Loose.class,

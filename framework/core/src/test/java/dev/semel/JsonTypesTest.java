@@ -162,6 +162,12 @@ class JsonTypesTest {
   }
 
   @Test
+  void aMapsKeyThatWouldBeWrittenAsItsHashIsRefused() {
+    assertThatThrownBy(() -> write(Map.class, Map.of(new Animal(), 1)))
+        .hasMessageContaining("a key of the type Animal has no text");
+  }
+
+  @Test
   void aPrivateFieldIsWrittenAndRead() {
     assertThat(write(Account.class, new Account())).isEqualTo("{\"total\":0}");
     assertThat(read(Account.class, "{\"total\":20}").total).isEqualTo(20);

@@ -11,6 +11,7 @@ import dev.semel.internal.query.Entries;
 import dev.semel.internal.query.Queries;
 import dev.semel.internal.query.Span;
 import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.state.StateSpec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,11 +22,11 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.apache.kafka.common.errors.SerializationException;
 
 /** What each path answers. Thread-safe. */
 final class Routes {
@@ -111,10 +112,11 @@ final class Routes {
           404, "The pipeline has no such state that can be queried. It has: " + names + ".");
     }
     Queries state = new Queries(instance.environment(), entries, parts[0]);
+    StateSpec spec = Objects.requireNonNull(instance.environment().plan().states().get(parts[0]));
     if (parts.length == 2) {
       return state
           .get(keyOf(decode(parts[1]), parameters))
-          .map(value -> Response.json(presentable(value)))
+          .map(value -> Response.json(Rendering.of(spec, value)))
           .orElse(Response.error(404, "The state has nothing for that key."));
     }
     String from = parameters.get("from");
@@ -129,20 +131,10 @@ final class Routes {
       entry.put(
           "key",
           hex(parameters) ? HexFormat.of().formatHex(row.key()) : new String(row.key(), UTF_8));
-      entry.put("value", presentable(row.value()));
+      entry.put("value", Rendering.of(spec, row.value()));
       rows.add(entry);
     }
     return Response.json(rows);
-  }
-
-  /** An object that Jackson cannot write, such as one of Avro's, is shown as its text. */
-  private static Object presentable(Object value) {
-    try {
-      Response.json(value);
-      return value;
-    } catch (SerializationException e) {
-      return value.toString();
-    }
   }
 
   private static boolean hex(Map<String, String> parameters) {

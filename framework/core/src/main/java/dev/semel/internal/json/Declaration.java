@@ -251,6 +251,8 @@ final class Declaration {
         || mark instanceof JsonPropertyOrder
         || mark instanceof JsonNaming
         || mark instanceof JsonTypeName
-        || !Fields.hasJacksonAnnotation(mark.annotationType());
+        || Stream.of(mark.annotationType().getAnnotations())
+            .noneMatch(
+                meta -> meta.annotationType().getName().startsWith("com.fasterxml.jackson."));
   }
 }

@@ -1,10 +1,14 @@
 package dev.semel.internal.json;
 
 import com.fasterxml.jackson.annotation.JacksonInject;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonIncludeProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.JavaType;
@@ -13,11 +17,12 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategy;
 import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
-import java.lang.reflect.AnnotatedElement;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +44,14 @@ record Fields(
     List<BeanPropertyDefinition> properties) {
   private static final Pattern AFFIX = Pattern.compile("^(m|is)(?=[A-Z])|^_|_$");
 
+  /** With no properties, Jackson writes these as their elements or their text. */
+  private static final List<Class<?>> SEQUENCES =
+      List.of(Iterable.class, Iterator.class, CharSequence.class);
+
+  /** Jackson has a part for a field with one of these, though it is no property. */
+  private static final List<Class<? extends Annotation>> ROLES =
+      List.of(JsonAnyGetter.class, JsonAnySetter.class, JsonBackReference.class, JsonValue.class);
+
   static Fields of(JavaType type, ObjectMapper mapper) {
     DeserializationConfig config = mapper.getDeserializationConfig();
     BeanDescription read = config.introspect(type);
@@ -57,8 +70,9 @@ record Fields(
     if (listed != null) {
       ignored.addAll(listed.getIgnored());
     }
-    boolean authorChooses =
+    boolean complete =
         type.isRecordType()
+            || (properties.isEmpty() && SEQUENCES.stream().anyMatch(type::isTypeOrSubTypeOf))
             || read.getClassInfo().hasAnnotation(JsonAutoDetect.class)
             || read.getClassInfo().hasAnnotation(JsonIncludeProperties.class);
 
@@ -70,7 +84,7 @@ record Fields(
           naming == null ? field.getName() : naming.nameForField(config, field, field.getName());
       if (ignored.contains(name) || ignored.contains(field.getName()) || isLeftOut(field, config)) {
         leftOut.add(field.getAnnotated());
-      } else if (!authorChooses
+      } else if (!complete
           && isData(field.getAnnotated())
           && isWritable(field)
           && properties.stream()
@@ -105,7 +119,7 @@ record Fields(
   /** Not one that Jackson has a part for, or a tool of the JDK such as a lock or a generator. */
   private static boolean isWritable(AnnotatedField field) {
     Class<?> type = field.getRawType();
-    return !hasJacksonAnnotation(field.getAnnotated())
+    return ROLES.stream().noneMatch(field::hasAnnotation)
         && (!ClassUtil.isJDKClass(type)
             || type == Object.class
             || field.getType().isContainerType()
@@ -113,11 +127,6 @@ record Fields(
             || Number.class.isAssignableFrom(type)
             || CharSequence.class.isAssignableFrom(type)
             || Difference.hasEquals(type));
-  }
-
-  static boolean hasJacksonAnnotation(AnnotatedElement element) {
-    return Stream.of(element.getAnnotations())
-        .anyMatch(mark -> mark.annotationType().getName().startsWith("com.fasterxml.jackson."));
   }
 
   private static boolean backs(

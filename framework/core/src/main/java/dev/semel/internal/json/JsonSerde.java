@@ -9,6 +9,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.model.InputBatch;
 import java.io.IOException;
 import java.lang.reflect.Type;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -155,6 +156,12 @@ public final class JsonSerde<T>
     } catch (JsonProcessingException e) {
       throw new SerializationException(JsonErrors.describeWriting(e, type), e);
     }
+  }
+
+  /** Returns an object's JSON, or null if it is not of this serde's type. */
+  public @Nullable String textOf(Object value) {
+    byte[] json = type.isInstance(value) ? form(Use.VALUES).serialize("", type.cast(value)) : null;
+    return json == null ? null : new String(json, StandardCharsets.UTF_8);
   }
 
   @Override

@@ -1,9 +1,11 @@
 package dev.semel.internal.json;
 
+import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Describes the JSON of a type by the kind of value at each path, which is empty for the whole. A
  * kind ends in {@code !} if the field cannot be missing. Class names play no part, so they may
- * change, but for the members of a sealed type, which stand as {@code <Name>}.
+ * change, but for the subtypes that a type lists, which stand as {@code <Name>}.
  */
 final class JsonShape {
   private static final int MAX_PATHS = 500;
@@ -30,7 +32,7 @@ final class JsonShape {
 
   private final Mapping mapping;
 
-  /** Private fields and members of sealed types. They come last, and crowd out no other path. */
+  /** Private fields and subtypes. They come last, and crowd out no other path. */
   private final Queue<Runnable> additions = new ArrayDeque<>();
 
   private JsonShape(Mapping mapping) {
@@ -91,7 +93,23 @@ final class JsonShape {
                 (name, member) ->
                     addLater(path + "<" + name + ">", mapping.memberOf(type, member)));
       }
+      addDeclaredSubtypes(path, type);
       enclosing.remove(type);
+    }
+  }
+
+  /** Those that the author has listed for {@code @JsonTypeInfo}. */
+  private void addDeclaredSubtypes(String path, JavaType type) {
+    DeserializationConfig config = mapping.mapper.getDeserializationConfig();
+    for (NamedType subtype :
+        config
+            .getSubtypeResolver()
+            .collectAndResolveSubtypesByTypeId(config, config.introspect(type).getClassInfo())) {
+      Class<?> raw = subtype.getType();
+      if (!type.hasRawClass(raw) && type.isTypeOrSuperTypeOf(raw)) {
+        String name = subtype.hasName() ? subtype.getName() : raw.getSimpleName();
+        addLater(path + "<" + name + ">", mapping.memberOf(type, raw));
+      }
     }
   }
 

@@ -78,6 +78,7 @@ final class Mapping {
       context.addBeanDeserializerModifier(new PrivateFields.Readers(mapping));
       context.addBeanSerializerModifier(new SubtypeWriter.Installer(mapping));
       context.addBeanDeserializerModifier(new SubtypeReader.Installer());
+      context.addBeanSerializerModifier(new MapKeys());
       if (forStorage) {
         context.addBeanSerializerModifier(new CollectionKind.Writers());
         context.addBeanDeserializerModifier(new CollectionKind.Readers());
@@ -109,10 +110,10 @@ final class Mapping {
     return dataFields.computeIfAbsent(type, missing -> fieldsOf(mapper.constructType(type)).data());
   }
 
-  /** Returns a member of a sealed type, with the type arguments that follow from it. */
-  JavaType memberOf(JavaType sealed, Class<?> member) {
+  /** Returns a subtype, with the type arguments that follow from it. */
+  JavaType memberOf(JavaType base, Class<?> member) {
     try {
-      return mapper.getTypeFactory().constructSpecializedType(sealed, member);
+      return mapper.getTypeFactory().constructSpecializedType(base, member);
     } catch (IllegalArgumentException e) {
       return mapper.constructType(member); // It fixes other type arguments than these.
     }

@@ -84,6 +84,9 @@ public record Format(Map<String, String> kinds) {
       return to.equals("text")
           || (to.startsWith(ENUM) && constantsOf(to).containsAll(constantsOf(from)));
     }
+    if (from.equals("long") && to.equals("number")) {
+      return false; // A double would round the larger ones.
+    }
     return from.equals(to)
         || (from.equals("float") && fits("number", to))
         || (WIDENING.contains(from) && WIDENING.indexOf(from) < WIDENING.indexOf(to));

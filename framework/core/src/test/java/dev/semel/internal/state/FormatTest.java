@@ -2,6 +2,8 @@ package dev.semel.internal.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.semel.Json;
 import java.math.BigDecimal;
 import java.util.List;
@@ -25,6 +27,18 @@ class FormatTest {
   record Totals(List<Total> all) {}
 
   record WiderTotals(List<WithPrimitive> all) {}
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonSubTypes(@JsonSubTypes.Type(value = Noted.class, name = "noted"))
+  interface Before {}
+
+  record Noted(String note) implements Before {}
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+  @JsonSubTypes(@JsonSubTypes.Type(value = Remarked.class, name = "noted"))
+  interface After {}
+
+  record Remarked(String remark) implements After {}
 
   enum Few {
     A
@@ -64,6 +78,19 @@ class FormatTest {
               assertThat(of(narrow).readsAs(of(wide))).as("%s as %s", narrow, wide).isTrue();
               assertThat(of(wide).readsAs(of(narrow))).as("%s as %s", wide, narrow).isFalse();
             });
+  }
+
+  @Test
+  void aDoubleHoldsEveryIntButNotEveryLong() {
+    assertThat(of(Integer.class).readsAs(of(Double.class))).isTrue();
+    assertThat(of(Long.class).readsAs(of(Double.class))).isFalse();
+    assertThat(of(Long.class).readsAs(of(BigDecimal.class))).isTrue();
+  }
+
+  @Test
+  void listedSubtypesAreHeldToTheSameRules() {
+    assertThat(of(Before.class).readsAs(of(Before.class))).isTrue();
+    assertThat(of(Before.class).readsAs(of(After.class))).isFalse();
   }
 
   @Test
