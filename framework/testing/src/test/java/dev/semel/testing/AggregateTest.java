@@ -2,6 +2,7 @@ package dev.semel.testing;
 
 import static java.lang.Long.MAX_VALUE;
 import static java.lang.Long.MIN_VALUE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -85,7 +86,9 @@ class AggregateTest {
 
     assertThat(send(simulation, MAX_VALUE, 1, -7).values(ROWS, "k"))
         .containsExactly("" + MAX_VALUE, "" + (MAX_VALUE - 7));
-    assertThat(simulation.deadLetters()).singleElement().returns("1", l -> new String(l.value()));
+    assertThat(simulation.deadLetters())
+        .singleElement()
+        .returns("1", l -> new String(l.value(), UTF_8));
   }
 
   @SimulatedTest(faultSchedules = 5)
@@ -96,7 +99,9 @@ class AggregateTest {
 
     assertThat(simulation.endInput().values(ROWS, "k")).isEmpty();
     assertThat(simulation.values(ROWS, "other")).containsExactly("5");
-    assertThat(simulation.deadLetters()).singleElement().returns("k", l -> new String(l.key()));
+    assertThat(simulation.deadLetters())
+        .singleElement()
+        .returns("k", l -> new String(l.key(), UTF_8));
   }
 
   @Test

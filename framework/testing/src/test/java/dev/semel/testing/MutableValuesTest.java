@@ -62,8 +62,8 @@ class MutableValuesTest {
   private final Flow<String, Bag> bags = pipeline.read(BAGS, EventTime.ofTimestamps());
 
   private static Simulation send(Simulation simulation, Topic<String, Bag> topic, String items) {
-    for (String item : items.split("")) {
-      simulation.send(topic, "k", new Bag().with(item));
+    for (char item : items.toCharArray()) {
+      simulation.send(topic, "k", new Bag().with(String.valueOf(item)));
     }
     return simulation;
   }
