@@ -41,6 +41,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The JSON here is what the first release wrote. Topics and stores hold it, so it must stay. */
+@SuppressWarnings({"UnusedVariable", "ArrayRecordComponent"}) // Only the serde reads them.
 class JsonBytesTest {
   sealed interface Event {}
 

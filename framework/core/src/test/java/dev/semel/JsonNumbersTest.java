@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A number comes out as it went in, or its record is bad. */
+@SuppressWarnings("ArrayRecordComponent") // No one compares them.
 class JsonNumbersTest {
   record Untyped(Object any, Number number, JsonNode tree, List<Object> list) {}
 

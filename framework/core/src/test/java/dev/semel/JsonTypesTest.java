@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A topic gets all of a value's data, and gives it back. */
+@SuppressWarnings({"UnusedVariable", "ArrayRecordComponent"}) // Only the serde reads them.
 class JsonTypesTest {
   sealed interface Event {}
 

@@ -207,7 +207,9 @@ class JsonStateTest {
             () -> State.list("kept", serde),
             () -> holders.shuffle(Topic.json("kept", Holder.class)),
             () -> holders.join(holders, Join.ever("kept"), (left, right) -> left),
-            () -> holders.aggregate("kept", Aggregate.top(1, (a, b) -> 0, serde)),
+            () ->
+                holders.aggregate(
+                    "kept", Aggregate.top(1, Comparator.comparing(Object::toString), serde)),
             () -> holders.mapAsync(Async.named("kept"), CompletableFuture::completedFuture));
 
     for (Runnable use : uses) {
@@ -241,7 +243,8 @@ class JsonStateTest {
     pipeline
         .read(IN)
         .map(n -> new Bag(Map.of("n", n)))
-        .aggregate("top", Aggregate.top(1, (a, b) -> 0, Json.serde(Bag.class)))
+        .aggregate(
+            "top", Aggregate.top(1, Comparator.comparing(Object::toString), Json.serde(Bag.class)))
         .map(bags -> 0L)
         .write(OUT);
 

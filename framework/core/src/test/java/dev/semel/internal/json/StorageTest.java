@@ -50,6 +50,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A stored value reads back as it was, or is refused. */
+@SuppressWarnings({"UnusedVariable", "ArrayRecordComponent"}) // Only the serde reads them.
 class StorageTest {
   enum Colour {
     RED
