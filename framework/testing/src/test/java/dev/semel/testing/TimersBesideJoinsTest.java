@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import static dev.semel.testing.Timed.EVENTS;
+import static dev.semel.testing.Timed.LATE;
 import static dev.semel.testing.Timed.OTHERS;
 import static dev.semel.testing.Timed.ROWS;
 import static dev.semel.testing.Timed.TIME;
@@ -8,6 +9,7 @@ import static dev.semel.testing.Timed.event;
 import static dev.semel.testing.Timed.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Async;
 import dev.semel.Flow;
 import dev.semel.Json;
 import dev.semel.OnFailure;
@@ -15,9 +17,12 @@ import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
 import dev.semel.testing.Timed.Event;
+import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,6 +70,18 @@ class TimersBesideJoinsTest {
         .send(EVENTS, "ada", event("10:01:05"));
   }
 
+  @Test
+  void aRetryKeepsTheTimersOfAFlowThatIsAlsoATable() {
+    silences(flaky(events, "10:00:00")).write(ROWS);
+    events.join(events, Join.asOf("rows"), (event, row) -> row.text()).write(JOINED);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+
+    sendASilenceOfAda(simulation);
+
+    assertThat(simulation.endInput().values(ROWS, "ada"))
+        .containsExactly("after 10:00:00", "after 10:01:05");
+  }
+
   @SimulatedTest(faultSchedules = 10)
   void aWaitingRecordOfAnotherTopicTakesNoRecordOfItsKeyPastATimer(Simulation simulation) {
     silences(flaky(events, "10:00:00")).write(ROWS);
@@ -78,6 +95,20 @@ class TimersBesideJoinsTest {
 
     assertThat(simulation.endInput().values(ROWS, "ada"))
         .containsExactly("after 10:00:00", "after 10:01:05");
+  }
+
+  @Test
+  void aRecordThatConfirmsAJumpComesOutOfItsCallAfterTheTimersOfThatJump() {
+    silences(events.mapBlocking(Async.named("check"), call -> call.value())).write(ROWS);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+
+    simulation
+        .send(EVENTS, "ada", event("10:00:00"))
+        .send(EVENTS, "bob", event("11:00:00"))
+        .send(EVENTS, "ada", event("11:00:05"));
+
+    assertThat(simulation.endInput().values(ROWS, "ada"))
+        .containsExactly("after 10:00:00", "after 11:00:05");
   }
 
   @ParameterizedTest
@@ -112,6 +143,44 @@ class TimersBesideJoinsTest {
     simulation.send(EVENTS, "ada", event("10:00:00")).send(EVENTS, "ada", event("10:00:01"));
 
     assertThat(rows(simulation.endInput())).containsExactly("09:00:00", "09:00:00");
+  }
+
+  @SimulatedTest(faultSchedules = 30)
+  void callsThatWaitAfterAJoinKeepTheirPlaceAmongTimersThroughACrash(Simulation simulation) {
+    var called =
+        events
+            .join(events, Join.asOf("rows"), (event, row) -> event)
+            .withSerde(Json.serde(Event.class))
+            .mapBlocking(Async.named("check"), call -> call.value());
+    silences(called).write(ROWS);
+    simulation.partitions(1).start(pipeline);
+    List<String> times =
+        IntStream.range(10, 40).mapToObj(minute -> "10:" + minute + ":00").toList();
+
+    times.forEach(time -> simulation.send(EVENTS, "ada", event(time)));
+
+    assertThat(rows(simulation.endInput()))
+        .isEqualTo(times.stream().map("after "::concat).toList());
+  }
+
+  @Test
+  void aRecordWhoseTimeIsFoundInARetryStillConfirmsTheOneBeforeIt() {
+    AtomicInteger failures = new AtomicInteger();
+    EventTime<Event> time =
+        EventTime.of(
+            event -> {
+              if (event.text().equals("09:59:00") && failures.incrementAndGet() <= 5) {
+                throw new IllegalStateException("Not yet");
+              }
+              return event.millis();
+            });
+    pipeline.read(OTHERS, time).sortByTime("in-order").map(Event::text).write(ROWS);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+
+    simulation.send(OTHERS, "ada", event("10:00:00")).send(OTHERS, "ada", event("09:59:00"));
+
+    assertThat(rows(simulation.endInput())).containsExactly("10:00:00");
+    assertThat(simulation.values(LATE, "ada")).containsExactly(event("09:59:00"));
   }
 
   @Test

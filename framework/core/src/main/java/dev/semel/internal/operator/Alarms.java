@@ -229,10 +229,14 @@ public final class Alarms {
     return earliest;
   }
 
+  /** An entry also waits for those of earlier steps that are held back, since they may feed it. */
   private boolean mustWait(Alarm alarm, long position) {
+    Route route = alarm.wiring.route();
     return room != null
         && !room.isEmpty()
-        && (room.holds(alarm, position) || firstDueOf(alarm.wiring.route().awaited()) < position);
+        && (room.holds(alarm, position)
+            || firstDueOf(route.awaited()) < position
+            || firstDueOf(route.feeders()) <= position);
   }
 
   private @Nullable Alarm nextOnWallClock(long before) {

@@ -1,7 +1,6 @@
 package dev.semel.internal.operator;
 
 import java.util.BitSet;
-import java.util.List;
 
 /**
  * Where one step lies in its task.
@@ -10,7 +9,5 @@ import java.util.List;
  * @param feeders the steps whose results may reach it
  * @param awaited the steps whose due entries must fire before it passes on a record of a later
  *     position, because a step that the record would reach at once could tell the difference
- * @param tables the clocks of the tables that it feeds
  */
-public record Route(
-    String name, BitSet feeders, BitSet awaited, Horizon horizon, List<InputClock> tables) {}
+public record Route(String name, BitSet feeders, BitSet awaited, Horizon horizon) {}

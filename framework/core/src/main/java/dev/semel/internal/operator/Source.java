@@ -12,12 +12,10 @@ public abstract class Source extends Segment {
   /** Null for an input without event time. */
   private final @Nullable InputClock clock;
 
-  private final InputClock[] tables;
-
   protected Source(String topic, Wiring wiring) {
     super(KIND, topic, wiring);
     this.clock = wiring.clock().input(topic);
-    this.tables = wiring.route().tables().toArray(InputClock[]::new);
+
     wiring.shop().alarms.order(this);
   }
 
@@ -48,16 +46,14 @@ public abstract class Source extends Segment {
     return letter == null ? null : new Waiter(this, letter, position());
   }
 
-  /**
-   * Returns the position of the next record. A row may be far behind its input's watermark and
-   * still count, so that of a table is how far its join has come.
-   */
+  /** Returns the position of the next record. */
   protected final long position() {
-    long position = clock == null ? NO_HOLD : clock.watermark();
-    for (InputClock table : tables) {
-      position = Math.min(position, table.watermark());
-    }
-    return position;
+    return clock == null ? NO_HOLD : clock.watermark();
+  }
+
+  /** Returns whether an entry must fire before a record at this position. */
+  protected final boolean awaitsEntryBefore(long position) {
+    return wiring.shop().alarms.firstDueOf(wiring.route().awaited()) < position;
   }
 
   @Override

@@ -88,14 +88,19 @@ public final class WaitingRoom {
         stage, "waiting", "list of the records that wait for a call or a retry");
   }
 
-  /** Reads what an earlier tenure left, unless it has. Nothing else may come before. */
-  public void open(Function<String, Segment> byName) {
-    if (!open) {
-      List<Waiter> left = cells.load(byName);
-      left.forEach(waiter -> enter(waiter, false));
-      left.forEach(this::scheduleFirstOf);
-      open = true;
+  /**
+   * Reads what an earlier tenure left, and returns true, unless it has. Nothing else may come
+   * before.
+   */
+  public boolean open(Function<String, Segment> byName) {
+    if (open) {
+      return false;
     }
+    List<Waiter> left = cells.load(byName);
+    left.forEach(waiter -> enter(waiter, false));
+    left.forEach(this::scheduleFirstOf);
+    open = true;
+    return true;
   }
 
   public int size() {
@@ -180,9 +185,22 @@ public final class WaitingRoom {
     return hold;
   }
 
+  /** Returns the greatest hold of the waiters of some steps, if any has one. */
+  public OptionalLong lastHoldOf(BitSet steps) {
+    return segments.stream()
+        .filter(segment -> !segment.holds.isEmpty() && steps.get(segment.step()))
+        .mapToLong(segment -> segment.holds.lastKey())
+        .max();
+  }
+
+  /** Returns whether any of these steps has a waiter. */
+  public boolean anyAt(BitSet steps) {
+    return segments.stream().anyMatch(segment -> segment.waiting > 0 && steps.get(segment.step()));
+  }
+
   /** Returns whether any waiter may yet reach a step. */
   public boolean anyFeeds(Route step) {
-    return segments.stream().anyMatch(segment -> segment.waiting > 0 && segment.feeds(step));
+    return anyAt(step.feeders());
   }
 
   /**

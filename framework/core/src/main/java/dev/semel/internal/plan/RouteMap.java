@@ -21,8 +21,16 @@ public final class RouteMap {
    *
    * @param clock its time for the join
    * @param own how far its own inputs have come
+   * @param feeders the steps whose results may be its rows
+   * @param followers the join, and the steps that get nothing but what comes of it
    */
-  public record Table(JoinedTable plan, InputClock clock, Horizon own, Horizon stream) {}
+  public record Table(
+      JoinedTable plan,
+      InputClock clock,
+      Horizon own,
+      Horizon stream,
+      BitSet feeders,
+      BitSet followers) {}
 
   private final List<Step> steps;
   private final Map<Integer, BitSet> feeders = new HashMap<>();
@@ -48,8 +56,27 @@ public final class RouteMap {
 
   private void addTable(JoinedTable table, Step join, InputClock clock) {
     Horizon own = requireNonNull(horizonsAfter.remove(table.step()));
-    tables.add(new Table(table, clock, own, horizonBefore(join)));
+    tables.add(
+        new Table(
+            table,
+            clock,
+            own,
+            horizonBefore(join),
+            requireNonNull(feeders.get(table.step())),
+            followersOf(join)));
     horizonsAfter.put(table.step(), Horizon.ofTable(clock));
+  }
+
+  private BitSet followersOf(Step join) {
+    BitSet followers = new BitSet();
+    followers.set(join.id());
+    for (Step step : steps) {
+      if (!step.inputs().isEmpty()
+          && step.inputs().stream().allMatch(input -> followers.get(input.step()))) {
+        followers.set(step.id());
+      }
+    }
+    return followers;
   }
 
   /** A stage without state has only the steps of one input, so some of a step's may be missing. */
@@ -117,11 +144,7 @@ public final class RouteMap {
         step.name(),
         requireNonNull(feeders.get(step.id())),
         awaitedBy(step.id()),
-        requireNonNull(horizons.get(step.id())),
-        tables.stream()
-            .filter(table -> requireNonNull(feeders.get(table.plan.step())).get(step.id()))
-            .map(Table::clock)
-            .toList());
+        requireNonNull(horizons.get(step.id())));
   }
 
   public List<Table> tables() {

@@ -2,9 +2,9 @@ package dev.semel.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Horizon;
+import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayDeque;
@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
@@ -60,11 +61,28 @@ final class TableTime {
     this.startMillis = nowMillis;
   }
 
-  /** Returns the closing of the table, once all of its inputs are closed. */
-  Stretch.@Nullable Chore dueClose() {
-    return table.own().closed() && !table.clock().closed()
+  /** Returns the closing of the table, once all of its inputs are closed and no row waits. */
+  Stretch.@Nullable Chore dueClose(@Nullable WaitingRoom room) {
+    return table.own().closed()
+            && !table.clock().closed()
+            && (room == null || !room.anyAt(table.feeders()))
         ? Stretch.Chore.raising(table.clock(), TimeStatus.closedAt(table.own().position()))
         : null;
+  }
+
+  /**
+   * Returns the move to where an earlier tenure had the table, as far as the waiters after its join
+   * show that. Otherwise the timers that must come before them would not be due.
+   */
+  Stretch.@Nullable Chore resume(WaitingRoom room) {
+    OptionalLong reached = room.lastHoldOf(table.followers());
+    if (reached.isEmpty()) {
+      return null;
+    }
+    Stretch.Chore close = dueClose(room);
+    return close != null
+        ? close
+        : Stretch.Chore.raising(table.clock(), TimeStatus.at(reached.getAsLong()));
   }
 
   /** Returns whether the table will move even if no record comes and no time passes. */
@@ -89,9 +107,14 @@ final class TableTime {
     return table.plan().sources().values().stream().noneMatch(EventTimeSpec::neverIdle);
   }
 
-  /** Returns the table's move, if it has one. */
+  /**
+   * Returns the table's move, if it has one.
+   *
+   * @param finished gives the offset of one of the task's inputs below which no record is still to
+   *     come or waits
+   */
   Stretch.@Nullable Chore review(
-      Board board, Map<TopicPartition, Position> positions, long nowNanos) {
+      Board board, ToLongFunction<TopicPartition> finished, long nowNanos) {
     awaitsFirstRow =
         table.plan().sources().entrySet().stream()
             .allMatch(
@@ -106,7 +129,7 @@ final class TableTime {
     for (Ticket ticket : tickets) {
       if (board.complete()
           && board.askedNanos() - ticket.drawnNanos > 0
-          && passes(ticket, board, positions)) {
+          && passes(ticket, board, finished)) {
         covered = Math.max(covered, ticket.watermark);
       }
     }
@@ -122,7 +145,7 @@ final class TableTime {
         : null;
   }
 
-  private boolean passes(Ticket ticket, Board board, Map<TopicPartition, Position> positions) {
+  private boolean passes(Ticket ticket, Board board, ToLongFunction<TopicPartition> finished) {
     List<String> upstream = table.plan().upstream();
     for (; ticket.passed < upstream.size(); ticket.passed++) {
       Map<TopicPartition, Board.Row> rows = board.of(upstream.get(ticket.passed));
@@ -134,7 +157,7 @@ final class TableTime {
     }
     List<TopicPartition> own =
         table.plan().inputs().stream().map(topic -> new TopicPartition(topic, partition)).toList();
-    return reached(ticket, board, own, input -> requireNonNull(positions.get(input)).offset());
+    return reached(ticket, board, own, finished);
   }
 
   private static boolean reached(

@@ -183,8 +183,8 @@ final class Task {
 
   /** It reads the store, which may fail, so the constructor does not. */
   private void openRoom() {
-    if (room != null) {
-      room.open(verdicts::segment);
+    if (room != null && room.open(verdicts::segment)) {
+      time.resumeTables(room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
     }
   }
 
@@ -232,7 +232,9 @@ final class Task {
   }
 
   private Stretch.@Nullable Chore dueClose() {
-    return room != null && room.stopsInput() ? null : time.dueClose(positions, redrives.next());
+    return room != null && room.stopsInput()
+        ? null
+        : time.dueClose(positions, redrives.next(), room);
   }
 
   /** Only if it {@link #hasFirings}. */
@@ -257,7 +259,7 @@ final class Task {
   void review(Board board) {
     if (!broken) {
       openRoom();
-      time.review(board, positions).forEach(raise -> open.process(raise, Long.MAX_VALUE));
+      time.review(board, positions, room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
       offsetsDue |= (sealedDue && !due()) || (open.isEmpty() && tally.changed());
       lateReport.reportIfDue();
     }

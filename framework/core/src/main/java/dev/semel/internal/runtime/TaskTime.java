@@ -7,6 +7,7 @@ import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.time.EventTimeSpec;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -188,7 +190,8 @@ final class TaskTime {
    * Returns the closing of a table, or of a source that has reached the end of its run, if there is
    * one.
    */
-  Stretch.@Nullable Chore dueClose(Map<TopicPartition, Position> positions, long redriven) {
+  Stretch.@Nullable Chore dueClose(
+      Map<TopicPartition, Position> positions, long redriven, @Nullable WaitingRoom room) {
     Ends ends = environment.ends();
     if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
@@ -198,7 +201,7 @@ final class TaskTime {
       }
     }
     for (TableTime table : tables) {
-      Stretch.Chore close = table.dueClose();
+      Stretch.Chore close = table.dueClose(room);
       if (close != null) {
         return close;
       }
@@ -210,7 +213,8 @@ final class TaskTime {
    * Returns the moves that no record makes. No source is silent in a run to the end, so that it
    * goes by the log alone.
    */
-  List<Stretch.Chore> review(Board board, Map<TopicPartition, Position> positions) {
+  List<Stretch.Chore> review(
+      Board board, Map<TopicPartition, Position> positions, @Nullable WaitingRoom room) {
     List<Stretch.Chore> raises = new ArrayList<>();
     backlogged =
         sources.keySet().stream()
@@ -221,19 +225,36 @@ final class TaskTime {
       if (meetsOtherTasks) {
         source.inPipeline.behind(slowestBut(source.partition, board));
       }
+      // A record whose time is not known yet may be the one to confirm or refute a jump.
       Stretch.Chore move =
-          board.complete() ? moveOf(source, board, offset(positions, source)) : null;
+          board.complete() && (room == null || !room.stopsInput())
+              ? moveOf(source, board, offset(positions, source))
+              : null;
       if (move != null) {
         raises.add(move);
       }
     }
     for (TableTime table : tables) {
-      Stretch.Chore move = table.review(board, positions, environment.scheduler().nanos());
+      Stretch.Chore move =
+          table.review(
+              board, input -> finished(input, positions, room), environment.scheduler().nanos());
       if (move != null) {
         raises.add(move);
       }
     }
     return raises;
+  }
+
+  /** Returns the moves that must come before the turn of anything that an earlier tenure left. */
+  List<Stretch.Chore> resumeTables(WaitingRoom room) {
+    return tables.stream().flatMap(table -> Stream.ofNullable(table.resume(room))).toList();
+  }
+
+  /** Returns the offset of an input below which all is read, and nothing waits. */
+  private static long finished(
+      TopicPartition input, Map<TopicPartition, Position> positions, @Nullable WaitingRoom room) {
+    long read = Objects.requireNonNull(positions.get(input)).offset();
+    return room == null ? read : room.firstOffsetOf(input.topic()).orElse(read);
   }
 
   private Stretch.@Nullable Chore moveOf(TimedPartition source, Board board, long position) {

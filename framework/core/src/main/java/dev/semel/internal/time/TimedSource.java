@@ -49,8 +49,14 @@ public final class TimedSource extends Source {
       setAside(requireNonNull(letterOf(batch, index)), time);
       return;
     }
+    boolean jumped = confirmClaim(value, time, timestamp);
     long position = position();
     Timeliness timeliness = hear(value, time, timestamp);
+    if (jumped && mustFollowTimers(position)) {
+      Letter letter = requireNonNull(letterOf(batch, index)).timed(time, timeliness);
+      wiring.room().add(new Waiter(this, letter, position));
+      return;
+    }
     Straggler straggler =
         timeliness == null
             ? null
@@ -65,7 +71,6 @@ public final class TimedSource extends Source {
   public Waiter detach(InputBatch batch, int index) {
     wiring.enter();
     Letter letter = requireNonNull(letterOf(batch, index));
-    long position = position();
     Object value;
     long time;
     try {
@@ -77,11 +82,14 @@ public final class TimedSource extends Source {
           : new Waiter(
               this,
               letter.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
-              position);
+              position());
     }
-    return tooFarAhead(time)
-        ? new Waiter(this, letter, NO_HOLD)
-        : new Waiter(this, letter.timed(time, hear(value, time, letter.timestamp())), position);
+    if (tooFarAhead(time)) {
+      return new Waiter(this, letter, NO_HOLD);
+    }
+    confirmClaim(value, time, letter.timestamp());
+    long position = position();
+    return new Waiter(this, letter.timed(time, hear(value, time, letter.timestamp())), position);
   }
 
   /** Returns whether the record is at fault, so that no retry would find its time. */
@@ -119,6 +127,13 @@ public final class TimedSource extends Source {
       setAside(letter, time);
       return;
     }
+    if (!letter.redriven() && confirmClaim(value, time, letter.timestamp())) {
+      // The jump has moved its position, so it waits again for the timers before that.
+      long afterJump = position();
+      Timeliness timeliness = hear(value, time, letter.timestamp());
+      wiring.room().add(new Waiter(this, letter.timed(time, timeliness), afterJump));
+      return;
+    }
     Timeliness then = letter.timeliness();
     long floor = then != null ? then.watermark() : position != NO_HOLD ? position : input.floor();
     long place = Math.min(position, position());
@@ -144,12 +159,29 @@ public final class TimedSource extends Source {
     try {
       Object value = topic.decodeValue(batch, index);
       long time = timeOf(value, batch.timestamp(index));
-      if (!undated(value) && !tooFarAhead(time)) {
-        input.confirm(watermarkFor(time, batch.timestamp(index)));
+      if (!tooFarAhead(time)) {
+        confirmClaim(value, time, batch.timestamp(index));
       }
     } catch (RuntimeException e) {
       // It confirms nothing, and fails again when it is fed.
     }
+  }
+
+  /**
+   * Lets a record confirm the jump before it, and returns whether there was one. That counts
+   * towards the record's own position.
+   */
+  private boolean confirmClaim(@Nullable Object value, long time, long timestamp) {
+    if (input.claim() == null || undated(value)) {
+      return false;
+    }
+    input.confirm(watermarkFor(time, timestamp));
+    return true;
+  }
+
+  /** Timers are due here only if the look ahead has failed, which a retry may have been for. */
+  private boolean mustFollowTimers(long position) {
+    return wiring.shop().room() != null && awaitsEntryBefore(position);
   }
 
   /** Moves the watermark by a record, and returns what later steps must know of it. */

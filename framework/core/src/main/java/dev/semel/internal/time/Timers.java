@@ -193,7 +193,7 @@ public final class Timers {
             ? horizon.position()
             : horizon.floor();
     long watermark = horizon.timeAt(position);
-    wiring.shop().cause.set(timed ? position : Segment.NO_HOLD, null);
+    wiring.shop().cause.set(timed ? Math.min(position, horizon.position()) : Segment.NO_HOLD, null);
     long eventTime =
         !timed
             ? TimeStatus.NO_TIME
