@@ -89,8 +89,9 @@ public final class Flow<K, V extends @Nullable Object> {
 
   /**
    * Returns the records of both flows. There is no order between different topics. If state is kept
-   * anywhere on the flows that meet here, their topics must have the same number of partitions, and
-   * must serialize and partition keys alike.
+   * anywhere on the flows that meet here, their topics must have the same number of partitions. If
+   * they share a state, and write or place keys differently, the pipeline stops and asks for a
+   * {@link #shuffle}.
    */
   public Flow<K, V> merge(Flow<K, ? extends V> other) {
     return new Flow<>(place.merge(other.place));

@@ -3,7 +3,6 @@ package dev.semel;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.query.Queries;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,11 @@ public final class StateView<K, V> {
 
   /** Returns nothing if the key has no data of its own, or if its aggregate's result is null. */
   public Optional<V> get(K key) {
-    return queries.get(requireNonNull(bytesOf(requireNonNull(key, "key")))).map(valueType::cast);
+    Optional<Object> found = queries.get(requireNonNull(bytesOf(requireNonNull(key, "key"))));
+    if (found.isEmpty()) {
+      queries.checkSerdeFindsKeys();
+    }
+    return found.map(valueType::cast);
   }
 
   /**
@@ -48,10 +51,7 @@ public final class StateView<K, V> {
     return queries.range(bytesOf(from), bytesOf(toExclusive), limit).stream()
         .map(
             row ->
-                Map.entry(
-                    keyType.cast(
-                        requireNonNull(queries.keys().decodeKey(Item.NO_HEADERS, row.key()))),
-                    valueType.cast(row.value())))
+                Map.entry(keyType.cast(queries.decodeKey(row.key())), valueType.cast(row.value())))
         .toList();
   }
 

@@ -2,6 +2,7 @@ package dev.semel;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Names;
 import java.util.Objects;
@@ -41,7 +42,7 @@ public final class Topic<K, V extends @Nullable Object> {
         name,
         Objects.requireNonNull(keys, "keys"),
         Objects.requireNonNull(values, "values"),
-        false);
+        KeyCodec.isUtf8(keys));
   }
 
   /** Returns the topic's name. */

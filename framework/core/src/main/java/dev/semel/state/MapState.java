@@ -52,9 +52,10 @@ public final class MapState<K, V> implements Iterable<Map.Entry<K, V>> {
   }
 
   /**
-   * Returns the entries in the unsigned order of their serialized keys. The map may be changed
-   * meanwhile, through its own methods and not the iterator's or an entry's. The iterator then sees
-   * the changes to the entries that lie ahead of it.
+   * Returns the entries in the unsigned order of their serialized keys. Keys that hold an unsorted
+   * set or map come last, by their sorted content. The map may be changed meanwhile, through its
+   * own methods and not the iterator's or an entry's. The iterator then sees the changes to the
+   * entries that lie ahead of it.
    */
   @Override
   public Iterator<Map.Entry<K, V>> iterator() {

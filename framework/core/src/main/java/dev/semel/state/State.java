@@ -77,7 +77,7 @@ public final class State<H> {
     return value(name, Json.serde(type), initial);
   }
 
-  /** Declares one map per key. Equal entry keys must serialize to equal bytes. */
+  /** Declares one map per key. An entry key that does not read back as itself is a bad record. */
   public static <K, V> State<MapState<K, V>> map(String name, Serde<K> keys, Serde<V> values) {
     Objects.requireNonNull(keys, "keys");
     return new State<>(

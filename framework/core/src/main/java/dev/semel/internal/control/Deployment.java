@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -38,6 +39,7 @@ public final class Deployment {
   private final Registry registry;
   private final StateBook states;
   private final Replays replays;
+  private final List<KeyLedger> keyLedgers;
 
   /**
    * Checks the cluster, and creates what is missing. A plan that is refused creates no more than
@@ -68,6 +70,8 @@ public final class Deployment {
       throw closedBefore();
     }
     KeyPlaces.check(plan, upgrade, clients);
+    KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.book, control, clients);
+    storedKeys.check();
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     if (!plan.states().isEmpty() || plan.policies().anyDeadLetters()) {
       control.requirePresentFormat();
@@ -93,6 +97,8 @@ public final class Deployment {
     known.remember(topics);
     known.check(topics);
     this.states = upgrader.upgradeTo(plan);
+    storedKeys.record();
+    this.keyLedgers = KeyLedgers.of(plan, states, control, this::tasks);
     this.stateIds =
         states.live.entrySet().stream()
             .collect(
@@ -186,6 +192,11 @@ public final class Deployment {
           "The pipeline %s has been replayed or upgraded since this instance started. Start it again."
               .formatted(plan.pipeline()));
     }
+    keyLedgers.forEach(KeyLedger::reload);
+  }
+
+  public List<KeyLedger> keyLedgers() {
+    return keyLedgers;
   }
 
   public Registry registry() {

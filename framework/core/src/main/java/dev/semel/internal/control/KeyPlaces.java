@@ -9,6 +9,7 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.plan.KeySpaces;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.state.StateSpec;
@@ -34,7 +35,7 @@ final class KeyPlaces {
       if (!old.sources().isEmpty() && plan.stage(old.name()).sources().isEmpty()) {
         Map<Integer, String> states = new HashMap<>();
         for (StateSpec state : plan.stage(old.name()).states()) {
-          if (!state.serves()) {
+          if (KeySpaces.storedByKey(state)) {
             states.put(requireNonNull(upgrade.book.live.get(state.name())).id(), state.name());
           }
         }

@@ -45,6 +45,7 @@ public final class Upgrader {
     known.check(topics);
     Shuffles.taskCounts(plan, topics);
     KeyPlaces.check(plan, upgrade, clients);
+    new KeyEncodings(plan, upgrade.book, control, clients).check();
     List<String> lines =
         new ArrayList<>(
             upgrade.changes.stream()

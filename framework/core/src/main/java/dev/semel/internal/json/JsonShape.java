@@ -10,12 +10,12 @@ import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class JsonShape {
   private static final int MAX_PATHS = 500;
 
-  private final Map<String, String> kinds = new TreeMap<>();
+  /** In the order of the fields, on which the bytes of a key depend. */
+  private final Map<String, String> kinds = new LinkedHashMap<>();
+
   private final Set<JavaType> enclosing = new HashSet<>();
 
   private final Mapping mapping;

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.Rejection;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.common.header.Header;
@@ -91,6 +93,13 @@ public final class KeyCodec {
     } catch (NoSuchMethodException e) {
       throw new IllegalStateException("Every deserializer has that method", e);
     }
+  }
+
+  /** Returns whether the serde is sure to write equal keys alike, as no set or map has a say. */
+  boolean writesOneWay() {
+    return serde instanceof JsonSerde<?> typed
+        ? Collections.disjoint(typed.shape().values(), List.of("list", "map", "any"))
+        : !opaque;
   }
 
   boolean sameSerdeAs(KeyCodec other) {

@@ -1,8 +1,10 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.state.Codecs;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
@@ -27,8 +29,10 @@ public interface Surroundings {
 
   ShuffleTopic shuffle(String topic);
 
+  List<KeyLedger> keyLedgers();
+
   Sharing sharing(String stage, int step);
 
-  /** Returns each {@link Lookup#rowOf row} of a table by its serialized key. They may change. */
+  /** Returns each {@link Lookup#rowOf row} of a table by its key's identity. They may change. */
   Map<ByteBuffer, Object> table(String topic);
 }

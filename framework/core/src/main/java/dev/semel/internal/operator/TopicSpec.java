@@ -1,12 +1,15 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.key.KeyCodec;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +55,19 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
   }
 
   public byte @Nullable [] encodeKey(Headers headers, @Nullable Object key) {
-    return encode("key", keys, headers, key);
+    byte[] bytes = encode("key", keys, headers, key);
+    if (key instanceof String text && bytes != null && !keepsText(text, bytes)) {
+      throw KeyCodec.lossy("the key for topic " + name, key);
+    }
+    return bytes;
+  }
+
+  /** Kafka's string serde writes what its encoding lacks as a question mark. */
+  private boolean keepsText(String text, byte[] bytes) {
+    return utf8Keys
+        ? Texts.wellFormed(text)
+        : keys.getClass() != Serdes.StringSerde.class
+            || text.equals(decodeKey(Item.NO_HEADERS, bytes));
   }
 
   public byte @Nullable [] encodeValue(Headers headers, @Nullable Object value) {

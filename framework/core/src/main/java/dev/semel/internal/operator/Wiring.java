@@ -50,7 +50,7 @@ public record Wiring(int step, List<Operator> exits, Route route, Workshop shop)
 
   /** Returns the item of a result of the {@link Workshop#cause}, for a key of {@code topic}. */
   public Item made(TopicSpec topic, byte[] key, long eventTime) {
-    return shop.cause.mark(Item.made(topic, key, Item.NO_HEADERS, eventTime));
+    return shop.cause.mark(shop.keys.made(topic, key, eventTime));
   }
 
   /** Sends a record that is late for this step to the topic for those. */

@@ -23,6 +23,7 @@ public final class Workshop {
   public final Switchboard switchboard;
   public final TaskClock clock;
   public final Alarms alarms;
+  public final KeyChecks keys;
   public final LateRecords late;
   public final Cause cause;
   final Cursor cursor;
@@ -57,6 +58,7 @@ public final class Workshop {
     this.clock = clock;
     this.alarms = new Alarms(clock, cause);
     this.late = new LateRecords(destination, lateTopic);
+    this.keys = new KeyChecks(surroundings.keyLedgers(), task.partition());
     this.cursor = cursor;
     this.holding = holding;
     this.state = state;

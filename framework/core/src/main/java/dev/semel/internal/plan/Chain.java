@@ -61,10 +61,11 @@ public final class Chain {
         Operator operator = operator(step.work(), wiring);
         operators.add(0, operator);
         int id = step.id();
+        Operator checked = shop.keys.before(operator, wiring);
         Operator counted =
             (item, value) -> {
               entered[id]++;
-              operator.accept(item, value);
+              checked.accept(item, value);
             };
 
         for (Step.Exit input : step.inputs()) {

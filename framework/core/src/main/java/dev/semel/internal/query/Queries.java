@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
 import dev.semel.internal.key.EntryKeys;
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +75,30 @@ public final class Queries {
 
   public TopicSpec keys() {
     return stage.keys();
+  }
+
+  /** Returns a stored key as its serde reads it, with any headers that it needs. */
+  public Object decodeKey(byte[] key) {
+    Header[] headers = ledger().map(ledger -> ledger.headersFor(key)).orElse(Item.NO_HEADERS);
+    return requireNonNull(keys().decodeKey(headers, key));
+  }
+
+  /**
+   * Throws if the bytes that the serde gives a key are not those that its state is stored under.
+   */
+  public void checkSerdeFindsKeys() {
+    if (ledger().filter(KeyLedger::spelledOtherwise).isPresent()) {
+      throw new SemelException(
+          ("The state '%s' is stored under keys as the producers of %s spell them, which is not as"
+                  + " their serde does. Query it by range, or shuffle the flow before it.")
+              .formatted(state.name(), keys().name()));
+    }
+  }
+
+  private Optional<KeyLedger> ledger() {
+    return environment.keyLedgers().stream()
+        .filter(ledger -> ledger.space().states().contains(state.name()))
+        .findFirst();
   }
 
   /**

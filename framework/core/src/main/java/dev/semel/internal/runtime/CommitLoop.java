@@ -7,6 +7,7 @@ import dev.semel.internal.commit.Membership;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.settings.Guarantee;
@@ -155,6 +156,7 @@ final class CommitLoop extends Loop {
       if (environment.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
         begunNanos = environment.scheduler().nanos();
       }
+      environment.deployment().keyLedgers().forEach(KeyLedger::settle);
       send.parts().forEach(this::send);
     } else if (call instanceof Effect.CommitRecords) {
       writer.commit();

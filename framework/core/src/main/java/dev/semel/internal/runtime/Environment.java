@@ -3,6 +3,7 @@ package dev.semel.internal.runtime;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.operator.Sharing;
 import dev.semel.internal.operator.Surroundings;
@@ -13,6 +14,7 @@ import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.state.Codecs;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -85,6 +87,11 @@ public record Environment(
   @Override
   public Map<ByteBuffer, Object> table(String topic) {
     return tables.rows(topic);
+  }
+
+  @Override
+  public List<KeyLedger> keyLedgers() {
+    return deployment.keyLedgers();
   }
 
   Identity identity(int worker) {

@@ -3,6 +3,7 @@ package dev.semel.internal.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
@@ -26,6 +27,7 @@ public final class Receiver extends Source {
   private final TopicSpec topic;
 
   private final Operator next;
+  private final @Nullable KeyGuard guard;
   private final @Nullable InputClock input;
   private final @Nullable Lanes lanes;
 
@@ -34,6 +36,7 @@ public final class Receiver extends Source {
     this.topic = spec.topic();
 
     this.next = wiring.next();
+    this.guard = wiring.shop().keys.guardOf(topic.name());
     this.input = wiring.clock().input(topic.name());
     this.lanes =
         spec.timed()
@@ -113,6 +116,9 @@ public final class Receiver extends Source {
       Header[] headers = PackedBytes.getHeaders(parcel);
       byte[] accumulator = requireNonNull(PackedBytes.getBytes(parcel));
       wiring.enter();
+      if (guard != null) {
+        guard.check(key, headers, wiring.shop().task.partition());
+      }
       Timeliness timeliness = judge(time, null);
       Straggler straggler =
           timeliness == null

@@ -1,5 +1,9 @@
 package dev.semel.internal.shuffle;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.key.KeyCodec;
+import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.ShuffleTopic;
@@ -20,11 +24,17 @@ public final class Sender implements Operator {
   private final ShuffleTopic shuffle;
   private final Wiring wiring;
   private final int lane;
+  private final KeyCodec keys;
+  private final String subject;
+  private final @Nullable KeyGuard guard;
 
   public Sender(ShuffleSpec spec, Wiring wiring) {
     this.topic = spec.topic();
     this.shuffle = wiring.shop().surroundings.shuffle(topic.name());
     this.wiring = wiring;
+    this.keys = new KeyCodec(topic.name(), topic.keys());
+    this.subject = "its key for the shuffle '" + spec.name() + "'";
+    this.guard = wiring.shop().keys.guardOf(topic.name());
     this.lane = wiring.shop().task.partition();
   }
 
@@ -48,6 +58,13 @@ public final class Sender implements Operator {
     byte[] key = item.keyFor(topic, headers);
     if (key == null) {
       throw new Rejection("it has no key to be shuffled by");
+    }
+    if (!keys.plain()) {
+      keys.checkReadsBack(subject, requireNonNull(item.key()), headers, key);
+      // Once in the shuffle, a key that would be split could not be taken back.
+      if (guard != null) {
+        guard.check(key, headers.toArray(), Partitioning.of(key, shuffle.partitions()));
+      }
     }
     return key;
   }

@@ -7,6 +7,7 @@ import dev.semel.internal.control.Deployment;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TaskId;
@@ -166,7 +167,11 @@ public final class Simulator {
       failureThrown = true;
       throw failure instanceof SemelException known
           ? known
-          : new SemelException("Semel failed: " + failure, failure);
+          : new SemelException(
+              failure instanceof Fault
+                  ? String.valueOf(failure.getMessage())
+                  : "Semel failed: " + failure,
+              failure);
     }
   }
 
