@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -125,9 +124,10 @@ final class Interpreter {
   }
 
   private void fire(Predicate<Alarm> due) {
-    for (Optional<Alarm> next; (next = alarms.stream().filter(due).findFirst()).isPresent(); ) {
-      alarms.remove(next.get());
-      next.get().firing.run();
+    while (alarms.stream().anyMatch(due)) {
+      Alarm next = alarms.stream().filter(due).findFirst().orElseThrow();
+      alarms.remove(next);
+      next.firing.run();
     }
   }
 
