@@ -185,6 +185,27 @@ class LatenessTest {
     assertThat(late(simulation)).containsExactly("10:00:00");
   }
 
+  private static Pipeline countingWith(boolean others) {
+    Pipeline version = Pipeline.named("job");
+    var events = version.read(EVENTS, TIME);
+    var both = events.merge(version.read(OTHERS, TIME));
+    both.aggregate("all", Aggregate.count());
+    (others ? both : events)
+        .window("count", MINUTES, Aggregate.count())
+        .map(Timed::row)
+        .write(ROWS);
+    return version;
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void aSlowerInputThatAnUpgradeLeadsToAWindowDoesNotOpenItAgain(Simulation simulation) {
+    sendAll(simulation.partitions(1).start(countingWith(false)), "10:00:10", "10:02:00");
+    simulation.send(OTHERS, "k", event("09:59:00")).deploy(countingWith(true));
+    simulation.send(OTHERS, "k", event("10:00:20")).send(OTHERS, "k", event("10:02:20"));
+    assertThat(rows(simulation.endInput())).containsExactly("10:00 1", "10:02 2");
+    assertThat(late(simulation)).containsExactly("10:00:20");
+  }
+
   @Test
   void aPipelineCannotReadItsOwnLateRecords() {
     pipeline.read(LATE, TIME).window("count", MINUTES, Aggregate.count());

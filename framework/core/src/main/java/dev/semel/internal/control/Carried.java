@@ -11,22 +11,22 @@ import org.apache.kafka.common.TopicPartition;
  * What the stamps of a task's earlier inputs said. Its new inputs have no stamps to say it.
  *
  * @param redriven the next offset of the redrive topic
- * @param watermark the greatest of those inputs, which no step has passed
  */
 public record Carried(long redriven, long watermark) {
   static final Carried NOTHING = new Carried(0, TimeStatus.NO_TIME);
 
   static Carried of(Outline.Part stage, int task, Map<TopicPartition, OffsetAndMetadata> offsets) {
     long redriven = 0;
-    long watermark = TimeStatus.NO_TIME;
+    long watermark = Long.MAX_VALUE;
     for (String topic : stage.inputs()) {
       OffsetAndMetadata offset = offsets.get(new TopicPartition(topic, task));
       Stamp stamp = offset == null ? null : Stamp.decode(offset.metadata());
       redriven = Math.max(redriven, stamp == null ? 0 : stamp.redriven());
 
-      watermark = Math.max(watermark, Stamp.timeOf(offset).watermark());
+      long own = Stamp.timeOf(offset).watermark();
+      watermark = own == TimeStatus.NO_TIME ? watermark : Math.min(watermark, own);
     }
-    return new Carried(redriven, watermark);
+    return new Carried(redriven, watermark == Long.MAX_VALUE ? TimeStatus.NO_TIME : watermark);
   }
 
   Carried atLeast(Carried other) {

@@ -52,6 +52,12 @@ public record Letter(
         null);
   }
 
+  /** Returns what is set aside where no one record can be, such as a partial aggregate. */
+  public static Letter ofPart(
+      byte @Nullable [] key, byte[] value, long eventTime, @Nullable Timeliness timeliness) {
+    return new Letter("", key, value, new Header[0], -1, eventTime, 0, null, "", false, timeliness);
+  }
+
   public Letter timed(long time, @Nullable Timeliness how) {
     return new Letter(
         segment, key, value, headers, timestamp, time, lane, origin, call, redriven, how);

@@ -49,6 +49,9 @@ public final class Alarm {
 
   private Horizon horizon;
 
+  /** Whether an entry has been taken since the last savepoint. */
+  private boolean taken;
+
   Alarm(
       Wiring wiring,
       String what,
@@ -76,6 +79,19 @@ public final class Alarm {
   /** Has its entries wait for the inputs of a further step. */
   public void alsoServe(Wiring step) {
     horizon = horizon.and(step.horizon());
+  }
+
+  Agenda.Entry take() {
+    taken = true;
+    return agenda.take();
+  }
+
+  /** Precedes each savepoint, if it goes by event time. */
+  void notePassed() {
+    if (taken) {
+      taken = false;
+      agenda.notePassed(horizon.watermark());
+    }
   }
 
   /** Returns the position of its next entry if event time has passed that, or else never. */

@@ -65,6 +65,7 @@ public final class Alarms {
   /** The sources whose records could tell how soon an entry fires. */
   private final List<Source> ordered = new ArrayList<>();
 
+  private boolean open;
   private @Nullable Alarm lastAlarm;
   private Agenda.@Nullable Entry lastEntry;
 
@@ -142,6 +143,18 @@ public final class Alarms {
    */
   public boolean strict() {
     return !ordered.isEmpty() && !inEventTime.isEmpty();
+  }
+
+  /**
+   * Raises each input to the watermark that its steps have acted on, unless it has. An input is
+   * below that only if an upgrade has led it to a further step, or its stamp was erased. It would
+   * then open closed windows again.
+   */
+  public void open() {
+    if (!open) {
+      inEventTime.forEach(alarm -> alarm.horizon().startAtLeastAt(alarm.agenda.passed()));
+      open = true;
+    }
   }
 
   public boolean dueBeforeNextRecord() {
@@ -265,7 +278,7 @@ public final class Alarms {
       alarm = next();
     }
     if (alarm != null) {
-      Agenda.Entry entry = alarm.agenda.take();
+      Agenda.Entry entry = alarm.take();
       lastAlarm = alarm;
       lastEntry = entry;
       alarm.wiring.enter();
@@ -288,7 +301,7 @@ public final class Alarms {
   /** Takes the entry that is due in place of firing it. Returns null if it cannot be a letter. */
   public @Nullable Waiter detachNext() {
     Alarm alarm = next();
-    return alarm == null || alarm.firing == null ? null : alarm.firing.detach(alarm.agenda.take());
+    return alarm == null || alarm.firing == null ? null : alarm.firing.detach(alarm.take());
   }
 
   /** Names what fired last, as the subject of a sentence. */
@@ -308,6 +321,7 @@ public final class Alarms {
 
   /** Precedes each cut, once the operators have had their turn. */
   public void store() {
+    inEventTime.forEach(Alarm::notePassed);
     inEventTime.forEach(alarm -> alarm.agenda.store());
     onWallClock.forEach(alarm -> alarm.agenda.store());
   }

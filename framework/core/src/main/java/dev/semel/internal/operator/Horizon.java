@@ -114,6 +114,12 @@ public final class Horizon {
     return inputs.length == 0 ? TimeStatus.NO_TIME : Math.min(Timeliness.CLOSED, leastOpen(inputs));
   }
 
+  void startAtLeastAt(long watermark) {
+    for (InputClock input : inputs) {
+      input.startAtLeastAt(watermark);
+    }
+  }
+
   /** Returns the step's time at a position. */
   public long timeAt(long position) {
     return position == TimeStatus.NO_TIME || position == Agenda.NEVER ? position : position - lag;

@@ -90,6 +90,12 @@ public final class InputClock {
     closed |= to.closed();
   }
 
+  /** Raises the watermark for good. Only before the task's first work. */
+  void startAtLeastAt(long least) {
+    watermark = Math.max(watermark, least);
+    save();
+  }
+
   public TimeStatus status() {
     return new TimeStatus(watermark, idle, closed, false, claim);
   }

@@ -182,7 +182,8 @@ final class Task {
   }
 
   /** It reads the store, which may fail, so the constructor does not. */
-  private void openRoom() {
+  private void readState() {
+    alarms.open();
     if (room != null && room.open(verdicts::segment)) {
       time.resumeTables(room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
     }
@@ -258,7 +259,7 @@ final class Task {
 
   void review(Board board) {
     if (!broken) {
-      openRoom();
+      readState();
       time.review(board, positions, room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
       offsetsDue |= (sealedDue && !due()) || (open.isEmpty() && tally.changed());
       lateReport.reportIfDue();
@@ -274,7 +275,7 @@ final class Task {
       return Loop.UNTIL_MAIL;
     }
     time.clock.setNow(nowMillis);
-    openRoom();
+    readState();
     noteWhetherInputStops();
     deadLetters.reportIfDue();
     long sleep = Math.min(Loop.UNTIL_MAIL, announcer.nanosUntilDue(nowNanos));
@@ -386,7 +387,7 @@ final class Task {
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   Part seal(Stamp epochStamp) {
-    openRoom();
+    readState();
     Changes changes = open.seal(epochStamp.epoch());
     announcer.announceIfDue(scheduler.nanos());
     vitals.sealed(cache);

@@ -267,7 +267,9 @@ final class TaskTime {
       return Stretch.Chore.raising(source.input, to);
     }
     // A board with a lesser end is older than the record, and cannot say that none follows.
-    return source.input.claim() != null && row != null && position == row.end()
+    return source.input.claim() != null
+            && row != null
+            && (position == row.end() || (environment.ends() != null && position > row.end()))
         ? new Stretch.Chore(source.input::confirm)
         : null;
   }

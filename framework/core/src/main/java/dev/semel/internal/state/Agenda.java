@@ -24,6 +24,7 @@ public final class Agenda {
   private static final int BYTES_PER_ENTRY = 96;
   private static final byte[] COUNTER = {};
   private static final byte[] PAGES = {1};
+  private static final byte[] PASSED = {2};
 
   /** One note. */
   public static final class Entry implements Comparable<Entry> {
@@ -209,6 +210,23 @@ public final class Agenda {
         horizon = Objects.requireNonNull(upcoming.pollLast());
       }
     }
+  }
+
+  /** Returns the last watermark that was noted, or the least long. */
+  public long passed() {
+    byte[] stored = (byte[]) cache.peek(passedCell());
+    return stored == null ? Long.MIN_VALUE : ByteBuffer.wrap(stored).getLong();
+  }
+
+  /** Notes a watermark that its step has acted on. */
+  public void notePassed(long watermark) {
+    if (watermark > passed()) {
+      cache.write(passedCell(), ByteBuffer.allocate(Long.BYTES).putLong(watermark).array());
+    }
+  }
+
+  private Cell passedCell() {
+    return cache.load(cache.key().of(id, PASSED), codec);
   }
 
   /** Turns all that is held into changes of the open epoch. */

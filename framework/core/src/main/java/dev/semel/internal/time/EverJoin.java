@@ -94,17 +94,6 @@ final class EverJoin implements Operator {
     Letter entered = wiring.shop().letterOf(item);
     return entered != null
         ? entered
-        : new Letter(
-            "",
-            key,
-            PackedBytes.rest(stored),
-            Item.NO_HEADERS,
-            Item.NO_TIMESTAMP,
-            item.eventTime(),
-            0,
-            null,
-            "",
-            false,
-            null);
+        : Letter.ofPart(key, PackedBytes.rest(stored), item.eventTime(), null);
   }
 }

@@ -139,6 +139,7 @@ final class IntervalJoin implements Operator {
     Horizon horizon = wiring.horizon();
     long watermark =
         horizon.timeAt(Math.min(horizon.dueBefore(), wiring.shop().alarms.firstPendingFor(wiring)));
+    unmatched.notePassed(horizon.watermark()); // The logs forget with no firing.
     lefts.beforeCut(watermark);
     rights.beforeCut(watermark);
   }

@@ -1,11 +1,14 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.Alarm;
 import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.Straggler;
 import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.Cells;
@@ -98,8 +101,16 @@ final class SessionWindows implements Operator {
   }
 
   private void acceptPartial(Item item, byte[] partial) {
-    if (item.behind()) {
-      refuse(item);
+    Timeliness timeliness =
+        Timeliness.of(WindowSpec.Session.firstOf(partial), wiring.horizon().floor(), null);
+    if (item.behind() || timeliness != null) {
+      refuse(
+          item.behind()
+              ? item
+              : item.placed(
+                  item.position(),
+                  Straggler.of(
+                      Letter.ofPart(item.sourceKey(), partial, item.eventTime(), timeliness))));
       return;
     }
     Session session = open(item, WindowSpec.Session.firstOf(partial));
