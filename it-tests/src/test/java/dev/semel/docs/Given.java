@@ -4,6 +4,7 @@ import dev.semel.Flow;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.testing.Simulation;
 import java.time.Instant;
 import java.util.concurrent.CompletionStage;
 
@@ -26,6 +27,9 @@ public abstract class Given {
   }
 
   public Pipeline pipeline;
+  public Pipeline first;
+  public Pipeline second;
+  public Simulation simulation;
   public Running running;
   public Flow<String, Order> orders;
   public Risk risk;
