@@ -1,7 +1,5 @@
 package dev.semel.internal.commit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.semel.internal.model.Waiting;
 import java.util.Collection;
 import java.util.Map;
@@ -45,7 +43,7 @@ public record Tally(Waiting waiting, Waiting forTable, Map<String, Long> late) {
   }
 
   private static String hashOf(String topic) {
-    return Integer.toHexString(Utils.murmur2(topic.getBytes(UTF_8)));
+    return Integer.toHexString(Utils.murmur2(Utils.utf8(topic)));
   }
 
   /** Reads an offset, if there is one. Of the late records it keeps those of {@code lateTopics}. */
