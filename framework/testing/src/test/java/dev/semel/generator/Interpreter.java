@@ -47,7 +47,8 @@ final class Interpreter {
     }
   }
 
-  private record Alarm(long due, int step, int serial, String partition, Runnable firing) {}
+  private record Alarm(
+      long due, int step, int serial, String partition, boolean atOnce, Runnable firing) {}
 
   final Layout layout;
   final Log log;
@@ -164,14 +165,20 @@ final class Interpreter {
     }
   }
 
-  void addAlarm(Node node, long time, String partition, Runnable firing) {
+  void addAlarm(Node node, long time, String partition, boolean atOnce, Runnable firing) {
     alarms.add(
         new Alarm(
             time + layout.into(node).lag(),
             nodes.indexOf(node),
             alarmsMade++,
             layout.of(node.name()).is(Shape.Trait.PACED) ? partition : null,
+            atOnce,
             firing));
+  }
+
+  /** Fires what is to fire at once in the steps that a node feeds. */
+  void fireOverdueAfter(Node node) {
+    fire(alarm -> alarm.atOnce && layout.feeds(node, nodes.get(alarm.step)));
   }
 
   void addClockAlarm(Runnable firing) {

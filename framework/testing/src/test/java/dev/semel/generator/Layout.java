@@ -11,6 +11,8 @@ final class Layout {
   private final Map<String, Shape> taken = new HashMap<>();
   private final Map<String, Shape> made = new HashMap<>();
 
+  private final Map<String, Set<String>> feeders = new HashMap<>();
+
   /** For each node, the sources and shuffles that its results' stage reads. */
   private final Map<String, Set<Node>> stages = new HashMap<>();
 
@@ -23,6 +25,12 @@ final class Layout {
       taken.put(node.name(), first.merge(last));
       made.put(node.name(), node.step().shape(first, last));
       place(node);
+      Set<String> before = new HashSet<>();
+      for (String flow : node.inputs()) {
+        before.add(Node.makerOf(flow));
+        before.addAll(feeders.get(Node.makerOf(flow)));
+      }
+      feeders.put(node.name(), before);
     }
     for (Node node : of.nodes()) {
       if (node.step() instanceof ShuffleStep shuffle) {
@@ -63,6 +71,10 @@ final class Layout {
   /** Returns the shape of all that a node takes. */
   Shape into(Node node) {
     return taken.get(node.name());
+  }
+
+  boolean feeds(Node earlier, Node later) {
+    return feeders.get(later.name()).contains(earlier.name());
   }
 
   long longestLag() {

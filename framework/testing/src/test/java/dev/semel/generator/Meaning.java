@@ -86,15 +86,30 @@ final class Meaning {
   /** Ends the segment with an item, which then begins one of this name. */
   void handOver(String next, Item item, Runnable work) {
     String partition = run.segment().partition;
-    run.segment().handOvers.add(() -> run.attempt(next, partition, item, work));
+    run.segment()
+        .handOvers
+        .add(
+            () -> {
+              run.fireOverdueAfter(node);
+              run.attempt(next, partition, item, work);
+            });
   }
 
   /** Runs work for a key, as a segment of its own, once the watermark has passed a time. */
   void onceTimePasses(long time, String key, Runnable work) {
+    addAlarm(time, false, key, work);
+  }
+
+  /** Likewise, but before the next record: the watermark is at this time already. */
+  void atOnce(long watermark, String key, Runnable work) {
+    addAlarm(watermark - 1, true, key, work);
+  }
+
+  private void addAlarm(long time, boolean atOnce, String key, Runnable work) {
     String partition = run.segment().partition;
     run.segment()
         .effects
-        .add(() -> run.addAlarm(node, time, partition, firing(key, partition, work)));
+        .add(() -> run.addAlarm(node, time, partition, atOnce, firing(key, partition, work)));
   }
 
   /** Likewise, when the wall clock moves, which it does once, after all input. */

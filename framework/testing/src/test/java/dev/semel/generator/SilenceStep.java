@@ -92,14 +92,17 @@ record SilenceStep(long delay, boolean cancels, boolean echoes, boolean repeats,
     at.set(timer, true);
     long time = Math.max(millis, setter.arrival());
     boolean atOnce = setter.behind() && millis < time;
-    at.onceTimePasses(
-        atOnce ? time - 1 : time,
-        setter.key(),
+    Runnable firing =
         () -> {
           if (at.take(timer)) {
             fire(at, Item.fired(at.name, setter.key(), null, time), millis, atOnce);
           }
-        });
+        };
+    if (atOnce) {
+      at.atOnce(time, setter.key(), firing);
+    } else {
+      at.onceTimePasses(time, setter.key(), firing);
+    }
   }
 
   private void fire(Meaning at, Item timer, long millis, boolean atOnce) {

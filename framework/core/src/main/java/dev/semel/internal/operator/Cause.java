@@ -21,6 +21,13 @@ public final class Cause {
     straggler = newStraggler;
   }
 
+  /** Moves on by a millisecond, for a firing whose results come just after it. */
+  public void advance() {
+    if (position != Segment.NO_HOLD) {
+      position++;
+    }
+  }
+
   Item mark(Item item) {
     return item.inLane(lane).placed(position, straggler);
   }

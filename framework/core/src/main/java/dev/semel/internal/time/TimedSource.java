@@ -87,6 +87,11 @@ public final class TimedSource extends Source {
     if (tooFarAhead(time)) {
       return new Waiter(this, letter, NO_HOLD);
     }
+    return read(letter, value, time);
+  }
+
+  /** Moves time by a record that is to wait. */
+  private Waiter read(Letter letter, @Nullable Object value, long time) {
     confirmClaim(value, time, letter.timestamp());
     long position = position();
     return new Waiter(this, letter.timed(time, hear(value, time, letter.timestamp())), position);
@@ -127,14 +132,14 @@ public final class TimedSource extends Source {
       setAside(letter, time);
       return;
     }
-    if (!letter.redriven() && confirmClaim(value, time, letter.timestamp())) {
-      // The jump has moved its position, so it waits again for the timers before that.
-      long afterJump = position();
-      Timeliness timeliness = hear(value, time, letter.timestamp());
-      wiring.room().add(new Waiter(this, letter.timed(time, timeliness), afterJump));
+    Timeliness then = letter.timeliness();
+    if (then != null && !letter.redriven() && !wiring.room().has(this, letter.key())) {
+      // It has stopped the input, so it is read only now. It then waits as any record that was
+      // read:
+      // a failure of its steps must not undo what it does to time, and timers may come first.
+      wiring.room().add(read(letter, value, time));
       return;
     }
-    Timeliness then = letter.timeliness();
     long floor = then != null ? then.watermark() : position != NO_HOLD ? position : input.floor();
     long place = Math.min(position, position());
     Timeliness timeliness =

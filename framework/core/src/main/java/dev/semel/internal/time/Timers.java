@@ -175,10 +175,15 @@ public final class Timers {
   }
 
   private void runInEventTime(long time, byte[] key, byte[] note) {
+    boolean overdue = note.length == OVERDUE_NOTE_BYTES;
+    if (overdue) {
+      // Its results must not have a lower position than those of the record that set it.
+      wiring.shop().cause.advance();
+    }
     firing = true;
     try {
       handler.fire(
-          wiring.made(keys, key, note.length == OVERDUE_NOTE_BYTES ? time + 1 : time),
+          wiring.made(keys, key, overdue ? time + 1 : time),
           timeSet(Alarms.Domain.EVENT_TIME, time, note),
           true);
     } finally {
