@@ -6,7 +6,7 @@ import dev.semel.Topic;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Writes each value with all that travels with it, by {@code write} or by {@code route}. */
+/** Writes each value with all that travels with it, by {@code write} or by {@code Flow.route}. */
 record WriteStep(boolean routed) implements Sink {
   private static String show(Message<String, String> message, boolean timed) {
     return message.value() + (timed ? " at " + Values.timeOf(message) : "") + Labels.of(message);
