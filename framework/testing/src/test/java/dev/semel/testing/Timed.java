@@ -63,7 +63,7 @@ final class Timed {
   /** Ends the input, and adds up the counts. */
   static long total(Simulation simulation) {
     return rows(simulation.endInput()).stream()
-        .mapToLong(row -> Long.parseLong(row.split(" ")[1]))
+        .mapToLong(row -> Long.parseLong(row.split(" ", -1)[1]))
         .sum();
   }
 }
