@@ -97,7 +97,8 @@ public final class KeyCodec {
 
   /** Returns whether the serde is sure to write equal keys alike, as no set or map has a say. */
   boolean writesOneWay() {
-    return serde instanceof JsonSerde<?> typed
+    // The shape of this form has the private fields and the members of sealed types too.
+    return JsonSerde.forStorage(serde) instanceof JsonSerde<?> typed
         ? Collections.disjoint(typed.shape().values(), List.of("list", "map", "any"))
         : !opaque;
   }
