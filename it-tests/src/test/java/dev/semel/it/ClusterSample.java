@@ -69,7 +69,8 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
           .as("%s is not purged yet", topic)
           .allMatch(first -> first.offset() == 0);
       sample.topics.add(
-          new TopicLine(topic, idOf(kafka, topic), topic.matches(".*-(changelog|control)")));
+          new TopicLine(
+              topic, idOf(kafka, topic), topic.matches(".*-(changelog|control|receipts)")));
       List.of(topic, idOf(kafka, topic))
           .forEach(
               name ->

@@ -54,11 +54,21 @@ final class EveryFormat {
 
   private EveryFormat() {}
 
-  /** A number's time is so many seconds on. */
-  static List<ProducerRecord<String, Long>> input(long from, long toExclusive) {
+  /**
+   * A number's time is so many seconds on. From the second sample on, some come again, behind the
+   * watermark.
+   */
+  static List<ProducerRecord<String, Long>> input(String sample, long from, long toExclusive) {
+    boolean first = sample.equals("1");
+    long timestamp = first ? FIRST_MILLIS : FIRST_MILLIS + Duration.ofHours(1).toMillis();
     return LongStream.range(from, toExclusive)
-        .mapToObj(n -> new ProducerRecord<>(IN.name(), 0, FIRST_MILLIS, "k" + n % 3, n))
+        .flatMap(n -> first ? LongStream.of(n) : withStragglers(n))
+        .mapToObj(n -> new ProducerRecord<>(IN.name(), 0, timestamp, "k" + n % 3, n))
         .toList();
+  }
+
+  private static LongStream withStragglers(long n) {
+    return n == 18 ? LongStream.of(n, 12, 10) : n == 28 ? LongStream.of(n, 20) : LongStream.of(n);
   }
 
   /** The pipeline's code at three times. What they write is the same, but for what fails. */

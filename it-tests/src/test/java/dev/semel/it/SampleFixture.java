@@ -51,9 +51,9 @@ abstract class SampleFixture {
                 "redrive", EveryFormat.NAME, "--execute", "--bootstrap-server", kafka.servers())));
   }
 
-  void send(long from, long toExclusive) {
+  void send(String sample, long from, long toExclusive) {
     kafka.send(
-        EveryFormat.input(from, toExclusive).stream()
+        EveryFormat.input(sample, from, toExclusive).stream()
             .map(
                 record ->
                     new ProducerRecord<>(

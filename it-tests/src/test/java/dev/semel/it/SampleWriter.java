@@ -12,15 +12,15 @@ import org.junit.jupiter.api.Test;
 
 /** Writes the sample that {@code -Dsemel.sample} names. By its name, no build runs it unasked. */
 class SampleWriter extends SampleFixture {
+  private static final String SAMPLE = System.getProperty("semel.sample");
+
   /**
    * In a sample the source has got to 30, and the stages behind its shuffles to 20. So the shuffles
    * hold records that are still to be read.
    */
   @Test
   void writeASample() throws Exception {
-    Path directory =
-        Files.createDirectory(
-            Files.createDirectories(SAMPLES).resolve(System.getProperty("semel.sample")));
+    Path directory = Files.createDirectory(Files.createDirectories(SAMPLES).resolve(SAMPLE));
     kafka.createTopic(EveryFormat.IN.name(), 1, Map.of("retention.ms", "-1"));
     kafka.createTopic(EveryFormat.OUT.name(), 1, Map.of("retention.ms", "-1"));
     runUpTo(Version.FIRST, 0, 10);
@@ -54,7 +54,7 @@ class SampleWriter extends SampleFixture {
 
   private ClusterSample runUpTo(Version version, long from, long toExclusive)
       throws InterruptedException {
-    send(from, toExclusive);
+    send(SAMPLE, from, toExclusive);
     try (Running running = start(version, false)) {
       PipelineTest.eventually(
           () ->

@@ -41,7 +41,7 @@ class StoredFormatsTest extends SampleFixture {
     copy(SAMPLES.resolve(name + "/state"), scratch.resolve("state"));
     assertStoreHoldsItsChangelog(sample);
     sample.load(kafka, EveryFormat.NAME);
-    send(30, 45);
+    send(name, 30, 45);
 
     assertThat(redrive().succeeds()).contains("Not that one", "redriven before");
     try (Running running = start(Version.MENDED, true)) {
@@ -50,7 +50,7 @@ class StoredFormatsTest extends SampleFixture {
 
     Simulation unbroken =
         Simulation.withoutFaults().partitions(1).start(EveryFormat.pipeline(Version.MENDED));
-    EveryFormat.input(0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
+    EveryFormat.input(name, 0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
     assertThat(kafka.read(EveryFormat.OUT.name()).stream().map(row -> row.key() + row.value()))
         .containsExactlyInAnyOrderElementsOf(
             unbroken
