@@ -95,6 +95,55 @@ class JsonStateTest {
         .hasMessageContainingAll("'kept'", type.getSimpleName(), why);
   }
 
+  record Doubling(List<Long> items) {
+    public List<Long> getAll() {
+      return items;
+    }
+  }
+
+  record Rounding(long cents) {
+    public long getCents() {
+      return cents / 100;
+    }
+  }
+
+  record Masking(String card) {
+    @Override
+    public String card() {
+      return card.replaceAll("[0-9]", "*");
+    }
+  }
+
+  record Scaling(long cents) {
+    Scaling {
+      cents *= 100;
+    }
+  }
+
+  @Test
+  void aRecordWhoseGetterWouldFillAListTwiceIsRefused() {
+    assertRefused(
+        Doubling.class,
+        new Doubling(List.of()),
+        (last, n) -> new Doubling(List.of(n)),
+        "Doubling.items");
+  }
+
+  @Test
+  void aRecordWhoseGetterHidesAComponentIsRefused() {
+    assertRefused(Rounding.class, new Rounding(0), (last, n) -> new Rounding(n), "Rounding.cents");
+  }
+
+  @Test
+  void aRecordWhoseAccessorChangesItsValueIsRefused() {
+    assertRefused(Masking.class, new Masking(""), (last, n) -> new Masking("" + n), "Masking.card");
+  }
+
+  @Test
+  void aRecordWhoseConstructorChangesItsValueAgainIsRefused() {
+    assertRefused(Scaling.class, new Scaling(0), (last, n) -> new Scaling(n), "Scaling.cents");
+  }
+
   @Test
   void aPrivateFieldIsKept() {
     Account kept =

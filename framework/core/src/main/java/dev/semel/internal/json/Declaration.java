@@ -18,6 +18,8 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -223,7 +225,8 @@ final class Declaration {
     List<BeanPropertyDefinition> read = propertiesOf(type);
     if (raw.isRecord()) {
       return read.stream().filter(BeanPropertyDefinition::hasConstructorParameter).count()
-          == raw.getRecordComponents().length;
+              == raw.getRecordComponents().length
+          && Stream.of(raw.getMethods()).noneMatch(method -> isFurtherGetter(raw, method));
     }
     Fields fields = mapping.fieldsOf(type);
     return raw.getSuperclass() == Object.class
@@ -232,6 +235,16 @@ final class Declaration {
         && Stream.concat(read.stream(), fields.properties().stream())
             .allMatch(
                 property -> property.hasField() && !property.hasGetter() && !property.hasSetter());
+  }
+
+  /** Jackson may write one in place of a component, or fill a collection that it returns. */
+  private static boolean isFurtherGetter(Class<?> record, Method method) {
+    return method.getParameterCount() == 0
+        && method.getDeclaringClass() != Object.class
+        && !Modifier.isStatic(method.getModifiers())
+        && method.getName().matches("(get|is).+")
+        && Stream.of(record.getRecordComponents())
+            .noneMatch(component -> component.getName().equals(method.getName()));
   }
 
   /** Returns whether Jackson's annotations on a type do no more than name and order its fields. */

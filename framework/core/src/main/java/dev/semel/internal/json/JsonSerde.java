@@ -144,15 +144,15 @@ public final class JsonSerde<T>
     if (value == null) {
       return null;
     }
-    byte[] plain =
-        flat != null
-            ? FlatWriter.write(flat, value)
-            : scalar != null ? FlatWriter.write(value) : null;
-    if (plain != null) {
-      return plain;
-    }
     try {
-      return encoder.encode(value);
+      if (scalar == null && encoder instanceof StorageEncoder storage) {
+        storage.sample(value);
+      }
+      byte[] plain =
+          flat != null
+              ? FlatWriter.write(flat, value)
+              : scalar != null ? FlatWriter.write(value) : null;
+      return plain != null ? plain : encoder.encode(value);
     } catch (JsonProcessingException e) {
       throw new SerializationException(JsonErrors.describeWriting(e, type), e);
     }

@@ -12,14 +12,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes a value that Semel will read again, or refuses it. Unless its {@link Declaration} proves
  * that it reads back, it is read back and compared. Thread-safe.
+ *
+ * <p>No declaration shows that a record's accessor or constructor changes a value, so a sample of
+ * the proven ones is compared too. Once one differs, all are.
  */
 final class StorageEncoder implements Encoder {
+  private static final int FIRST_SAMPLES = 64;
+  private static final int SAMPLE_EVERY = 1_024;
+
   private final Class<?> type;
   private final Mapping mapping;
   private final ObjectReader reader;
   private final Documents checked;
   private final @Nullable Documents unchecked;
   private final @Nullable String fault;
+
+  /** Threads may lose each other's counts, which only moves the samples. */
+  private long values;
+
+  private volatile boolean disproved;
 
   StorageEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
     Declaration declaration = new Declaration(type, mapping);
@@ -30,6 +41,21 @@ final class StorageEncoder implements Encoder {
     this.unchecked =
         declaration.provesRoundTrip() ? new Documents(type, mapping, Manner.UNCHECKED) : null;
     this.fault = declaration.fault();
+  }
+
+  /**
+   * Throws if a value is one of the sample, and does not read back. It precedes any way of writing.
+   */
+  void sample(Object value) throws JsonProcessingException {
+    if (unchecked != null
+        && (++values <= FIRST_SAMPLES || values % SAMPLE_EVERY == 0 || disproved)) {
+      try {
+        encodeChecked(value);
+      } catch (SerializationException e) {
+        disproved = true;
+        throw e;
+      }
+    }
   }
 
   @Override
