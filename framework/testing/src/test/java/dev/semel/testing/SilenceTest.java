@@ -20,6 +20,9 @@ import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import java.time.Duration;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A producer that is down or slow costs no record, and an unused partition stalls nothing. */
 class SilenceTest {
@@ -84,6 +87,24 @@ class SilenceTest {
     send(simulation, 0, NOW + 300_000);
     assertThat(rows(simulation)).hasSize(5);
     assertThat(rows(simulation.advance(Duration.ofDays(1)))).hasSize(5);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void partitionsWhoseRecordsMoveNoTimeFollowToo(boolean tombstones) {
+    var simulation =
+        Simulation.withoutFaults().partitions(3).start(counting(TIME.setAsideTo("aside")));
+    for (int minute = 0; minute < 8; minute++) {
+      send(simulation, 0, NOW + 60_000L * minute);
+      for (int partition = 1; partition < 3; partition++) {
+        simulation.send(
+            EVENTS,
+            new ProducerRecord<>(
+                "events", partition, "other", tombstones ? null : new Event(2 * NOW, "")));
+      }
+      simulation.advance(Duration.ofMinutes(1));
+    }
+    assertThat(simulation.values(ROWS, "k")).hasSize(7);
   }
 
   @SimulatedTest

@@ -90,13 +90,16 @@ final class Following implements Silence {
       Board.Row row = other.getValue();
       Sibling sibling =
           siblings.computeIfAbsent(other.getKey(), unused -> new Sibling(row.committed(), now));
-      if (row.committed() != sibling.committed || !row.caughtUp()) {
+      // One that is idle and caught up has had nothing that moves time, whatever it has read.
+      if (row.active() && (row.committed() != sibling.committed || !row.caughtUp())) {
         sibling = new Sibling(row.committed(), now);
         siblings.put(other.getKey(), sibling);
         heard = true;
       }
       hasTime |= row.time().watermark() != TimeStatus.NO_TIME;
-      if (!other.getKey().equals(partition) && now < sibling.heardMillis + WAIT_MILLIS) {
+      if (!other.getKey().equals(partition)
+          && row.active()
+          && now < sibling.heardMillis + WAIT_MILLIS) {
         slowest = Math.min(slowest, row.time().watermark());
       }
     }

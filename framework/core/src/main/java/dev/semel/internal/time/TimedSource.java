@@ -192,7 +192,7 @@ public final class TimedSource extends Source {
   /** Moves the watermark by a record, and returns what later steps must know of it. */
   private @Nullable Timeliness hear(@Nullable Object value, long time, long timestamp) {
     if (undated(value)) {
-      input.heard(TimeStatus.NO_TIME, false);
+
       return new Timeliness(input.floor(), true, spec.setAside());
     }
     long to = watermarkFor(time, timestamp);
