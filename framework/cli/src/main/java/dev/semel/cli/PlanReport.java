@@ -2,7 +2,7 @@ package dev.semel.cli;
 
 import dev.semel.cli.text.Printable;
 import dev.semel.cli.text.Table;
-import dev.semel.internal.control.Receipt;
+import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Step;
@@ -56,7 +56,7 @@ record PlanReport(Plan plan) {
       table
           .row("topic " + plan.deadLetterTopic(), "dead letters", own)
           .row("topic " + plan.redrivePartition().topic(), "redrives", own)
-          .row("topic " + Receipt.partition(name).topic(), "receipts of redrives", own);
+          .row("topic " + Names.receiptPartition(name).topic(), "receipts of redrives", own);
     }
     return table
         .row("topic " + plan.controlTopic(), "control", own)

@@ -62,8 +62,8 @@ class MutableValuesTest {
   private final Flow<String, Bag> bags = pipeline.read(BAGS, EventTime.ofTimestamps());
 
   private static Simulation send(Simulation simulation, Topic<String, Bag> topic, String items) {
-    for (char item : items.toCharArray()) {
-      simulation.send(topic, "k", new Bag().with(String.valueOf(item)));
+    for (int i = 0; i < items.length(); i++) {
+      simulation.send(topic, "k", new Bag().with(items.substring(i, i + 1)));
     }
     return simulation;
   }

@@ -83,7 +83,7 @@ class WaitingOrderTest {
               context.setEventTimer(due.get());
             },
             (timer, context) -> {
-              passes.test(Trouble.IN_THE_TIMER, timer.key());
+              var unused = passes.test(Trouble.IN_THE_TIMER, timer.key());
               context.state(deadline).clear();
               context.emit(timer.key() + "@" + timer.millis() / 1_000);
             },

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.control.Receipt;
 import dev.semel.internal.control.ReceiptsStart;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.failure.DeadLetter;
@@ -75,7 +74,7 @@ final class History {
             && (!cluster.members().isEmpty()
                 || !cluster.stableOffsets(inputs).keySet().containsAll(inputs));
 
-    TopicPartition receipted = Receipt.partition(connection.pipeline());
+    TopicPartition receipted = Names.receiptPartition(connection.pipeline());
     if (!cluster.describe(List.of(receipted.topic())).isEmpty()) {
       connection.read(
           List.of(receipted),

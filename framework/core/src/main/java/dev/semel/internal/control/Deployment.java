@@ -8,6 +8,7 @@ import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import java.util.Collection;
@@ -144,7 +145,7 @@ public final class Deployment {
     Collection<String> written = outputs.names();
     names.addAll(written);
     names.addAll(plan.tableNames());
-    String receipts = Receipt.partition(plan.pipeline()).topic();
+    String receipts = Names.receiptPartition(plan.pipeline()).topic();
     if (topics.containsKey(receipts)) {
       names.add(receipts);
     }

@@ -4,6 +4,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import java.time.Duration;
@@ -74,7 +75,7 @@ final class Provisioning {
    * Creates the topics of redrives and receipts if they are missing, and returns the former's end.
    */
   long redrives() {
-    String receipts = Receipt.partition(plan.pipeline()).topic();
+    String receipts = Names.receiptPartition(plan.pipeline()).topic();
     topics.putAll(cluster.describe(List.of(receipts)));
     ensureInternal(receipts, 1);
     TopicPartition redrives = plan.redrivePartition();

@@ -3,8 +3,6 @@ package dev.semel.internal.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.semel.internal.plan.Names;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
 /**
@@ -16,10 +14,6 @@ import org.apache.kafka.common.Uuid;
  * @param task the partition number of the task
  */
 public record Receipt(Uuid redrives, long offset, int task, String segment) {
-
-  public static TopicPartition partition(String pipeline) {
-    return Names.receiptPartition(pipeline);
-  }
 
   public byte[] encode() {
     return ControlTopic.newValue()

@@ -49,14 +49,14 @@ public record ReceiptsStart(long redrivesEnd, Map<String, Long> deadLetterEnds) 
   private static Map<String, TopicInfo> topicsOf(Registry registry) {
     return registry.cluster.describe(
         List.of(
-            Receipt.partition(registry.pipeline).topic(),
+            Names.receiptPartition(registry.pipeline).topic(),
             Names.redrivePartition(registry.pipeline).topic(),
             Names.deadLetterTopic(registry.pipeline)));
   }
 
   private static String subject(Registry registry, Map<String, TopicInfo> topics) {
     return SUBJECT
-        + idOf(topics, Receipt.partition(registry.pipeline))
+        + idOf(topics, Names.receiptPartition(registry.pipeline))
         + "/"
         + idOf(topics, Names.redrivePartition(registry.pipeline));
   }

@@ -4,6 +4,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import java.time.Duration;
@@ -26,7 +27,7 @@ public final class Redrives {
    * task takes its letters in order, so it has taken all before that too.
    */
   public static Map<TaskId, Long> reached(Plan plan, Uuid redrives, Clients clients) {
-    String topic = Receipt.partition(plan.pipeline()).topic();
+    String topic = Names.receiptPartition(plan.pipeline()).topic();
     ControlLog log = clients.controlLog(topic);
     Changes records;
     try {

@@ -10,6 +10,7 @@ import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,7 @@ final class RedriveCursor {
       LOG.warn(
           "The offsets of the task {} were set by hand, so it takes the redrives from before the topic {} was created for done.",
           task,
-          Receipt.partition(environment.pipeline()).topic());
+          Names.receiptPartition(environment.pipeline()).topic());
       saved = deployment.redrivesWithoutReceipts();
     }
     next = saved;

@@ -8,6 +8,7 @@ import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
 import dev.semel.internal.operator.Item;
+import dev.semel.internal.plan.Names;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -65,7 +66,7 @@ final class TaskSink implements Destination {
   }
 
   void write(byte[] key, Receipt receipt) {
-    TopicPartition to = Receipt.partition(environment.pipeline());
+    TopicPartition to = Names.receiptPartition(environment.pipeline());
     outputs.add(
         to.topic(), to.partition(), Item.NO_TIMESTAMP, key, receipt.encode(), Item.NO_HEADERS);
   }
