@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -181,6 +182,20 @@ class TimersBesideJoinsTest {
 
     assertThat(rows(simulation.endInput())).containsExactly("10:00:00");
     assertThat(simulation.values(LATE, "ada")).containsExactly(event("09:59:00"));
+  }
+
+  @Test
+  void aRowReplacesAnEarlierTombstoneOfItsTimeThoughAnotherRowCameBetween() {
+    var table = pipeline.read(OTHERS, TIME.disorder(Duration.ofMinutes(1)));
+    events.join(table, Join.asOf("table"), (event, row) -> row.text()).write(ROWS);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+
+    simulation.send(
+        OTHERS, new ProducerRecord<String, Event>("others", 0, Timed.at("10:00:00"), "ada", null));
+    simulation.send(OTHERS, "ada", event("10:00:30")).send(OTHERS, "ada", event("10:00:00"));
+    simulation.send(EVENTS, "ada", event("10:00:10"));
+
+    assertThat(rows(simulation.endInput())).containsExactly("10:00:00");
   }
 
   @Test

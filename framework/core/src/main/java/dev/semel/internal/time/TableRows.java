@@ -84,6 +84,10 @@ final class TableRows {
     if (head.tombstone >= time) {
       heads.at(key, head.tombstone).set(null);
     }
+    // Tombstones apply after the rows of their time, so an earlier one of this time must go too.
+    if (head.latestRow > time && heads.at(key, time).exists()) {
+      heads.set(null);
+    }
     setHead(key, Math.max(head.latestRow, time), NONE);
   }
 
