@@ -53,12 +53,14 @@ record AsOfJoinStep(boolean left) implements Step {
     Row tombstone = null;
     for (Item change : at.<Item>list(key)) {
       if (!isUndated(change)) {
-        if (tombstone != null && tombstone.time >= change.time()) {
+        long time = change.time();
+        if (tombstone != null && tombstone.time >= time) {
           rows.remove(rows.size() - 1);
+          time = Math.max(time, greatest);
         }
         tombstone = null;
         greatest = Math.max(greatest, change.time());
-        rows.add(new Row(change.time(), change.value()));
+        rows.add(new Row(time, change.value()));
       } else if (tombstone == null) {
         tombstone = new Row(Math.max(greatest, change.labels().timestamp()), null);
         rows.add(tombstone);

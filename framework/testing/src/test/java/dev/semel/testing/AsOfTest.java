@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The table of a join as of a time drops no row, and holds its stream back no longer than it must.
@@ -119,6 +120,32 @@ class AsOfTest {
     write(simulation, "10:00:10", "silver");
     order(simulation, "10:05:00");
     assertThat(rows(simulation.endInput())).containsExactly("silver");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOlderVersionThatIsRestoredAfterADeletionIsTheRow(boolean live) {
+    var simulation = Simulation.withoutFaults().partitions(1).start(joining(TIME, false));
+    write(simulation, "10:00:00", "gold");
+    write(simulation, "10:10:00", null);
+    order(simulation, "10:20:00");
+    if (live) {
+      simulation.advance(Duration.ZERO);
+    }
+    write(simulation, "09:00:00", "bronze");
+    assertThat(rows(simulation.endInput())).containsExactly("bronze");
+  }
+
+  @SimulatedTest
+  void aTombstoneAtTheStartOfABackfillStaysBeforeItsRows(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(OTHERS, TIME)
+        .sortByTime("sorted")
+        .map(row -> row == null ? "deleted" : row.text())
+        .write(ROWS);
+    simulation.start(pipeline).send(OTHERS, "k", null).send(OTHERS, "k", event("10:00:00"));
+    assertThat(rows(simulation.endInput())).containsExactly("deleted", "10:00:00");
   }
 
   @SimulatedTest

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InputClock {
   /** A greater move may come of a wrong clock, so one record cannot make it alone. */
-  private static final long JUMP_MILLIS = Duration.ofMinutes(10).toMillis();
+  public static final long JUMP_MILLIS = Duration.ofMinutes(10).toMillis();
 
   private TimeStatus saved;
   private long watermark;

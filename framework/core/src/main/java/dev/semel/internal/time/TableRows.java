@@ -71,6 +71,12 @@ final class TableRows {
       return;
     }
     long time = item.eventTime();
+    Head head = headOf(key);
+    if (head.tombstone >= time) {
+      // The row takes the tombstone's place, and so replaces the rows before that.
+      heads.at(key, head.tombstone).set(null);
+      time = Math.max(time, lastRowTime(key, head));
+    }
     byte[] encoded = Parked.bytesOf(value, codec);
     rows.add(
         time,
@@ -80,10 +86,6 @@ final class TableRows {
             .putInt(item.lane())
             .put(encoded)
             .array());
-    Head head = headOf(key);
-    if (head.tombstone >= time) {
-      heads.at(key, head.tombstone).set(null);
-    }
     // Tombstones apply after the rows of their time, so an earlier one of this time must go too.
     if (head.latestRow > time && heads.at(key, time).exists()) {
       heads.set(null);
@@ -94,15 +96,16 @@ final class TableRows {
   private void addTombstone(byte[] key, long timestamp) {
     Head head = headOf(key);
     if (head.tombstone == NONE) {
-      byte[] current = table.at(key).bytes();
-      long time =
-          Math.max(
-              Math.min(timestamp, Times.LATEST),
-              Math.max(head.latestRow, current == null ? NONE : timeOf(current)));
+      long time = Math.max(Math.min(timestamp, Times.LATEST), lastRowTime(key, head));
       heads.at(key, time).set(SET);
       tombstones.add(time, key, Times.NO_NOTE);
       setHead(key, head.latestRow, time);
     }
+  }
+
+  private long lastRowTime(byte[] key, Head head) {
+    byte[] current = table.at(key).bytes();
+    return Math.max(head.latestRow, current == null ? NONE : timeOf(current));
   }
 
   /** An empty note clears away a deletion that has been kept long enough. */

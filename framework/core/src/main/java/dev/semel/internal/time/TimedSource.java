@@ -44,7 +44,7 @@ public final class TimedSource extends Source {
     wiring.enter();
     Object value = topic.decodeValue(batch, index);
     long timestamp = batch.timestamp(index);
-    long time = timeOf(value, timestamp);
+    long time = timeOf(value, batch, index);
     if (tooFarAhead(time)) {
       setAside(requireNonNull(letterOf(batch, index)), time);
       return;
@@ -75,7 +75,7 @@ public final class TimedSource extends Source {
     long time;
     try {
       value = topic.decodeValue(batch, index);
-      time = timeOf(value, letter.timestamp());
+      time = timeOf(value, batch, index);
     } catch (RuntimeException e) {
       return hopeless(e)
           ? new Waiter(this, letter, NO_HOLD)
@@ -213,6 +213,28 @@ public final class TimedSource extends Source {
 
   private boolean undated(@Nullable Object value) {
     return value == null && spec.timeOf() != null;
+  }
+
+  /**
+   * A backfill's timestamps are years ahead of its data, so a tombstone at its start goes by the
+   * first record after it.
+   */
+  private long timeOf(@Nullable Object value, InputBatch batch, int index) {
+    long time = timeOf(value, batch.timestamp(index));
+    for (int later = index + 1;
+        undated(value) && greatestTime() == TimeStatus.NO_TIME && later < batch.size();
+        later++) {
+      try {
+        Object other = topic.decodeValue(batch, later);
+        if (other != null) {
+          long first = timeOf(other, batch.timestamp(later));
+          return time - first > InputClock.JUMP_MILLIS ? first : time;
+        }
+      } catch (RuntimeException e) {
+        // It tells nothing, and fails again when it is fed.
+      }
+    }
+    return time;
   }
 
   private long timeOf(@Nullable Object value, long timestamp) {
