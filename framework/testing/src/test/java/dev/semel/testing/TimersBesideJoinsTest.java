@@ -148,12 +148,24 @@ class TimersBesideJoinsTest {
 
   @SimulatedTest(faultSchedules = 30)
   void callsThatWaitAfterAJoinKeepTheirPlaceAmongTimersThroughACrash(Simulation simulation) {
-    var called =
-        events
-            .join(events, Join.asOf("rows"), (event, row) -> event)
-            .withSerde(Json.serde(Event.class))
-            .mapBlocking(Async.named("check"), call -> call.value());
-    silences(called).write(ROWS);
+    expectASilenceAfterEachCall(joinedToThemselves(), simulation);
+  }
+
+  @SimulatedTest(faultSchedules = 30)
+  void soDoCallsAfterAJoinThatIsMergedAndSorted(Simulation simulation) {
+    var merged = joinedToThemselves().merge(events.filter(event -> false));
+    expectASilenceAfterEachCall(
+        merged.withSerde(Json.serde(Event.class)).sortByTime("in-order"), simulation);
+  }
+
+  private Flow<String, Event> joinedToThemselves() {
+    return events
+        .join(events, Join.asOf("rows"), (event, row) -> event)
+        .withSerde(Json.serde(Event.class));
+  }
+
+  private void expectASilenceAfterEachCall(Flow<String, Event> flow, Simulation simulation) {
+    silences(flow.mapBlocking(Async.named("check"), call -> call.value())).write(ROWS);
     simulation.partitions(1).start(pipeline);
     List<String> times =
         IntStream.range(10, 40).mapToObj(minute -> "10:" + minute + ":00").toList();

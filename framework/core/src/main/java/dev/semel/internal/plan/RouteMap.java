@@ -22,7 +22,7 @@ public final class RouteMap {
    * @param clock its time for the join
    * @param own how far its own inputs have come
    * @param feeders the steps whose results may be its rows
-   * @param followers the join, and the steps that get nothing but what comes of it
+   * @param followers the join, and the later steps that pass nothing on before the table's time
    */
   public record Table(
       JoinedTable plan,
@@ -69,11 +69,16 @@ public final class RouteMap {
 
   private BitSet followersOf(Step join) {
     BitSet followers = new BitSet();
+    BitSet reached = new BitSet();
     followers.set(join.id());
+    reached.set(join.id());
     for (Step step : steps) {
-      if (!step.inputs().isEmpty()
-          && step.inputs().stream().allMatch(input -> followers.get(input.step()))) {
-        followers.set(step.id());
+      if (step.inputs().stream().anyMatch(input -> reached.get(input.step()))) {
+        reached.set(step.id());
+        boolean onlyFires = step.is(Timing.Trait.FIRES) && step.is(Timing.Trait.DEFERS);
+        followers.set(
+            step.id(),
+            onlyFires || step.inputs().stream().allMatch(input -> followers.get(input.step())));
       }
     }
     return followers;
