@@ -199,6 +199,60 @@ class EqualKeysTest {
     assertStops(simulation.restart(), "topic a", "199");
   }
 
+  private static final List<String> FURTHER =
+      Stream.of(
+              "null",
+              "\"x\"",
+              "\"é\"",
+              "-1.5",
+              "true",
+              "[]",
+              "[1,2]",
+              "{\"item\":null}",
+              "{\"item\":\"x\"}")
+          .map(value -> "{\"shop\":1,\"more\":" + value + ",\"item\":%d,\"last\": " + value + "}")
+          .toList();
+
+  private static void sendVarying(Simulation simulation, Topic<String, Long> topic) {
+    for (int item = 0; item < 100; item++) {
+      simulation.send(topic, FURTHER.get(item % FURTHER.size()).formatted(item), 1L);
+    }
+  }
+
+  @Test
+  void aFurtherFieldMayHaveAnotherKindOfValueInEachKey() {
+    Simulation one = started(counting(job -> job.read(keyed("a", Id.class))));
+    sendVarying(one, A);
+    sendVarying(one.restart(), A);
+    assertThat(counts(one)).isEqualTo(onesAndTwos(100));
+
+    Simulation two = started(mergingIds());
+    sendVarying(two, A);
+    sendVarying(two, B);
+    assertThat(counts(two)).isEqualTo(onesAndTwos(100));
+  }
+
+  @Test
+  void besideSuchAFieldEqualKeysAndDeclaredFieldsMustStillAgree() {
+    for (String odd :
+        List.of(FURTHER.get(1).formatted(90), FURTHER.get(0).replace("%d", "\"9000\""))) {
+      Simulation simulation = started(counting(job -> job.read(keyed("a", Id.class))));
+      sendVarying(simulation, A);
+      counts(simulation);
+
+      assertStops(simulation.send(A, odd, 1L), "topic a", "90");
+    }
+  }
+
+  @Test
+  void twoInputsThatEachKeepToAnotherKindOfFurtherValueStop() {
+    Simulation simulation = started(joiningIds());
+    sendItems(simulation, A, FURTHER.get(0), 0, 200);
+    counts(simulation);
+
+    assertStops(simulation.send(B, FURTHER.get(1).formatted(9_000), 1L), "topic b", "topic a");
+  }
+
   @SimulatedTest(faultSchedules = 5)
   void topicsThatAgreeOnAForeignSpellingMeet(Simulation simulation) {
     simulation.start(mergingIds());

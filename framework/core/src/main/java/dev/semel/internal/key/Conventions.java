@@ -4,6 +4,7 @@ import dev.semel.internal.key.Clash.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *       same bytes and partition. That holds whatever wrote and placed them.
  *   <li>The traits that all witnesses of one input have, once it has them all. That extends a known
  *       partitioner or encoding to every key.
- *   <li>The layout of the first JSON key of the same shape.
+ *   <li>The layout of the first JSON key of the same shape, but for the values of {@link
+ *       IgnoredFields}.
  * </ul>
  */
 final class Conventions {
@@ -42,7 +44,7 @@ final class Conventions {
   private final Map<Long, Sighting> byKey = new HashMap<>();
   private final Map<Long, Sighting> byBytes = new HashMap<>();
   private final Map<Long, List<Sighting>> byShape = new HashMap<>();
-  private final Map<String, Witnesses> byInput = new HashMap<>();
+  private final Map<String, Witnesses> byInput = new LinkedHashMap<>();
   private final Set<String> headerSets = new LinkedHashSet<>();
   private final boolean fires;
   private int layouts;
@@ -51,6 +53,7 @@ final class Conventions {
 
   private static final class Witnesses {
     final Set<Long> keys = new HashSet<>();
+    final Set<Long> ignored = new HashSet<>();
     int sharedTraits = -1;
   }
 
@@ -92,7 +95,8 @@ final class Conventions {
     if (fires && hasNewHeaders(seen) && headerSets.size() == MAX_HEADER_SETS) {
       return new Clash(Kind.HEADERS, seen.input());
     }
-    return seen.layout() == 0 ? null : layoutClashOf(seen);
+    clash = seen.layout() == 0 ? null : layoutClashOf(seen);
+    return clash != null ? clash : ignoredClashOf(seen);
   }
 
   /** Compares two sightings of one key. */
@@ -136,6 +140,29 @@ final class Conventions {
     return foreign == null ? null : new Clash(Kind.LAYOUT, foreign.input());
   }
 
+  /**
+   * Ignored values may vary from key to key. But if all witnesses of an input have one kind of
+   * them, another input that has never shown that kind has another writer.
+   */
+  private @Nullable Clash ignoredClashOf(Sighting seen) {
+    Long ignored = seen.ignored();
+    if (ignored == null || seen.input().equals(Sighting.STORED)) {
+      return null;
+    }
+    Witnesses own = byInput.get(seen.input());
+    for (Map.Entry<String, Witnesses> input : byInput.entrySet()) {
+      Witnesses other = input.getValue();
+      if (!input.getKey().equals(Sighting.STORED)
+          && other.keys.size() == WITNESSES
+          && other.ignored.size() == 1
+          && !other.ignored.contains(ignored)
+          && (own == null || !own.ignored.containsAll(other.ignored))) {
+        return new Clash(Kind.LAYOUT, input.getKey());
+      }
+    }
+    return null;
+  }
+
   /** Returns whether a sighting without a clash shows anything that is not known yet. */
   boolean isNews(Sighting seen) {
     Witnesses own = byInput.get(seen.input());
@@ -175,6 +202,10 @@ final class Conventions {
     if (own.keys.size() < WITNESSES) {
       own.keys.add(seen.key());
       own.sharedTraits &= seen.traits();
+      Long ignored = seen.ignored();
+      if (ignored != null) {
+        own.ignored.add(ignored);
+      }
     }
     if (hasNewLayout(seen)) {
       byShape.computeIfAbsent(seen.shape(), shape -> new ArrayList<>()).add(seen);

@@ -1,6 +1,7 @@
 package dev.semel.internal.key;
 
 import dev.semel.internal.key.Clash.Kind;
+import dev.semel.internal.key.IgnoredFields.Split;
 import dev.semel.internal.key.KeyLedger.Seen;
 import dev.semel.internal.key.KeyLedger.Summary;
 import dev.semel.internal.model.Fault;
@@ -20,6 +21,7 @@ public final class KeyGuard {
   private final KeyLedger ledger;
   private final KeySpace space;
   private final KeyCodec codec;
+  private final IgnoredFields ignoredFields;
   private final boolean plain;
   private final boolean comparesPartitions;
   private final List<KeyCodec> otherSerdes;
@@ -39,6 +41,7 @@ public final class KeyGuard {
     this.space = ledger.space;
     this.codec =
         space.inputs().stream().filter(each -> each.topic.equals(input)).findFirst().orElseThrow();
+    this.ignoredFields = new IgnoredFields(codec);
     this.plain = space.plain();
     this.comparesPartitions = ledger.comparesPartitions();
     this.otherSerdes = space.inputs().stream().filter(each -> !each.sameSerdeAs(codec)).toList();
@@ -100,7 +103,7 @@ public final class KeyGuard {
         needed = KeyHeaders.neededOf(codec, key, headers, bytes);
       }
     }
-    Sighting sighting = sightingOf(codec.topic, key, form, bytes, partition, needed);
+    Sighting sighting = sightingOf(codec.topic, key, form, bytes, headers, partition, needed);
     if (clash != null) {
       throw clash.fault(space, sighting, bytes, false);
     }
@@ -114,6 +117,7 @@ public final class KeyGuard {
         key,
         plain ? null : codec.formOf(key, headers, bytes),
         bytes,
+        headers,
         partition,
         seed || !codec.opaque() ? null : headers);
   }
@@ -123,6 +127,7 @@ public final class KeyGuard {
       Object key,
       @Nullable KeyForm form,
       byte[] bytes,
+      Header[] headers,
       int partition,
       Header @Nullable [] needed) {
     // An author's serializer may register a schema, so it is left alone where nothing meets.
@@ -133,7 +138,8 @@ public final class KeyGuard {
                 ? codec.tryEncode(key)
                 : null;
     String shape = form == null ? null : form.shape();
-    JsonLayout layout = shape == null ? JsonLayout.NONE : codec.layoutOf(bytes);
+    Split split = shape == null ? Split.NONE : ignoredFields.split(key, shape, headers, bytes);
+    JsonLayout layout = split.read();
     int traits = Sighting.placementOf(bytes, partition, ledger.tasks, Sighting.PLACEMENT);
     if (Arrays.equals(own, bytes)) {
       traits |= Sighting.OWN | Sighting.REGULAR;
@@ -148,6 +154,7 @@ public final class KeyGuard {
         shape == null ? 0 : Digest.of(shape),
         layout.names(),
         layout.whole(),
+        split.ignored(),
         traits,
         needed == null ? null : KeyHeaders.pack(needed));
   }

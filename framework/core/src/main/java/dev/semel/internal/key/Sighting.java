@@ -1,5 +1,6 @@
 package dev.semel.internal.key;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.semel.internal.model.Partitioning;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param bytes of its bytes
  * @param shape of its {@link KeyForm#shape}, or 0
  * @param names {@link JsonLayout#names}, or 0
- * @param layout {@link JsonLayout#whole}, or 0
+ * @param layout {@link JsonLayout#whole} without the values of {@link IgnoredFields}, or 0
+ * @param ignored of the layouts of those values, or null if it has none
  * @param traits a bit for each of the constants here that holds for it
  * @param headers those that its serde needs to read it, packed and in Base64; null unless the serde
  *     is the author's
@@ -26,6 +28,7 @@ public record Sighting(
     long shape,
     long names,
     long layout,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long ignored,
     int traits,
     @Nullable String headers) {
 
