@@ -73,6 +73,14 @@ public final class Copies {
     return copy;
   }
 
+  void copyFields(List<Field> fields, Object original, Object copy) throws IllegalAccessException {
+    for (Field field : fields) {
+      // The compiler's own fields lead to the enclosing object.
+      Object value = field.get(original);
+      field.set(copy, field.isSynthetic() ? value : part(value));
+    }
+  }
+
   private Object make(Object original) {
     try {
       return COPIERS.get(original.getClass()).copy(original, this);
@@ -116,11 +124,7 @@ public final class Copies {
             type,
             (original, parts) -> {
               Object copy = shell.copy(original, parts);
-              for (Field field : fields) {
-                // The compiler's own fields lead to the enclosing object.
-                Object part = field.get(original);
-                field.set(copy, field.isSynthetic() ? part : parts.part(part));
-              }
+              parts.copyFields(fields, original, copy);
               return copy;
             });
   }
@@ -168,21 +172,22 @@ public final class Copies {
     };
   }
 
-  /**
-   * Makes an object without running its constructors, as deserialization does. The JDK exports the
-   * factory for this use, but the compiler warns of any mention of it.
-   */
   private static Copier blank(Class<?> type) throws ReflectiveOperationException {
-    Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-    Constructor<?> constructor =
-        (Constructor<?>)
-            factory
-                .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                .invoke(
-                    factory.getMethod("getReflectionFactory").invoke(null),
-                    type,
-                    Object.class.getConstructor());
+    Constructor<?> constructor = constructorOf(type, Object.class.getConstructor());
     return (original, parts) -> parts.begun(original, constructor.newInstance());
+  }
+
+  /**
+   * Returns what makes an object with only a superclass's constructor, as deserialization does. The
+   * JDK exports the factory for this use, but the compiler warns of any mention of it.
+   */
+  static Constructor<?> constructorOf(Class<?> type, Constructor<?> inherited)
+      throws ReflectiveOperationException {
+    Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+    return (Constructor<?>)
+        factory
+            .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+            .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, inherited);
   }
 
   /** Code may know an instance such as {@code Result.NONE} by its identity. */

@@ -4,25 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.operator.Copies.Copier;
 import dev.semel.internal.state.Immutability;
+import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Calendar;
 import java.util.Collection;
-import java.util.Date;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
-import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
@@ -32,20 +29,25 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicMarkableReference;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.AtomicStampedReference;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How {@link Copies} copies the JDK's classes of data, whose fields are closed to it. */
 @SuppressWarnings({"unchecked", "JdkObsolete"}) // A copy has the elements that its original has.
 final class JdkCopies {
-  private static final List<Class<?>> CLONED =
-      List.of(Collection.class, Map.class, Date.class, Calendar.class, BitSet.class);
-
   private static final Map<Class<?>, Copier> BY_CLASS =
       Map.ofEntries(
           flat(StringBuilder.class, StringBuilder::new),
@@ -62,15 +64,29 @@ final class JdkCopies {
           deep(
               AbstractMap.SimpleImmutableEntry.class,
               (entry, parts) -> new AbstractMap.SimpleImmutableEntry<>(entry(entry, parts))),
+          flat(
+              AtomicIntegerArray.class,
+              all ->
+                  new AtomicIntegerArray(IntStream.range(0, all.length()).map(all::get).toArray())),
+          flat(
+              AtomicLongArray.class,
+              all ->
+                  new AtomicLongArray(
+                      IntStream.range(0, all.length()).mapToLong(all::get).toArray())),
+          combined(LongAdder::new, (copy, adder) -> copy.add(adder.sum())),
+          combined(DoubleAdder::new, (copy, adder) -> copy.add(adder.sum())),
+          deep(AtomicReferenceArray.class, JdkCopies::references),
           deep(
-              ConcurrentHashMap.class, (map, parts) -> fill(new ConcurrentHashMap<>(), map, parts)),
+              AtomicMarkableReference.class,
+              (one, parts) ->
+                  new AtomicMarkableReference<>(parts.part(one.getReference()), one.isMarked())),
           deep(
-              PriorityQueue.class,
-              (queue, parts) ->
-                  fill(
-                      new PriorityQueue<>(((PriorityQueue<Object>) queue).comparator()),
-                      queue,
-                      parts)));
+              AtomicStampedReference.class,
+              (one, parts) ->
+                  new AtomicStampedReference<>(parts.part(one.getReference()), one.getStamp())),
+          deep(
+              ConcurrentHashMap.KeySetView.class,
+              (keys, parts) -> fill(ConcurrentHashMap.newKeySet(), keys, parts)));
 
   private JdkCopies() {}
 
@@ -79,29 +95,63 @@ final class JdkCopies {
    *
    * @param base the type itself, or the class of the JDK that it extends
    */
-  static @Nullable Copier copierOf(Class<?> type, Class<?> base) throws NoSuchMethodException {
+  static @Nullable Copier copierOf(Class<?> type, Class<?> base)
+      throws ReflectiveOperationException {
     Class<?> visible = base;
-    while (!Modifier.isPublic(visible.getModifiers())) {
+    while (!Modifier.isPublic(visible.getModifiers())
+        || !visible.getModule().isExported(visible.getPackageName())) {
       visible = requireNonNull(visible.getSuperclass());
     }
+    boolean container = Collection.class.isAssignableFrom(base) || Map.class.isAssignableFrom(base);
     if (Cloneable.class.isAssignableFrom(visible)
-        && CLONED.stream().anyMatch(kind -> kind.isAssignableFrom(base))) {
-      return cloning(visible.getMethod("clone"));
+        && (container || Serializable.class.isAssignableFrom(visible))) {
+      for (Method method : visible.getMethods()) {
+        if (method.getName().equals("clone") && method.getParameterCount() == 0) {
+          return cloning(method);
+        }
+      }
     }
-    if (BY_CLASS.containsKey(type) || visible == type) {
+    if (BY_CLASS.containsKey(type)) {
       return BY_CLASS.get(type);
+    }
+    if (visible == base) {
+      Copier empty = container ? EmptyContainers.makerOf(type, base) : null;
+      return empty == null
+          ? null
+          : (original, parts) -> fill(empty.copy(original, parts), original, parts);
     }
     // No one can name the class of a view, so any other with its interface can stand in.
     if (type != base) {
       return null;
-    } else if (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
+    } else if (container) {
       return (view, parts) -> fill(emptyLike(view), view, parts);
     } else if (Map.Entry.class.isAssignableFrom(type)) {
       return (entry, parts) -> entry((Map.Entry<?, ?>) entry, parts);
     }
     return ByteBuffer.class.isAssignableFrom(type)
         ? (buffer, parts) -> parts.begun(buffer, buffer((ByteBuffer) buffer))
-        : null;
+        : Buffer.class.isAssignableFrom(type) ? bufferCopier(visible) : null;
+  }
+
+  /** The buffers of each primitive type have these methods, but no interface for them. */
+  private static Copier bufferCopier(Class<?> kind) throws NoSuchMethodException {
+    Method allocate = kind.getMethod("allocate", int.class);
+    Method put = kind.getMethod("put", kind);
+    return (original, parts) -> {
+      Buffer buffer = (Buffer) original;
+      Buffer copy = (Buffer) allocate.invoke(null, buffer.capacity());
+      put.invoke(copy, buffer.duplicate().clear());
+      return parts.begun(original, copy.limit(buffer.limit()).position(buffer.position()));
+    };
+  }
+
+  private static Object references(AtomicReferenceArray<?> all, Copies parts) {
+    AtomicReferenceArray<@Nullable Object> copy = new AtomicReferenceArray<>(all.length());
+    parts.begun(all, copy);
+    for (int i = 0; i < all.length(); i++) {
+      copy.set(i, parts.part(all.get(i)));
+    }
+    return copy;
   }
 
   /** A clone has its original's class, order and comparator, but also the same elements. */

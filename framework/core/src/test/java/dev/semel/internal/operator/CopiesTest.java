@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.io.StringReader;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -26,10 +27,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.WeakHashMap;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -144,6 +158,65 @@ class CopiesTest {
     JsonNode copied = copy(tree);
     ((ArrayNode) tree.get("a")).add(2);
     assertThat(copied).hasToString("{\"a\":[1,null]}");
+  }
+
+  static class Backlog extends ConcurrentLinkedQueue<StringBuilder> {
+    private final int[] limit = {5};
+
+    @Override
+    public boolean offer(StringBuilder element) {
+      return size() < limit[0] && super.offer(element);
+    }
+  }
+
+  @Test
+  void aCollectionThatCannotBeClonedIsCopiedWithItsClass() {
+    for (Collection<StringBuilder> original :
+        List.<Collection<StringBuilder>>of(
+            new ConcurrentLinkedQueue<>(),
+            new ConcurrentLinkedDeque<>(),
+            new LinkedBlockingQueue<>(),
+            new LinkedBlockingDeque<>(),
+            new ArrayBlockingQueue<>(2),
+            new LinkedTransferQueue<>(),
+            new PriorityBlockingQueue<>(),
+            new CopyOnWriteArraySet<>(),
+            ConcurrentHashMap.newKeySet(),
+            new Backlog())) {
+      StringBuilder part = new StringBuilder("before");
+      original.add(part);
+      Collection<StringBuilder> copied = copy(original);
+      part.setLength(0);
+      original.clear();
+
+      assertThat(copied).hasSameClassAs(original).hasToString("[before]");
+    }
+  }
+
+  @Test
+  void aQueueKeepsItsBoundAndItsComparator() {
+    var heap = copy(new PriorityBlockingQueue<String>(1, Comparator.reverseOrder()));
+    heap.addAll(List.of("a", "b"));
+
+    assertThat(heap.peek()).isEqualTo("b");
+    assertThat(copy(new ArrayBlockingQueue<>(3, false, List.of(1))).remainingCapacity())
+        .isEqualTo(2);
+  }
+
+  @Test
+  void holdersOfTheJdkAreCopied() {
+    LongAdder adder = new LongAdder();
+    adder.add(5);
+    for (Object value :
+        List.of(
+            adder,
+            new AtomicLongArray(new long[] {5}),
+            new AtomicReferenceArray<>(new String[] {"a", null}),
+            new WeakHashMap<>(Map.of("a", 1)),
+            CharBuffer.wrap("abc").position(1),
+            TimeZone.getTimeZone("Europe/Paris"))) {
+      assertThat(Copies.of(value)).isNotSameAs(value).hasToString(value.toString());
+    }
   }
 
   @Test
