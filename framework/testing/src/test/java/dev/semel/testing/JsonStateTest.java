@@ -121,12 +121,11 @@ class JsonStateTest {
   }
 
   @Test
-  void aRecordWhoseGetterWouldFillAListTwiceIsRefused() {
-    assertRefused(
-        Doubling.class,
-        new Doubling(List.of()),
-        (last, n) -> new Doubling(List.of(n)),
-        "Doubling.items");
+  void aRecordWhoseGetterReturnsItsListIsKept() {
+    assertThat(
+            committed(
+                Doubling.class, new Doubling(List.of()), (last, n) -> new Doubling(List.of(n))))
+        .isEqualTo(new Doubling(List.of(10L)));
   }
 
   @Test

@@ -22,7 +22,10 @@ import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -35,7 +38,7 @@ import java.util.SortedSet;
 import java.util.Spliterator;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,10 +47,12 @@ import org.jspecify.annotations.Nullable;
  * brackets that the value itself never has: {@code {"TreeSet":[1]}} and {@code ["TreeMap",{}]}.
  */
 enum CollectionKind {
-  SET("HashSet", Set.class, HashSet::new),
-  LINKED_SET("LinkedHashSet", LinkedHashSet.class, LinkedHashSet::new),
-  SORTED_SET("TreeSet", SortedSet.class, TreeSet::new),
-  SORTED_MAP("TreeMap", SortedMap.class, TreeMap::new);
+  SET("HashSet", Set.class, key -> new HashSet<>()),
+  LINKED_SET("LinkedHashSet", LinkedHashSet.class, key -> new LinkedHashSet<>()),
+  SORTED_SET("TreeSet", SortedSet.class, key -> new TreeSet<>()),
+  ENUM_SET("EnumSet", EnumSet.class, CollectionKind::enumSet),
+  SORTED_MAP("TreeMap", SortedMap.class, key -> new TreeMap<>()),
+  ENUM_MAP("EnumMap", EnumMap.class, CollectionKind::enumMap);
 
   private static final Set<Class<?>> PLAIN = Set.of(Collection.class, Set.class, Map.class);
 
@@ -56,22 +61,45 @@ enum CollectionKind {
   /** A field of this type reads back as this kind. */
   final Class<?> declaredBy;
 
+  /** Takes the declared class of the elements or keys. */
   @SuppressWarnings("ImmutableEnumChecker") // A constructor.
-  private final Supplier<Object> empty;
+  private final Function<Class<?>, Object> empty;
 
-  CollectionKind(String label, Class<?> declaredBy, Supplier<Object> empty) {
+  CollectionKind(String label, Class<?> declaredBy, Function<Class<?>, Object> empty) {
     this.label = label;
     this.declaredBy = declaredBy;
     this.empty = empty;
   }
 
+  /** Where only an interface of the enum is declared, a tree has the same order. */
+  @SuppressWarnings({"unchecked", "rawtypes"}) // The class is an enum's.
+  private static Object enumSet(Class<?> element) {
+    return element.isEnum() ? EnumSet.noneOf((Class) element) : new TreeSet<>();
+  }
+
+  @SuppressWarnings({"unchecked", "rawtypes"}) // The class is an enum's.
+  private static Object enumMap(Class<?> key) {
+    return key.isEnum() ? new EnumMap(key) : new TreeMap<>();
+  }
+
   static @Nullable CollectionKind of(Object value) {
+    if (value instanceof EnumSet) {
+      return ENUM_SET;
+    }
     if (value instanceof Set<?> set) {
       return set instanceof SortedSet
           ? SORTED_SET
           : set.spliterator().hasCharacteristics(Spliterator.ORDERED) ? LINKED_SET : SET;
     }
-    return value instanceof SortedMap ? SORTED_MAP : null;
+    return value instanceof SortedMap ? SORTED_MAP : value instanceof EnumMap ? ENUM_MAP : null;
+  }
+
+  /** A view of an {@code EnumSet} has its order, and does not say so. */
+  private static boolean mayViewEnumSet(Object value) {
+    return value.getClass().getNestHost() == Collections.class
+        && value instanceof Set<?> set
+        && set.size() > 1
+        && set.iterator().next() instanceof Enum;
   }
 
   /** Returns null for the natural order too. */
@@ -122,7 +150,8 @@ enum CollectionKind {
     @Override
     public void serialize(Object value, JsonGenerator json, SerializerProvider provider)
         throws IOException {
-      CollectionKind kind = of(value);
+      CollectionKind own = of(value);
+      CollectionKind kind = own == SET && mayViewEnumSet(value) ? LINKED_SET : own;
       Class<?> place = kind == null ? Map.class : declaredAt(json.getOutputContext());
       boolean natural = comparatorOf(value) == null && place.isInstance(value);
       boolean comesBack = natural && (kind == null || kind.declaredBy.isAssignableFrom(place));
@@ -156,7 +185,7 @@ enum CollectionKind {
     private void wrap(
         CollectionKind kind, Object value, JsonGenerator json, SerializerProvider provider)
         throws IOException {
-      if (kind == SORTED_MAP) {
+      if (value instanceof Map) {
         json.writeStartArray();
         json.writeString(kind.label);
         inner.serialize(value, json, provider);
@@ -187,7 +216,7 @@ enum CollectionKind {
           standard,
           (inner, parser, context) ->
               parser.isExpectedStartObjectToken()
-                  ? unwrap(parser.nextFieldName(), inner, parser, context)
+                  ? unwrap(parser.nextFieldName(), type.getContentType(), inner, parser, context)
                   : inner.deserialize(parser, context));
     }
 
@@ -204,13 +233,14 @@ enum CollectionKind {
           standard,
           (inner, parser, context) ->
               parser.hasToken(JsonToken.START_ARRAY)
-                  ? unwrap(parser.nextTextValue(), inner, parser, context)
+                  ? unwrap(parser.nextTextValue(), type.getKeyType(), inner, parser, context)
                   : inner.deserialize(parser, context));
     }
 
     @SuppressWarnings("unchecked") // It fills any collection, or any map.
     private static Object unwrap(
         @Nullable String label,
+        JavaType key,
         JsonDeserializer<?> inner,
         JsonParser parser,
         DeserializationContext context)
@@ -219,7 +249,8 @@ enum CollectionKind {
         if (kind.label.equals(label)) {
           parser.nextToken();
           Object value =
-              ((JsonDeserializer<Object>) inner).deserialize(parser, context, kind.empty.get());
+              ((JsonDeserializer<Object>) inner)
+                  .deserialize(parser, context, kind.empty.apply(key.getRawClass()));
           parser.nextToken();
           return value;
         }

@@ -237,7 +237,7 @@ final class Declaration {
                 property -> property.hasField() && !property.hasGetter() && !property.hasSetter());
   }
 
-  /** Jackson may write one in place of a component, or fill a collection that it returns. */
+  /** Jackson may write one in place of a component. */
   private static boolean isFurtherGetter(Class<?> record, Method method) {
     return method.getParameterCount() == 0
         && method.getDeclaringClass() != Object.class

@@ -182,7 +182,8 @@ public final class JsonSerde<T>
     try {
       // Given a range of UTF-16, Jackson reads past its end.
       value =
-          reader.readValue(
+          Parsing.read(
+              reader,
               toExclusive - from == bytes.length
                   ? bytes
                   : Arrays.copyOfRange(bytes, from, toExclusive));

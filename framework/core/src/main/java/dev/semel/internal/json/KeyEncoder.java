@@ -33,7 +33,7 @@ final class KeyEncoder implements Encoder {
     byte[] full = whole.write(key);
     try {
       byte[] least = bare.writeValueAsBytes(key);
-      return Arrays.equals(least, full) || !key.equals(reader.readValue(least)) ? full : least;
+      return Arrays.equals(least, full) || !key.equals(Parsing.read(reader, least)) ? full : least;
     } catch (IOException | NullPointerException e) {
       return full; // Without the rest there is no copy, or none that equals can look at.
     }

@@ -79,7 +79,9 @@ final class Mapping {
       context.addBeanSerializerModifier(new SubtypeWriter.Installer(mapping));
       context.addBeanDeserializerModifier(new SubtypeReader.Installer());
       context.addBeanSerializerModifier(new MapKeys());
+      context.addBeanDeserializerModifier(new RecordGetters());
       if (forStorage) {
+        context.addBeanSerializerModifier(new StoredTrees());
         context.addBeanSerializerModifier(new CollectionKind.Writers());
         context.addBeanDeserializerModifier(new CollectionKind.Readers());
       } else {

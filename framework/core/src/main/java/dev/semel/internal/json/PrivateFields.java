@@ -98,7 +98,7 @@ final class PrivateFields extends BeanPropertyWriter {
     byte[] json = through.writer.writeValueAsBytes(bean);
     Object copy;
     try {
-      copy = through.reader.readValue(json);
+      copy = Parsing.read(through.reader, json);
     } catch (JsonMappingException e) {
       copy = null; // A class that is only ever written needs no way back.
     }

@@ -91,7 +91,7 @@ final class StorageEncoder implements Encoder {
     byte[] json = checked.write(value);
     Object copy;
     try {
-      copy = reader.readValue(json);
+      copy = Parsing.read(reader, json);
     } catch (IOException e) {
       throw new SerializationException(
           refusal(

@@ -1,0 +1,38 @@
+package dev.semel.internal.json;
+
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerBuilder;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
+import java.util.List;
+
+/**
+ * Skips what a record's further getters have written. Jackson would add it to the collection or the
+ * map that such a getter returns, which the constructor has filled already.
+ */
+final class RecordGetters extends BeanDeserializerModifier {
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public List<BeanPropertyDefinition> updateProperties(
+      DeserializationConfig config, BeanDescription bean, List<BeanPropertyDefinition> all) {
+    return bean.isRecordType() ? all.stream().filter(each -> !isDerived(each)).toList() : all;
+  }
+
+  /** A mapper may refuse unknown fields. */
+  @Override
+  public BeanDeserializerBuilder updateBuilder(
+      DeserializationConfig config, BeanDescription bean, BeanDeserializerBuilder builder) {
+    if (bean.isRecordType()) {
+      bean.findProperties().stream()
+          .filter(RecordGetters::isDerived)
+          .forEach(property -> builder.addIgnorable(property.getName()));
+    }
+    return builder;
+  }
+
+  private static boolean isDerived(BeanPropertyDefinition property) {
+    return property.hasGetter() && !property.hasConstructorParameter() && !property.hasSetter();
+  }
+}
