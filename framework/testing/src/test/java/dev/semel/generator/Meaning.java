@@ -66,10 +66,6 @@ final class Meaning {
     return value;
   }
 
-  boolean throwsAfterPassing() {
-    return node.trouble().flakyOneIn() > 0 && node.trouble().runs().contains(".");
-  }
-
   void write(Item item) {
     run.segment()
         .effects

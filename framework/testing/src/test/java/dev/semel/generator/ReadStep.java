@@ -49,9 +49,7 @@ record ReadStep(Clock clock, long disorder) implements Step {
   @Override
   public void accept(Meaning at, Item item) {
     if (clock == Clock.FIELD && item.value() != null) {
-      Unfit.unless(
-          !at.throwsAfterPassing(),
-          "a time function that, once it has given a time, gives it again");
+
       at.checked(item.value());
     }
     at.emit(item);

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
 import dev.semel.Async;
+import dev.semel.Json;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.testing.Timed.Event;
@@ -19,8 +21,10 @@ import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +71,32 @@ class AsOfTest {
   @SimulatedTest(faultSchedules = 10)
   void alsoBehindACallAndAShuffle(Simulation simulation) {
     assertSnapshotMatches(simulation, true);
+  }
+
+  @SimulatedTest
+  void aRowThatAJoinHasMadeIsAwaitedWhileItsCallIsRetried(Simulation simulation) {
+    var parts = Topic.json("parts", Event.class);
+    AtomicInteger calls = new AtomicInteger();
+    Pipeline pipeline = Pipeline.named("job");
+    var table =
+        pipeline
+            .read(OTHERS, TIME)
+            .join(pipeline.read(parts, TIME), Join.ever("both"), (row, part) -> row)
+            .withSerde(Json.serde(Event.class))
+            .mapBlocking(
+                Async.named("enrich"),
+                call -> calls.incrementAndGet() < 3 ? List.<Event>of().get(0) : call.value())
+            .onFailure(
+                OnFailure.stop().afterRetries(2, Duration.ofSeconds(5), Duration.ofSeconds(5)))
+            .shuffle(Topic.json("placed", Event.class));
+    pipeline
+        .read(EVENTS, TIME)
+        .leftJoin(table, Join.asOf("tier"), (order, row) -> row == null ? "none" : row.text())
+        .write(ROWS);
+    simulation.partitions(1).start(pipeline).send(parts, "k", event("09:00:00"));
+    write(simulation, "09:00:00", "gold");
+    order(simulation, "10:00:00", "10:01:00");
+    assertThat(rows(simulation)).containsExactly("gold");
   }
 
   private static void assertSnapshotMatches(Simulation simulation, boolean shuffled) {

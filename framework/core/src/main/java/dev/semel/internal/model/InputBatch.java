@@ -37,6 +37,9 @@ public final class InputBatch {
   private final Header[][] headers;
   private final long bytes;
 
+  /** Processing thread only. Each has its top bit flipped, so that zero stands for none. */
+  private long @Nullable [] eventTimes;
+
   /**
    * Packs a poll's records.
    *
@@ -163,6 +166,18 @@ public final class InputBatch {
   }
 
   /** Returns the {@link OriginalTimestamp} if the record has one, and otherwise Kafka's. */
+  /** Returns the event time that was noted for a record, or {@link TimeStatus#NO_TIME}. */
+  public long notedTime(int index) {
+    return eventTimes == null ? TimeStatus.NO_TIME : eventTimes[index] ^ TimeStatus.NO_TIME;
+  }
+
+  public void noteTime(int index, long eventTime) {
+    if (eventTimes == null) {
+      eventTimes = new long[size];
+    }
+    eventTimes[index] = eventTime ^ TimeStatus.NO_TIME;
+  }
+
   public long timestamp(int index) {
     return timestamps[index];
   }

@@ -21,6 +21,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,13 +155,22 @@ public final class WaitingRoom {
     return lane != null && lane.getFirst().urgency <= position;
   }
 
-  /** Returns the least offset of an input's records that wait, if any do. */
-  public OptionalLong firstOffsetOf(String topic) {
+  /**
+   * Returns the least offset of an input's records that wait, if any do. What a join has made of
+   * them has no offset, and stands for the first of all if its call is one of the steps that count.
+   */
+  public OptionalLong firstOffsetOf(String topic, IntPredicate counts) {
     return lanes.values().stream()
         .flatMap(Deque::stream)
-        .map(waiter -> waiter.letter.origin())
-        .filter(origin -> origin != null && origin.topic().equals(topic))
-        .mapToLong(Origin::offset)
+        .mapToLong(
+            waiter -> {
+              Origin origin = waiter.letter.origin();
+              if (origin == null) {
+                return waiter.segment.ownOrder() && counts.test(waiter.segment.step()) ? 0 : -1;
+              }
+              return origin.topic().equals(topic) ? origin.offset() : -1;
+            })
+        .filter(offset -> offset >= 0)
         .min();
   }
 

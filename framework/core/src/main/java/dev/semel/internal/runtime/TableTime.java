@@ -61,6 +61,10 @@ final class TableTime {
     this.startMillis = nowMillis;
   }
 
+  boolean isFedBy(int step) {
+    return table.feeders().get(step);
+  }
+
   /** Returns the closing of the table, once all of its inputs are closed and no row waits. */
   Stretch.@Nullable Chore dueClose(@Nullable WaitingRoom room) {
     return table.own().closed()

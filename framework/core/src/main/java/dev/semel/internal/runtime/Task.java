@@ -430,7 +430,7 @@ final class Task {
 
   private long unfinished(String input) {
     return room != null && upstreamOfTables.contains(input)
-        ? room.firstOffsetOf(input).orElse(Stamp.NONE_UNFINISHED)
+        ? room.firstOffsetOf(input, step -> true).orElse(Stamp.NONE_UNFINISHED)
         : Stamp.NONE_UNFINISHED;
   }
 

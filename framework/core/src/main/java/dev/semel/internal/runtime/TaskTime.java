@@ -237,7 +237,9 @@ final class TaskTime {
     for (TableTime table : tables) {
       Stretch.Chore move =
           table.review(
-              board, input -> finished(input, positions, room), environment.scheduler().nanos());
+              board,
+              input -> finished(input, table, positions, room),
+              environment.scheduler().nanos());
       if (move != null) {
         raises.add(move);
       }
@@ -252,9 +254,12 @@ final class TaskTime {
 
   /** Returns the offset of an input below which all is read, and nothing waits. */
   private static long finished(
-      TopicPartition input, Map<TopicPartition, Position> positions, @Nullable WaitingRoom room) {
+      TopicPartition input,
+      TableTime table,
+      Map<TopicPartition, Position> positions,
+      @Nullable WaitingRoom room) {
     long read = Objects.requireNonNull(positions.get(input)).offset();
-    return room == null ? read : room.firstOffsetOf(input.topic()).orElse(read);
+    return room == null ? read : room.firstOffsetOf(input.topic(), table::isFedBy).orElse(read);
   }
 
   private Stretch.@Nullable Chore moveOf(TimedPartition source, Board board, long position) {

@@ -19,16 +19,15 @@ import dev.semel.internal.operator.Wiring;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a topic with event time: moves the partition's watermark, and marks what is behind it. */
 public final class TimedSource extends Source {
-  private static final String EVENT_TIME = "its event time";
 
   private final TopicSpec topic;
   private final EventTimeSpec spec;
   private final InputClock input;
+  private final RecordTimes times;
   private final Operator next;
 
   public TimedSource(TopicSpec topic, EventTimeSpec spec, Wiring wiring) {
@@ -36,6 +35,7 @@ public final class TimedSource extends Source {
     this.topic = topic;
     this.spec = spec;
     this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
+    this.times = new RecordTimes(topic, spec, input, wiring.clock());
     this.next = wiring.next();
   }
 
@@ -44,14 +44,14 @@ public final class TimedSource extends Source {
     wiring.enter();
     Object value = topic.decodeValue(batch, index);
     long timestamp = batch.timestamp(index);
-    long time = timeOf(value, batch, index);
+    long time = times.of(value, batch, index);
     if (tooFarAhead(time)) {
       setAside(requireNonNull(letterOf(batch, index)), time);
       return;
     }
-    boolean jumped = confirmClaim(value, time, timestamp);
+    boolean jumped = confirmClaim(times.undated(value), time, timestamp);
     long position = position();
-    Timeliness timeliness = hear(value, time, timestamp);
+    Timeliness timeliness = hear(times.undated(value), time, timestamp);
     if (jumped && mustFollowTimers(position)) {
       Letter letter = requireNonNull(letterOf(batch, index)).timed(time, timeliness);
       wiring.room().add(new Waiter(this, letter, position));
@@ -71,11 +71,14 @@ public final class TimedSource extends Source {
   public Waiter detach(InputBatch batch, int index) {
     wiring.enter();
     Letter letter = requireNonNull(letterOf(batch, index));
-    Object value;
-    long time;
+    boolean undated = false;
+    long time = batch.notedTime(index);
     try {
-      value = topic.decodeValue(batch, index);
-      time = timeOf(value, batch, index);
+      if (time == TimeStatus.NO_TIME) {
+        Object value = topic.decodeValue(batch, index);
+        undated = times.undated(value);
+        time = times.of(value, batch, index);
+      }
     } catch (RuntimeException e) {
       return hopeless(e)
           ? new Waiter(this, letter, NO_HOLD)
@@ -87,14 +90,14 @@ public final class TimedSource extends Source {
     if (tooFarAhead(time)) {
       return new Waiter(this, letter, NO_HOLD);
     }
-    return read(letter, value, time);
+    return read(letter, undated, time);
   }
 
   /** Moves time by a record that is to wait. */
-  private Waiter read(Letter letter, @Nullable Object value, long time) {
-    confirmClaim(value, time, letter.timestamp());
+  private Waiter read(Letter letter, boolean undated, long time) {
+    confirmClaim(undated, time, letter.timestamp());
     long position = position();
-    return new Waiter(this, letter.timed(time, hear(value, time, letter.timestamp())), position);
+    return new Waiter(this, letter.timed(time, hear(undated, time, letter.timestamp())), position);
   }
 
   /** Returns whether the record is at fault, so that no retry would find its time. */
@@ -127,7 +130,7 @@ public final class TimedSource extends Source {
       next.accept(Item.resumed(topic, letter, position), value);
       return;
     }
-    long time = timeOf(value, letter.timestamp());
+    long time = times.of(value, letter.timestamp());
     if (tooFarAhead(time)) {
       setAside(letter, time);
       return;
@@ -135,19 +138,18 @@ public final class TimedSource extends Source {
     Timeliness then = letter.timeliness();
     if (then != null && !letter.redriven() && !wiring.room().has(this, letter.key())) {
       // It has stopped the input, so it is read only now. It then waits as any record that was
-      // read:
-      // a failure of its steps must not undo what it does to time, and timers may come first.
-      wiring.room().add(read(letter, value, time));
+      // read: a failure of its steps must not undo what it does to time, and timers may come first.
+      wiring.room().add(read(letter, times.undated(value), time));
       return;
     }
     long floor = then != null ? then.watermark() : position != NO_HOLD ? position : input.floor();
     long place = Math.min(position, position());
     Timeliness timeliness =
-        undated(value)
+        times.undated(value)
             ? new Timeliness(floor, true, spec.setAside())
             : Timeliness.of(time, floor, spec.setAside());
     if (!letter.redriven()) {
-      hear(value, time, letter.timestamp());
+      hear(times.undated(value), time, letter.timestamp());
     }
     next.accept(Item.resumed(topic, letter.timed(time, timeliness), place), value);
   }
@@ -163,9 +165,9 @@ public final class TimedSource extends Source {
     wiring.enter();
     try {
       Object value = topic.decodeValue(batch, index);
-      long time = timeOf(value, batch.timestamp(index));
+      long time = times.of(value, batch, index);
       if (!tooFarAhead(time)) {
-        confirmClaim(value, time, batch.timestamp(index));
+        confirmClaim(times.undated(value), time, batch.timestamp(index));
       }
     } catch (RuntimeException e) {
       // It confirms nothing, and fails again when it is fed.
@@ -176,8 +178,8 @@ public final class TimedSource extends Source {
    * Lets a record confirm the jump before it, and returns whether there was one. That counts
    * towards the record's own position.
    */
-  private boolean confirmClaim(@Nullable Object value, long time, long timestamp) {
-    if (input.claim() == null || undated(value)) {
+  private boolean confirmClaim(boolean undated, long time, long timestamp) {
+    if (input.claim() == null || undated) {
       return false;
     }
     input.confirm(watermarkFor(time, timestamp));
@@ -190,9 +192,8 @@ public final class TimedSource extends Source {
   }
 
   /** Moves the watermark by a record, and returns what later steps must know of it. */
-  private @Nullable Timeliness hear(@Nullable Object value, long time, long timestamp) {
-    if (undated(value)) {
-
+  private @Nullable Timeliness hear(boolean undated, long time, long timestamp) {
+    if (undated) {
       return new Timeliness(input.floor(), true, spec.setAside());
     }
     long to = watermarkFor(time, timestamp);
@@ -209,60 +210,6 @@ public final class TimedSource extends Source {
 
   private static long written(long time, long timestamp) {
     return timestamp < Times.YEAR_1971 ? time : Math.min(time, timestamp);
-  }
-
-  private boolean undated(@Nullable Object value) {
-    return value == null && spec.timeOf() != null;
-  }
-
-  /**
-   * A backfill's timestamps are years ahead of its data, so a tombstone at its start goes by the
-   * first record after it.
-   */
-  private long timeOf(@Nullable Object value, InputBatch batch, int index) {
-    long time = timeOf(value, batch.timestamp(index));
-    for (int later = index + 1;
-        undated(value) && greatestTime() == TimeStatus.NO_TIME && later < batch.size();
-        later++) {
-      try {
-        Object other = topic.decodeValue(batch, later);
-        if (other != null) {
-          long first = timeOf(other, batch.timestamp(later));
-          return time - first > InputClock.JUMP_MILLIS ? first : time;
-        }
-      } catch (RuntimeException e) {
-        // It tells nothing, and fails again when it is fed.
-      }
-    }
-    return time;
-  }
-
-  private long timeOf(@Nullable Object value, long timestamp) {
-    ToLongFunction<Object> function = spec.timeOf();
-    if (function != null && value == null) {
-      // Its timestamp may be years from the others' event times.
-      long greatest = greatestTime();
-      long now = wiring.clock().nowMillis();
-      return greatest != TimeStatus.NO_TIME
-          ? greatest
-          : timestamp < 0 ? now : Math.min(timestamp, now);
-    }
-    if (function == null && timestamp < 0) {
-      throw new Rejection("it has no timestamp to take its event time from");
-    }
-    long time =
-        Times.check(
-            EVENT_TIME, function == null ? timestamp : function.applyAsLong(requireNonNull(value)));
-    if (time < Times.YEAR_1971 && !spec.early1970()) {
-      Times.checkNotSeconds(EVENT_TIME, time, greatestTime());
-    }
-    return time;
-  }
-
-  private long greatestTime() {
-    TimeStatus.Claim claim = input.claim();
-    long watermark = claim == null ? input.watermark() : claim.watermark();
-    return watermark == TimeStatus.NO_TIME ? watermark : watermark + spec.disorderMillis();
   }
 
   private boolean tooFarAhead(long time) {
