@@ -53,14 +53,14 @@ class HttpTest extends PipelineTest {
     Running running = start(pipeline, "http.listen", web.listen());
 
     eventually(() -> assertThat(metric("semel_records_out_total")).isEqualTo(12));
-    // The cache misses the one key's count, and the sort's counter.
+    // The cache misses the one key's count, and the sort's counter and watermark.
     eventually(
         () ->
             assertThat(
                     Stream.of(
                             "records_in", "dead_letters", "late_records", "cache_misses", "aborts")
                         .map(what -> metric("semel_" + what + "_total")))
-                .containsExactly(11.0, 1.0, 1.0, 2.0, 0.0));
+                .containsExactly(11.0, 1.0, 1.0, 3.0, 0.0));
     eventually(
         () ->
             assertThat(

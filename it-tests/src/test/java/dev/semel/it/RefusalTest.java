@@ -128,10 +128,10 @@ class RefusalTest extends PipelineTest {
     sendNumbers(0, 10, 10);
     runToEnd(counting());
     String stamp = kafka.offsets(name).get(first).metadata();
-    long reach = Long.parseLong(stamp.replaceAll(".*:", ""));
+    long reach = Long.parseLong(stamp.replaceAll(".* changelog=\\S+:(\\d+).*", "$1"));
     assertThat(reach).isBetween(10L, kafka.endOffsets(changelog).values().iterator().next());
     // One broker cannot be made to truncate a log, so the stamp is made to ask for more.
-    var further = new OffsetAndMetadata(10, stamp.replaceAll("\\d+$", "500"));
+    var further = new OffsetAndMetadata(10, stamp.replaceAll("(?<=:)\\d+(?= state=)", "500"));
     TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name, Map.of(first, further)).all());
 
     assertThatThrownBy(start(counting(), "state.dir", scratch.resolve("empty"))::await)
@@ -179,9 +179,9 @@ class RefusalTest extends PipelineTest {
   void aControlTopicOfANewerFormat() throws Exception {
     kafka.createTopic(input, 1);
     runToEnd(copying());
-    kafka.send(name + "-control", "something", "{\"format\":2}");
+    kafka.send(name + "-control", "something", "{\"format\":3}");
 
-    assertThat(failureOf(copying())).hasMessageContaining("newer Semel, in format 2");
+    assertThat(failureOf(copying())).hasMessageContaining("newer Semel, in format 3");
   }
 
   private void deleteBefore(long offset) {
