@@ -6,13 +6,13 @@ import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
@@ -197,7 +197,7 @@ final class StoreCopy {
     if (Partitioning.of(key, log.partitions().size()) != partition) {
       throw new SemelException(
           "The store '%s' has the key %s in partition %d, where another partitioner than Kafka's Java producer's put it. The shuffle before the state '%s' would not find it."
-              .formatted(store, Alarms.printable(key), partition, state.name()));
+              .formatted(store, Texts.printable(key), partition, state.name()));
     }
     return Partitioning.of(key, tasks);
   }

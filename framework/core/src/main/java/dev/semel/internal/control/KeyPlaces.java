@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.RangeReader;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.plan.KeySpaces;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
@@ -64,7 +64,7 @@ final class KeyPlaces {
         throw new SemelException(
             ("The state '%s' has the key %s in partition %d, where another partitioner than Kafka's Java producer's put it. A shuffle would not"
                     + " find it there. Remove the shuffle, or compute the state afresh with semel replay and --reset-state.")
-                .formatted(state, Alarms.printable(key), partition));
+                .formatted(state, Texts.printable(key), partition));
       }
     }
   }

@@ -165,7 +165,6 @@ public final class InputBatch {
     return new Origin(partition.topic(), partition.partition(), offsets[index]);
   }
 
-  /** Returns the {@link OriginalTimestamp} if the record has one, and otherwise Kafka's. */
   /** Returns the event time that was noted for a record, or {@link TimeStatus#NO_TIME}. */
   public long notedTime(int index) {
     return eventTimes == null ? TimeStatus.NO_TIME : eventTimes[index] ^ TimeStatus.NO_TIME;
@@ -178,6 +177,7 @@ public final class InputBatch {
     eventTimes[index] = eventTime ^ TimeStatus.NO_TIME;
   }
 
+  /** Returns the {@link OriginalTimestamp} if the record has one, and otherwise Kafka's. */
   public long timestamp(int index) {
     return timestamps[index];
   }

@@ -1,11 +1,11 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.StateSpec;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * What has the lowest position waits for nothing, so the task always moves on.
  */
 public final class Alarms {
-  private static final int MAX_KEY_CHARS = 80;
 
   /** What an alarm's times are. */
   public enum Domain {
@@ -310,13 +308,9 @@ public final class Alarms {
         ? "A timer or window"
         : "The %s of the key %s, due at %s,"
             .formatted(
-                lastAlarm.what, printable(lastEntry.key), Instant.ofEpochMilli(lastEntry.time));
-  }
-
-  /** Returns a key's start, with all but plain ASCII in hex. */
-  public static String printable(byte[] key) {
-    String text = Bytes.wrap(Arrays.copyOf(key, Math.min(key.length, MAX_KEY_CHARS))).toString();
-    return "'" + text + (key.length > MAX_KEY_CHARS ? "...'" : "'");
+                lastAlarm.what,
+                Texts.printable(lastEntry.key),
+                Instant.ofEpochMilli(lastEntry.time));
   }
 
   /** Precedes each cut, once the operators have had their turn. */

@@ -2,6 +2,7 @@ package dev.semel.internal.operator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.Immutability;
 import java.nio.ByteBuffer;
@@ -143,9 +144,8 @@ public final class Folds {
 
   /** UTF-8 would turn each half of a surrogate pair that stands alone into a question mark. */
   private static byte[] encodeId(String id) {
-    byte[] utf8 = id.getBytes(UTF_8);
-    if (new String(utf8, UTF_8).equals(id)) {
-      return utf8;
+    if (Texts.wellFormed(id)) {
+      return id.getBytes(UTF_8);
     }
     ByteBuffer chars = ByteBuffer.allocate(1 + Character.BYTES * id.length()).put(NOT_UTF_8);
     chars.asCharBuffer().put(id);

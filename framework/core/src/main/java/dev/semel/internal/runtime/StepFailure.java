@@ -3,10 +3,10 @@ package dev.semel.internal.runtime;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import dev.semel.SemelException;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.BadRecords;
 import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Alarms;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +85,7 @@ final class StepFailure extends Exception {
         letter.origin() != null
             ? "The record at " + letter.origin()
             : "A timer, a window or a result of the key "
-                + Alarms.printable(key == null ? new byte[0] : key);
+                + Texts.printable(key == null ? new byte[0] : key);
     return report(subject, letter.origin(), outcome);
   }
 

@@ -33,7 +33,7 @@ final class TableLoop extends Loop {
   private final ChangelogReader reader;
   private final Map<String, TopicSpec> specs = new HashMap<>();
   private final Map<String, Map<ByteBuffer, Integer>> weights = new HashMap<>();
-  private final Map<String, TableRows> rowsByTable = new HashMap<>();
+  private final Map<String, LookupRows> rowsByTable = new HashMap<>();
   private final List<TopicPartition> partitions;
   private final Map<TopicPartition, Long> positions = new HashMap<>();
 
@@ -87,7 +87,7 @@ final class TableLoop extends Loop {
         .anyMatch(end -> positions.getOrDefault(end.getKey(), 0L) < end.getValue())) {
       reader.poll(POLL).forEach(this::apply);
     } else {
-      rowsByTable.values().forEach(TableRows::lapEnded);
+      rowsByTable.values().forEach(LookupRows::lapEnded);
       ends = null;
       nextLapNanos = environment.scheduler().nanos() + REFRESH_NANOS;
       tables.cover(ticket);
@@ -123,7 +123,7 @@ final class TableLoop extends Loop {
     }
     ByteBuffer key =
         rowsByTable
-            .computeIfAbsent(table.name(), unused -> new TableRows(table))
+            .computeIfAbsent(table.name(), unused -> new LookupRows(table))
             .rowOf(batch, index, keyBytes);
     if (key == null) {
       return;

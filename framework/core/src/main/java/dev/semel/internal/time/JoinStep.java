@@ -1,6 +1,7 @@
 package dev.semel.internal.time;
 
 import dev.semel.Origin;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.TaskId;
@@ -99,7 +100,7 @@ public record JoinStep(
                 origin == null
                     ? "an input of the stage " + task.stage()
                     : "the topic " + origin.topic(),
-                Alarms.printable(key),
+                Texts.printable(key),
                 task.partition(),
                 Partitioning.of(key, tasks)));
   }

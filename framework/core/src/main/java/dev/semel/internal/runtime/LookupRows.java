@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which row of a lookup table each record is for, and whether it is that row's latest.
  * Equal keys are one row, however they are written and wherever they lie. Table thread only.
  */
-final class TableRows {
+final class LookupRows {
   private record Version(int partition, long timestamp) {}
 
   private final KeyCodec codec;
@@ -26,7 +26,7 @@ final class TableRows {
   /** By the keys' bytes. A later tombstone may yet remove such a row. */
   private final Map<ByteBuffer, SemelException> unreadable = new LinkedHashMap<>();
 
-  TableRows(TopicSpec table) {
+  LookupRows(TopicSpec table) {
     this.codec = new KeyCodec(table.name(), table.keys());
   }
 
@@ -49,7 +49,7 @@ final class TableRows {
       return null;
     }
     Version version = new Version(batch.partition().partition(), batch.timestamp(index));
-    return version.equals(versions.merge(row, version, TableRows::later)) ? row : null;
+    return version.equals(versions.merge(row, version, LookupRows::later)) ? row : null;
   }
 
   /** Offsets order the records of one partition, and only timestamps those of two. */
