@@ -129,6 +129,63 @@ class SilenceTest {
     assertThat(rows(simulation)).containsExactly("00:00 1", "01:00 1");
   }
 
+  @SimulatedTest(faultSchedules = 2)
+  void restartsDoNotKeepAnUnusedPartitionWaiting(Simulation simulation) {
+    simulation.partitions(3).start(counting(TIME));
+    for (int minute = 0; minute < 30; minute++) {
+      send(simulation, 0, NOW + 60_000L * minute);
+      simulation.advance(Duration.ofMinutes(1)).advance(Duration.ZERO);
+      if (minute < 4) {
+        assertThat(rows(simulation)).isEmpty();
+      }
+      if (minute % 2 == 1) {
+        simulation.restart();
+      }
+    }
+    assertThat(rows(simulation)).startsWith("00:00 1", "00:01 1", "00:02 1", "00:03 1");
+  }
+
+  @SimulatedTest
+  void norDoTheyMoveTheTimeOfASilentTopic(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME));
+    send(simulation, 1, NOW - 600_000);
+    send(simulation, 0, NOW);
+    for (int restart = 0; restart < 10; restart++) {
+      simulation.advance(Duration.ofMinutes(3)).restart();
+    }
+    send(simulation, 0, NOW + 1_000);
+    simulation.advance(Duration.ofMinutes(4));
+    send(simulation, 1, NOW - 300_000);
+    assertThat(total(simulation)).isEqualTo(4);
+  }
+
+  @SimulatedTest(faultSchedules = 2)
+  void restartsDoNotKeepTheClockFromMovingTime(Simulation simulation) {
+    simulation.partitions(2).start(counting(TIME.idleAfter(Duration.ofMinutes(10))));
+    send(simulation, 0, NOW);
+    for (int minute = 0; minute < 15; minute += 3) {
+      assertThat(rows(simulation)).hasSize(minute < 12 ? 0 : 1);
+      simulation.advance(Duration.ofMinutes(3)).advance(Duration.ZERO).restart();
+    }
+  }
+
+  @SimulatedTest(faultSchedules = 2)
+  void restartsDoNotKeepAJoinWaitingForAnEmptyTable(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, TIME)
+        .leftJoin(pipeline.read(OTHERS, TIME), Join.asOf("tier"), (order, row) -> "none")
+        .write(ROWS);
+    simulation.partitions(1).start(pipeline);
+    send(simulation, 0, NOW - 1_000);
+    send(simulation, 0, NOW);
+    for (int minute = 0; minute < 6; minute += 2) {
+      assertThat(rows(simulation)).isEmpty();
+      simulation.advance(Duration.ofMinutes(2)).restart();
+    }
+    assertThat(rows(simulation)).containsExactly("none");
+  }
+
   @SimulatedTest(faultSchedules = 3)
   void aSilentTopicHoldsOnlyTheStepsThatItFeeds(Simulation simulation) {
     Pipeline pipeline = Pipeline.named("job");

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** The committed offsets say what event time waits for, how much waits, and how much was late. */
@@ -87,6 +88,22 @@ class WaitsTest {
   }
 
   @SimulatedTest(faultSchedules = 3)
+  void timestampsThatHoldTheWatermarkAreNamed(Simulation simulation) {
+    simulation.partitions(1).start(counting(TIME));
+    for (String time : List.of("10:00:00", "10:05:00")) {
+      simulation.send(EVENTS, new ProducerRecord<>("events", 0, at("09:00:00"), "k", event(time)));
+    }
+    assertWaits(
+        simulation,
+        "events-0. Its records' event times are ahead of their Kafka timestamps, which hold the"
+            + " watermark at 2024-12-31T09:00:00Z.",
+        " 2 windows wait on disk.");
+
+    simulation.send(EVENTS, "k", event("10:06:00"));
+    assertWaits(simulation, "events-0. It has no further record", " 1 window waits on disk.");
+  }
+
+  @SimulatedTest(faultSchedules = 3)
   void aCancelledTimerDoesNotCount(Simulation simulation) {
     Pipeline pipeline = Pipeline.named("job");
     pipeline
@@ -134,7 +151,7 @@ class WaitsTest {
         .send(EVENTS, "k", event("10:00:30"));
     assertWaits(
         simulation,
-        "others-0. A join's table is empty, and is waited for until 5 minutes after",
+        "others-0. A join's table is empty, and is waited for, for 5 minutes.",
         " 2 records wait on disk.");
 
     simulation.send(OTHERS, "k", event("01:00:00"));

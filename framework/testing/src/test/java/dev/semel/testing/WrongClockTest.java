@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import static dev.semel.testing.Timed.EVENTS;
+import static dev.semel.testing.Timed.MINUTES;
 import static dev.semel.testing.Timed.NOW;
 import static dev.semel.testing.Timed.ROWS;
 import static dev.semel.testing.Timed.TIME;
@@ -13,6 +14,7 @@ import static dev.semel.testing.Timed.total;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.Aggregate;
 import dev.semel.BadRecordException;
 import dev.semel.Pipeline;
 import dev.semel.testing.Timed.Event;
@@ -76,6 +78,57 @@ class WrongClockTest {
     simulation.advance(Duration.ZERO);
     sendStamped(simulation, at("10:00:10"));
     assertThat(rows(simulation.endInput())).containsExactly("10:00 1", "10:08 1");
+  }
+
+  /** In a backfill no timestamp says anything of the data. */
+  @ParameterizedTest
+  @CsvSource({"240, false", "86400, false", "86400, true"})
+  void aTombstoneDoesNotTakeTheTimeOfAWrongRecordBeforeIt(long ageSeconds, boolean backfill) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline.read(EVENTS, TIME).window("n", MINUTES, Aggregate.count()).map(Timed::row).write(ROWS);
+    var simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+    long start = NOW - 1_000 * ageSeconds;
+    for (long after : new long[] {0, 1_000, HALF_AN_HOUR, 2_000, 3_000}) {
+      Event value = after == 2_000 ? null : new Event(start + after, "");
+      simulation.send(
+          EVENTS, new ProducerRecord<>("events", 0, backfill ? NOW : start + after, "k", value));
+    }
+    assertThat(rows(simulation.endInput())).map(row -> row.substring(6)).containsExactly("4", "1");
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void aTombstoneStaysAfterARealJump(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline.read(EVENTS, TIME).window("n", MINUTES, Aggregate.count()).map(Timed::row).write(ROWS);
+    simulation.partitions(1).start(pipeline);
+    Stream.of(event("10:00:00"), event("10:00:01"), event("12:00:00"), null, event("12:00:01"))
+        .forEach(value -> simulation.send(EVENTS, "k", value));
+    assertThat(rows(simulation.endInput())).containsExactly("10:00 2", "12:00 3");
+  }
+
+  @SimulatedTest(faultSchedules = 5)
+  void aProducerThatGivesEveryRecordOneTimestampStillClosesWindows(Simulation simulation) {
+    simulation.partitions(1).start(counting(TIME));
+    for (int minute = 0; minute < 15; minute++) {
+      Event event = new Event(at("10:00:00") + 60_000L * minute, "");
+      simulation.send(EVENTS, new ProducerRecord<>("events", 0, at("01:00:00"), "k", event));
+      if (minute % 4 == 3) {
+        simulation.restart();
+      }
+    }
+    assertThat(rows(simulation)).hasSize(14).startsWith("10:00 1").endsWith("10:13 1");
+    assertThat(total(simulation)).isEqualTo(15);
+  }
+
+  @SimulatedTest
+  void wrongRecordsOfOneInstantDoNotDiscreditItsTimestamp(Simulation simulation) {
+    simulation.partitions(1).start(counting(TIME));
+    sendStamped(simulation, at("10:00:00"));
+    for (String wrong : List.of("13:00:00", "13:00:01", "13:00:02")) {
+      simulation.send(EVENTS, new ProducerRecord<>("events", 0, at("10:00:05"), "k", event(wrong)));
+    }
+    sendStamped(simulation, at("10:00:10"));
+    assertThat(rows(simulation.endInput())).containsExactly("10:00 2", "13:00 3");
   }
 
   @SimulatedTest

@@ -2,7 +2,6 @@ package dev.semel.internal.commit;
 
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.TimeStatus;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -11,11 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
- * writer=W run=R epoch=N changelog=ID:OFFSET}, and then for a task with time {@code
- * time=WATERMARK,idle,closed,due} with only the words that apply, and {@code claim=WATERMARK,fast}
- * likewise; then {@code unfinished=OFFSET} if it is set, and {@code redriven=OFFSET}, {@code
- * dead=THOUSANDTHS} and {@code state=ID} unless they are zero. A reader ignores further fields, so
- * they can be added within a format.
+ * writer=W run=R epoch=N changelog=ID:OFFSET}, and then the {@link TimeFields}; then {@code
+ * unfinished=OFFSET} if it is set, and {@code redriven=OFFSET}, {@code dead=THOUSANDTHS} and {@code
+ * state=ID} unless they are zero. A reader ignores further fields, so they can be added within a
+ * format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
@@ -47,10 +45,6 @@ public record Stamp(
       Pattern.compile(
           "semel/1 writer=(\\S+) run=(\\S+) epoch=(\\d{1,18}) changelog=([\\w-]{22}):(\\d{1,18})( .*)?");
 
-  private static final Pattern TIME =
-      Pattern.compile(" time=(none|-?\\d{1,18})((?:,[a-z]+)*)(?: |$)");
-
-  private static final Pattern CLAIM = Pattern.compile(" claim=(-?\\d{1,18})(,fast)?");
   private static final Pattern UNFINISHED = Pattern.compile(" unfinished=(\\d{1,18})");
   private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
   private static final Pattern DEAD = Pattern.compile(" dead=(-?\\d{1,18})");
@@ -75,23 +69,11 @@ public record Stamp(
         + changelogId
         + ":"
         + changelogReach
-        + encodeTime()
+        + TimeFields.encode(time)
         + (unfinished == NONE_UNFINISHED ? "" : " unfinished=" + unfinished)
         + (redriven == 0 ? "" : " redriven=" + redriven)
         + (deadThousandths == 0 ? "" : " dead=" + deadThousandths)
         + (newestState == 0 ? "" : " state=" + newestState);
-  }
-
-  private String encodeTime() {
-    TimeStatus.Claim claim = time.claim();
-    return time.equals(TimeStatus.NONE)
-        ? ""
-        : " time="
-            + (time.watermark() == TimeStatus.NO_TIME ? "none" : time.watermark())
-            + (time.idle() ? ",idle" : "")
-            + (time.closed() ? ",closed" : "")
-            + (time.due() ? ",due" : "")
-            + (claim == null ? "" : " claim=" + claim.watermark() + (claim.fast() ? ",fast" : ""));
   }
 
   public Stamp with(TimeStatus status) {
@@ -176,23 +158,6 @@ public record Stamp(
     return stamp == null ? TimeStatus.NONE : stamp.time;
   }
 
-  private static TimeStatus decodeTime(@Nullable String rest) {
-    Matcher time = TIME.matcher(rest == null ? "" : rest);
-    if (!time.find()) {
-      return TimeStatus.NONE;
-    }
-    Matcher claim = CLAIM.matcher(rest);
-    List<String> words = List.of(time.group(2).split(",", -1));
-    return new TimeStatus(
-        time.group(1).equals("none") ? TimeStatus.NO_TIME : Long.parseLong(time.group(1)),
-        words.contains("idle"),
-        words.contains("closed"),
-        words.contains("due"),
-        claim.find()
-            ? new TimeStatus.Claim(Long.parseLong(claim.group(1)), claim.group(2) != null)
-            : null);
-  }
-
   public Stamp reaching(Uuid changelog, long offset) {
     return new Stamp(
         writer,
@@ -222,7 +187,7 @@ public record Stamp(
             Long.parseLong(fields.group(3)),
             Uuid.fromString(fields.group(4)),
             Long.parseLong(fields.group(5)),
-            decodeTime(fields.group(6)),
+            TimeFields.decode(fields.group(6)),
             decodeNumber(UNFINISHED, fields.group(6), NONE_UNFINISHED),
             decodeNumber(REDRIVEN, fields.group(6), 0),
             decodeNumber(DEAD, fields.group(6), 0),

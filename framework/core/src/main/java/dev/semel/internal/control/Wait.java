@@ -1,5 +1,7 @@
 package dev.semel.internal.control;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.TimeOutline;
@@ -31,6 +33,8 @@ public record Wait(
     BUSY,
     /** It is read to its end. */
     SILENT,
+    /** Its records are dated after their Kafka timestamps, which bound its watermark. */
+    TIMESTAMPS,
     /** It has had no record, and another partition of its topic has. */
     UNUSED,
     EMPTY_TOPIC,
@@ -58,13 +62,16 @@ public record Wait(
       case UNREAD -> (one ? "It has" : "They have") + " records left to read" + at + ".";
       case BUSY -> (one ? "Its task has" : "Their tasks have") + " work left" + at + ".";
       case SILENT -> (one ? "It has" : "They have") + " no further record" + at + ". " + rule();
+      case TIMESTAMPS ->
+          "%s records' event times are ahead of their Kafka timestamps, which hold the watermark at %s. Check the producer's clock, and the timestamps that it sets."
+              .formatted(one ? "Its" : "Their", Instant.ofEpochMilli(requireNonNull(watermark)));
       case UNUSED -> (one ? "It has" : "They have") + " had no record. " + rule();
       case EMPTY_TOPIC -> "The topic has had no record.";
       case UNREAD_TABLE -> "A join's table is not yet read to its end.";
       case EMPTY_TABLE ->
           source.silence() == TimeOutline.Silence.NOTHING
               ? "A join's table is empty."
-              : "A join's table is empty, and is waited for until %s after its task's start."
+              : "A join's table is empty, and is waited for, for %s."
                   .formatted(Wording.span(source.silenceMillis()));
     };
   }

@@ -211,6 +211,11 @@ public final class Waits {
   }
 
   private Reason reasonOf(Input input) {
+    TimeStatus.Ceiling ceiling = input.time.ceiling();
+    long watermark = input.time.watermark();
+    if (ceiling != null && watermark != TimeStatus.NO_TIME && watermark <= ceiling.timestamp()) {
+      return Reason.TIMESTAMPS;
+    }
     if (input.lag > 0) {
       return Reason.UNREAD;
     }

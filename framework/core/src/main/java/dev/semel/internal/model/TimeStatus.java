@@ -10,9 +10,17 @@ import org.jspecify.annotations.Nullable;
  * @param closed no further record comes at all. The watermark stays the last one before that
  * @param due the task still has something to fire or to tell, even if no record comes
  * @param claim the move of the watermark that the last record asks for, if that is in doubt
+ * @param ceiling set while the records' Kafka timestamps hold the watermark back
+ * @param quiet set while the partition is silent, and is still waited for
  */
 public record TimeStatus(
-    long watermark, boolean idle, boolean closed, boolean due, @Nullable Claim claim) {
+    long watermark,
+    boolean idle,
+    boolean closed,
+    boolean due,
+    @Nullable Claim claim,
+    @Nullable Ceiling ceiling,
+    @Nullable Quiet quiet) {
   /** Stands for no watermark, and for no event time. */
   public static final long NO_TIME = Long.MIN_VALUE;
 
@@ -25,19 +33,38 @@ public record TimeStatus(
    */
   public record Claim(long watermark, boolean fast) {}
 
+  /**
+   * The latest Kafka timestamp of a run of records that were all dated well after it.
+   *
+   * @param firstTime the event time of the first record with that timestamp
+   */
+  public record Ceiling(long timestamp, long firstTime) {}
+
+  /**
+   * How far a wait for a silent partition has come, so that a restart does not begin it anew.
+   *
+   * @param millis how much of the silence has been watched
+   * @param target the watermark of the other partitions when it began, or {@link #NO_TIME}
+   */
+  public record Quiet(long millis, long target) {}
+
   public static TimeStatus at(long watermark) {
-    return new TimeStatus(watermark, false, false, false, null);
+    return new TimeStatus(watermark, false, false, false, null, null, null);
   }
 
   public static TimeStatus idleAt(long watermark) {
-    return new TimeStatus(watermark, true, false, false, null);
+    return new TimeStatus(watermark, true, false, false, null, null, null);
   }
 
   public static TimeStatus closedAt(long watermark) {
-    return new TimeStatus(watermark, false, true, false, null);
+    return new TimeStatus(watermark, false, true, false, null, null, null);
   }
 
   public TimeStatus withDue(boolean isDue) {
-    return new TimeStatus(watermark, idle, closed, isDue, claim);
+    return new TimeStatus(watermark, idle, closed, isDue, claim, ceiling, quiet);
+  }
+
+  public TimeStatus withQuiet(@Nullable Quiet soFar) {
+    return new TimeStatus(watermark, idle, closed, due, claim, ceiling, soFar);
   }
 }

@@ -18,6 +18,8 @@ public final class InputClock {
   private boolean idle;
   private boolean closed;
   private TimeStatus.@Nullable Claim claim;
+  private TimeStatus.@Nullable Ceiling ceiling;
+  private TimeStatus.@Nullable Quiet quiet;
   private boolean heardLately;
 
   InputClock(TimeStatus committed) {
@@ -40,6 +42,14 @@ public final class InputClock {
 
   public TimeStatus.@Nullable Claim claim() {
     return claim;
+  }
+
+  public TimeStatus.@Nullable Ceiling ceiling() {
+    return ceiling;
+  }
+
+  public void setCeiling(TimeStatus.@Nullable Ceiling to) {
+    ceiling = to;
   }
 
   /**
@@ -65,6 +75,7 @@ public final class InputClock {
   /** Notes a record that asks for a watermark. It is {@code fast} if it was ahead of the clock. */
   public void heard(long to, boolean fast) {
     idle = false;
+    quiet = null;
     heardLately = true;
     if (to <= watermark) {
       return;
@@ -87,6 +98,7 @@ public final class InputClock {
     confirm();
     watermark = Math.max(watermark, to.watermark());
     idle = to.idle();
+    quiet = to.quiet();
     closed |= to.closed();
   }
 
@@ -97,7 +109,7 @@ public final class InputClock {
   }
 
   public TimeStatus status() {
-    return new TimeStatus(watermark, idle, closed, false, claim);
+    return new TimeStatus(watermark, idle, closed, false, claim, ceiling, quiet);
   }
 
   void save() {
@@ -109,5 +121,7 @@ public final class InputClock {
     idle = saved.idle();
     closed = saved.closed();
     claim = saved.claim();
+    ceiling = saved.ceiling();
+    quiet = saved.quiet();
   }
 }

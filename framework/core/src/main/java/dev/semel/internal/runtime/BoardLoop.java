@@ -37,6 +37,7 @@ final class BoardLoop extends Loop {
   private final List<TopicPartition> partitions;
   private final long intervalNanos;
   private final Deque<Map<TopicPartition, Long>> recentEnds = new ArrayDeque<>();
+  private Map<TopicPartition, Board.Row> lastRows = Map.of();
   private long lastAnswerNanos;
   private long unbrokenSinceMillis;
 
@@ -88,17 +89,22 @@ final class BoardLoop extends Loop {
       OffsetAndMetadata offset = offsets.get(partition);
       long committed = offset == null ? 0 : offset.offset();
       long toRead = run != null ? run.of(partition) : earlierEnds.getOrDefault(partition, 0L);
+      long end =
+          Math.min(
+              ends.getOrDefault(partition, 0L), run == null ? Long.MAX_VALUE : run.of(partition));
+      Board.Row last = lastRows.get(partition);
+      boolean heard = committed < end || (last != null && committed != last.committed());
       rows.put(
           partition,
           new Board.Row(
               Stamp.timeOf(offset),
               committed,
               Stamp.finished(offset),
-              Math.min(
-                  ends.getOrDefault(partition, 0L),
-                  run == null ? Long.MAX_VALUE : run.of(partition)),
-              committed < toRead));
+              end,
+              committed < toRead,
+              heard ? askedMillis : last == null ? Board.Row.NEVER : last.heardMillis()));
     }
+    lastRows = rows;
     return new Board(
         rows, askedMillis, askedNanos, unbrokenSinceMillis, complete && !clock.inputComing());
   }

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * from a silence, a new spell begins, which is followed only once it is five minutes old. It is
  * then followed even if it is over, or a topic that comes in bursts would wait for an unused
  * partition for ever. A topic's first records begin no such spell: as far as is known, it has only
- * fallen silent.
+ * fallen silent. A restart or an outage begins the five minutes anew; see {@link Interruptions}.
  */
 final class Following implements Silence {
   private static final long WAIT_MILLIS = EventTimeSpec.USUAL_SILENCE_MILLIS;
 
   /** A topic without a record for longer is silent. */
-  private static final long GAP_MILLIS = Duration.ofMinutes(2).toMillis();
+  static final long GAP_MILLIS = Duration.ofMinutes(2).toMillis();
 
   private static final class Spell {
     final long startMillis;
@@ -47,6 +47,8 @@ final class Following implements Silence {
   /** Oldest first, and never empty. */
   private final Deque<Spell> spells = new ArrayDeque<>();
 
+  private final Interruptions interruptions;
+
   private long heardMillis;
   private long topicHeardMillis;
   private boolean topicHadTime;
@@ -54,6 +56,7 @@ final class Following implements Silence {
   Following(TopicPartition partition, long disorderMillis, long nowMillis) {
     this.partition = partition;
     this.disorderMillis = disorderMillis;
+    this.interruptions = new Interruptions(partition, disorderMillis, nowMillis);
     this.heardMillis = nowMillis;
     this.topicHeardMillis = nowMillis;
     spells.add(new Spell(nowMillis, false));
@@ -62,23 +65,23 @@ final class Following implements Silence {
   @Override
   public void heard(long nowMillis) {
     heardMillis = nowMillis;
+    interruptions.heard(nowMillis);
   }
 
   @Override
   public @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
     long now = board.askedMillis();
     noteSiblings(board);
-    long target = ripeWatermark(now);
+    interruptions.watch(board);
+    long target = Math.min(ripeWatermark(now), now - disorderMillis);
     Board.Row row = board.rows().get(partition);
-    if (row == null
-        || position < row.end()
-        || now < Math.max(heardMillis, board.unbrokenSinceMillis()) + WAIT_MILLIS) {
+    if (row == null || position < row.end()) {
       return null;
     }
-    target = Math.min(target, now - disorderMillis);
-    return target > current.watermark() || !current.idle()
+    boolean waited = now >= Math.max(heardMillis, board.unbrokenSinceMillis()) + WAIT_MILLIS;
+    return waited && (target > current.watermark() || !current.idle())
         ? TimeStatus.idleAt(Math.max(target, current.watermark()))
-        : null;
+        : interruptions.review(board, current);
   }
 
   private void noteSiblings(Board board) {

@@ -10,10 +10,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The silence of a source whose author lets the wall clock move time. A silent partition goes to
  * the watermark of the slowest active one, or at the clock's pace if none is active.
+ *
+ * <p>Silence counts only while it is watched. What restarts and outages cut short is added up in
+ * the partition's stamp, so that frequent ones do not stop the clock.
  */
 final class Idleness implements Silence {
   /** Each move is a commit, and a watermark record for every partition of a shuffle. */
   private static final long PACE_STEP_MILLIS = 1_000;
+
+  private static final long UNKNOWN = -1;
 
   private final TopicPartition partition;
   private final EventTimeSpec own;
@@ -21,7 +26,12 @@ final class Idleness implements Silence {
   private long heardMillis;
   private long movedMillis = Long.MIN_VALUE;
   private long peersHeardMillis;
-  private long peersOffsets;
+  private long peersOffsets = UNKNOWN;
+
+  /** When the present watch began, and how much silence the earlier ones had seen. */
+  private long watchMillis = Long.MIN_VALUE;
+
+  private long earlierMillis;
 
   /** {@code peers} are the sources whose records meet this one's, its own included. */
   Idleness(TopicPartition partition, Map<String, EventTimeSpec> peers, long nowMillis) {
@@ -29,21 +39,36 @@ final class Idleness implements Silence {
     this.own = Objects.requireNonNull(peers.get(partition.topic()));
     this.peers = peers;
     this.heardMillis = nowMillis;
-    this.peersHeardMillis = nowMillis;
   }
 
   @Override
   public void heard(long nowMillis) {
     heardMillis = nowMillis;
+    earlierMillis = 0;
   }
 
   @Override
   public @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
-    notePeers(board);
+    TimeStatus.Quiet saved = current.quiet();
+    long savedMillis = saved == null ? 0 : saved.millis();
+    if (watchMillis != board.unbrokenSinceMillis()) {
+      watchMillis = board.unbrokenSinceMillis();
+      earlierMillis = savedMillis;
+    }
+    long silentSince = Math.max(heardMillis, watchMillis) - earlierMillis;
+    notePeers(board, silentSince);
     Board.Row row = board.rows().get(partition);
-    long idleFrom = Math.max(heardMillis, board.unbrokenSinceMillis()) + own.idleMillis();
-    if (row == null || position < row.end() || board.askedMillis() < idleFrom) {
+    if (row == null || position < row.end() || own.neverIdle()) {
       return null;
+    }
+    long idleFrom = silentSince + own.idleMillis();
+    if (board.askedMillis() < idleFrom) {
+      // Ever longer steps, so that a long wait makes few commits.
+      long millis = board.askedMillis() - silentSince;
+      return millis - savedMillis
+              >= Math.max(Interruptions.STEP_MILLIS, savedMillis - earlierMillis)
+          ? current.withQuiet(new TimeStatus.Quiet(millis, TimeStatus.NO_TIME))
+          : null;
     }
     long slowestActive = Long.MAX_VALUE;
     long greatest = TimeStatus.NO_TIME;
@@ -75,18 +100,18 @@ final class Idleness implements Silence {
       movedMillis = board.askedMillis();
       return TimeStatus.idleAt(target);
     }
-    return current.idle() ? null : TimeStatus.idleAt(current.watermark());
+    return current.idle() && saved == null ? null : TimeStatus.idleAt(current.watermark());
   }
 
   /** The clock's pace counts only from when the last of them has been silent for long enough. */
-  private void notePeers(Board board) {
+  private void notePeers(Board board, long silentSince) {
     long offsets = 0;
     for (Map.Entry<TopicPartition, Board.Row> other : board.rows().entrySet()) {
       offsets += peers.containsKey(other.getKey().topic()) ? other.getValue().committed() : 0;
     }
     if (offsets != peersOffsets) {
+      peersHeardMillis = peersOffsets == UNKNOWN ? silentSince : board.askedMillis();
       peersOffsets = offsets;
-      peersHeardMillis = board.askedMillis();
     }
   }
 

@@ -123,7 +123,7 @@ final class TableTime {
         table.plan().sources().entrySet().stream()
             .allMatch(
                 source ->
-                    board.of(source.getKey()).values().stream().allMatch(row -> row.end() == 0)
+                    emptyAndAwaited(board.of(source.getKey()).values())
                         && board.askedMillis()
                             < Math.max(startMillis, board.unbrokenSinceMillis())
                                 + source.getValue().silenceMillis());
@@ -147,6 +147,12 @@ final class TableTime {
     return target > table.clock().watermark()
         ? Stretch.Chore.raising(table.clock(), TimeStatus.at(target))
         : null;
+  }
+
+  /** That its partitions are idle outlasts a restart. */
+  private static boolean emptyAndAwaited(Collection<Board.Row> rows) {
+    return rows.stream().allMatch(row -> row.end() == 0)
+        && rows.stream().anyMatch(row -> !row.time().idle());
   }
 
   private boolean passes(Ticket ticket, Board board, ToLongFunction<TopicPartition> finished) {

@@ -66,17 +66,17 @@ final class RecordTimes {
   }
 
   /**
-   * A backfill's timestamps are years ahead of its data, so a tombstone at its start goes by the
-   * first record after it.
+   * A time that nothing has confirmed may be a wrong record's, or a backfill's timestamp, which is
+   * years ahead of its data. The first record after the tombstone can show that.
    */
   private long ofTombstone(InputBatch batch, int index) {
     long time = ofTombstone(batch.timestamp(index));
-    for (int later = index + 1; greatest() == TimeStatus.NO_TIME && later < batch.size(); later++) {
+    for (int later = index + 1; time > confirmed() && later < batch.size(); later++) {
       try {
         Object value = topic.decodeValue(batch, later);
         if (value != null) {
-          long first = of(value, batch, later);
-          return time - first > InputClock.JUMP_MILLIS ? first : time;
+          long next = of(value, batch, later);
+          return time - next > InputClock.JUMP_MILLIS ? Math.max(next, confirmed()) : time;
         }
       } catch (RuntimeException e) {
         // It tells nothing, and fails again when it is fed.
@@ -87,15 +87,25 @@ final class RecordTimes {
 
   private long ofTombstone(long timestamp) {
     long greatest = greatest();
-    long now = clock.nowMillis();
-    return greatest != TimeStatus.NO_TIME
-        ? greatest
-        : timestamp < 0 ? now : Math.min(timestamp, now);
+    if (greatest == TimeStatus.NO_TIME) {
+      return timestamp < 0 ? clock.nowMillis() : Math.min(timestamp, clock.nowMillis());
+    }
+    TimeStatus.Claim claim = input.claim();
+    boolean refutesClaim =
+        claim != null
+            && timestamp >= Times.YEAR_1971
+            && greatest - timestamp > (claim.fast() ? 0 : InputClock.JUMP_MILLIS);
+    return refutesClaim ? Math.max(timestamp, confirmed()) : greatest;
   }
 
+  /** Returns the partition's greatest time, even if that is in doubt. */
   private long greatest() {
     TimeStatus.Claim claim = input.claim();
-    long watermark = claim == null ? input.watermark() : claim.watermark();
+    return claim == null ? confirmed() : claim.watermark() + spec.disorderMillis();
+  }
+
+  private long confirmed() {
+    long watermark = input.watermark();
     return watermark == TimeStatus.NO_TIME ? watermark : watermark + spec.disorderMillis();
   }
 }

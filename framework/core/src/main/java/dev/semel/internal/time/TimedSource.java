@@ -28,6 +28,7 @@ public final class TimedSource extends Source {
   private final EventTimeSpec spec;
   private final InputClock input;
   private final RecordTimes times;
+  private final WritingTime written;
   private final Operator next;
 
   public TimedSource(TopicSpec topic, EventTimeSpec spec, Wiring wiring) {
@@ -36,6 +37,7 @@ public final class TimedSource extends Source {
     this.spec = spec;
     this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
     this.times = new RecordTimes(topic, spec, input, wiring.clock());
+    this.written = new WritingTime(input, spec.aheadMillis());
     this.next = wiring.next();
   }
 
@@ -199,17 +201,15 @@ public final class TimedSource extends Source {
     long to = watermarkFor(time, timestamp);
     input.confirm(to);
     Timeliness timeliness = Timeliness.of(time, input.floor(), spec.setAside());
-    input.heard(to, written(time, timestamp) > wiring.clock().nowMillis());
+    input.heard(to, written.bound(time, timestamp) > wiring.clock().nowMillis());
+    written.heard(time, timestamp);
     return timeliness;
   }
 
   /** Nothing can have happened after it was written, nor after now. */
   private long watermarkFor(long time, long timestamp) {
-    return Math.min(written(time, timestamp), wiring.clock().nowMillis()) - spec.disorderMillis();
-  }
-
-  private static long written(long time, long timestamp) {
-    return timestamp < Times.YEAR_1971 ? time : Math.min(time, timestamp);
+    return Math.min(written.bound(time, timestamp), wiring.clock().nowMillis())
+        - spec.disorderMillis();
   }
 
   private boolean tooFarAhead(long time) {

@@ -23,7 +23,7 @@ class StampTest {
                 3,
                 new Uuid(1, 2),
                 40,
-                new TimeStatus(500, true, true, true, null),
+                new TimeStatus(500, true, true, true, null, null, null),
                 Stamp.NONE_UNFINISHED,
                 6,
                 7000,
@@ -31,6 +31,26 @@ class StampTest {
     assertThat(
             Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")
                 .time())
-        .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true, null));
+        .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true, null, null, null));
+  }
+
+  @Test
+  void theFieldsOfATimeInDoubtAreReadAndWritten() {
+    String text =
+        "semel/1 writer=w run=r epoch=3 changelog="
+            + ID
+            + ":0 time=500 claim=900,fast ceiling=600,70000 quiet=20000,none";
+    Stamp stamp = Stamp.decode(text);
+    assertThat(stamp.time())
+        .isEqualTo(
+            new TimeStatus(
+                500,
+                false,
+                false,
+                false,
+                new TimeStatus.Claim(900, true),
+                new TimeStatus.Ceiling(600, 70_000),
+                new TimeStatus.Quiet(20_000, TimeStatus.NO_TIME)));
+    assertThat(stamp.encode()).isEqualTo(text);
   }
 }

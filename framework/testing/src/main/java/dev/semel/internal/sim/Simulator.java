@@ -214,7 +214,7 @@ public final class Simulator {
   /** Moves the steps' clock, after all input so far is committed, and lets them act on it. */
   public void advance(Duration time) {
     settle();
-    // A task that starts anew counts its partition's silence anew.
+    // Silence counts only while a task watches it.
     if (nemesis != null) {
       Audit.awaitRest(site, hosts);
     } else {

@@ -1,0 +1,102 @@
+package dev.semel.internal.runtime;
+
+import static dev.semel.internal.model.TimeStatus.NO_TIME;
+import static dev.semel.internal.time.EventTimeSpec.USUAL_SILENCE_MILLIS;
+
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.model.TimeStatus.Quiet;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a silent partition follow the others although restarts or outages never leave {@link
+ * Following} five unbroken minutes. Processing thread only.
+ *
+ * <p>It notes where the others are, and adds up in the partition's stamp the time for which they
+ * have since been seen awake. After five such minutes the partition goes to the place that was
+ * noted, and no further: its producer may have shared the last outage.
+ */
+final class Interruptions {
+  /** Each step is a commit. */
+  static final long STEP_MILLIS = 10_000;
+
+  private final TopicPartition partition;
+  private final long disorderMillis;
+  private final long startMillis;
+  private long watchedUntilMillis;
+  private long unsavedMillis;
+
+  /** When the others count as silent, unless they have a further record. */
+  private long awakeUntilMillis;
+
+  /** The watermark of the slowest other partition that has had a record lately. */
+  private long others = NO_TIME;
+
+  Interruptions(TopicPartition partition, long disorderMillis, long nowMillis) {
+    this.partition = partition;
+    this.disorderMillis = disorderMillis;
+    this.startMillis = nowMillis;
+    this.watchedUntilMillis = nowMillis;
+    this.awakeUntilMillis = nowMillis;
+  }
+
+  void heard(long nowMillis) {
+    watchedUntilMillis = nowMillis;
+    unsavedMillis = 0;
+  }
+
+  /** Counts the time since the last board, as far as the topic was awake and could be watched. */
+  void watch(Board board) {
+    long now = board.askedMillis();
+    long from = Math.max(watchedUntilMillis, board.unbrokenSinceMillis());
+    unsavedMillis += Math.max(0, Math.min(now, awakeUntilMillis) - from);
+    watchedUntilMillis = Math.max(watchedUntilMillis, now);
+
+    boolean empty = true;
+    long heard = Board.Row.NEVER;
+    long slowest = Long.MAX_VALUE;
+    for (Map.Entry<TopicPartition, Board.Row> other : board.of(partition.topic()).entrySet()) {
+      Board.Row row = other.getValue();
+      empty &= row.end() == 0;
+      if (!other.getKey().equals(partition)
+          && row.active()
+          && row.time().watermark() != NO_TIME
+          && row.heardMillis() > now - USUAL_SILENCE_MILLIS) {
+        heard = Math.max(heard, row.heardMillis());
+        slowest = Math.min(slowest, row.time().watermark());
+      }
+    }
+    others = heard == Board.Row.NEVER ? NO_TIME : Math.min(slowest, now - disorderMillis);
+    // An empty topic is waited for too, as the table of a join.
+    awakeUntilMillis =
+        empty ? Long.MAX_VALUE : heard == Board.Row.NEVER ? now : heard + Following.GAP_MILLIS;
+  }
+
+  /**
+   * Returns what the time of a partition that is caught up should become, or null if it is to stay.
+   */
+  @Nullable TimeStatus review(Board board, TimeStatus current) {
+    if (unsavedMillis < STEP_MILLIS) {
+      return null;
+    }
+    long watched = unsavedMillis;
+    unsavedMillis = 0;
+    Quiet soFar = current.quiet();
+    if (others > current.watermark() && (soFar == null || soFar.target() == NO_TIME)) {
+      return current.withQuiet(new Quiet(0, others));
+    }
+    if (soFar == null) {
+      if (current.idle() || awakeUntilMillis != Long.MAX_VALUE) {
+        return null;
+      }
+      soFar = new Quiet(0, NO_TIME);
+    }
+    long millis = Math.min(soFar.millis() + watched, USUAL_SILENCE_MILLIS);
+    long unbroken = board.askedMillis() - Math.max(startMillis, board.unbrokenSinceMillis());
+    if (millis == USUAL_SILENCE_MILLIS && unbroken < USUAL_SILENCE_MILLIS) {
+      return TimeStatus.idleAt(Math.max(soFar.target(), current.watermark()));
+    }
+    return millis == soFar.millis() ? null : current.withQuiet(new Quiet(millis, soFar.target()));
+  }
+}
