@@ -21,6 +21,7 @@ import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -225,5 +226,25 @@ class KeyHeadersTest {
         .send(Topic.of("b", SPLIT, LONGS), "y1", 20L);
 
     assertThat(simulation.send(spelled("a"), "k", 5L).values(COUNTS, "k")).containsExactly(15L);
+  }
+
+  @SimulatedTest
+  void eachPartOfAnAccumulatorKeepsItsOwnHeaders(Simulation simulation) {
+    var words = Topic.json("words", String.class);
+    var rows = Topic.json("rows", String.class);
+    Pipeline job = Pipeline.named("job");
+    job.read(words)
+        .aggregate(
+            "both",
+            Aggregate.top(3, Comparator.<String>naturalOrder(), SPLIT)
+                .and(
+                    Aggregate.<String, String>of(SPLIT, "-", String::concat),
+                    (top, all) -> top + all))
+        .write(rows);
+    simulation.start(job).send(words, "k", "x1").send(words, "k", "y2");
+
+    simulation.restart().send(words, "k", "z3");
+
+    assertThat(simulation.values(rows, "k")).endsWith("[z3, y2, x1]-x1y2z3");
   }
 }

@@ -6,23 +6,30 @@ import dev.semel.internal.state.Format;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serializer;
 
-/** Stores a collection as its elements, each behind its length. */
+/**
+ * Stores a collection as its elements, each behind its length. The headers that an element's serde
+ * adds, such as a schema's id, are named after its place. In version 1 all elements shared theirs.
+ */
 @SuppressWarnings("unchecked") // Each element has the type of the serde for its place.
 final class ListSerde
     implements Serde<Collection<Object>>,
         Serializer<Collection<Object>>,
         Deserializer<Collection<Object>>,
         Format.Composite {
+  private static final String PLACE = "semel.place.";
+
   private record PairTopics(String whole, String first, String second) {}
 
   private final IntFunction<Serde<?>> serdes;
@@ -54,12 +61,17 @@ final class ListSerde
   public byte[] serialize(String topic, Headers headers, Collection<Object> elements) {
     List<byte[]> parts = new ArrayList<>(elements.size());
     int size = 0;
+    RecordHeaders own = new RecordHeaders();
     for (Object element : elements) {
       int place = parts.size();
       byte[] part =
           ((Serde<Object>) serdes.apply(place))
               .serializer()
-              .serialize(topicOf(topic, place), headers, element);
+              .serialize(topicOf(topic, place), own, element);
+      if (own.iterator().hasNext()) {
+        own.forEach(header -> headers.add(PLACE + place + "." + header.key(), header.value()));
+        own = new RecordHeaders();
+      }
       parts.add(part);
       size += PackedBytes.size(part);
     }
@@ -77,14 +89,29 @@ final class ListSerde
   public Collection<Object> deserialize(String topic, Headers headers, byte[] data) {
     Collection<Object> elements = empty.get();
     ByteBuffer bytes = ByteBuffer.wrap(data);
+    Map<Integer, Headers> byPlace = byPlace(headers);
     for (int place = 0; bytes.hasRemaining(); place++) {
+      Headers own = byPlace.isEmpty() ? headers : byPlace.getOrDefault(place, new RecordHeaders());
       elements.add(
           serdes
               .apply(place)
               .deserializer()
-              .deserialize(topicOf(topic, place), headers, PackedBytes.getBytes(bytes)));
+              .deserialize(topicOf(topic, place), own, PackedBytes.getBytes(bytes)));
     }
     return elements;
+  }
+
+  private static Map<Integer, Headers> byPlace(Headers headers) {
+    Map<Integer, Headers> byPlace = new HashMap<>();
+    for (Header header : headers) {
+      if (header.key().startsWith(PLACE)) {
+        String[] placeAndKey = header.key().substring(PLACE.length()).split("\\.", 2);
+        byPlace
+            .computeIfAbsent(Integer.valueOf(placeAndKey[0]), unused -> new RecordHeaders())
+            .add(placeAndKey[1], header.value());
+      }
+    }
+    return byPlace;
   }
 
   @Override
