@@ -1,7 +1,10 @@
 package dev.semel.internal.json;
 
+import static dev.semel.internal.model.FieldValues.read;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.semel.internal.model.Heaps;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -16,9 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,10 @@ final class Difference {
 
   static @Nullable Loss inField(Mapping mapping, Field field, Object owner, Object copy) {
     return new Difference(mapping).compareField(field, owner, copy);
+  }
+
+  static boolean sameElements(Mapping mapping, Collection<?> some, Collection<?> others) {
+    return new Difference(mapping).inAnyOrder(some, others) == null;
   }
 
   static boolean hasEquals(Class<?> type) {
@@ -168,26 +173,18 @@ final class Difference {
     }
   }
 
-  private static @Nullable Object read(Field field, Object owner) {
-    try {
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(field + " was accessible", e);
-    }
-  }
-
   private @Nullable Loss compareContainers(
       Object value, Object copy, Collection<?> elements, Collection<?> copies) {
     CollectionKind kind = CollectionKind.of(value);
-    Comparator<?> order = comparatorOf(value);
-    Comparator<?> orderOfCopy = comparatorOf(copy);
+    Comparator<?> order = orderOf(value);
+    Comparator<?> orderOfCopy = orderOf(copy);
     if (order != null && (orderOfCopy == null || orderOfCopy.getClass() != order.getClass())) {
       return new Loss(
           null,
           "would read back without its comparator. Give the elements a natural order, or use a List");
     }
     boolean extended = extendsTheJdks(value.getClass());
-    if (((extended || isHeap(value)) && value.getClass() != copy.getClass())
+    if (((extended || Heaps.isHeap(value)) && value.getClass() != copy.getClass())
         || (kind != null && kind != CollectionKind.SET && kind != CollectionKind.of(copy))
         || (kind == CollectionKind.SET && !(copy instanceof Set))) {
       return retyped(value, copy);
@@ -199,16 +196,8 @@ final class Difference {
     return loss == null && extended ? compareFields(value, copy) : loss;
   }
 
-  private static @Nullable Comparator<?> comparatorOf(Object value) {
-    return value instanceof PriorityQueue<?> heap
-        ? heap.comparator()
-        : value instanceof PriorityBlockingQueue<?> heap
-            ? heap.comparator()
-            : CollectionKind.comparatorOf(value);
-  }
-
-  private static boolean isHeap(Object value) {
-    return value instanceof PriorityQueue || value instanceof PriorityBlockingQueue;
+  private static @Nullable Comparator<?> orderOf(Object value) {
+    return Heaps.isHeap(value) ? Heaps.comparatorOf(value) : CollectionKind.comparatorOf(value);
   }
 
   /** Such as a map that evicts, or a list with a field of its own. */

@@ -1,6 +1,7 @@
 package dev.semel.internal.json;
 
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
@@ -56,6 +57,9 @@ final class Mapping {
                   .maxStringLength(Integer.MAX_VALUE)
                   .maxNameLength(Integer.MAX_VALUE)
                   .build());
+      DeserializationConfig reading = mapper.getDeserializationConfig();
+      mapper.setConfig(
+          reading.with(new LostFields.Annotations(reading.getAnnotationIntrospector())));
     }
     mapper.registerModule(new Additions(this, forStorage));
   }
@@ -78,9 +82,14 @@ final class Mapping {
       context.addBeanDeserializerModifier(new PrivateFields.Readers(mapping));
       context.addBeanSerializerModifier(new SubtypeWriter.Installer(mapping));
       context.addBeanDeserializerModifier(new SubtypeReader.Installer());
+      // Jackson applies the later one first, so this one is the nearer to its own deserializer.
+      context.addBeanDeserializerModifier(new GetterFills.Installer(mapping));
       context.addBeanSerializerModifier(new MapKeys());
-      context.addBeanDeserializerModifier(new RecordGetters());
+      context.addBeanDeserializerModifier(new RecordGetters(forStorage));
       if (forStorage) {
+        context.addDeserializationProblemHandler(new LostFields(mapping));
+        context.addBeanDeserializerModifier(new LostFields.Installer());
+        context.addBeanSerializerModifier(new ComputedProperties(mapping));
         context.addBeanSerializerModifier(new StoredTrees());
         context.addBeanSerializerModifier(new CollectionKind.Writers());
         context.addBeanDeserializerModifier(new CollectionKind.Readers());

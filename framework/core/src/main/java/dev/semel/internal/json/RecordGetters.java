@@ -14,17 +14,23 @@ import java.util.List;
 final class RecordGetters extends BeanDeserializerModifier {
   private static final long serialVersionUID = 1L;
 
+  private final boolean forStorage;
+
+  RecordGetters(boolean forStorage) {
+    this.forStorage = forStorage;
+  }
+
   @Override
   public List<BeanPropertyDefinition> updateProperties(
       DeserializationConfig config, BeanDescription bean, List<BeanPropertyDefinition> all) {
     return bean.isRecordType() ? all.stream().filter(each -> !isDerived(each)).toList() : all;
   }
 
-  /** A mapper may refuse unknown fields. */
+  /** A mapper may refuse unknown fields. In a stored value, {@link LostFields} decides. */
   @Override
   public BeanDeserializerBuilder updateBuilder(
       DeserializationConfig config, BeanDescription bean, BeanDeserializerBuilder builder) {
-    if (bean.isRecordType()) {
+    if (bean.isRecordType() && !forStorage) {
       bean.findProperties().stream()
           .filter(RecordGetters::isDerived)
           .forEach(property -> builder.addIgnorable(property.getName()));

@@ -41,7 +41,7 @@ final class SubtypeReader implements Interceptor.Around {
         DeserializationConfig config, BeanDescription bean, JsonDeserializer<?> standard) {
       boolean isAbstract = standard instanceof AbstractDeserializer;
       boolean byFields =
-          standard instanceof BeanDeserializer reader
+          GetterFills.beneath(standard) instanceof BeanDeserializer reader
               && !reader.getValueInstantiator().canCreateUsingDelegate()
               && !ClassUtil.isNonStaticInnerClass(bean.getBeanClass());
       return (isAbstract || byFields)
@@ -127,9 +127,23 @@ final class SubtypeReader implements Interceptor.Around {
       reader =
           context.findContextualValueDeserializer(
               context.constructSpecializedType(declared, subtype), null);
+      if (!Subtypes.membersOf(declared.getRawClass()).containsValue(subtype)) {
+        reader = new Interceptor(reader, SubtypeReader::readSubclass);
+      }
       readers.put(name, reader);
     }
     return reader;
+  }
+
+  private static @Nullable Object readSubclass(
+      JsonDeserializer<?> inner, JsonParser parser, DeserializationContext context)
+      throws IOException {
+    boolean before = Subtypes.setInSubclass(context, true);
+    try {
+      return inner.deserialize(parser, context);
+    } finally {
+      Subtypes.setInSubclass(context, before);
+    }
   }
 
   /** The name comes from outside, so no code of its class runs unless it is a subtype. */

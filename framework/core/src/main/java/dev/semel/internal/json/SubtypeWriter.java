@@ -91,8 +91,15 @@ final class SubtypeWriter extends Forwarder {
       throws IOException {
     if (name == null || Manner.BARE.holdsIn(provider)) {
       inner.serialize(value, json, provider);
-    } else {
+    } else if (name.getPropertyName().equals(Subtypes.MEMBER)) {
       inner.serializeWithType(value, json, provider, name);
+    } else {
+      boolean before = Subtypes.setInSubclass(provider, true);
+      try {
+        inner.serializeWithType(value, json, provider, name);
+      } finally {
+        Subtypes.setInSubclass(provider, before);
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.semel.internal.json;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.databind.DatabindContext;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.lang.reflect.Modifier;
 import java.util.Collections;
@@ -29,7 +30,21 @@ final class Subtypes {
         }
       };
 
+  /** Keys the attribute that is set while a value with a {@link #SUBCLASS} is written or read. */
+  private static final Object IN_SUBCLASS = new Object();
+
   private Subtypes() {}
+
+  static boolean isInSubclass(DatabindContext context) {
+    return context.getAttribute(IN_SUBCLASS) instanceof Boolean inside && inside;
+  }
+
+  /** Returns what it was, for the caller to put back. */
+  static boolean setInSubclass(DatabindContext context, boolean inside) {
+    boolean before = isInSubclass(context);
+    context.setAttribute(IN_SUBCLASS, inside);
+    return before;
+  }
 
   /** Returns by name the classes that a type permits at any depth, less those that share a name. */
   static Map<String, Class<?>> membersOf(Class<?> type) {
