@@ -120,7 +120,9 @@ enum CollectionKind {
         CollectionType type,
         BeanDescription bean,
         JsonSerializer<?> standard) {
-      return type.isTypeOrSubTypeOf(List.class) ? standard : new Writer(standard, List.of());
+      return type.isTypeOrSubTypeOf(List.class) && ClassUtil.isJDKClass(type.getRawClass())
+          ? standard
+          : new Writer(standard, List.of());
     }
 
     @Override

@@ -15,11 +15,14 @@ import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
 import com.fasterxml.jackson.databind.deser.BeanDeserializer;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -96,6 +99,7 @@ final class Declaration {
   private final Mapping mapping;
   private final Set<JavaType> seen = new HashSet<>();
   private boolean proven;
+  private boolean runsAuthorsCode;
   private @Nullable String fault;
 
   Declaration(JavaType type, Mapping mapping) {
@@ -105,6 +109,11 @@ final class Declaration {
   }
 
   boolean provesRoundTrip() {
+    return showsOnlyData() && !runsAuthorsCode;
+  }
+
+  /** Returns whether it would prove that, but for accessors and constructors. */
+  boolean showsOnlyData() {
     return proven && fault == null;
   }
 
@@ -171,7 +180,7 @@ final class Declaration {
       return;
     }
     boolean named = SubtypeReader.reads(reader, type);
-    JsonDeserializer<?> own = named ? reader.getDelegatee() : reader;
+    JsonDeserializer<?> own = GetterFills.beneath(named ? reader.getDelegatee() : reader);
     if (own instanceof BeanDeserializer bean && bean.handledType() == raw) {
       if (!bean.getValueInstantiator().canInstantiate()) {
         fault =
@@ -180,6 +189,7 @@ final class Declaration {
                 .formatted(place, raw.getSimpleName());
       }
       proven &= (type.isFinal() || raw.isSealed()) && isItsFields(type);
+      runsAuthorsCode |= proven && !passesFieldsAsTheyAre(type);
       visitProperties(type);
     } else {
       proven &= own instanceof AbstractDeserializer && raw.isSealed();
@@ -216,7 +226,7 @@ final class Declaration {
     }
   }
 
-  /** Returns whether no code of the author's stands between the fields and their JSON. */
+  /** Returns whether the JSON has each field, and no getter or setter stands between the two. */
   private boolean isItsFields(JavaType type) {
     Class<?> raw = type.getRawClass();
     if (ClassUtil.isJDKClass(raw) || !mapping.writesFields(raw) || !onlyRenamed(raw)) {
@@ -235,6 +245,32 @@ final class Declaration {
         && Stream.concat(read.stream(), fields.properties().stream())
             .allMatch(
                 property -> property.hasField() && !property.hasGetter() && !property.hasSetter());
+  }
+
+  /** An annotation can send a value through any method or constructor, or into another field. */
+  private boolean passesFieldsAsTheyAre(JavaType type) {
+    Class<?> raw = type.getRawClass();
+    List<BeanPropertyDefinition> read = propertiesOf(type);
+    if (!raw.isRecord()) {
+      return read.stream().noneMatch(BeanPropertyDefinition::hasConstructorParameter);
+    }
+    List<BeanPropertyDefinition> written = mapping.fieldsOf(type).properties();
+    return RecordCode.keepsComponents(raw)
+        && written.size() == raw.getRecordComponents().length
+        && written.stream()
+            .allMatch(out -> read.stream().anyMatch(in -> carryOneComponent(raw, out, in)));
+  }
+
+  private static boolean carryOneComponent(
+      Class<?> record, BeanPropertyDefinition written, BeanPropertyDefinition read) {
+    AnnotatedParameter parameter = read.getConstructorParameter();
+    RecordComponent[] components = record.getRecordComponents();
+    return parameter != null
+        && written.getName().equals(read.getName())
+        && parameter.getMember() instanceof Constructor<?> constructor
+        && List.of(constructor.getParameterTypes())
+            .equals(Stream.of(components).map(RecordComponent::getType).toList())
+        && written.getAccessor().getName().equals(components[parameter.getIndex()].getName());
   }
 
   /** Jackson may write one in place of a component. */

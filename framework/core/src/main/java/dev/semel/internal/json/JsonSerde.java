@@ -53,6 +53,11 @@ public final class JsonSerde<T>
   private final @Nullable FlatRecord flat;
   private final @Nullable Scalar scalar;
 
+  /** Whether a value must pass {@link #check} before {@link FlatWriter} may take it. */
+  private final boolean doubtful;
+
+  private final @Nullable RecordCheck check;
+
   /** Shared by the forms of one serde. */
   private final Map<Use, JsonSerde<T>> forms;
 
@@ -79,6 +84,9 @@ public final class JsonSerde<T>
         };
     this.scalar = type.isPrimitive() || !own.isStandard() ? null : Scalar.of(type);
     this.flat = own.isStandard() ? FlatRecord.of(type, own.mapper) : null;
+    this.doubtful =
+        flat != null && encoder instanceof StorageEncoder storage && !storage.isProven();
+    this.check = doubtful ? RecordCheck.of(type) : null;
   }
 
   private static <T> JsonSerde<T> make(Type type, ObjectMapper given, Mapping mapping) {
@@ -145,8 +153,8 @@ public final class JsonSerde<T>
       return null;
     }
     try {
-      if (scalar == null && encoder instanceof StorageEncoder storage) {
-        storage.sample(value);
+      if (doubtful && (check == null || !check.passes(value))) {
+        return encoder.encode(value);
       }
       byte[] plain =
           flat != null

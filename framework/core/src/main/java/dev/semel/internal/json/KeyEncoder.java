@@ -21,7 +21,7 @@ final class KeyEncoder implements Encoder {
     this.whole = new Documents(type, mapping, null);
     this.bare = Manner.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
-    this.allData = new Declaration(type, mapping).provesRoundTrip();
+    this.allData = new Declaration(type, mapping).showsOnlyData();
   }
 
   @Override

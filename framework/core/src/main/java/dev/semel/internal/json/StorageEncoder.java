@@ -4,33 +4,24 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.util.ClassUtil;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.util.List;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a value that Semel will read again, or refuses it. Unless its {@link Declaration} proves
  * that it reads back, it is read back and compared. Thread-safe.
- *
- * <p>No declaration shows that a record's accessor or constructor changes a value, so a sample of
- * the proven ones is compared too. Once one differs, all are.
  */
 final class StorageEncoder implements Encoder {
-  private static final int FIRST_SAMPLES = 64;
-  private static final int SAMPLE_EVERY = 1_024;
-
   private final Class<?> type;
   private final Mapping mapping;
   private final ObjectReader reader;
   private final Documents checked;
   private final @Nullable Documents unchecked;
   private final @Nullable String fault;
-
-  /** Threads may lose each other's counts, which only moves the samples. */
-  private long values;
-
-  private volatile boolean disproved;
 
   StorageEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
     Declaration declaration = new Declaration(type, mapping);
@@ -43,24 +34,16 @@ final class StorageEncoder implements Encoder {
     this.fault = declaration.fault();
   }
 
-  /**
-   * Throws if a value is one of the sample, and does not read back. It precedes any way of writing.
-   */
-  void sample(Object value) throws JsonProcessingException {
-    if (unchecked != null
-        && (++values <= FIRST_SAMPLES || values % SAMPLE_EVERY == 0 || disproved)) {
-      try {
-        encodeChecked(value);
-      } catch (SerializationException e) {
-        disproved = true;
-        throw e;
-      }
-    }
+  /** Returns whether values need no check. */
+  boolean isProven() {
+    return unchecked != null;
   }
 
   @Override
   public byte[] encode(Object value) throws JsonProcessingException {
-    if (unchecked != null) {
+    // Jackson writes a whole document by its declared type, and so would not notice such a list.
+    boolean authorsList = value instanceof List && !ClassUtil.isJDKClass(value.getClass());
+    if (unchecked != null && !authorsList) {
       try {
         return unchecked.write(value);
       } catch (JsonMappingException e) {

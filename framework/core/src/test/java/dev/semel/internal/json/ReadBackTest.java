@@ -92,9 +92,7 @@ class ReadBackTest {
     Serde<Counts> inField = JsonSerde.forStorage(Json.serde(Counts.class));
     Serde<JsonNode> alone = JsonSerde.forStorage(Json.serde(JsonNode.class));
     Counts plain = new Counts(Map.of(), NODES.objectNode().put("a", 1.5).putNull("b"));
-    for (int beyondTheSamples = 0; beyondTheSamples < 100; beyondTheSamples++) {
-      assertThat(copy(inField, plain)).isEqualTo(plain);
-    }
+    assertThat(copy(inField, plain)).isEqualTo(plain);
 
     for (JsonNode leaf :
         List.of(
