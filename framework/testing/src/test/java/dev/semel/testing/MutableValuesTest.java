@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
 import dev.semel.Flow;
@@ -17,7 +18,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
+import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -287,5 +291,47 @@ class MutableValuesTest {
     send(simulation, BAGS, "x".repeat(2_000)).deadLetters();
 
     assertThat(encoded.get()).isLessThan(200);
+  }
+
+  static class Counter extends AtomicLong {}
+
+  @Test
+  void aMapCannotChangeStateThatExtendsAHolderOfTheJdk() {
+    Serde<Counter> serde =
+        Serdes.serdeFrom(
+            (topic, counter) -> new byte[] {counter.byteValue()},
+            (topic, bytes) -> {
+              Counter counter = new Counter();
+              counter.set(bytes[0]);
+              return counter;
+            });
+    var rows =
+        bags.mapWithState(
+                State.value("count", serde, new Counter()),
+                (bag, count) -> {
+                  count.get().incrementAndGet();
+                  return count.get();
+                })
+            .map(counter -> "" + counter.getAndSet(0));
+
+    assertThat(rowsOf(rows)).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void eachBranchDrawsFromItsOwnRandom() {
+    var dice = bags.map(bag -> new Random(1));
+    dice.map(Random::nextLong);
+
+    assertThat(rowsOf(dice.map(random -> "" + random.nextLong())))
+        .containsOnly("" + new Random(1).nextLong());
+  }
+
+  @Test
+  void branchesAreRefusedAValueThatCannotBeCopied() {
+    var joiners = bags.map(bag -> new StringJoiner(","));
+    joiners.map(joiner -> joiner.add("!"));
+
+    assertThatThrownBy(() -> rowsOf(joiners.map(StringJoiner::toString)))
+        .hasMessageContaining("java.util.StringJoiner cannot be copied");
   }
 }

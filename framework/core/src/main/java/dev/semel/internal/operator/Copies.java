@@ -2,6 +2,8 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.json.RecordCode;
+import dev.semel.internal.model.FieldValues;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.state.Immutability;
 import java.lang.reflect.Array;
@@ -13,16 +15,20 @@ import java.util.AbstractList;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes deep copies of the values that enter and leave a step with state, so that the two share
  * nothing that can change. Those values need not have a serde, so it goes by their fields.
  *
- * <p>What is immutable is not copied. Neither is what is not data: a resource that can be closed, a
- * function, a constant of its own class, and an object that cannot be looked into, unless {@link
+ * <p>What is immutable is not copied. Neither is a constant of its own class, or what {@link
+ * SharedTypes} lists. Any other object that cannot be looked into is refused, unless {@link
  * JdkCopies} knows it. An instance makes one copy.
  */
 public final class Copies {
@@ -32,10 +38,7 @@ public final class Copies {
     Object copy(Object original, Copies parts) throws ReflectiveOperationException;
   }
 
-  private static final Copier SHARED = (original, parts) -> original;
-
-  /** Each of Avro's generic records refers to one. */
-  private static final String AVRO_SCHEMA = "org.apache.avro.Schema";
+  static final Copier SHARED = (original, parts) -> original;
 
   private static final ClassValue<Copier> COPIERS =
       new ClassValue<>() {
@@ -51,11 +54,21 @@ public final class Copies {
 
   private final IdentityHashMap<Object, Object> made = new IdentityHashMap<>(4);
 
-  private Copies() {}
+  /** The copy under way, if this one only makes fields to {@linkplain #lendFields lend}. */
+  private final @Nullable Copies outer;
+
+  /** The innermost field whose value is being copied, for an error to name. */
+  private @Nullable Field place;
+
+  private Copies(@Nullable Copies outer) {
+    this.outer = outer;
+  }
 
   /** Returns the value itself if it is immutable, and otherwise a copy. */
   public static @Nullable Object of(@Nullable Object value) {
-    return value == null || Immutability.holdsForObject(value) ? value : new Copies().make(value);
+    return value == null || Immutability.holdsForObject(value)
+        ? value
+        : new Copies(null).make(value);
   }
 
   /** Returns a part's copy, which is the same wherever the part is met. */
@@ -64,7 +77,18 @@ public final class Copies {
       return part;
     }
     Object known = made.get(part);
+    for (Copies around = outer; known == null && around != null; around = around.outer) {
+      known = around.made.get(part);
+    }
     return known != null ? known : make(part);
+  }
+
+  private @Nullable Object partIn(Field field, Object owner) throws IllegalAccessException {
+    Field around = place;
+    place = field;
+    Object copy = part(field.get(owner));
+    place = around;
+    return copy;
   }
 
   /** Notes a copy before its parts are made, since they may refer back to it. */
@@ -73,11 +97,33 @@ public final class Copies {
     return copy;
   }
 
-  void copyFields(List<Field> fields, Object original, Object copy) throws IllegalAccessException {
+  /**
+   * Gives the copy of a collection's subclass fields that last until it is filled. Its methods may
+   * need them to add an element, and may change them in doing so.
+   */
+  void lendFields(List<Field> fields, Object original, Object copy) throws IllegalAccessException {
+    if (!fields.isEmpty()) {
+      new Copies(this).copyFields(fields, original, copy);
+    }
+  }
+
+  Rejection refusal(Object original) {
+    String where =
+        place == null
+            ? ""
+            : " in the field " + place.getDeclaringClass().getSimpleName() + "." + place.getName();
+    return new Rejection(
+            ("a %s%s cannot be copied, and another step could change it. Pass on what it holds, such as"
+                    + " a number or a string, or use a class whose fields are open to Semel")
+                .formatted(original.getClass().getName(), where))
+        .within(Rejection.Scope.NO_RETRY);
+  }
+
+  private void copyFields(List<Field> fields, Object original, Object copy)
+      throws IllegalAccessException {
     for (Field field : fields) {
       // The compiler's own fields lead to the enclosing object.
-      Object value = field.get(original);
-      field.set(copy, field.isSynthetic() ? value : part(value));
+      field.set(copy, field.isSynthetic() ? field.get(original) : partIn(field, original));
     }
   }
 
@@ -104,19 +150,18 @@ public final class Copies {
       base = requireNonNull(base.getSuperclass());
     }
     List<Field> fields = Immutability.fieldsOf(type, base);
-    if (type == Item.class
-        || type.isHidden()
-        || type.getName().startsWith(AVRO_SCHEMA + "$")
-        || AutoCloseable.class.isAssignableFrom(type)
-        || !fields.stream().allMatch(Field::trySetAccessible)) {
+    if (SharedTypes.isNoData(type)) {
       return SHARED;
+    }
+    if (!fields.stream().allMatch(Field::trySetAccessible)) {
+      return SharedTypes.sharingOrRefusing(type);
     }
     if (type.isRecord()) {
       return keepingConstants(type, recordCopier(type));
     }
     Copier shell = holdsNothing(base) ? blank(type) : JdkCopies.copierOf(type, base);
     if (shell == null) {
-      return SHARED;
+      return keepingConstants(type, SharedTypes.sharingOrRefusing(type));
     }
     return type == base
         ? shell
@@ -163,13 +208,41 @@ public final class Copies {
         type.getDeclaredConstructor(
             Arrays.stream(fields).map(Field::getType).toArray(Class<?>[]::new));
     canonical.setAccessible(true);
+    List<Field> compared = RecordCode.keepsComponents(type) ? List.of() : List.of(fields);
     return (original, parts) -> {
       @Nullable Object[] arguments = new Object[fields.length];
       for (int i = 0; i < fields.length; i++) {
-        arguments[i] = parts.part(fields[i].get(original));
+        arguments[i] = parts.partIn(fields[i], original);
       }
-      return parts.begun(original, canonical.newInstance(arguments));
+      Object copy = canonical.newInstance(arguments);
+      for (Field field : compared) {
+        if (!isKept(field.get(original), field.get(copy))) {
+          throw new Rejection(
+                  ("a %s cannot be copied, since its constructor changes the field %s each time. Make"
+                          + " that change in a factory method")
+                      .formatted(type.getName(), field.getName()))
+              .within(Rejection.Scope.NO_RETRY);
+        }
+      }
+      return parts.begun(original, copy);
     };
+  }
+
+  /** Looks at plain values, also in lists, and at the sizes of collections and maps. */
+  private static boolean isKept(@Nullable Object value, @Nullable Object copy) {
+    if (value instanceof List<?> list && copy instanceof List<?> other) {
+      Iterator<?> copies = other.iterator();
+      return list.size() == other.size()
+          && list.stream().allMatch(element -> isKept(element, copies.next()));
+    }
+    if (value instanceof Collection<?> all && copy instanceof Collection<?> other) {
+      return all.size() == other.size();
+    }
+    if (value instanceof Map<?, ?> map && copy instanceof Map<?, ?> other) {
+      return map.size() == other.size();
+    }
+    return (value != null && !Immutability.holdsFor(value.getClass()))
+        || Objects.equals(value, copy);
   }
 
   private static Copier blank(Class<?> type) throws ReflectiveOperationException {
@@ -200,7 +273,7 @@ public final class Copies {
         if (Modifier.isStatic(modifiers)
             && Modifier.isFinal(modifiers)
             && field.trySetAccessible()) {
-          Object constant = Immutability.read(field, null);
+          Object constant = FieldValues.read(field, null);
           if (type.isInstance(constant)) {
             constants.add(constant);
           }

@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.Heaps;
 import dev.semel.internal.operator.Copies.Copier;
 import dev.semel.internal.state.Immutability;
 import java.lang.reflect.Constructor;
@@ -39,7 +40,7 @@ final class EmptyContainers {
       return maker(
           type,
           base.getConstructor(int.class, Comparator.class),
-          heap -> Arrays.<@Nullable Object>asList(1, comparatorOf(heap)));
+          heap -> Arrays.<@Nullable Object>asList(1, Heaps.comparatorOf(heap)));
     }
     if (BOUNDED.contains(base)) {
       return maker(type, base.getConstructor(int.class), queue -> List.of(capacityOf(queue)));
@@ -61,16 +62,9 @@ final class EmptyContainers {
     return (original, parts) -> {
       Object empty =
           parts.begun(original, constructor.newInstance(arguments.apply(original).toArray()));
-      // A subclass may need its fields to add an element.
-      parts.copyFields(fields, original, empty);
+      parts.lendFields(fields, original, empty);
       return empty;
     };
-  }
-
-  private static @Nullable Comparator<?> comparatorOf(Object heap) {
-    return heap instanceof PriorityQueue<?> plain
-        ? plain.comparator()
-        : ((PriorityBlockingQueue<?>) heap).comparator();
   }
 
   private static int capacityOf(Object bounded) {

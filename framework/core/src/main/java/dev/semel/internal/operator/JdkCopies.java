@@ -2,9 +2,19 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Copies.Copier;
 import dev.semel.internal.state.Immutability;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.CharArrayWriter;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.io.StringWriter;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.Buffer;
@@ -17,10 +27,12 @@ import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -52,14 +64,14 @@ final class JdkCopies {
       Map.ofEntries(
           flat(StringBuilder.class, StringBuilder::new),
           flat(StringBuffer.class, StringBuffer::new),
-          flat(AtomicBoolean.class, flag -> new AtomicBoolean(flag.get())),
-          flat(AtomicInteger.class, number -> new AtomicInteger(number.get())),
-          flat(AtomicLong.class, number -> new AtomicLong(number.get())),
+          flat(Random.class, JdkCopies::random),
+          flat(StringWriter.class, text -> new StringWriter().append(text.getBuffer())),
+          flat(CharArrayWriter.class, text -> new CharArrayWriter().append(text.toString())),
+          combined(ByteArrayOutputStream::new, (copy, all) -> copy.writeBytes(all.toByteArray())),
           combined(IntSummaryStatistics::new, IntSummaryStatistics::combine),
           combined(LongSummaryStatistics::new, LongSummaryStatistics::combine),
           combined(DoubleSummaryStatistics::new, DoubleSummaryStatistics::combine),
           deep(Optional.class, (one, parts) -> Optional.of(requireNonNull(parts.part(one.get())))),
-          deep(AtomicReference.class, (one, parts) -> new AtomicReference<>(parts.part(one.get()))),
           deep(AbstractMap.SimpleEntry.class, JdkCopies::entry),
           deep(
               AbstractMap.SimpleImmutableEntry.class,
@@ -88,6 +100,25 @@ final class JdkCopies {
               ConcurrentHashMap.KeySetView.class,
               (keys, parts) -> fill(ConcurrentHashMap.newKeySet(), keys, parts)));
 
+  /** Sets what a new, empty holder holds. */
+  private interface Setter {
+    void set(Object copy, Object original, Copies parts);
+  }
+
+  /** Their getters and setters are final, so these serve for subclasses too. */
+  private static final Map<Class<?>, Setter> ATOMICS =
+      Map.of(
+          AtomicBoolean.class,
+          (copy, flag, parts) -> ((AtomicBoolean) copy).set(((AtomicBoolean) flag).get()),
+          AtomicInteger.class,
+          (copy, number, parts) -> ((AtomicInteger) copy).set(((AtomicInteger) number).get()),
+          AtomicLong.class,
+          (copy, number, parts) -> ((AtomicLong) copy).set(((AtomicLong) number).get()),
+          AtomicReference.class,
+          (copy, one, parts) ->
+              ((AtomicReference<@Nullable Object>) copy)
+                  .set(parts.part(((AtomicReference<?>) one).get())));
+
   private JdkCopies() {}
 
   /**
@@ -104,15 +135,26 @@ final class JdkCopies {
     }
     boolean container = Collection.class.isAssignableFrom(base) || Map.class.isAssignableFrom(base);
     if (Cloneable.class.isAssignableFrom(visible)
-        && (container || Serializable.class.isAssignableFrom(visible))) {
+        && (container
+            || Serializable.class.isAssignableFrom(visible)
+            || visible.getName().equals("javax.xml.datatype.XMLGregorianCalendar"))) {
       for (Method method : visible.getMethods()) {
         if (method.getName().equals("clone") && method.getParameterCount() == 0) {
-          return cloning(method);
+          return cloning(method, Immutability.fieldsOf(type, base));
         }
       }
     }
     if (BY_CLASS.containsKey(type)) {
       return BY_CLASS.get(type);
+    }
+    Setter setter = ATOMICS.get(base);
+    if (setter != null) {
+      Constructor<?> empty = Copies.constructorOf(type, base.getConstructor());
+      return (original, parts) -> {
+        Object copy = parts.begun(original, empty.newInstance());
+        setter.set(copy, original, parts);
+        return copy;
+      };
     }
     if (visible == base) {
       Copier empty = container ? EmptyContainers.makerOf(type, base) : null;
@@ -155,14 +197,21 @@ final class JdkCopies {
   }
 
   /** A clone has its original's class, order and comparator, but also the same elements. */
-  private static Copier cloning(Method clone) {
+  @SuppressWarnings("ReferenceEquality") // A subclass may have any clone().
+  private static Copier cloning(Method clone, List<Field> ofSubclass) {
+    ofSubclass.forEach(field -> field.setAccessible(true));
     return (original, parts) -> {
       Object copy = parts.begun(original, clone.invoke(original));
+      if (copy == original || !original.getClass().isInstance(copy)) {
+        throw parts.refusal(original);
+      }
       if (copy instanceof Collection<?> elements && anyMutable(elements)) {
+        parts.lendFields(ofSubclass, original, copy);
         elements.clear();
         fill(copy, original, parts);
       } else if (copy instanceof Map<?, ?> map
           && (anyMutable(map.keySet()) || anyMutable(map.values()))) {
+        parts.lendFields(ofSubclass, original, copy);
         map.clear();
         fill(copy, original, parts);
       }
@@ -202,6 +251,19 @@ final class JdkCopies {
 
   private static Map.Entry<?, ?> entry(Map.Entry<?, ?> entry, Copies parts) {
     return new AbstractMap.SimpleEntry<>(parts.part(entry.getKey()), parts.part(entry.getValue()));
+  }
+
+  /** Only its serial form shows its seed. */
+  private static Object random(Random original) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+        out.writeObject(original);
+      }
+      return new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new Rejection("a java.util.Random cannot be copied", e);
+    }
   }
 
   private static ByteBuffer buffer(ByteBuffer original) {

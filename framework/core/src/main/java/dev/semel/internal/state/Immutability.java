@@ -1,5 +1,7 @@
 package dev.semel.internal.state;
 
+import static dev.semel.internal.model.FieldValues.read;
+
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
@@ -198,15 +200,6 @@ public final class Immutability {
       }
     }
     return fields;
-  }
-
-  /** Returns the value of a field that has been made accessible. */
-  public static @Nullable Object read(Field field, @Nullable Object owner) {
-    try {
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   private static boolean proven(Class<?> type, Set<Class<?>> seen) {

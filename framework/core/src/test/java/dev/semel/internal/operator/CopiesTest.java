@@ -1,16 +1,26 @@
 package dev.semel.internal.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.io.ByteArrayOutputStream;
+import java.io.CharArrayWriter;
 import java.io.StringReader;
+import java.io.StringWriter;
+import java.lang.ref.WeakReference;
+import java.math.MathContext;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.DayOfWeek;
 import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +36,10 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -40,13 +53,21 @@ import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.DoubleAccumulator;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 @SuppressWarnings({"unchecked", "JavaUtilDate"})
 class CopiesTest {
@@ -232,5 +253,141 @@ class CopiesTest {
     assertThat(copied[0].next).isSameAs(copied[1]);
     assertThat(copied[1].next).isSameAs(copied[0]);
     assertThat(copied[2]).isSameAs(Node.END);
+  }
+
+  static class Counter extends AtomicLong {
+    final int[] marks = {1};
+  }
+
+  static class Slot extends AtomicReference<StringBuilder> {}
+
+  static class Deadline extends Date {
+    final int[] marks = {1};
+  }
+
+  static class Audited extends ArrayList<StringBuilder> {
+    final List<String> log = new ArrayList<>();
+
+    @Override
+    public boolean add(StringBuilder element) {
+      log.add("add");
+      return super.add(element);
+    }
+  }
+
+  static class Loaded extends Random {}
+
+  static class Selfish extends ArrayList<String> {
+    @Override
+    public Object clone() {
+      return this;
+    }
+  }
+
+  @Test
+  void aCopyOfARandomGoesOnAsItsOriginalDoes() {
+    Random original = new Random(1);
+    original.nextGaussian();
+    Random copied = copy(original);
+
+    assertThat(copied.nextGaussian()).isEqualTo(original.nextGaussian());
+    assertThat(copied.nextLong()).isEqualTo(original.nextLong());
+  }
+
+  @Test
+  void subclassesOfTheJdksHoldersAreCopied() {
+    Counter counter = new Counter();
+    counter.set(5);
+    Slot slot = new Slot();
+    slot.set(new StringBuilder("before"));
+    Deadline deadline = new Deadline();
+    deadline.setTime(5);
+    Counter counted = copy(counter);
+    Slot held = copy(slot);
+    Deadline due = copy(deadline);
+
+    counter.set(counter.marks[0]++);
+    slot.get().setLength(0);
+    deadline.setTime(deadline.marks[0]++);
+
+    assertThat(List.of(counted.get(), due.getTime())).containsOnly(5L);
+    assertThat(List.of(counted.marks[0], due.marks[0])).containsOnly(1);
+    assertThat(held.get()).hasToString("before");
+  }
+
+  @Test
+  void fillingTheCopyOfASubclassLeavesNoTraceInItsFields() {
+    Audited original = new Audited();
+    original.add(new StringBuilder("a"));
+
+    assertThat(copy(original).log).containsExactly("add").isNotSameAs(original.log);
+    assertThat(original.log).containsExactly("add");
+  }
+
+  @Test
+  void streamsThatOnlyCollectAreCopied() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    bytes.write('a');
+    for (Object value :
+        List.of(bytes, new StringWriter().append("a"), new CharArrayWriter().append("a"))) {
+      assertThat(Copies.of(value)).isNotSameAs(value).hasToString("a");
+    }
+  }
+
+  @Test
+  void whatCanChangeAndCannotBeCopiedIsRefused() {
+    for (Object value :
+        List.of(
+            new SplittableRandom(1),
+            new StringJoiner(","),
+            new LongAccumulator(Long::max, 0),
+            new DoubleAccumulator(Double::max, 0),
+            new CRC32(),
+            new WeakReference<>(Node.END.name),
+            new Loaded(),
+            new Selfish())) {
+      assertThatThrownBy(() -> Copies.of(new Box<>(List.of(value))))
+          .hasMessageContainingAll(value.getClass().getName(), "Box.content", "cannot be copied");
+    }
+  }
+
+  record Scaled(long cents, List<Long> items) {
+    Scaled {
+      cents *= 100;
+      Collections.reverse(items);
+    }
+  }
+
+  @Test
+  void soIsARecordThatItsConstructorWouldChangeAgain() {
+    Scaled still = new Scaled(0, new ArrayList<>(List.of(1L)));
+
+    assertThat(copy(still)).isEqualTo(still);
+    assertThatThrownBy(() -> copy(new Scaled(1, new ArrayList<>())))
+        .hasMessageContainingAll("Scaled", "the field cents");
+    assertThatThrownBy(() -> copy(new Scaled(0, new ArrayList<>(List.of(1L, 2L)))))
+        .hasMessageContainingAll("Scaled", "the field items");
+  }
+
+  @Test
+  void toolsAndFixedValuesOfTheJdkAreShared() {
+    for (Object same :
+        List.of(
+            Pattern.compile("a"),
+            StandardCharsets.UTF_8,
+            Path.of("a"),
+            InetAddress.getLoopbackAddress(),
+            MathContext.DECIMAL64,
+            DateTimeFormatter.ISO_DATE,
+            String.class,
+            Collections.reverseOrder(String.CASE_INSENSITIVE_ORDER),
+            new ReentrantLock(),
+            new IllegalStateException(),
+            new WeakReference<>("a"),
+            ThreadLocalRandom.current(),
+            System.getLogger("a"),
+            LoggerFactory.getLogger("a"))) {
+      assertThat(Copies.of(same)).isSameAs(same);
+    }
   }
 }
