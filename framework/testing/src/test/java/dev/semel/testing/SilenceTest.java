@@ -21,6 +21,7 @@ import dev.semel.window.Join;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -157,6 +158,51 @@ class SilenceTest {
     simulation.advance(Duration.ofMinutes(4));
     send(simulation, 1, NOW - 300_000);
     assertThat(total(simulation)).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 11})
+  void norCostAProducerItsFiveMinutesAfterTheTopicWakes(int stalledTens) {
+    var simulation = Simulation.withoutFaults().partitions(2).start(counting(TIME));
+    send(simulation, 1, NOW - 120_000);
+    for (int tens = 0; tens < stalledTens; tens++) {
+      send(simulation, 0, NOW + 10_000L * tens);
+      simulation.advance(Duration.ofSeconds(10));
+    }
+    simulation.advance(Duration.ofMinutes(3)).restart();
+    for (int tens = 0; tens < 27; tens++) {
+      send(simulation, 0, NOW + 10_000L * (stalledTens + tens));
+      simulation.advance(Duration.ofSeconds(10));
+    }
+    send(simulation, 1, NOW - 110_000);
+    assertThat(total(simulation)).isEqualTo(stalledTens + 29);
+  }
+
+  @Test
+  void norStallATopicThatComesInBursts() {
+    var simulation = Simulation.withoutFaults().partitions(2).start(counting(TIME));
+    for (int minute = 0; minute < 120; minute += 3) {
+      if (minute % 30 == 0) {
+        send(simulation, 0, NOW + 60_000L * minute);
+      }
+      simulation.advance(Duration.ofMinutes(1)).advance(Duration.ofMinutes(2)).restart();
+    }
+    assertThat(rows(simulation)).startsWith("00:00 1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 5})
+  void restartsDoNotSlowTheClocksPace(int everyMinutes) {
+    var time = TIME.disorder(Duration.ofMinutes(29)).idleAfter(Duration.ofMinutes(10));
+    var simulation = Simulation.withoutFaults().partitions(1).start(counting(time));
+    send(simulation, 0, NOW);
+    for (int minute = 0; minute < 50; minute += everyMinutes) {
+      if (minute < 40) {
+        assertThat(rows(simulation)).isEmpty();
+      }
+      simulation.advance(Duration.ofMinutes(everyMinutes)).restart();
+    }
+    assertThat(rows(simulation)).containsExactly("00:00 1");
   }
 
   @SimulatedTest(faultSchedules = 2)

@@ -95,8 +95,8 @@ class WaitsTest {
     }
     assertWaits(
         simulation,
-        "events-0. Its records' event times are ahead of their Kafka timestamps, which hold the"
-            + " watermark at 2024-12-31T09:00:00Z.",
+        "events-0. It has no further record, with the watermark at 2024-12-31T09:00:00Z. The last"
+            + " ones' event times are ahead of their Kafka timestamps",
         " 2 windows wait on disk.");
 
     simulation.send(EVENTS, "k", event("10:06:00"));

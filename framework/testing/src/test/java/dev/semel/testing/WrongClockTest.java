@@ -109,26 +109,42 @@ class WrongClockTest {
   @SimulatedTest(faultSchedules = 5)
   void aProducerThatGivesEveryRecordOneTimestampStillClosesWindows(Simulation simulation) {
     simulation.partitions(1).start(counting(TIME));
-    for (int minute = 0; minute < 15; minute++) {
-      Event event = new Event(at("10:00:00") + 60_000L * minute, "");
+    for (int minute = 0; minute < 8; minute++) {
+      Event event = new Event(NOW + 60_000L * minute, "");
       simulation.send(EVENTS, new ProducerRecord<>("events", 0, at("01:00:00"), "k", event));
-      if (minute % 4 == 3) {
+      simulation.advance(Duration.ofMinutes(1));
+      if (minute % 2 == 1) {
         simulation.restart();
       }
     }
-    assertThat(rows(simulation)).hasSize(14).startsWith("10:00 1").endsWith("10:13 1");
-    assertThat(total(simulation)).isEqualTo(15);
+    assertThat(rows(simulation)).hasSize(7).startsWith("00:00 1").endsWith("00:06 1");
+    assertThat(total(simulation)).isEqualTo(8);
   }
 
   @SimulatedTest
-  void wrongRecordsOfOneInstantDoNotDiscreditItsTimestamp(Simulation simulation) {
+  void aTombstoneOfSuchAProducerStaysWithItsRecords(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline.read(EVENTS, TIME).window("n", MINUTES, Aggregate.count()).map(Timed::row).write(ROWS);
+    simulation.partitions(1).start(pipeline);
+    Stream.of(event("10:00:00"), null, event("12:00:00"), null)
+        .forEach(
+            value ->
+                simulation.send(
+                    EVENTS, new ProducerRecord<>("events", 0, at("01:00:00"), "k", value)));
+    assertThat(rows(simulation.endInput())).containsExactly("10:00 2", "12:00 2");
+  }
+
+  @SimulatedTest
+  void oneUploadFromAWrongClockDoesNotDiscreditItsTimestamp(Simulation simulation) {
     simulation.partitions(1).start(counting(TIME));
     sendStamped(simulation, at("10:00:00"));
-    for (String wrong : List.of("13:00:00", "13:00:01", "13:00:02")) {
+    for (String wrong : List.of("13:00:00", "13:20:00", "13:40:00")) {
       simulation.send(EVENTS, new ProducerRecord<>("events", 0, at("10:00:05"), "k", event(wrong)));
     }
+    simulation.advance(Duration.ofHours(1));
     sendStamped(simulation, at("10:00:10"));
-    assertThat(rows(simulation.endInput())).containsExactly("10:00 2", "13:00 3");
+    assertThat(rows(simulation.endInput()))
+        .containsExactly("10:00 2", "13:00 1", "13:20 1", "13:40 1");
   }
 
   @SimulatedTest

@@ -8,16 +8,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a {@link Stamp} that hold a partition's time: {@code
- * time=WATERMARK,idle,closed,due}, {@code claim=WATERMARK,fast}, {@code ceiling=TIMESTAMP,TIME} and
- * {@code quiet=MILLIS,WATERMARK}. Only the fields and the words that apply are written.
+ * time=WATERMARK,idle,closed,due}, {@code claim=WATERMARK,fast}, {@code
+ * ceiling=TIMESTAMP,TIME,READ} and {@code quiet=MILLIS,WATERMARK,HEARD,woke}. Only the fields and
+ * the words that apply are written.
  */
 final class TimeFields {
-  private static final String WATERMARK = "(none|-?\\d{1,18})";
-  private static final Pattern TIME =
-      Pattern.compile(" time=" + WATERMARK + "((?:,[a-z]+)*)(?: |$)");
+  private static final String NUMBER = "(none|-?\\d{1,18})";
+  private static final Pattern TIME = Pattern.compile(" time=" + NUMBER + "((?:,[a-z]+)*)(?: |$)");
   private static final Pattern CLAIM = Pattern.compile(" claim=(-?\\d{1,18})(,fast)?");
-  private static final Pattern CEILING = Pattern.compile(" ceiling=(\\d{1,18}),(\\d{1,18})");
-  private static final Pattern QUIET = Pattern.compile(" quiet=(\\d{1,18})," + WATERMARK);
+  private static final String THREE_NUMBERS = String.join(",", NUMBER, NUMBER, NUMBER);
+  private static final Pattern CEILING = Pattern.compile(" ceiling=" + THREE_NUMBERS);
+  private static final Pattern QUIET = Pattern.compile(" quiet=" + THREE_NUMBERS + "(,woke)?");
 
   private TimeFields() {}
 
@@ -33,8 +34,15 @@ final class TimeFields {
             + (time.closed() ? ",closed" : "")
             + (time.due() ? ",due" : "")
             + (claim == null ? "" : " claim=" + claim.watermark() + (claim.fast() ? ",fast" : ""))
-            + (ceiling == null ? "" : " ceiling=" + ceiling.timestamp() + "," + ceiling.firstTime())
-            + (quiet == null ? "" : " quiet=" + quiet.millis() + "," + textOf(quiet.target()));
+            + (ceiling == null
+                ? ""
+                : " ceiling="
+                    + textOf(ceiling.timestamp(), ceiling.lastTime(), ceiling.readMillis()))
+            + (quiet == null
+                ? ""
+                : " quiet="
+                    + textOf(quiet.millis(), quiet.target(), quiet.heardMillis())
+                    + (quiet.woke() ? ",woke" : ""));
   }
 
   static TimeStatus decode(@Nullable String fields) {
@@ -52,12 +60,21 @@ final class TimeFields {
         words.contains("closed"),
         words.contains("due"),
         claim.find() ? new TimeStatus.Claim(number(claim, 1), claim.group(2) != null) : null,
-        ceiling.find() ? new TimeStatus.Ceiling(number(ceiling, 1), number(ceiling, 2)) : null,
-        quiet.find() ? new TimeStatus.Quiet(number(quiet, 1), number(quiet, 2)) : null);
+        ceiling.find()
+            ? new TimeStatus.Ceiling(number(ceiling, 1), number(ceiling, 2), number(ceiling, 3))
+            : null,
+        quiet.find()
+            ? new TimeStatus.Quiet(
+                number(quiet, 1), number(quiet, 2), number(quiet, 3), quiet.group(4) != null)
+            : null);
   }
 
-  private static String textOf(long watermark) {
-    return watermark == TimeStatus.NO_TIME ? "none" : Long.toString(watermark);
+  private static String textOf(long time) {
+    return time == TimeStatus.NO_TIME ? "none" : Long.toString(time);
+  }
+
+  private static String textOf(long first, long second, long third) {
+    return textOf(first) + "," + textOf(second) + "," + textOf(third);
   }
 
   private static long number(Matcher field, int group) {

@@ -1,7 +1,5 @@
 package dev.semel.internal.control;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.TimeOutline;
@@ -33,7 +31,7 @@ public record Wait(
     BUSY,
     /** It is read to its end. */
     SILENT,
-    /** Its records are dated after their Kafka timestamps, which bound its watermark. */
+    /** It is read to its end, and its records' Kafka timestamps hold its watermark back. */
     TIMESTAMPS,
     /** It has had no record, and another partition of its topic has. */
     UNUSED,
@@ -63,8 +61,8 @@ public record Wait(
       case BUSY -> (one ? "Its task has" : "Their tasks have") + " work left" + at + ".";
       case SILENT -> (one ? "It has" : "They have") + " no further record" + at + ". " + rule();
       case TIMESTAMPS ->
-          "%s records' event times are ahead of their Kafka timestamps, which hold the watermark at %s. Check the producer's clock, and the timestamps that it sets."
-              .formatted(one ? "Its" : "Their", Instant.ofEpochMilli(requireNonNull(watermark)));
+          "%s no further record%s. The last ones' event times are ahead of their Kafka timestamps, which hold the watermark back: check the producer's clock, and the timestamps that it sets. %s"
+              .formatted(one ? "It has" : "They have", at, rule());
       case UNUSED -> (one ? "It has" : "They have") + " had no record. " + rule();
       case EMPTY_TOPIC -> "The topic has had no record.";
       case UNREAD_TABLE -> "A join's table is not yet read to its end.";

@@ -211,16 +211,16 @@ public final class Waits {
   }
 
   private Reason reasonOf(Input input) {
-    TimeStatus.Ceiling ceiling = input.time.ceiling();
-    long watermark = input.time.watermark();
-    if (ceiling != null && watermark != TimeStatus.NO_TIME && watermark <= ceiling.timestamp()) {
-      return Reason.TIMESTAMPS;
-    }
     if (input.lag > 0) {
       return Reason.UNREAD;
     }
     if (input.end == 0) {
       return empty(List.of(input.at.topic())) ? Reason.EMPTY_TOPIC : Reason.UNUSED;
+    }
+    TimeStatus.Ceiling ceiling = input.time.ceiling();
+    long watermark = input.time.watermark();
+    if (ceiling != null && watermark != TimeStatus.NO_TIME && watermark <= ceiling.timestamp()) {
+      return Reason.TIMESTAMPS;
     }
     return input.time.due() ? Reason.BUSY : Reason.SILENT;
   }

@@ -36,17 +36,24 @@ public record TimeStatus(
   /**
    * The latest Kafka timestamp of a run of records that were all dated well after it.
    *
-   * @param firstTime the event time of the first record with that timestamp
+   * @param lastTime the event time of the last of them
+   * @param readMillis when the partition was first seen read to its end since, or {@link #NO_TIME}
    */
-  public record Ceiling(long timestamp, long firstTime) {}
+  public record Ceiling(long timestamp, long lastTime, long readMillis) {}
 
   /**
    * How far a wait for a silent partition has come, so that a restart does not begin it anew.
    *
    * @param millis how much of the silence has been watched
    * @param target the watermark of the other partitions when it began, or {@link #NO_TIME}
+   * @param heardMillis when those last had a record, or {@link #NO_TIME}
+   * @param woke whether the whole topic has woken from a silence meanwhile
    */
-  public record Quiet(long millis, long target) {}
+  public record Quiet(long millis, long target, long heardMillis, boolean woke) {
+    public static Quiet of(long millis) {
+      return new Quiet(millis, NO_TIME, NO_TIME, false);
+    }
+  }
 
   public static TimeStatus at(long watermark) {
     return new TimeStatus(watermark, false, false, false, null, null, null);

@@ -67,9 +67,18 @@ public final class InputClock {
     }
   }
 
-  /** Lets the last record's claim count in full, since no record follows it. */
-  public void confirm() {
+  /** Returns whether {@link #noteReadToEnd} would change anything. */
+  public boolean awaitsEnd() {
+    return claim != null || (ceiling != null && ceiling.readMillis() == TimeStatus.NO_TIME);
+  }
+
+  /** Notes that no record follows the last, whose claim then counts in full. */
+  public void noteReadToEnd(long nowMillis) {
     confirm(Long.MAX_VALUE);
+    TimeStatus.Ceiling last = ceiling;
+    if (last != null && last.readMillis() == TimeStatus.NO_TIME) {
+      ceiling = new TimeStatus.Ceiling(last.timestamp(), last.lastTime(), nowMillis);
+    }
   }
 
   /** Notes a record that asks for a watermark. It is {@code fast} if it was ahead of the clock. */
@@ -95,7 +104,7 @@ public final class InputClock {
   }
 
   public void raise(TimeStatus to) {
-    confirm();
+    confirm(Long.MAX_VALUE);
     watermark = Math.max(watermark, to.watermark());
     idle = to.idle();
     quiet = to.quiet();

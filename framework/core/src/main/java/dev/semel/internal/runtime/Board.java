@@ -28,7 +28,7 @@ record Board(
    * @param finished the offset below which no record waits for a call or a retry
    * @param end its high watermark, or the end of this run if that is less
    * @param backlogged whether it has yet to commit what it held a while ago, and is to read that
-   * @param heardMillis when this instance last saw it have a record, or {@link #NEVER}
+   * @param heardMillis when this instance last saw it have a record, or {@link TimeStatus#NO_TIME}
    */
   record Row(
       TimeStatus time,
@@ -37,7 +37,6 @@ record Board(
       long end,
       boolean backlogged,
       long heardMillis) {
-    static final long NEVER = Long.MIN_VALUE;
 
     boolean caughtUp() {
       return committed >= end;

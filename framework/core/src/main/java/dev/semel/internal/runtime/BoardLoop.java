@@ -4,6 +4,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -102,7 +103,7 @@ final class BoardLoop extends Loop {
               Stamp.finished(offset),
               end,
               committed < toRead,
-              heard ? askedMillis : last == null ? Board.Row.NEVER : last.heardMillis()));
+              heard ? askedMillis : last == null ? TimeStatus.NO_TIME : last.heardMillis()));
     }
     lastRows = rows;
     return new Board(

@@ -72,7 +72,7 @@ final class Following implements Silence {
   public @Nullable TimeStatus review(Board board, long position, TimeStatus current) {
     long now = board.askedMillis();
     noteSiblings(board);
-    interruptions.watch(board);
+    interruptions.watch(board, current.quiet());
     long target = Math.min(ripeWatermark(now), now - disorderMillis);
     Board.Row row = board.rows().get(partition);
     if (row == null || position < row.end()) {

@@ -33,6 +33,9 @@ final class Idleness implements Silence {
 
   private long earlierMillis;
 
+  /** Whether the partition was idle before this watch, so that the clock's pace is owed for it. */
+  private boolean idleBefore;
+
   /** {@code peers} are the sources whose records meet this one's, its own included. */
   Idleness(TopicPartition partition, Map<String, EventTimeSpec> peers, long nowMillis) {
     this.partition = partition;
@@ -45,6 +48,7 @@ final class Idleness implements Silence {
   public void heard(long nowMillis) {
     heardMillis = nowMillis;
     earlierMillis = 0;
+    idleBefore = false;
   }
 
   @Override
@@ -54,6 +58,7 @@ final class Idleness implements Silence {
     if (watchMillis != board.unbrokenSinceMillis()) {
       watchMillis = board.unbrokenSinceMillis();
       earlierMillis = savedMillis;
+      idleBefore = current.idle();
     }
     long silentSince = Math.max(heardMillis, watchMillis) - earlierMillis;
     notePeers(board, silentSince);
@@ -67,7 +72,7 @@ final class Idleness implements Silence {
       long millis = board.askedMillis() - silentSince;
       return millis - savedMillis
               >= Math.max(Interruptions.STEP_MILLIS, savedMillis - earlierMillis)
-          ? current.withQuiet(new TimeStatus.Quiet(millis, TimeStatus.NO_TIME))
+          ? current.withQuiet(TimeStatus.Quiet.of(millis))
           : null;
     }
     long slowestActive = Long.MAX_VALUE;
@@ -88,9 +93,11 @@ final class Idleness implements Silence {
     }
     long target = slowestActive;
     if (slowestActive == Long.MAX_VALUE) {
-      long passed =
-          board.askedMillis()
-              - Math.max(Math.max(idleFrom, movedMillis), peersHeardMillis + own.idleMillis());
+      long paceFrom =
+          idleBefore && peersHeardMillis <= silentSince
+              ? silentSince
+              : Math.max(idleFrom, peersHeardMillis + own.idleMillis());
+      long passed = board.askedMillis() - Math.max(paceFrom, movedMillis);
       boolean step = current.watermark() != TimeStatus.NO_TIME && passed >= PACE_STEP_MILLIS;
       target = Math.max(greatest, step ? current.watermark() + passed : TimeStatus.NO_TIME);
     }

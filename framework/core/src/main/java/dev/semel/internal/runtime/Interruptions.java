@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It notes where the others are, and adds up in the partition's stamp the time for which they
  * have since been seen awake. After five such minutes the partition goes to the place that was
- * noted, and no further: its producer may have shared the last outage.
+ * noted, and no further: its producer may have shared the last outage. As there, the minutes begin
+ * anew when the whole topic wakes, and then go on although it falls silent again.
  */
 final class Interruptions {
   /** Each step is a commit. */
@@ -27,8 +28,11 @@ final class Interruptions {
   private long watchedUntilMillis;
   private long unsavedMillis;
 
-  /** When the others count as silent, unless they have a further record. */
-  private long awakeUntilMillis;
+  /** When another partition last had a record, if one has lately. */
+  private long othersHeardMillis = NO_TIME;
+
+  /** An empty topic is waited for too, as the table of a join. */
+  private boolean empty;
 
   /** The watermark of the slowest other partition that has had a record lately. */
   private long others = NO_TIME;
@@ -38,7 +42,6 @@ final class Interruptions {
     this.disorderMillis = disorderMillis;
     this.startMillis = nowMillis;
     this.watchedUntilMillis = nowMillis;
-    this.awakeUntilMillis = nowMillis;
   }
 
   void heard(long nowMillis) {
@@ -47,14 +50,18 @@ final class Interruptions {
   }
 
   /** Counts the time since the last board, as far as the topic was awake and could be watched. */
-  void watch(Board board) {
+  void watch(Board board, @Nullable Quiet soFar) {
     long now = board.askedMillis();
     long from = Math.max(watchedUntilMillis, board.unbrokenSinceMillis());
-    unsavedMillis += Math.max(0, Math.min(now, awakeUntilMillis) - from);
+    if (empty || (soFar != null && soFar.woke())) {
+      unsavedMillis += Math.max(0, now - from);
+    } else if (othersHeardMillis != NO_TIME) {
+      unsavedMillis += Math.max(0, Math.min(now, othersHeardMillis + Following.GAP_MILLIS) - from);
+    }
     watchedUntilMillis = Math.max(watchedUntilMillis, now);
 
-    boolean empty = true;
-    long heard = Board.Row.NEVER;
+    empty = true;
+    othersHeardMillis = NO_TIME;
     long slowest = Long.MAX_VALUE;
     for (Map.Entry<TopicPartition, Board.Row> other : board.of(partition.topic()).entrySet()) {
       Board.Row row = other.getValue();
@@ -63,14 +70,11 @@ final class Interruptions {
           && row.active()
           && row.time().watermark() != NO_TIME
           && row.heardMillis() > now - USUAL_SILENCE_MILLIS) {
-        heard = Math.max(heard, row.heardMillis());
+        othersHeardMillis = Math.max(othersHeardMillis, row.heardMillis());
         slowest = Math.min(slowest, row.time().watermark());
       }
     }
-    others = heard == Board.Row.NEVER ? NO_TIME : Math.min(slowest, now - disorderMillis);
-    // An empty topic is waited for too, as the table of a join.
-    awakeUntilMillis =
-        empty ? Long.MAX_VALUE : heard == Board.Row.NEVER ? now : heard + Following.GAP_MILLIS;
+    others = othersHeardMillis == NO_TIME ? NO_TIME : Math.min(slowest, now - disorderMillis);
   }
 
   /**
@@ -84,19 +88,27 @@ final class Interruptions {
     unsavedMillis = 0;
     Quiet soFar = current.quiet();
     if (others > current.watermark() && (soFar == null || soFar.target() == NO_TIME)) {
-      return current.withQuiet(new Quiet(0, others));
+      return current.withQuiet(new Quiet(0, others, othersHeardMillis, false));
     }
     if (soFar == null) {
-      if (current.idle() || awakeUntilMillis != Long.MAX_VALUE) {
+      if (current.idle() || !empty) {
         return null;
       }
-      soFar = new Quiet(0, NO_TIME);
+      soFar = Quiet.of(0);
+    }
+    long heard = Math.max(soFar.heardMillis(), othersHeardMillis);
+    if (!soFar.woke()
+        && soFar.target() != NO_TIME
+        && heard - soFar.heardMillis() > Following.GAP_MILLIS) {
+      return current.withQuiet(new Quiet(0, soFar.target(), heard, true));
     }
     long millis = Math.min(soFar.millis() + watched, USUAL_SILENCE_MILLIS);
     long unbroken = board.askedMillis() - Math.max(startMillis, board.unbrokenSinceMillis());
     if (millis == USUAL_SILENCE_MILLIS && unbroken < USUAL_SILENCE_MILLIS) {
       return TimeStatus.idleAt(Math.max(soFar.target(), current.watermark()));
     }
-    return millis == soFar.millis() ? null : current.withQuiet(new Quiet(millis, soFar.target()));
+    return millis == soFar.millis()
+        ? null
+        : current.withQuiet(new Quiet(millis, soFar.target(), heard, soFar.woke()));
   }
 }

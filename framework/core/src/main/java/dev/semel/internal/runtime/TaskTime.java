@@ -272,10 +272,10 @@ final class TaskTime {
       return Stretch.Chore.raising(source.input, to);
     }
     // A board with a lesser end is older than the record, and cannot say that none follows.
-    return source.input.claim() != null
+    return source.input.awaitsEnd()
             && row != null
             && (position == row.end() || (environment.ends() != null && position > row.end()))
-        ? new Stretch.Chore(source.input::confirm)
+        ? new Stretch.Chore(() -> source.input.noteReadToEnd(board.askedMillis()))
         : null;
   }
 

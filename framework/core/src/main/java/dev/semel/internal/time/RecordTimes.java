@@ -71,7 +71,8 @@ final class RecordTimes {
    */
   private long ofTombstone(InputBatch batch, int index) {
     long time = ofTombstone(batch.timestamp(index));
-    for (int later = index + 1; time > confirmed() && later < batch.size(); later++) {
+    boolean inDoubt = input.claim() != null || confirmed() == TimeStatus.NO_TIME;
+    for (int later = index + 1; inDoubt && later < batch.size(); later++) {
       try {
         Object value = topic.decodeValue(batch, later);
         if (value != null) {
@@ -89,6 +90,10 @@ final class RecordTimes {
     long greatest = greatest();
     if (greatest == TimeStatus.NO_TIME) {
       return timestamp < 0 ? clock.nowMillis() : Math.min(timestamp, clock.nowMillis());
+    }
+    TimeStatus.Ceiling ceiling = input.ceiling();
+    if (ceiling != null && timestamp == ceiling.timestamp()) {
+      return Math.max(ceiling.lastTime(), confirmed()); // It was written with that record.
     }
     TimeStatus.Claim claim = input.claim();
     boolean refutesClaim =

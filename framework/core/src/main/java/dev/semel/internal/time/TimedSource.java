@@ -37,7 +37,7 @@ public final class TimedSource extends Source {
     this.spec = spec;
     this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
     this.times = new RecordTimes(topic, spec, input, wiring.clock());
-    this.written = new WritingTime(input, spec.aheadMillis());
+    this.written = new WritingTime(input, wiring.clock());
     this.next = wiring.next();
   }
 

@@ -39,7 +39,7 @@ class StampTest {
     String text =
         "semel/1 writer=w run=r epoch=3 changelog="
             + ID
-            + ":0 time=500 claim=900,fast ceiling=600,70000 quiet=20000,none";
+            + ":0 time=500 claim=900,fast ceiling=600,70000,none quiet=20000,none,800,woke";
     Stamp stamp = Stamp.decode(text);
     assertThat(stamp.time())
         .isEqualTo(
@@ -49,8 +49,8 @@ class StampTest {
                 false,
                 false,
                 new TimeStatus.Claim(900, true),
-                new TimeStatus.Ceiling(600, 70_000),
-                new TimeStatus.Quiet(20_000, TimeStatus.NO_TIME)));
+                new TimeStatus.Ceiling(600, 70_000, TimeStatus.NO_TIME),
+                new TimeStatus.Quiet(20_000, TimeStatus.NO_TIME, 800, true)));
     assertThat(stamp.encode()).isEqualTo(text);
   }
 }
