@@ -21,10 +21,10 @@
     <module>framework/core</module>
     <module>framework/testing</module>
     <module>examples</module>
-    <module>examples-avro</module>
-    <module>nexmark</module>
+    <module>examples/avro</module>
+    <module>examples/nexmark</module>
     <module>framework/cli</module>
-    <module>dist</module>
+    <module>framework/dist</module>
     <module>it-tests</module>
   </modules>
 

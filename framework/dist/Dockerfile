@@ -1,6 +1,6 @@
 # NOT RUN: no image has been built from this file, for want of a Docker engine.
 #
-# After mvn package:  docker build -t semel dist
+# After mvn package:  docker build -t semel framework/dist
 FROM eclipse-temurin:17-jre
 
 ADD target/semel-*.tar.gz /opt/

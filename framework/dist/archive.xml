@@ -7,16 +7,16 @@
   </formats>
   <files>
     <file>
-      <source>../bin/semel</source>
+      <source>../../bin/semel</source>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
     <file>
-      <source>../bin/lib/java.sh</source>
+      <source>../../bin/lib/java.sh</source>
       <outputDirectory>bin/lib</outputDirectory>
     </file>
     <file>
-      <source>../LICENSE</source>
+      <source>../../LICENSE</source>
     </file>
     <file>
       <source>README.md</source>
@@ -24,11 +24,11 @@
   </files>
   <fileSets>
     <fileSet>
-      <directory>../docs</directory>
+      <directory>../../docs</directory>
       <outputDirectory>docs</outputDirectory>
     </fileSet>
     <fileSet>
-      <directory>../examples/src/main/resources/sample</directory>
+      <directory>../../examples/src/main/resources/sample</directory>
       <outputDirectory>examples/sample</outputDirectory>
     </fileSet>
   </fileSets>

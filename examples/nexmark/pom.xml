@@ -7,7 +7,7 @@
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../pom.xml</relativePath>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>semel-nexmark</artifactId>

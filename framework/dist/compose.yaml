@@ -1,6 +1,6 @@
 # NOT RUN: this file has never been started, for want of a Docker engine.
 #
-# After mvn package:  SEMEL_HTTP_TOKEN=any-long-secret docker compose -f dist/compose.yaml up
+# After mvn package:  SEMEL_HTTP_TOKEN=any-long-secret docker compose -f framework/dist/compose.yaml up
 # It loads the sample of flights, and runs carrier-totals with its dashboard on localhost:8080.
 services:
   kafka:
