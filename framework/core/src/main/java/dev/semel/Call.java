@@ -10,7 +10,7 @@ public final class Call<K, V extends @Nullable Object> {
 
   Call(Attempt attempt) {
     this.attempt = attempt;
-    this.message = new Message<>(attempt.item(), KeyedSteps.<V>typed(attempt.value()));
+    this.message = new Message<>(attempt.record(), KeyedSteps.<V>typed(attempt.value()));
   }
 
   /** Returns the value. It is null only for a tombstone, or if an earlier step returned null. */

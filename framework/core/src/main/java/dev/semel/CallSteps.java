@@ -6,7 +6,7 @@ import dev.semel.internal.async.Attempt;
 import dev.semel.internal.async.CallSpec;
 import dev.semel.internal.async.CallStep;
 import dev.semel.internal.async.Caller;
-import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.plan.Timing;
@@ -22,11 +22,11 @@ final class CallSteps {
   private record Adapted(
       boolean batched,
       boolean blocks,
-      BiFunction<List<Attempt>, Switchboard, @Nullable CompletionStage<?>> function)
+      BiFunction<List<Attempt>, AsyncContext, @Nullable CompletionStage<?>> function)
       implements Caller {
     @Override
-    public @Nullable CompletionStage<?> call(List<Attempt> attempts, Switchboard switchboard) {
-      return function.apply(attempts, switchboard);
+    public @Nullable CompletionStage<?> call(List<Attempt> attempts, AsyncContext asyncContext) {
+      return function.apply(attempts, asyncContext);
     }
   }
 
@@ -42,7 +42,7 @@ final class CallSteps {
         new Adapted(
             false,
             false,
-            (attempts, switchboard) -> function.apply(new Call<K, V>(attempts.get(0)))));
+            (attempts, asyncContext) -> function.apply(new Call<K, V>(attempts.get(0)))));
   }
 
   static <K, V> Place blocking(Place from, Async async, BlockingCall<K, V, ?> function) {
@@ -52,8 +52,8 @@ final class CallSteps {
         new Adapted(
             false,
             true,
-            (attempts, switchboard) ->
-                switchboard.offload(() -> function.apply(new Call<>(attempts.get(0))))));
+            (attempts, asyncContext) ->
+                asyncContext.offload(() -> function.apply(new Call<>(attempts.get(0))))));
   }
 
   static <K, V> Place batch(
@@ -66,7 +66,7 @@ final class CallSteps {
         new Adapted(
             true,
             false,
-            (attempts, switchboard) ->
+            (attempts, asyncContext) ->
                 function.apply(attempts.stream().map(Call<K, V>::new).toList())));
   }
 
@@ -80,10 +80,10 @@ final class CallSteps {
             .mapping(
                 kind,
                 Step.Operate.of(
-                        wiring ->
-                            wiring
-                                .shop()
-                                .register(new CallStep(spec, keys, values, caller, wiring)))
+                        context ->
+                            context
+                                .task()
+                                .register(new CallStep(spec, keys, values, caller, context)))
                     .keeping(List.of(spec.state().holding(values)))
                     .timed(Timing.of(Timing.Trait.DEFERS)));
     calls.graph().rename(calls.exits().get(0).step(), kind);

@@ -1,10 +1,10 @@
 package dev.semel;
 
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.ProcessStep;
 import dev.semel.internal.operator.TaskClock;
-import dev.semel.internal.time.Timers;
+import dev.semel.internal.operator.TimerService;
+import dev.semel.internal.time.KeyedTimers;
 import dev.semel.state.State;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ public final class Context<K, R extends @Nullable Object> {
   private final ProcessStep step;
   private final TaskClock clock;
   private final Map<State<?>, Object> handles;
-  private @Nullable Timers timers;
+  private @Nullable KeyedTimers timers;
 
   Context(ProcessStep step, Map<State<?>, Object> handles, TaskClock clock) {
     this.clock = clock;
@@ -35,7 +35,7 @@ public final class Context<K, R extends @Nullable Object> {
     return KeyedSteps.<K>typed(step.current().key());
   }
 
-  void use(Timers given) {
+  void use(KeyedTimers given) {
     timers = given;
   }
 
@@ -45,12 +45,12 @@ public final class Context<K, R extends @Nullable Object> {
    * sets during the final close of a run to the end does not fire.
    */
   public void setEventTimer(long millis) {
-    timers().set(step.current(), Alarms.Domain.EVENT_TIME, millis);
+    timers().set(step.current(), TimerService.Domain.EVENT_TIME, millis);
   }
 
   /** Cancels this key's timer for an event time, if it has one. */
   public void cancelEventTimer(long millis) {
-    timers().cancel(step.current(), Alarms.Domain.EVENT_TIME, millis);
+    timers().cancel(step.current(), TimerService.Domain.EVENT_TIME, millis);
   }
 
   /**
@@ -58,12 +58,12 @@ public final class Context<K, R extends @Nullable Object> {
    * stopped then, once it runs again. Its results have the watermark as their event time.
    */
   public void setClockTimer(long millis) {
-    timers().set(step.current(), Alarms.Domain.WALL_CLOCK, millis);
+    timers().set(step.current(), TimerService.Domain.WALL_CLOCK, millis);
   }
 
   /** Cancels this key's timer for a time of the wall clock, if it has one. */
   public void cancelClockTimer(long millis) {
-    timers().cancel(step.current(), Alarms.Domain.WALL_CLOCK, millis);
+    timers().cancel(step.current(), TimerService.Domain.WALL_CLOCK, millis);
   }
 
   /**
@@ -73,7 +73,7 @@ public final class Context<K, R extends @Nullable Object> {
     return clock.nowMillis();
   }
 
-  private Timers timers() {
+  private KeyedTimers timers() {
     if (timers == null) {
       throw new IllegalStateException(
           "This step has no timers. Add it with processWithTimers().", Rejection.ofMistake());

@@ -3,16 +3,16 @@ package dev.semel;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.operator.BatchMap;
-import dev.semel.internal.operator.Item;
-import dev.semel.internal.operator.ItemFunction;
 import dev.semel.internal.operator.Joiner;
 import dev.semel.internal.operator.LatestPerKey;
 import dev.semel.internal.operator.Lookup;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.RecordFunction;
 import dev.semel.internal.operator.Sink;
 import dev.semel.internal.operator.Stateless;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.time.TimeAccess;
@@ -65,7 +65,7 @@ public final class Flow<K, V extends @Nullable Object> {
   public <R extends @Nullable Object> Flow<K, R> map(Function<? super V, ? extends R> function) {
     requireNonNull(function, "function");
     return then(
-        "map", wiring -> Stateless.map((item, value) -> function.apply(typed(value)), wiring));
+        "map", context -> Stateless.map((record, value) -> function.apply(typed(value)), context));
   }
 
   /** Keeps the records whose value passes the test. */
@@ -79,7 +79,7 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(function, "function");
     return then(
         "flatMap",
-        wiring -> Stateless.flatMap((item, value) -> function.apply(typed(value)), wiring));
+        context -> Stateless.flatMap((record, value) -> function.apply(typed(value)), context));
   }
 
   /** Sends each record one of two ways. The test runs once for each. */
@@ -99,7 +99,7 @@ public final class Flow<K, V extends @Nullable Object> {
 
   /** Replaces each value with its whole record, so that any step can read key, headers and more. */
   public Flow<K, Message<K, V>> messages() {
-    return then("messages", wiring -> Stateless.map(this::message, wiring));
+    return then("messages", context -> Stateless.map(this::message, context));
   }
 
   /**
@@ -109,7 +109,7 @@ public final class Flow<K, V extends @Nullable Object> {
   public <K2> Flow<K2, V> keyBy(Function<? super V, ? extends K2> key) {
     requireNonNull(key, "key");
     return new Flow<>(
-        relabel("keyBy", (item, value) -> item.withKey(key.apply(typed(value)))).rekeyed());
+        relabel("keyBy", (record, value) -> record.withKey(key.apply(typed(value)))).rekeyed());
   }
 
   /**
@@ -152,7 +152,8 @@ public final class Flow<K, V extends @Nullable Object> {
     return new Flow<>(
         relabel(
             "setHeader",
-            (item, value) -> item.withHeaders(replace(item, name, header.apply(typed(value))))));
+            (record, value) ->
+                record.withHeaders(replace(record, name, header.apply(typed(value))))));
   }
 
   /**
@@ -163,7 +164,8 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(millis, "millis");
     return new Flow<>(
         relabel(
-            "setTimestamp", (item, value) -> item.withTimestamp(millis.applyAsLong(typed(value)))));
+            "setTimestamp",
+            (record, value) -> record.withTimestamp(millis.applyAsLong(typed(value)))));
   }
 
   /**
@@ -181,11 +183,11 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(handler, "handler");
     Step.Operate work =
         Step.Operate.of(
-            wiring ->
+            context ->
                 new BatchMap(
                     this::message,
                     batch -> handler.apply((List<Message<K, V>>) (List<?>) batch),
-                    wiring));
+                    context));
     return new Flow<>(place.mapping("mapBatch", work).batched(true));
   }
 
@@ -383,7 +385,7 @@ public final class Flow<K, V extends @Nullable Object> {
   public Output write(Topic<K, ? super V> topic) {
     TopicSpec spec = topic.spec();
     Step.Operate work =
-        Step.Operate.of(wiring -> new Sink(value -> spec, wiring)).writing(spec.name());
+        Step.Operate.of(context -> new Sink(value -> spec, context)).writing(spec.name());
     return new Output(new Flow<>(place.mapping("write", work))).named("write " + spec.name());
   }
 
@@ -395,11 +397,11 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(topic, "topic");
     Step.Operate work =
         Step.Operate.of(
-            wiring ->
+            context ->
                 new Sink(
                     value ->
                         requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(),
-                    wiring));
+                    context));
     return new Output(new Flow<>(place.mapping("route", work.routing())));
   }
 
@@ -444,17 +446,18 @@ public final class Flow<K, V extends @Nullable Object> {
     Place matching =
         place.keeping(
             kind,
-            Step.Operate.of(wiring -> Stateless.branch(value -> test.test(typed(value)), wiring)));
+            Step.Operate.of(
+                context -> Stateless.branch(value -> test.test(typed(value)), context)));
     return new Branches<>(new Flow<>(matching), new Flow<>(matching.secondExit()));
   }
 
   private <R extends @Nullable Object> Flow<K, R> then(
-      String kind, Function<Wiring, Operator> factory) {
+      String kind, Function<OperatorContext, Operator> factory) {
     return new Flow<>(place.mapping(kind, Step.Operate.of(factory)));
   }
 
-  private Place relabel(String kind, ItemFunction<Item> function) {
-    return place.keeping(kind, Step.Operate.of(wiring -> Stateless.relabel(function, wiring)));
+  private Place relabel(String kind, RecordFunction<RecordContext> function) {
+    return place.keeping(kind, Step.Operate.of(context -> Stateless.relabel(function, context)));
   }
 
   private <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> joining(
@@ -471,7 +474,7 @@ public final class Flow<K, V extends @Nullable Object> {
         place.mapping(
             "lookup",
             Step.Operate.of(
-                    wiring -> new Lookup(spec, value -> key.apply(typed(value)), joiner, wiring))
+                    context -> new Lookup(spec, value -> key.apply(typed(value)), joiner, context))
                 .lookingUpIn(spec)));
   }
 
@@ -480,16 +483,16 @@ public final class Flow<K, V extends @Nullable Object> {
     return new Joiner((own, other) -> function.apply(typed(own), KeyedSteps.<O>typed(other)), left);
   }
 
-  private Message<K, V> message(Item item, @Nullable Object value) {
-    return new Message<>(item, typed(value));
+  private Message<K, V> message(RecordContext record, @Nullable Object value) {
+    return new Message<>(record, typed(value));
   }
 
   private V typed(@Nullable Object value) {
     return KeyedSteps.typed(value);
   }
 
-  private static Header[] replace(Item item, String name, byte @Nullable [] header) {
-    RecordHeaders headers = new RecordHeaders(item.headers());
+  private static Header[] replace(RecordContext record, String name, byte @Nullable [] header) {
+    RecordHeaders headers = new RecordHeaders(record.headers());
     headers.remove(name);
     return (header == null ? headers : headers.add(name, header)).toArray();
   }

@@ -3,15 +3,15 @@ package dev.semel;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Joiner;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.ProcessStep;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.RunningAggregate;
 import dev.semel.internal.operator.StatefulMap;
 import dev.semel.internal.operator.Stateless;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.plan.Timing;
@@ -22,9 +22,9 @@ import dev.semel.internal.time.Deduplication;
 import dev.semel.internal.time.Expiry;
 import dev.semel.internal.time.JoinSpec;
 import dev.semel.internal.time.JoinStep;
+import dev.semel.internal.time.KeyedTimers;
 import dev.semel.internal.time.TimeAccess;
 import dev.semel.internal.time.TimeSort;
-import dev.semel.internal.time.Timers;
 import dev.semel.internal.time.Times;
 import dev.semel.internal.time.WindowStep;
 import dev.semel.state.State;
@@ -58,18 +58,18 @@ final class KeyedSteps {
     return from.mapping(
         "mapWithState",
         Step.Operate.of(
-                wiring -> {
-                  Object handle = StateAccess.get().handle(state, wiring.state());
+                operator -> {
+                  Object handle = StateAccess.get().handle(state, operator.state());
                   Operator map =
-                      new StatefulMap((item, value) -> function.apply(value, handle), wiring);
+                      new StatefulMap((record, value) -> function.apply(value, handle), operator);
                   if (declared.get(0).expiryMillis() == 0) {
                     return map;
                   }
-                  Consumer<Item> guard = Expiry.guard(declared, from.domain(), wiring);
-                  return (item, value) -> {
-                    wiring.enter();
-                    guard.accept(item);
-                    map.accept(item, value);
+                  Consumer<RecordContext> guard = Expiry.guard(declared, from.domain(), operator);
+                  return (record, value) -> {
+                    operator.enter();
+                    guard.accept(record);
+                    map.accept(record, value);
                   };
                 })
             .keeping(withExpiry(declared, from)));
@@ -91,7 +91,7 @@ final class KeyedSteps {
                     + " end. Put sortByTime between the two.")
                 .formatted(timers));
       }
-      kept.addAll(Timers.states(Names.check("timer", timers)));
+      kept.addAll(KeyedTimers.states(Names.check("timer", timers)));
     }
     if (!kept.isEmpty()) {
       from.requireKeys("process");
@@ -99,38 +99,39 @@ final class KeyedSteps {
     return from.mapping(
         "process",
         Step.Operate.of(
-                wiring ->
+                operator ->
                     new ProcessStep(
                         step -> {
-                          Context<K, R> context = contextOf(step, states, wiring);
-                          Consumer<Item> guard = Expiry.guard(declared, from.domain(), wiring);
+                          Context<K, R> context = contextOf(step, states, operator);
+                          Consumer<RecordContext> guard =
+                              Expiry.guard(declared, from.domain(), operator);
                           if (handler != null) {
-                            Timers.Handler firing =
-                                (item, millis, inEventTime) ->
+                            KeyedTimers.Handler firing =
+                                (record, millis, inEventTime) ->
                                     step.run(
                                         (same, none) -> {
-                                          guard.accept(item);
+                                          guard.accept(record);
                                           handler.onTimer(
-                                              new Timer<>(typed(item.key()), millis, inEventTime),
+                                              new Timer<>(typed(record.key()), millis, inEventTime),
                                               context);
                                         },
-                                        item,
+                                        record,
                                         null);
                             context.use(
-                                new Timers(
+                                new KeyedTimers(
                                     timers,
                                     from.requireKeys("process"),
                                     from.timed(),
                                     firing,
-                                    wiring));
+                                    operator));
                           }
-                          return (item, value) -> {
-                            guard.accept(item);
-                            processor.process(new Message<>(item, typed(value)), context);
+                          return (record, value) -> {
+                            guard.accept(record);
+                            processor.process(new Message<>(record, typed(value)), context);
                           };
                         },
                         !kept.isEmpty(),
-                        wiring))
+                        operator))
             .keeping(kept)
             .timed(
                 handler != null && from.timed()
@@ -139,10 +140,10 @@ final class KeyedSteps {
   }
 
   private static <K, R> Context<K, R> contextOf(
-      ProcessStep step, List<State<?>> states, Wiring wiring) {
+      ProcessStep step, List<State<?>> states, OperatorContext operator) {
     Map<State<?>, Object> handles = new HashMap<>();
-    states.forEach(state -> handles.put(state, StateAccess.get().handle(state, wiring.state())));
-    return new Context<>(step, handles, wiring.clock());
+    states.forEach(state -> handles.put(state, StateAccess.get().handle(state, operator.state())));
+    return new Context<>(step, handles, operator.clock());
   }
 
   static Place aggregate(Place from, String name, Fold fold) {
@@ -150,7 +151,7 @@ final class KeyedSteps {
     StateSpec state = fold.state(Names.check("state", name), StateSpec.VALUE);
     return from.mapping(
         "aggregate",
-        Step.Operate.of(wiring -> new RunningAggregate(state, fold, wiring))
+        Step.Operate.of(operator -> new RunningAggregate(state, fold, operator))
             .keeping(List.of(state))
             .combining(fold.merger() == null ? null : new Combination(name, fold, null, true)));
   }
@@ -204,7 +205,8 @@ final class KeyedSteps {
         right.mapping(
             "join",
             Step.Operate.of(
-                    wiring -> Stateless.map((item, value) -> new JoinStep.Right(value), wiring))
+                    operator ->
+                        Stateless.map((record, value) -> new JoinStep.Right(value), operator))
                 .timed(
                     spec instanceof JoinSpec.AsOf ? Timing.of(Timing.Trait.TABLE) : Timing.NONE));
     return left.merge(marked)
@@ -228,7 +230,7 @@ final class KeyedSteps {
     long millis = Times.positiveMillis("period", period);
     return from.keeping(
         "deduplicate",
-        Step.Operate.of(wiring -> new Deduplication(name, id, millis, from.domain(), wiring))
+        Step.Operate.of(operator -> new Deduplication(name, id, millis, from.domain(), operator))
             .keeping(Deduplication.states(Names.check("state", name), from.domain()))
             .timed(from.timed() ? Timing.of(Timing.Trait.REFUSES) : Timing.NONE));
   }
@@ -240,7 +242,7 @@ final class KeyedSteps {
     return from.batched(false)
         .keeping(
             "sortByTime",
-            Step.Operate.of(wiring -> new TimeSort(name, keys, values, wiring))
+            Step.Operate.of(operator -> new TimeSort(name, keys, values, operator))
                 .keeping(List.of(TimeSort.state(Names.check("state", name)).holding(values)))
                 .timed(WAITS_FOR_WATERMARK));
   }

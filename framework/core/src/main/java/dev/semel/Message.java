@@ -2,25 +2,25 @@ package dev.semel;
 
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** A record as it reaches a step: its value, and all that travels with it. Read-only. */
 public final class Message<K, V extends @Nullable Object> {
-  private final Item item;
+  private final RecordContext record;
   private final V value;
 
-  Message(Item item, V value) {
-    this.item = item;
+  Message(RecordContext record, V value) {
+    this.record = record;
     this.value = value;
   }
 
   /** Returns the key, or null if the record has none. */
   @SuppressWarnings("unchecked")
   public @Nullable K key() {
-    return (K) item.key();
+    return (K) record.key();
   }
 
   /** Returns the value. It is null only for a tombstone, or if an earlier step returned null. */
@@ -30,7 +30,7 @@ public final class Message<K, V extends @Nullable Object> {
 
   /** Returns the headers, read-only. Do not change the arrays in them. */
   public Headers headers() {
-    RecordHeaders headers = new RecordHeaders(item.headers());
+    RecordHeaders headers = new RecordHeaders(record.headers());
     headers.setReadOnly();
     return headers;
   }
@@ -41,7 +41,7 @@ public final class Message<K, V extends @Nullable Object> {
    * gone.
    */
   public long timestampMillis() {
-    return item.timestamp();
+    return record.timestamp();
   }
 
   /**
@@ -50,18 +50,18 @@ public final class Message<K, V extends @Nullable Object> {
    * @throws IllegalStateException if the flow has none
    */
   public long eventTimeMillis() {
-    if (item.eventTime() == TimeStatus.NO_TIME) {
+    if (record.eventTime() == TimeStatus.NO_TIME) {
       throw new IllegalStateException(
           "The flow has no event time. Read its topic with an EventTime.", Rejection.ofMistake());
     }
-    return item.eventTime();
+    return record.eventTime();
   }
 
   /**
    * Returns where the record was read, or null for a result of a window, a join, a sort or a timer.
    */
   public @Nullable Origin origin() {
-    return item.origin();
+    return record.origin();
   }
 
   /** Names the origin only, since keys and values may be private. */

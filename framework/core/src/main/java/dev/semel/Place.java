@@ -1,6 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.operator.Alarms;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
@@ -98,8 +98,8 @@ record Place(
         batched || other.batched);
   }
 
-  Alarms.Domain domain() {
-    return timed ? Alarms.Domain.EVENT_TIME : Alarms.Domain.WALL_CLOCK;
+  TimerService.Domain domain() {
+    return timed ? TimerService.Domain.EVENT_TIME : TimerService.Domain.WALL_CLOCK;
   }
 
   TopicSpec requireKeys(String kind) {

@@ -41,7 +41,7 @@ public final class Running implements AutoCloseable {
    *     java.time.Instant} of their start
    */
   public <K, V> StateView<K, V> state(String name, Class<K> keyType, Class<V> valueType) {
-    return new StateView<>(new Queries(instance.environment(), entries, name), keyType, valueType);
+    return new StateView<>(new Queries(instance.context(), entries, name), keyType, valueType);
   }
 
   /**
@@ -95,7 +95,7 @@ public final class Running implements AutoCloseable {
   }
 
   private void checkSeekable(TopicPartition partition, long offset) {
-    Plan plan = instance.environment().plan();
+    Plan plan = instance.context().plan();
     Stage stage = plan.reads(partition.topic()) ? plan.stage(plan.taskOf(partition).stage()) : null;
     if (stage != null
         && !(stage.sent().isEmpty()
@@ -112,7 +112,7 @@ public final class Running implements AutoCloseable {
     if (progress().stream().noneMatch(running -> running.partition().equals(partition))) {
       throw new SemelException("Cannot seek in " + partition + ": it is not running here.");
     }
-    Cluster cluster = instance.environment().clients().cluster();
+    Cluster cluster = instance.context().clients().cluster();
     long start;
     long end;
     try {

@@ -1,6 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.http.Served;
+import dev.semel.internal.http.StartedInstance;
 import dev.semel.internal.settings.Settings;
 import java.util.Map;
 
@@ -26,7 +26,7 @@ public final class Semel {
    *     answers, an input is missing, or the state directory is in use
    */
   public static Running start(Pipeline pipeline, Map<String, ?> settings) {
-    Served served = Served.start(pipeline.plan(), Settings.of(settings));
+    StartedInstance served = StartedInstance.start(pipeline.plan(), Settings.of(settings));
     return new Running(served.instance(), served.entries());
   }
 }

@@ -1,8 +1,8 @@
 package dev.semel.bench;
 
 import dev.semel.internal.kafka.Placement;
-import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.Standbys;
+import dev.semel.internal.kafka.SubscriptionData;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -74,10 +74,10 @@ final class AssignorTiming {
     BitSet warm =
         numbers(Stream.concat(share.partitions().stream(), share.standbys().kept().stream()));
     var stage =
-        new Preference.StageInputs(
+        new SubscriptionData.StageInputs(
             List.of(Job.INPUT), true, warm, warm, numbers(share.standbys().promised().stream()));
     return new Placement.Member(
-        id, Set.of(Job.INPUT), share.partitions(), 1, new Preference(id, 1, List.of(stage)));
+        id, Set.of(Job.INPUT), share.partitions(), 1, new SubscriptionData(id, 1, List.of(stage)));
   }
 
   private static BitSet numbers(Stream<TopicPartition> partitions) {

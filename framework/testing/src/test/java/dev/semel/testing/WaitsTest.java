@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
-import dev.semel.internal.commit.Tally;
+import dev.semel.internal.commit.StatusFields;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.sim.kafka.Committed;
 import dev.semel.testing.Timed.Event;
@@ -209,7 +209,7 @@ class WaitsTest {
     assertThat(simulation.records(LATE)).hasSize(60);
     var offset =
         Committed.offsetOf(simulation.simulator(), new TopicPartition("job--by-key-shuffle", 0));
-    assertThat(Tally.of(offset, List.of("job-late", "other")).late())
+    assertThat(StatusFields.of(offset, List.of("job-late", "other")).late())
         .isEqualTo(Map.of("job-late", 60L));
   }
 }

@@ -32,7 +32,7 @@ public final class Listing {
         groups.computeIfAbsent(new Kind(dead.step(), dead.causeType()), unused -> new Group());
     boolean open = obstacle.isEmpty();
     if (group.example.isEmpty() || (open && group.open == 0)) {
-      Origin origin = dead.letter().origin();
+      Origin origin = dead.pendingRecord().origin();
       group.example =
           "such as %s, from %s: %s"
               .formatted(place, origin == null ? "a timer or window" : origin, dead.cause());

@@ -78,7 +78,7 @@ public final class Redrive {
                           batch.offset(i) < outdated.getOrDefault(partition, 0L),
                           plan))
                   && copier != null) {
-                copier.add(key, dead.letter().value(), DeadLetter.redriveHeaders(batch, i));
+                copier.add(key, dead.pendingRecord().value(), DeadLetter.redriveHeaders(batch, i));
               }
             }
             if (copier != null) {
@@ -91,7 +91,7 @@ public final class Redrive {
 
   /** Returns why a letter cannot be fed back, or nothing. */
   private String obstacle(DeadLetter dead, History.Fate fate, boolean outdated, Outline plan) {
-    String segment = dead.letter().segment();
+    String segment = dead.pendingRecord().segment();
     if (fate == History.Fate.REDRIVEN) {
       return "redriven before";
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.commit.Tally;
+import dev.semel.internal.commit.StatusFields;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.control.Waits;
@@ -213,7 +213,7 @@ public record Status(
             }
           });
       for (List<OffsetAndMetadata> task : tasks.values()) {
-        Tally.lateOf(task, outline.time().lateTopics())
+        StatusFields.lateOf(task, outline.time().lateTopics())
             .forEach((topic, count) -> counts.merge(topic, count, Long::sum));
       }
     }

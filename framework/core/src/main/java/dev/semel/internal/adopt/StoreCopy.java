@@ -13,7 +13,7 @@ import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -141,7 +141,7 @@ final class StoreCopy {
             byte[] storedKey = StoredKeys.prefixOf(stateId, key);
             try {
               byte[] value = valueOf(batch, i);
-              rules.checkSize("it", storedKey, value, Item.NO_HEADERS);
+              rules.checkSize("it", storedKey, value, RecordContext.NO_HEADERS);
               byTask
                   .computeIfAbsent(
                       taskOf(key, batch.partition().partition(), tasks),

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
 import dev.semel.internal.json.JsonSerde;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.PipelineContext;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.Segment;
-import dev.semel.internal.operator.Surroundings;
-import dev.semel.internal.operator.Switchboard;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Turn;
 import dev.semel.internal.operator.Waiter;
-import dev.semel.internal.operator.Wiring;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,8 +38,8 @@ import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a call for each record, and passes on its result. The record waits as a letter until then,
- * so a commit waits for no call, and the next owner of the task makes it again.
+ * Makes a call for each record, and passes on its result. The record is pending until then, so a
+ * commit waits for no call, and the next owner of the task makes it again.
  *
  * <p>A call's identity is where its record was read, and how many others came of that record before
  * it. What has passed a step with state has no such name that a crash would not change. It gets a
@@ -66,7 +66,7 @@ public final class CallStep extends Segment implements Operator {
   private final TopicSpec keys;
   private final TopicSpec values;
   private final Caller caller;
-  private final Line line;
+  private final CallSlots line;
   private final int maxBatch;
   private final long enoughReady;
   private final long timeoutNanos;
@@ -81,23 +81,24 @@ public final class CallStep extends Segment implements Operator {
   /** All that one record gives rise to comes between two savepoints. */
   private final Map<String, Integer> ordinals = new HashMap<>();
 
-  public CallStep(CallSpec spec, TopicSpec keys, Serde<?> values, Caller caller, Wiring wiring) {
-    super("call", spec.name(), wiring);
-    Switchboard switchboard = wiring.shop().switchboard;
+  public CallStep(
+      CallSpec spec, TopicSpec keys, Serde<?> values, Caller caller, OperatorContext context) {
+    super("call", spec.name(), context);
+    AsyncContext asyncContext = context.task().asyncContext;
     this.spec = spec;
     this.keys = keys;
     this.values =
         new TopicSpec(
-            wiring.shop().surroundings.pipeline() + "-" + spec.name(),
+            context.task().pipeline.pipelineName() + "-" + spec.name(),
             keys.keys(),
             JsonSerde.forStorage(values),
             keys.utf8Keys());
     this.caller = caller;
     this.line =
-        switchboard.shared(
+        asyncContext.shared(
             spec.name(),
-            Line.class,
-            () -> new Line(Math.max(1, spec.maxInFlight() / switchboard.workers())));
+            CallSlots.class,
+            () -> new CallSlots(Math.max(1, spec.maxInFlight() / asyncContext.workers())));
     this.maxBatch = caller.batched() ? spec.maxBatch() : 1;
     this.enoughReady = Math.max(MIN_READY, (line.limit / 4 + 1L) * maxBatch);
     this.timeoutNanos =
@@ -105,44 +106,44 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    wiring.enter();
-    Headers headers = TopicSpec.editable(item.headers());
+  public void accept(RecordContext record, @Nullable Object value) {
+    context.enter();
+    Headers headers = TopicSpec.editable(record.headers());
     byte[] encoded = values.encodeValue(headers, value);
-    String parent = wiring.shop().timingMatters(step()) ? null : parentOf(item);
+    String parent = context.task().timingMatters(step()) ? null : parentOf(record);
     String call =
         parent == null
             ? UUID.randomUUID().toString()
             : parent + "#" + ordinals.merge(parent, 1, Integer::sum);
-    Letter letter =
-        new Letter(
+    PendingRecord pendingRecord =
+        new PendingRecord(
             name,
-            item.sourceKey(),
+            record.sourceKey(),
             encoded == null ? null : encoded.clone(),
             headers.toArray(),
-            item.timestamp(),
-            item.eventTime(),
-            item.lane(),
-            item.origin(),
+            record.timestamp(),
+            record.eventTime(),
+            record.lane(),
+            record.origin(),
             call,
             false,
-            item.timeliness());
-    Waiter waiter = new Waiter(this, letter, item.position());
-    wiring.room().add(parent == null ? waiter.onceCommitted() : waiter);
+            record.timeliness());
+    Waiter waiter = new Waiter(this, pendingRecord, record.position());
+    context.pendingRecords().add(parent == null ? waiter.onceCommitted() : waiter);
   }
 
-  private @Nullable String parentOf(Item item) {
-    Letter letter = item.letter();
-    if (letter != null && !letter.call().isEmpty()) {
-      return letter.call() + " " + letter.segment();
+  private @Nullable String parentOf(RecordContext record) {
+    PendingRecord pendingRecord = record.pendingRecord();
+    if (pendingRecord != null && !pendingRecord.call().isEmpty()) {
+      return pendingRecord.call() + " " + pendingRecord.segment();
     }
-    Origin origin = item.origin();
-    Surroundings surroundings = wiring.shop().surroundings;
+    Origin origin = record.origin();
+    PipelineContext pipeline = context.task().pipeline;
     return origin == null
         ? null
-        : surroundings.incarnation()
+        : pipeline.incarnation()
             + ":"
-            + surroundings.topicId(origin.topic())
+            + pipeline.topicId(origin.topic())
             + ":"
             + origin.partition()
             + ":"
@@ -160,8 +161,8 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
-  public void resume(Letter letter, long position) {
-    wiring.room().add(new Waiter(this, letter, position));
+  public void resume(PendingRecord pendingRecord, long position) {
+    context.pendingRecords().add(new Waiter(this, pendingRecord, position));
   }
 
   @Override
@@ -172,7 +173,7 @@ public final class CallStep extends Segment implements Operator {
 
   @Override
   protected void proceed(Waiter waiter, @Nullable Object result) {
-    wiring.next().accept(Item.resumed(keys, waiter.letter, waiter.hold), result);
+    context.next().accept(RecordContext.resumed(keys, waiter.pendingRecord, waiter.hold), result);
   }
 
   @Override
@@ -226,36 +227,36 @@ public final class CallStep extends Segment implements Operator {
         && !waiters.get(0).alone
         && !ready.isEmpty()
         && !ready.getFirst().alone);
-    Flight flight = new Flight(waiters, wiring.shop().switchboard.nanos() + timeoutNanos);
+    Flight flight = new Flight(waiters, context.task().asyncContext.nanos() + timeoutNanos);
     flights.add(flight);
-    Switchboard switchboard = wiring.shop().switchboard;
-    wiring.shop().beforeCall(waiters.get(0));
-    wiring.enter();
+    AsyncContext asyncContext = context.task().asyncContext;
+    context.task().beforeCall(waiters.get(0));
+    context.enter();
     CompletionStage<?> stage;
     try {
       List<Attempt> attempts = new ArrayList<>(waiters.size());
       waiters.forEach(waiter -> attempts.add(attemptOf(waiter)));
       stage =
           requireNonNull(
-              caller.call(attempts, switchboard),
+              caller.call(attempts, asyncContext),
               "The function returned null in place of a future");
     } catch (Exception | Error e) {
       stage = CompletableFuture.failedFuture(e);
     }
     flight.stage = stage;
-    switchboard.watch(
+    asyncContext.watch(
         stage, timeoutNanos, (result, failure) -> endings.add(new Ending(flight, result, failure)));
     return !ready.isEmpty();
   }
 
   /** Each gets objects of its own, which other threads may keep and change. */
   private Attempt attemptOf(Waiter waiter) {
-    Letter letter = waiter.letter;
+    PendingRecord pendingRecord = waiter.pendingRecord;
     return new Attempt(
-        Item.resumed(keys, letter, waiter.hold),
-        values.decodeValue(letter.headers(), letter.valueCopy()),
+        RecordContext.resumed(keys, pendingRecord, waiter.hold),
+        values.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy()),
         waiter.attempts() + 1,
-        wiring.shop().surroundings.pipeline() + " " + spec.name() + " " + letter.call());
+        context.task().pipeline.pipelineName() + " " + spec.name() + " " + pendingRecord.call());
   }
 
   /** Ignores a call that has ended before, as one that answers after its timeout has. */
@@ -282,9 +283,9 @@ public final class CallStep extends Segment implements Operator {
     Iterator<?> each = results.iterator();
     for (Waiter waiter : waiters) {
       if (failure == null) {
-        wiring.room().offer(new Turn(waiter, each.next(), null));
+        context.pendingRecords().offer(new Turn(waiter, each.next(), null));
       } else if (waiters.size() == 1 || failure instanceof Error) {
-        wiring.room().offer(new Turn(waiter, null, failure));
+        context.pendingRecords().offer(new Turn(waiter, null, failure));
       } else {
         waiter.alone = true;
         ready(waiter);

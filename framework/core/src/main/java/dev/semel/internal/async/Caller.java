@@ -1,6 +1,6 @@
 package dev.semel.internal.async;
 
-import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.AsyncContext;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -16,5 +16,5 @@ public interface Caller {
   /** Returns whether each call holds a thread of Semel's. */
   boolean blocks();
 
-  @Nullable CompletionStage<?> call(List<Attempt> attempts, Switchboard switchboard);
+  @Nullable CompletionStage<?> call(List<Attempt> attempts, AsyncContext asyncContext);
 }

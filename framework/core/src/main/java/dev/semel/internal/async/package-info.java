@@ -1,6 +1,6 @@
 /**
  * Steps that call other systems. Start at {@link dev.semel.internal.async.CallStep}. Their records
- * wait in the task's waiting room; other threads only report that a call has ended.
+ * wait among the task's pending records; other threads only report that a call has ended.
  */
 @NullMarked
 package dev.semel.internal.async;

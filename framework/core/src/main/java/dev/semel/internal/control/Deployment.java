@@ -38,7 +38,7 @@ public final class Deployment {
   private final long redrivesAtStart;
   private final long redrivesWithoutReceipts;
   private final Registry registry;
-  private final StateBook states;
+  private final StateCatalog states;
   private final Replays replays;
   private final List<KeyLedger> keyLedgers;
 
@@ -71,7 +71,7 @@ public final class Deployment {
       throw closedBefore();
     }
     KeyPlaces.check(plan, upgrade, clients);
-    KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.book, control, clients);
+    KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.catalog, control, clients);
     storedKeys.check();
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
     if (!plan.states().isEmpty() || plan.policies().anyDeadLetters()) {
@@ -112,7 +112,8 @@ public final class Deployment {
   }
 
   /**
-   * Returns the offset of the redrive topic below which a letter may be done and have no receipt.
+   * Returns the offset of the redrive topic below which a dead letter may be done and have no
+   * receipt.
    */
   public long redrivesWithoutReceipts() {
     return redrivesWithoutReceipts;
@@ -188,7 +189,7 @@ public final class Deployment {
   public void checkStillCurrent() {
     control.refresh();
     if (new Replays(control).count() != replays.count()
-        || new StateBook(control).revision != states.revision) {
+        || new StateCatalog(control).revision != states.revision) {
       throw new SemelException(
           "The pipeline %s has been replayed or upgraded since this instance started. Start it again."
               .formatted(plan.pipeline()));
@@ -217,7 +218,7 @@ public final class Deployment {
   public List<Integer> droppedIn(String stage) {
     return states.dropped.stream()
         .filter(state -> state.stage().equals(stage))
-        .map(StateBook.Entry::id)
+        .map(StateCatalog.Entry::id)
         .toList();
   }
 

@@ -54,7 +54,7 @@ final class KeyEncodings {
   }
 
   private final Plan plan;
-  private final StateBook book;
+  private final StateCatalog catalog;
   private final ControlTopic control;
   private final Clients clients;
   private final Map<KeySpace, StoredSample> samples = new LinkedHashMap<>();
@@ -65,9 +65,9 @@ final class KeyEncodings {
   /** The states of the stage at hand that have such a type, until an entry of theirs is found. */
   private final Set<String> unseen = new HashSet<>();
 
-  KeyEncodings(Plan plan, StateBook book, ControlTopic control, Clients clients) {
+  KeyEncodings(Plan plan, StateCatalog catalog, ControlTopic control, Clients clients) {
     this.plan = plan;
-    this.book = book;
+    this.catalog = catalog;
     this.control = control;
     this.clients = clients;
   }
@@ -119,7 +119,7 @@ final class KeyEncodings {
     }
     for (KeySpace space : spaces) {
       StoredSample sample =
-          new StoredSample(KeyLedgers.of(space, book, control, info.partitions()));
+          new StoredSample(KeyLedgers.of(space, catalog, control, info.partitions()));
       if (sample.wanted()) {
         samples.put(space, sample);
         stage.states().stream()
@@ -168,7 +168,8 @@ final class KeyEncodings {
     String flag = "entry-keys/" + idOf(state);
     if (!control.flag(flag).map(value -> value.path(TYPE).asText()).equals(Optional.of(type))) {
       untried.put(flag, type);
-      if (new StateBook(control).live.values().stream().anyMatch(old -> old.id() == idOf(state))) {
+      if (new StateCatalog(control)
+          .live.values().stream().anyMatch(old -> old.id() == idOf(state))) {
         unseen.add(state.name());
       }
     }
@@ -184,7 +185,7 @@ final class KeyEncodings {
   }
 
   private int idOf(StateSpec state) {
-    return requireNonNull(book.live.get(state.name())).id();
+    return requireNonNull(catalog.live.get(state.name())).id();
   }
 
   private void inspectRecordKeys(

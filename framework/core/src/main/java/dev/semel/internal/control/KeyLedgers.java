@@ -21,10 +21,10 @@ final class KeyLedgers {
 
   /** {@code tasks} gives the number for a stage's name. */
   static List<KeyLedger> of(
-      Plan plan, StateBook book, ControlTopic control, ToIntFunction<String> tasks) {
+      Plan plan, StateCatalog catalog, ControlTopic control, ToIntFunction<String> tasks) {
     return plan.stages().stream()
         .flatMap(stage -> KeySpaces.guardedIn(stage).stream())
-        .map(space -> of(space, book, control, tasks.applyAsInt(space.stage())))
+        .map(space -> of(space, catalog, control, tasks.applyAsInt(space.stage())))
         .toList();
   }
 
@@ -32,10 +32,10 @@ final class KeyLedgers {
    * Sightings describe the keys of stored state, so they go by the id of the oldest. A new shuffle
    * writes and places keys anew, which is how an author mends a clash, so it starts them afresh.
    */
-  static KeyLedger of(KeySpace space, StateBook book, ControlTopic control, int tasks) {
+  static KeyLedger of(KeySpace space, StateCatalog catalog, ControlTopic control, int tasks) {
     int oldest =
         space.states().stream()
-            .mapToInt(name -> requireNonNull(book.live.get(name)).id())
+            .mapToInt(name -> requireNonNull(catalog.live.get(name)).id())
             .min()
             .orElseThrow();
     String subject = "keys/" + oldest + "/" + String.join(",", space.shuffles());

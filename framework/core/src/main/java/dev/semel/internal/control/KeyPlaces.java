@@ -36,7 +36,7 @@ final class KeyPlaces {
         Map<Integer, String> states = new HashMap<>();
         for (StateSpec state : plan.stage(old.name()).states()) {
           if (KeySpaces.storedByKey(state)) {
-            states.put(requireNonNull(upgrade.book.live.get(state.name())).id(), state.name());
+            states.put(requireNonNull(upgrade.catalog.live.get(state.name())).id(), state.name());
           }
         }
         clients

@@ -57,11 +57,11 @@ public final class OutputTopics {
     if (known == null) {
       plan.checkNotInternal(topic);
       if (cluster.describe(List.of(topic)).isEmpty()) {
-        cluster.create(topic, partitions, keepsLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
+        cluster.create(topic, partitions, keepsDeadLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
         LOG.info("Created the topic {} with {} partitions.", topic, partitions);
       }
       known = rulesOf(topic, cluster.config(topic), maxRecordBytes);
-      if (known.compacted() && keepsLetters(topic)) {
+      if (known.compacted() && keepsDeadLetters(topic)) {
         throw new SemelException(
             "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
                 .formatted(topic));
@@ -71,7 +71,7 @@ public final class OutputTopics {
     return known;
   }
 
-  private boolean keepsLetters(String topic) {
+  private boolean keepsDeadLetters(String topic) {
     return topic.equals(plan.deadLetterTopic()) || topic.equals(plan.lateTopic());
   }
 

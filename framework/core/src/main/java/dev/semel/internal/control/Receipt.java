@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import org.apache.kafka.common.Uuid;
 
 /**
- * Says that a task has taken a redriven letter. It is committed with what the letter did, under the
- * key of the letter's copy.
+ * Says that a task has taken a redriven dead letter. It is committed with what that did, under the
+ * key of its copy.
  *
  * @param redrives the id of the redrive topic
  * @param offset the copy's place in that topic

@@ -16,15 +16,15 @@ import org.apache.kafka.common.Uuid;
 public final class Redrives {
   private Redrives() {}
 
-  /** Returns whether a stage has the segment that a letter is for. */
+  /** Returns whether a stage has the segment that a dead letter is for. */
   public static boolean takes(Outline.Part stage, String segment) {
     String subject = segment.substring(segment.indexOf(' ') + 1);
     return (segment.startsWith("topic ") ? stage.inputs() : stage.states()).contains(subject);
   }
 
   /**
-   * Reads all receipts, and returns the offset after the last letter that each task has taken. A
-   * task takes its letters in order, so it has taken all before that too.
+   * Reads all receipts, and returns the offset after the last dead letter that each task has taken.
+   * A task takes them in order, so it has taken all before that too.
    */
   public static Map<TaskId, Long> reached(Plan plan, Uuid redrives, Clients clients) {
     String topic = Names.receiptPartition(plan.pipeline()).topic();

@@ -84,7 +84,7 @@ public final class Registry {
 
   /** Returns whether a state of this id is stored, as of the last refresh. */
   public boolean hasState(int id) {
-    return new StateBook(control).live.values().stream().anyMatch(state -> state.id() == id);
+    return new StateCatalog(control).live.values().stream().anyMatch(state -> state.id() == id);
   }
 
   /** Returns whether a replay has begun and not ended. */

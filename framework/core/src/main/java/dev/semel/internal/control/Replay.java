@@ -347,7 +347,7 @@ public final class Replay {
             .filter(partition -> doomed.contains(partition.topic()))
             .collect(Collectors.toSet()));
     cluster.delete(doomed);
-    control.claim(List.of(Map.entry(StateBook.SUBJECT, StateBook.change("reset"))));
+    control.claim(List.of(Map.entry(StateCatalog.SUBJECT, StateCatalog.change("reset"))));
     List<String> forgotten = new ArrayList<>(doomed);
     forgotten.add(Names.redrivePartition(registry.pipeline).topic());
     forgotten.removeIf(topic -> !doomed.contains(topic) && !recreated(topic));

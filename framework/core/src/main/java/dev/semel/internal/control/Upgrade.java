@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
-import dev.semel.internal.operator.WaitingRoom;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -41,15 +41,15 @@ final class Upgrade {
   /** Where the claim of that change takes what their tasks carry over. */
   final ArrayNode carried = JsonNodeFactory.instance.arrayNode();
 
-  final StateBook book;
+  final StateCatalog catalog;
 
   private final Plan plan;
 
   Upgrade(Plan plan, ControlTopic control) {
     this.plan = plan;
-    this.book = new StateBook(control);
+    this.catalog = new StateCatalog(control);
     plan.upgrades().renames().forEach(this::rename);
-    List.copyOf(book.live.keySet()).stream()
+    List.copyOf(catalog.live.keySet()).stream()
         .filter(name -> !plan.states().containsKey(name))
         .forEach(this::drop);
     plan.stages().forEach(stage -> stage.states().forEach(state -> keep(state, stage)));
@@ -61,38 +61,38 @@ final class Upgrade {
   }
 
   private void add(String name, ObjectNode claim, String description, boolean exclusive) {
-    book.apply(name, claim);
-    changes.add(new Change(StateBook.SUBJECT + name, claim, description, exclusive));
+    catalog.apply(name, claim);
+    changes.add(new Change(StateCatalog.SUBJECT + name, claim, description, exclusive));
   }
 
   private void rename(String from, String to) {
-    for (String name : List.copyOf(book.live.keySet())) {
-      StateBook.Entry entry = requireNonNull(book.live.get(name));
+    for (String name : List.copyOf(catalog.live.keySet())) {
+      StateCatalog.Entry entry = requireNonNull(catalog.live.get(name));
       String renamed = to + name.substring(StateSpec.ownerOf(name).length());
-      if (!StateSpec.ownerOf(name).equals(from) || name.equals(WaitingRoom.state(from).name())) {
+      if (!StateSpec.ownerOf(name).equals(from) || name.equals(PendingRecords.state(from).name())) {
         continue;
       }
-      if (book.live.containsKey(renamed) || entry.kind().equals(StateSpec.CALLS)) {
+      if (catalog.live.containsKey(renamed) || entry.kind().equals(StateSpec.CALLS)) {
         throw new SemelException(
             "The state '%s' cannot be renamed: %s."
                 .formatted(
                     name,
-                    book.live.containsKey(renamed)
+                    catalog.live.containsKey(renamed)
                         ? "'" + renamed + "' is stored too"
                         : "the name of an async step is in its idempotency keys"));
       }
       add(
           name,
-          StateBook.change("rename").put("id", entry.id()).put("to", renamed),
+          StateCatalog.change("rename").put("id", entry.id()).put("to", renamed),
           "The state '%s' is renamed '%s'.".formatted(name, renamed),
           true);
     }
   }
 
   private void drop(String name) {
-    StateBook.Entry entry = requireNonNull(book.live.get(name));
+    StateCatalog.Entry entry = requireNonNull(catalog.live.get(name));
     Set<String> drops = plan.upgrades().drops();
-    boolean room = name.equals(WaitingRoom.state(entry.stage()).name());
+    boolean room = name.equals(PendingRecords.state(entry.stage()).name());
     if (room && !drops.contains(name)) {
       throw new SemelException(
           ("Records of the stage '%s' may be waiting for a call or a retry, and it now has neither. Run the earlier version with --to-end --keep-open,"
@@ -107,7 +107,7 @@ final class Upgrade {
     }
     add(
         name,
-        StateBook.change("drop").put("id", entry.id()),
+        StateCatalog.change("drop").put("id", entry.id()),
         "The state '%s' is deleted.".formatted(name),
         true);
   }
@@ -116,12 +116,13 @@ final class Upgrade {
     String name = state.name();
     Format format = Format.of(state.contents());
     int version = plan.codecs().version(name);
-    StateBook.Entry stored = book.live.get(name);
-    ObjectNode typed = StateBook.change(stored == null ? "add" : "format").put("version", version);
+    StateCatalog.Entry stored = catalog.live.get(name);
+    ObjectNode typed =
+        StateCatalog.change(stored == null ? "add" : "format").put("version", version);
     typed.set("type", ControlTopic.toJson(format.kinds()));
     if (stored == null) {
       typed
-          .put("id", book.nextId())
+          .put("id", catalog.nextId())
           .put("stage", stage.name())
           .put("kind", state.kind())
           .set("keys", ControlTopic.toJson(keysOf(stage).kinds()));
@@ -156,7 +157,7 @@ final class Upgrade {
     return Format.of(List.of(stage.keys().keys()));
   }
 
-  private static void checkPlace(StateSpec state, Stage stage, StateBook.Entry stored) {
+  private static void checkPlace(StateSpec state, Stage stage, StateCatalog.Entry stored) {
     if (!stored.stage().equals(stage.name())) {
       throw new SemelException(
           ("The state '%s' is stored with the stage '%s', and is now used in the stage '%s'. If that is the same stage, call"
@@ -183,7 +184,7 @@ final class Upgrade {
               .formatted(
                   name,
                   latest,
-                  requireNonNull(book.live.get(name)).formats().get(latest),
+                  requireNonNull(catalog.live.get(name)).formats().get(latest),
                   version,
                   format));
     }
@@ -231,7 +232,7 @@ final class Upgrade {
     if (!moved.isEmpty() || !removedShuffles.isEmpty()) {
       add(
           "",
-          StateBook.change("rewire")
+          StateCatalog.change("rewire")
               .put(
                   "to",
                   now.stages().stream()

@@ -45,7 +45,7 @@ public final class Upgrader {
     known.check(topics);
     Shuffles.taskCounts(plan, topics);
     KeyPlaces.check(plan, upgrade, clients);
-    new KeyEncodings(plan, upgrade.book, control, clients).check();
+    new KeyEncodings(plan, upgrade.catalog, control, clients).check();
     List<String> lines =
         new ArrayList<>(
             upgrade.changes.stream()
@@ -60,7 +60,7 @@ public final class Upgrader {
   }
 
   /** Records the plan's changes, and returns the states as they then are. */
-  StateBook upgradeTo(Plan plan) {
+  StateCatalog upgradeTo(Plan plan) {
     while (true) {
       Upgrade upgrade = new Upgrade(plan, control);
       if (upgrade.exclusive()) {
@@ -86,7 +86,7 @@ public final class Upgrader {
               .toList());
       registry.publish(plan.outline());
       if (upgrade.changes.isEmpty()) {
-        return upgrade.book;
+        return upgrade.catalog;
       }
     }
   }

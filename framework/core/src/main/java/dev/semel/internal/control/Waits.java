@@ -1,7 +1,7 @@
 package dev.semel.internal.control;
 
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.commit.Tally;
+import dev.semel.internal.commit.StatusFields;
 import dev.semel.internal.control.Wait.Reason;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
@@ -27,7 +27,8 @@ import org.apache.kafka.common.TopicPartition;
  * input holds back, and this follows each such input through shuffles and joins to the cause.
  */
 public final class Waits {
-  private record Input(TopicPartition at, TimeStatus time, Tally tally, long lag, long end) {}
+  private record Input(
+      TopicPartition at, TimeStatus time, StatusFields statusFields, long lag, long end) {}
 
   /** The inputs are of one topic. */
   private record Cause(Reason reason, List<Input> inputs) {}
@@ -59,7 +60,7 @@ public final class Waits {
       long lag = end - (offset == null ? starts.getOrDefault(at, 0L) : offset.offset());
       topics
           .computeIfAbsent(at.topic(), unused -> new ArrayList<>())
-          .add(new Input(at, Stamp.timeOf(offset), Tally.of(offset, List.of()), lag, end));
+          .add(new Input(at, Stamp.timeOf(offset), StatusFields.of(offset, List.of()), lag, end));
     }
   }
 
@@ -67,11 +68,11 @@ public final class Waits {
   public List<Wait> of(Predicate<TopicPartition> read) {
     Map<Group, Wait> waits = new LinkedHashMap<>();
     for (Input input : inputsOf(topics.keySet()).filter(one -> read.test(one.at)).toList()) {
-      if (input.tally.waiting().total() > 0) {
-        add(waits, causeOf(input), input.tally.waiting());
+      if (input.statusFields.waiting().total() > 0) {
+        add(waits, causeOf(input), input.statusFields.waiting());
       }
-      if (input.tally.forTable().total() > 0) {
-        add(waits, causeOfTableAt(input), input.tally.forTable());
+      if (input.statusFields.forTable().total() > 0) {
+        add(waits, causeOfTableAt(input), input.statusFields.forTable());
       }
     }
     return List.copyOf(waits.values());
@@ -150,7 +151,7 @@ public final class Waits {
   }
 
   private boolean awaited(TimeOutline.Table table) {
-    return inputsOf(table.inputs()).anyMatch(input -> input.tally.forTable().total() > 0);
+    return inputsOf(table.inputs()).anyMatch(input -> input.statusFields.forTable().total() > 0);
   }
 
   /** A table that has caught up since its task's last commit follows its stream. */

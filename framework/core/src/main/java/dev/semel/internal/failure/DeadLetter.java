@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.Origin;
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param whole false if it was too large, and has lost its value and perhaps its key and headers
  */
 public record DeadLetter(
-    Letter letter,
+    PendingRecord pendingRecord,
     int task,
     String step,
     String causeType,
@@ -62,26 +62,26 @@ public record DeadLetter(
 
   /** Returns one with no value, and if {@code bare} with no key or headers of its own either. */
   public DeadLetter truncated(boolean bare) {
-    Letter rest =
-        new Letter(
-            letter.segment(),
-            bare ? null : letter.key(),
+    PendingRecord rest =
+        new PendingRecord(
+            pendingRecord.segment(),
+            bare ? null : pendingRecord.key(),
             null,
-            bare ? new Header[0] : letter.headers(),
-            letter.timestamp(),
-            letter.eventTime(),
-            letter.lane(),
-            letter.origin(),
-            letter.call(),
-            letter.redriven(),
+            bare ? new Header[0] : pendingRecord.headers(),
+            pendingRecord.timestamp(),
+            pendingRecord.eventTime(),
+            pendingRecord.lane(),
+            pendingRecord.origin(),
+            pendingRecord.call(),
+            pendingRecord.redriven(),
             null);
     return new DeadLetter(rest, task, step, causeType, cause, attempts, false);
   }
 
   public Header[] headers() {
-    Headers headers = new RecordHeaders(letter.headers());
+    Headers headers = new RecordHeaders(pendingRecord.headers());
     add(headers, "format", FORMAT);
-    Origin origin = letter.origin();
+    Origin origin = pendingRecord.origin();
     if (origin != null) {
       add(headers, "topic", origin.topic());
       add(headers, "partition", origin.partition());
@@ -91,17 +91,17 @@ public record DeadLetter(
     add(headers, "cause-type", causeType);
     add(headers, "cause", cause);
     add(headers, "attempts", attempts);
-    add(headers, "segment", letter.segment());
+    add(headers, "segment", pendingRecord.segment());
     add(headers, "task", task);
-    add(headers, "timestamp", letter.timestamp());
-    if (letter.eventTime() != TimeStatus.NO_TIME) {
-      add(headers, "event-time", letter.eventTime());
+    add(headers, "timestamp", pendingRecord.timestamp());
+    if (pendingRecord.eventTime() != TimeStatus.NO_TIME) {
+      add(headers, "event-time", pendingRecord.eventTime());
     }
-    if (letter.lane() != task) {
-      add(headers, "lane", letter.lane());
+    if (pendingRecord.lane() != task) {
+      add(headers, "lane", pendingRecord.lane());
     }
-    if (!letter.call().isEmpty()) {
-      add(headers, "call", letter.call());
+    if (!pendingRecord.call().isEmpty()) {
+      add(headers, "call", pendingRecord.call());
     }
     if (!whole) {
       add(headers, "truncated", true);
@@ -149,8 +149,8 @@ public record DeadLetter(
       Header[] headers) {
     UnaryOperator<String> text = name -> fields.getOrDefault(name, "");
     int task = Integer.parseInt(text.apply("task"));
-    Letter letter =
-        new Letter(
+    PendingRecord pendingRecord =
+        new PendingRecord(
             text.apply("segment"),
             key,
             value,
@@ -170,7 +170,7 @@ public record DeadLetter(
             true,
             null);
     return new DeadLetter(
-        letter,
+        pendingRecord,
         task,
         text.apply("step"),
         text.apply("cause-type"),

@@ -8,8 +8,8 @@ import dev.semel.internal.admin.Status;
 import dev.semel.internal.metrics.Sampler;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.query.Queries;
-import dev.semel.internal.runtime.Environment;
 import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.runtime.InstanceContext;
 import dev.semel.internal.runtime.TaskReport;
 import dev.semel.internal.runtime.Worker;
 import dev.semel.internal.settings.Identity;
@@ -38,7 +38,7 @@ final class Overview {
       List<RecentDeadLetters.Row> deadLetters) {}
 
   private final Instance instance;
-  private final Environment environment;
+  private final InstanceContext context;
   private final Sampler sampler;
   private final Cached<Status> status;
   private final Cached<List<InstanceStatus>> others;
@@ -46,22 +46,20 @@ final class Overview {
 
   Overview(Instance instance, Connection connection, Sampler sampler) {
     this.instance = instance;
-    this.environment = instance.environment();
+    this.context = instance.context();
     this.sampler = sampler;
-    Peers peers =
-        new Peers(environment.deployment().registry(), environment.settings().httpToken());
+    Peers peers = new Peers(context.deployment().registry(), context.settings().httpToken());
     this.status =
         new Cached<>(
             Duration.ofSeconds(1),
-            () -> Status.read(environment.deployment().registry(), connection.cluster()));
+            () -> Status.read(context.deployment().registry(), connection.cluster()));
     this.others =
         new Cached<>(
             Duration.ofSeconds(1),
             () ->
                 peers.statusOf(
                     status.get(PATIENCE).map(Status::members).orElse(List.of()).stream()
-                        .filter(
-                            member -> !Identity.instanceOf(member).equals(environment.instanceId()))
+                        .filter(member -> !Identity.instanceOf(member).equals(context.instanceId()))
                         .toList()));
     this.deadLetters = new Cached<>(Duration.ofSeconds(3), new RecentDeadLetters(connection)::read);
   }
@@ -70,7 +68,7 @@ final class Overview {
   boolean ready() {
     return !instance.stopping()
         && instance.workers().stream().allMatch(Worker::member)
-        && environment.vitals().tasks().values().stream().allMatch(TaskReport::running);
+        && context.metrics().tasks().values().stream().allMatch(TaskReport::running);
   }
 
   InstanceStatus local() {
@@ -78,8 +76,8 @@ final class Overview {
     instance.workers().stream()
         .filter(worker -> !worker.slowRecord().isEmpty())
         .forEach(worker -> holds.add(worker + " " + worker.slowRecord() + "."));
-    environment
-        .vitals()
+    context
+        .metrics()
         .tasks()
         .forEach(
             (task, report) -> {
@@ -88,7 +86,7 @@ final class Overview {
               }
             });
     return new InstanceStatus(
-        environment.instanceId(),
+        context.instanceId(),
         ready(),
         instance.workers().stream()
             .flatMap(worker -> worker.progress().stream())
@@ -103,18 +101,18 @@ final class Overview {
   Page page() {
     Optional<Status> known = status.get(PATIENCE);
     List<RecentDeadLetters.Row> dead =
-        environment.plan().policies().anyDeadLetters()
+        context.plan().policies().anyDeadLetters()
             ? deadLetters.get(PATIENCE).orElse(List.of())
             : List.of();
-    int steps = environment.plan().stepCount();
+    int steps = context.plan().stepCount();
     return new Page(
         System.currentTimeMillis(),
-        environment.plan().outline(),
-        Queries.namesIn(environment.plan()),
+        context.plan().outline(),
+        Queries.namesIn(context.plan()),
         local(),
         known.orElse(null),
         known.flatMap(unused -> others.get(PATIENCE.dividedBy(2))).orElse(List.of()),
-        IntStream.range(0, steps).mapToObj(environment.vitals().stepRecords::get).toList(),
+        IntStream.range(0, steps).mapToObj(context.metrics().stepRecords::get).toList(),
         IntStream.range(0, steps).mapToObj(sampler::stepSeconds).toList(),
         sampler.history(),
         dead);

@@ -77,9 +77,9 @@ final class RecentDeadLetters {
                       dead.step(),
                       dead.cause(),
                       dead.attempts(),
-                      Objects.toString(dead.letter().origin(), null),
-                      text(dead.letter().key()),
-                      text(dead.letter().value())));
+                      Objects.toString(dead.pendingRecord().origin(), null),
+                      text(dead.pendingRecord().key()),
+                      text(dead.pendingRecord().value())));
             }
           }
         });

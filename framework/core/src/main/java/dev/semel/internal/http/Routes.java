@@ -106,13 +106,13 @@ final class Routes {
 
   private Response state(String rest, Map<String, String> parameters) {
     String[] parts = rest.split("/", 2);
-    List<String> names = Queries.namesIn(instance.environment().plan());
+    List<String> names = Queries.namesIn(instance.context().plan());
     if (!names.contains(parts[0])) {
       return Response.error(
           404, "The pipeline has no such state that can be queried. It has: " + names + ".");
     }
-    Queries state = new Queries(instance.environment(), entries, parts[0]);
-    StateSpec spec = Objects.requireNonNull(instance.environment().plan().states().get(parts[0]));
+    Queries state = new Queries(instance.context(), entries, parts[0]);
+    StateSpec spec = Objects.requireNonNull(instance.context().plan().states().get(parts[0]));
     if (parts.length == 2) {
       return state
           .get(keyOf(decode(parts[1]), parameters))

@@ -160,7 +160,7 @@ enum CollectionKind {
       boolean wrapped = natural && !comesBack && PLAIN.contains(place);
       boolean ordinary =
           ClassUtil.isJDKClass(value.getClass()) && !(value instanceof IdentityHashMap);
-      if (Manner.UNCHECKED.holdsIn(provider) && !(ordinary && (comesBack || wrapped))) {
+      if (Purpose.UNCHECKED.holdsIn(provider) && !(ordinary && (comesBack || wrapped))) {
         throw JsonMappingException.from(json, "its type does not show that it reads back");
       }
       if (kind != null && wrapped) {

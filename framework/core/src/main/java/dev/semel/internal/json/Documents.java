@@ -33,9 +33,9 @@ final class Documents {
   private final boolean extensible;
   private final Map<Class<?>, JsonSerializer<Object>> serializers = new ConcurrentHashMap<>();
 
-  Documents(JavaType type, Mapping mapping, @Nullable Manner manner) {
+  Documents(JavaType type, Mapping mapping, @Nullable Purpose purpose) {
     ObjectWriter writer =
-        manner == null ? mapping.mapper.writer() : manner.of(mapping.mapper.writer());
+        purpose == null ? mapping.mapper.writer() : purpose.of(mapping.mapper.writer());
     boolean typedByAuthor =
         BeanSerializerFactory.instance.createTypeSerializer(writer.getConfig(), type) != null;
     this.type = type;

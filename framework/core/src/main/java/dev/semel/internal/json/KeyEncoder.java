@@ -19,7 +19,7 @@ final class KeyEncoder implements Encoder {
 
   KeyEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
     this.whole = new Documents(type, mapping, null);
-    this.bare = Manner.BARE.of(mapping.mapper.writerFor(type));
+    this.bare = Purpose.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
     this.allData = new Declaration(type, mapping).showsOnlyData();
   }

@@ -79,7 +79,7 @@ final class PrivateFields extends BeanPropertyWriter {
   @Override
   public void serializeAsField(Object bean, JsonGenerator json, SerializerProvider provider)
       throws Exception {
-    if (Manner.BARE.holdsIn(provider) || (!always && Manner.PROBING.holdsIn(provider))) {
+    if (Purpose.BARE.holdsIn(provider) || (!always && Purpose.PROBING.holdsIn(provider))) {
       return;
     }
     for (BeanPropertyWriter writer : always ? writers : lostFrom(bean)) {
@@ -92,7 +92,7 @@ final class PrivateFields extends BeanPropertyWriter {
     if (through == null) {
       through =
           new Copier(
-              Manner.PROBING.of(mapping.mapper.writerFor(owner)), mapping.mapper.readerFor(owner));
+              Purpose.PROBING.of(mapping.mapper.writerFor(owner)), mapping.mapper.readerFor(owner));
       copier = through;
     }
     byte[] json = through.writer.writeValueAsBytes(bean);

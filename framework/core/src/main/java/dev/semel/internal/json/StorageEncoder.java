@@ -30,7 +30,7 @@ final class StorageEncoder implements Encoder {
     this.reader = reader;
     this.checked = new Documents(type, mapping, null);
     this.unchecked =
-        declaration.provesRoundTrip() ? new Documents(type, mapping, Manner.UNCHECKED) : null;
+        declaration.provesRoundTrip() ? new Documents(type, mapping, Purpose.UNCHECKED) : null;
     this.fault = declaration.fault();
   }
 

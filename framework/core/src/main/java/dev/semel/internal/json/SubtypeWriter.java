@@ -89,7 +89,7 @@ final class SubtypeWriter extends Forwarder {
   @Override
   public void serialize(Object value, JsonGenerator json, SerializerProvider provider)
       throws IOException {
-    if (name == null || Manner.BARE.holdsIn(provider)) {
+    if (name == null || Purpose.BARE.holdsIn(provider)) {
       inner.serialize(value, json, provider);
     } else if (name.getPropertyName().equals(Subtypes.MEMBER)) {
       inner.serializeWithType(value, json, provider, name);

@@ -13,8 +13,8 @@ public interface Clients {
 
   ControlLog controlLog(String topic);
 
-  /** Returns a reader that has not joined yet. {@code preference} is asked at each rebalance. */
-  GroupReader groupReader(Identity worker, Supplier<Preference> preference);
+  /** Returns a reader that has not joined yet. {@code subscription} is asked at each rebalance. */
+  GroupReader groupReader(Identity worker, Supplier<SubscriptionData> subscription);
 
   /** Returns a writer that has no producer yet. */
   Writer writer(Identity worker);

@@ -59,13 +59,13 @@ public final class KafkaClients implements Clients {
   }
 
   @Override
-  public GroupReader groupReader(Identity worker, Supplier<Preference> preference) {
+  public GroupReader groupReader(Identity worker, Supplier<SubscriptionData> subscription) {
     if (!settings.classicProtocol()) {
       // Only here, at the start: an eviction cannot tell a dead predecessor from a live twin.
       cluster.evict(worker.groupInstanceId());
     }
     try {
-      return new KafkaGroupReader(settings, worker, preference, watch);
+      return new KafkaGroupReader(settings, worker, subscription, watch);
     } catch (KafkaException e) {
       throw KafkaFault.of("create a consumer", e);
     }

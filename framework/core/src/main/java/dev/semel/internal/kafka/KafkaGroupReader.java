@@ -58,7 +58,10 @@ final class KafkaGroupReader implements GroupReader {
   private @Nullable String rebalanceReason;
 
   KafkaGroupReader(
-      ClientSettings settings, Identity worker, Supplier<Preference> preference, TopicWatch watch) {
+      ClientSettings settings,
+      Identity worker,
+      Supplier<SubscriptionData> subscription,
+      TopicWatch watch) {
     this.watch = watch;
     this.worker = worker;
     this.classic = settings.classicProtocol();
@@ -69,7 +72,7 @@ final class KafkaGroupReader implements GroupReader {
       config.put(
           TaskAssignor.LINK,
           new TaskAssignor.Link(
-              preference,
+              subscription,
               given -> standbys = given,
               () -> requestRebalance("took over a predecessor's assignment")));
     }

@@ -35,31 +35,35 @@ public final class Placement {
       Set<String> topics,
       Collection<TopicPartition> owned,
       int generation,
-      Preference preference) {}
+      SubscriptionData subscription) {}
 
   /** What one member gets. */
   public record Share(List<TopicPartition> partitions, Standbys standbys) {}
 
-  private final List<Seat> seats;
-  private final Map<TopicPartition, List<Seat>> claims = new HashMap<>();
+  private final List<MemberState> candidates;
+  private final Map<TopicPartition, List<MemberState>> claims = new HashMap<>();
   private final List<StagePlacement> stages = new ArrayList<>();
 
   private Placement(Collection<Member> members, ToIntFunction<String> partitionCounts) {
-    seats = members.stream().sorted(Comparator.comparing(Member::id)).map(Seat::new).toList();
-    for (Seat seat : seats) {
-      for (TopicPartition partition : seat.member.owned()) {
-        claims.computeIfAbsent(partition, unused -> new ArrayList<>()).add(seat);
+    candidates =
+        members.stream().sorted(Comparator.comparing(Member::id)).map(MemberState::new).toList();
+    for (MemberState candidate : candidates) {
+      for (TopicPartition partition : candidate.member.owned()) {
+        claims.computeIfAbsent(partition, unused -> new ArrayList<>()).add(candidate);
       }
     }
     for (List<String> topics : topicGroups()) {
-      List<Seat> candidates =
-          seats.stream().filter(seat -> seat.member.topics().containsAll(topics)).toList();
-      @Nullable Seat[] owners = new Seat[topics.stream().mapToInt(partitionCounts).min().orElse(0)];
+      List<MemberState> eligible =
+          candidates.stream()
+              .filter(candidate -> candidate.member.topics().containsAll(topics))
+              .toList();
+      @Nullable MemberState[] owners =
+          new MemberState[topics.stream().mapToInt(partitionCounts).min().orElse(0)];
       for (int task = 0; task < owners.length; task++) {
         owners[task] = owner(topics, task);
       }
-      if (!candidates.isEmpty()) {
-        stages.add(new StagePlacement(topics, candidates, owners));
+      if (!eligible.isEmpty()) {
+        stages.add(new StagePlacement(topics, eligible, owners));
       }
     }
   }
@@ -77,9 +81,9 @@ public final class Placement {
             Comparator.<List<String>>comparingInt(List::size)
                 .reversed()
                 .thenComparing(List::toString));
-    for (Seat seat : seats) {
-      seat.member.preference().stages().forEach(stage -> proposed.add(stage.topics()));
-      seat.member.topics().forEach(topic -> proposed.add(List.of(topic)));
+    for (MemberState candidate : candidates) {
+      candidate.member.subscription().stages().forEach(stage -> proposed.add(stage.topics()));
+      candidate.member.topics().forEach(topic -> proposed.add(List.of(topic)));
     }
     Set<String> taken = new HashSet<>();
     List<List<String>> groups = new ArrayList<>();
@@ -94,7 +98,7 @@ public final class Placement {
 
   private Map<String, Share> assign() {
     stages.forEach(stage -> stage.giveExtras(stage::holdsExtra));
-    stages.forEach(stage -> stage.giveExtras(seat -> true));
+    stages.forEach(stage -> stage.giveExtras(candidate -> true));
     // An extra that no one holds yet moves for free, so those go first.
     while (moveAnExtra(false) || moveAnExtra(true)) {
       // Each move makes the totals more even, so this ends.
@@ -105,10 +109,12 @@ public final class Placement {
       StandbyPlacement.place(stage);
     }
     Map<String, Share> result = new LinkedHashMap<>();
-    for (Seat seat : seats) {
+    for (MemberState candidate : candidates) {
       result.put(
-          seat.member.id(),
-          new Share(seat.granted, new Standbys(seat.kept, seat.promised, seat.awaited)));
+          candidate.member.id(),
+          new Share(
+              candidate.granted,
+              new Standbys(candidate.kept, candidate.promised, candidate.awaited)));
     }
     return result;
   }
@@ -116,13 +122,15 @@ public final class Placement {
   /** Moves one extra to a member that has at least two fewer, if there is such a move. */
   private boolean moveAnExtra(boolean evenIfHeld) {
     for (StagePlacement stage : stages) {
-      Comparator<Seat> byExtras = Comparator.comparingInt(seat -> seat.extras);
-      Optional<Seat> from =
+      Comparator<MemberState> byExtras = Comparator.comparingInt(candidate -> candidate.extras);
+      Optional<MemberState> from =
           stage.candidates.stream()
-              .filter(seat -> stage.hasExtra(seat) && (evenIfHeld || !stage.holdsExtra(seat)))
+              .filter(
+                  candidate ->
+                      stage.hasExtra(candidate) && (evenIfHeld || !stage.holdsExtra(candidate)))
               .max(byExtras);
-      Optional<Seat> to =
-          stage.candidates.stream().filter(seat -> !stage.hasExtra(seat)).min(byExtras);
+      Optional<MemberState> to =
+          stage.candidates.stream().filter(candidate -> !stage.hasExtra(candidate)).min(byExtras);
       if (from.isPresent() && to.isPresent() && from.get().extras > to.get().extras + 1) {
         stage.setExtra(from.get(), false);
         stage.setExtra(to.get(), true);
@@ -134,10 +142,10 @@ public final class Placement {
 
   private void grant(StagePlacement stage) {
     for (int task = 0; task < stage.tasks(); task++) {
-      Seat runner = stage.runner(task);
+      MemberState runner = stage.runner(task);
       for (String topic : stage.topics) {
         TopicPartition partition = new TopicPartition(topic, task);
-        List<Seat> claimants = claims.getOrDefault(partition, List.of());
+        List<MemberState> claimants = claims.getOrDefault(partition, List.of());
         if (claimants.isEmpty() || runner.equals(latest(claimants))) {
           runner.granted.add(partition);
         }
@@ -148,9 +156,9 @@ public final class Placement {
     }
   }
 
-  private @Nullable Seat owner(List<String> topics, int task) {
+  private @Nullable MemberState owner(List<String> topics, int task) {
     for (String topic : topics) {
-      Seat owner = latest(claims.getOrDefault(new TopicPartition(topic, task), List.of()));
+      MemberState owner = latest(claims.getOrDefault(new TopicPartition(topic, task), List.of()));
       if (owner != null) {
         return owner;
       }
@@ -159,10 +167,11 @@ public final class Placement {
   }
 
   /** Returns the claimant of the highest generation, or null if there is not exactly one. */
-  private static @Nullable Seat latest(List<Seat> claimants) {
-    int highest = claimants.stream().mapToInt(seat -> seat.member.generation()).max().orElse(0);
-    List<Seat> latest =
-        claimants.stream().filter(seat -> seat.member.generation() == highest).toList();
+  private static @Nullable MemberState latest(List<MemberState> claimants) {
+    int highest =
+        claimants.stream().mapToInt(candidate -> candidate.member.generation()).max().orElse(0);
+    List<MemberState> latest =
+        claimants.stream().filter(candidate -> candidate.member.generation() == highest).toList();
     return latest.size() == 1 ? latest.get(0) : null;
   }
 }

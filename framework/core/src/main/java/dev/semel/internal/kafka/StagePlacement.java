@@ -21,59 +21,62 @@ import org.jspecify.annotations.Nullable;
  */
 final class StagePlacement {
   final List<String> topics;
-  final List<Seat> candidates;
+  final List<MemberState> candidates;
 
-  private final @Nullable Seat[] owners;
+  private final @Nullable MemberState[] owners;
 
   /** The targets so far: who was promised each task, or else who owns it. */
-  private final @Nullable Seat[] holders;
+  private final @Nullable MemberState[] holders;
 
-  private final @Nullable Seat[] targets;
-  private final @Nullable Seat[] runners;
-  private final Map<Seat, Preference.StageInputs> said = new HashMap<>();
+  private final @Nullable MemberState[] targets;
+  private final @Nullable MemberState[] runners;
+  private final Map<MemberState, SubscriptionData.StageInputs> said = new HashMap<>();
 
   /** What each member holds, and then, as tasks are given targets, what it is to have. */
-  private final Map<Seat, Integer> loads = new HashMap<>();
+  private final Map<MemberState, Integer> loads = new HashMap<>();
 
   /** The members that get one task more than the even share. */
-  private final Set<Seat> withExtra = new HashSet<>();
+  private final Set<MemberState> withExtra = new HashSet<>();
 
   /** {@code owners} has a place for each task. One that is no candidate counts as none. */
-  StagePlacement(List<String> topics, List<Seat> candidates, @Nullable Seat[] owners) {
+  StagePlacement(
+      List<String> topics, List<MemberState> candidates, @Nullable MemberState[] owners) {
     this.topics = topics;
     this.candidates = candidates;
-    this.owners = new Seat[owners.length];
-    this.holders = new Seat[owners.length];
-    this.targets = new Seat[owners.length];
-    this.runners = new Seat[owners.length];
+    this.owners = new MemberState[owners.length];
+    this.holders = new MemberState[owners.length];
+    this.targets = new MemberState[owners.length];
+    this.runners = new MemberState[owners.length];
     var nothing =
-        new Preference.StageInputs(topics, false, new BitSet(), new BitSet(), new BitSet());
-    for (Seat seat : candidates) {
+        new SubscriptionData.StageInputs(topics, false, new BitSet(), new BitSet(), new BitSet());
+    for (MemberState candidate : candidates) {
       said.put(
-          seat,
-          seat.member.preference().stages().stream()
+          candidate,
+          candidate.member.subscription().stages().stream()
               .filter(stage -> stage.topics().equals(topics))
               .findAny()
               .orElse(nothing));
     }
     for (int task = 0; task < owners.length; task++) {
-      Seat owner = owners[task];
+      MemberState owner = owners[task];
       if (owner != null && said.containsKey(owner)) {
         this.owners[task] = owner;
         holders[task] = owner;
       }
     }
-    for (Seat seat : candidates) {
-      within(saidBy(seat).promised())
-          .filter(task -> outranks(seat, holders[task]))
-          .forEach(task -> holders[task] = seat);
+    for (MemberState candidate : candidates) {
+      within(saidBy(candidate).promised())
+          .filter(task -> outranks(candidate, holders[task]))
+          .forEach(task -> holders[task] = candidate);
     }
-    Stream.of(holders).filter(Objects::nonNull).forEach(seat -> loads.merge(seat, 1, Integer::sum));
+    Stream.of(holders)
+        .filter(Objects::nonNull)
+        .forEach(candidate -> loads.merge(candidate, 1, Integer::sum));
   }
 
   /** A member that missed a rebalance may remember a promise that no longer holds. */
-  private static boolean outranks(Seat seat, @Nullable Seat holder) {
-    return holder == null || seat.member.generation() >= holder.member.generation();
+  private static boolean outranks(MemberState candidate, @Nullable MemberState holder) {
+    return holder == null || candidate.member.generation() >= holder.member.generation();
   }
 
   int tasks() {
@@ -84,66 +87,66 @@ final class StagePlacement {
     return new TopicPartition(topics.get(0), task);
   }
 
-  Preference.StageInputs saidBy(Seat seat) {
-    return Objects.requireNonNull(said.get(seat));
+  SubscriptionData.StageInputs saidBy(MemberState candidate) {
+    return Objects.requireNonNull(said.get(candidate));
   }
 
-  Seat target(int task) {
+  MemberState target(int task) {
     return Objects.requireNonNull(targets[task]);
   }
 
-  Seat runner(int task) {
+  MemberState runner(int task) {
     return Objects.requireNonNull(runners[task]);
   }
 
-  boolean hasExtra(Seat seat) {
-    return withExtra.contains(seat);
+  boolean hasExtra(MemberState candidate) {
+    return withExtra.contains(candidate);
   }
 
   /** Only before {@link #place}. */
-  boolean holdsExtra(Seat seat) {
-    return load(seat) > tasks() / candidates.size();
+  boolean holdsExtra(MemberState candidate) {
+    return load(candidate) > tasks() / candidates.size();
   }
 
-  void setExtra(Seat seat, boolean extra) {
-    if (extra ? withExtra.add(seat) : withExtra.remove(seat)) {
-      seat.extras += extra ? 1 : -1;
+  void setExtra(MemberState candidate, boolean extra) {
+    if (extra ? withExtra.add(candidate) : withExtra.remove(candidate)) {
+      candidate.extras += extra ? 1 : -1;
     }
   }
 
   /**
    * Gives out what an even share leaves over, first to those that have the state of a free task.
    */
-  void giveExtras(Predicate<Seat> eligible) {
-    Map<Seat, Integer> claims = new HashMap<>();
-    for (Seat seat : candidates) {
-      BitSet warm = saidBy(seat).warm();
+  void giveExtras(Predicate<MemberState> eligible) {
+    Map<MemberState, Integer> claims = new HashMap<>();
+    for (MemberState candidate : candidates) {
+      BitSet warm = saidBy(candidate).warm();
       claims.put(
-          seat,
-          within(saidBy(seat).stored())
+          candidate,
+          within(saidBy(candidate).stored())
               .filter(task -> holders[task] == null)
               .map(task -> warm.get(task) ? tasks() : 1)
               .sum());
     }
     candidates.stream()
-        .filter(seat -> eligible.test(seat) && !hasExtra(seat))
+        .filter(candidate -> eligible.test(candidate) && !hasExtra(candidate))
         .sorted(
-            Comparator.<Seat>comparingInt(seat -> seat.extras)
-                .thenComparingInt(seat -> -claims.getOrDefault(seat, 0)))
+            Comparator.<MemberState>comparingInt(candidate -> candidate.extras)
+                .thenComparingInt(candidate -> -claims.getOrDefault(candidate, 0)))
         .limit(tasks() % candidates.size() - withExtra.size())
         .toList()
-        .forEach(seat -> setExtra(seat, true));
+        .forEach(candidate -> setExtra(candidate, true));
   }
 
   /** Chooses targets and runners. No task changes its target unless that has too many. */
   void place() {
-    pull(seat -> within(saidBy(seat).warm()));
-    pull(seat -> within(saidBy(seat).stored()));
+    pull(candidate -> within(saidBy(candidate).warm()));
+    pull(candidate -> within(saidBy(candidate).stored()));
     pull(
-        seat ->
+        candidate ->
             IntStream.range(0, tasks())
                 .filter(task -> !Objects.equals(holders[task], owners[task])));
-    pull(seat -> IntStream.range(0, tasks()));
+    pull(candidate -> IntStream.range(0, tasks()));
     for (int task = 0; task < tasks(); task++) {
       if (targets[task] == null) {
         targets[task] = holders[task];
@@ -153,14 +156,15 @@ final class StagePlacement {
   }
 
   /** Lets each member with room take those of its wishes that no holder may keep. */
-  private void pull(Function<Seat, IntStream> wishes) {
-    for (Seat seat : candidates) {
-      for (var tasks = wishes.apply(seat).iterator(); room(seat) > 0 && tasks.hasNext(); ) {
+  private void pull(Function<MemberState, IntStream> wishes) {
+    for (MemberState candidate : candidates) {
+      for (var tasks = wishes.apply(candidate).iterator();
+          room(candidate) > 0 && tasks.hasNext(); ) {
         int task = tasks.nextInt();
-        Seat holder = holders[task];
+        MemberState holder = holders[task];
         if (targets[task] == null && (holder == null || room(holder) < 0)) {
-          targets[task] = seat;
-          loads.merge(seat, 1, Integer::sum);
+          targets[task] = candidate;
+          loads.merge(candidate, 1, Integer::sum);
           if (holder != null) {
             loads.merge(holder, -1, Integer::sum);
           }
@@ -169,22 +173,22 @@ final class StagePlacement {
     }
   }
 
-  private Seat chooseRunner(int task) {
-    Seat target = target(task);
-    Seat owner = owners[task];
+  private MemberState chooseRunner(int task) {
+    MemberState target = target(task);
+    MemberState owner = owners[task];
     // An owner that is catching up keeps its task, but not one that has lost its disk.
     boolean catchingUp = target.equals(owner) && saidBy(target).stored().get(task);
     if (catchingUp || !saidBy(target).stateful() || saidBy(target).warm().get(task)) {
       return target;
     }
-    Seat runner =
+    MemberState runner =
         owner != null && saidBy(owner).warm().get(task)
             ? owner
             : candidates.stream()
-                .filter(seat -> saidBy(seat).warm().get(task))
+                .filter(candidate -> saidBy(candidate).warm().get(task))
                 // Workers of one process report at different moments, but share their stores.
-                .filter(seat -> !seat.instance().equals(target.instance()))
-                .min(Comparator.comparingInt(seat -> seat.lent))
+                .filter(candidate -> !candidate.instance().equals(target.instance()))
+                .min(Comparator.comparingInt(candidate -> candidate.lent))
                 .orElse(target);
     runner.lent += runner.equals(target) ? 0 : 1;
     return runner.instance().equals(target.instance()) ? target : runner;
@@ -194,11 +198,11 @@ final class StagePlacement {
     return tasks.stream().filter(task -> task < tasks());
   }
 
-  private int load(Seat seat) {
-    return loads.getOrDefault(seat, 0);
+  private int load(MemberState candidate) {
+    return loads.getOrDefault(candidate, 0);
   }
 
-  private int room(Seat seat) {
-    return tasks() / candidates.size() + (hasExtra(seat) ? 1 : 0) - load(seat);
+  private int room(MemberState candidate) {
+    return tasks() / candidates.size() + (hasExtra(candidate) ? 1 : 0) - load(candidate);
   }
 }

@@ -16,10 +16,10 @@ import java.util.function.Predicate;
  * much.
  */
 final class StandbyPlacement {
-  private record Pair(Seat keeper, Seat target) {}
+  private record Pair(MemberState keeper, MemberState target) {}
 
   private final StagePlacement stage;
-  private final List<Seat> keepers;
+  private final List<MemberState> keepers;
   private final int replicas;
   private final int share;
 
@@ -27,25 +27,25 @@ final class StandbyPlacement {
   private final List<Set<String>> instances = new ArrayList<>();
 
   private final int[] missing;
-  private final Map<Seat, Integer> loads = new HashMap<>();
+  private final Map<MemberState, Integer> loads = new HashMap<>();
   private final Map<Pair, Integer> pairs = new HashMap<>();
 
-  private StandbyPlacement(StagePlacement stage, List<Seat> keepers) {
+  private StandbyPlacement(StagePlacement stage, List<MemberState> keepers) {
     this.stage = stage;
     this.keepers = keepers;
     this.replicas =
         keepers.stream()
-            .mapToInt(seat -> seat.member.preference().standbyReplicas())
+            .mapToInt(candidate -> candidate.member.subscription().standbyReplicas())
             .max()
             .orElse(0);
     this.share = (stage.tasks() * replicas + keepers.size() - 1) / keepers.size();
     this.missing = new int[stage.tasks()];
   }
 
-  /** Fills in what each seat keeps and awaits. The stage must have been placed. */
+  /** Fills in what each member keeps and awaits. The stage must have been placed. */
   static void place(StagePlacement stage) {
-    List<Seat> keepers =
-        stage.candidates.stream().filter(seat -> stage.saidBy(seat).stateful()).toList();
+    List<MemberState> keepers =
+        stage.candidates.stream().filter(candidate -> stage.saidBy(candidate).stateful()).toList();
     if (!keepers.isEmpty()) {
       new StandbyPlacement(stage, keepers).place();
     }
@@ -53,7 +53,7 @@ final class StandbyPlacement {
 
   private void place() {
     for (int task = 0; task < stage.tasks(); task++) {
-      Seat target = stage.target(task);
+      MemberState target = stage.target(task);
       instances.add(new HashSet<>(List.of(target.instance(), stage.runner(task).instance())));
       missing[task] = replicas;
       if (!target.equals(stage.runner(task))) {
@@ -66,28 +66,34 @@ final class StandbyPlacement {
     }
     for (int task = 0; task < stage.tasks(); task++) {
       int number = task;
-      fill(task, seat -> load(seat) < share && stage.saidBy(seat).warm().get(number));
+      fill(
+          task, candidate -> load(candidate) < share && stage.saidBy(candidate).warm().get(number));
     }
     for (int task = 0; task < stage.tasks(); task++) {
       int number = task;
-      fill(task, seat -> load(seat) < share && stage.saidBy(seat).stored().get(number));
+      fill(
+          task,
+          candidate -> load(candidate) < share && stage.saidBy(candidate).stored().get(number));
     }
     for (int task = 0; task < stage.tasks(); task++) {
-      fill(task, seat -> true);
+      fill(task, candidate -> true);
     }
   }
 
-  private void fill(int task, Predicate<Seat> eligible) {
-    Seat target = stage.target(task);
-    Comparator<Seat> best =
-        Comparator.<Seat, Boolean>comparing(seat -> load(seat) >= share)
-            .thenComparing(seat -> !stage.saidBy(seat).warm().get(task))
-            .thenComparingInt(seat -> pairs.getOrDefault(new Pair(seat, target), 0))
+  private void fill(int task, Predicate<MemberState> eligible) {
+    MemberState target = stage.target(task);
+    Comparator<MemberState> best =
+        Comparator.<MemberState, Boolean>comparing(candidate -> load(candidate) >= share)
+            .thenComparing(candidate -> !stage.saidBy(candidate).warm().get(task))
+            .thenComparingInt(candidate -> pairs.getOrDefault(new Pair(candidate, target), 0))
             .thenComparingInt(this::load);
     while (missing[task] > 0) {
-      Seat keeper =
+      MemberState keeper =
           keepers.stream()
-              .filter(seat -> eligible.test(seat) && !instances.get(task).contains(seat.instance()))
+              .filter(
+                  candidate ->
+                      eligible.test(candidate)
+                          && !instances.get(task).contains(candidate.instance()))
               .min(best)
               .orElse(null);
       if (keeper == null) {
@@ -101,7 +107,7 @@ final class StandbyPlacement {
     }
   }
 
-  private int load(Seat seat) {
-    return loads.getOrDefault(seat, 0);
+  private int load(MemberState candidate) {
+    return loads.getOrDefault(candidate, 0);
   }
 }

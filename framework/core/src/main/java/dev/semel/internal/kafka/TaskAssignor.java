@@ -27,7 +27,9 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
    *     or the predecessor may have died owing the group the second round of a hand-over
    */
   record Link(
-      Supplier<Preference> preference, Consumer<Standbys> onStandbys, Runnable onInherited) {}
+      Supplier<SubscriptionData> subscription,
+      Consumer<Standbys> onStandbys,
+      Runnable onInherited) {}
 
   private @Nullable Link link;
 
@@ -48,7 +50,7 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
 
   @Override
   public ByteBuffer subscriptionUserData(Set<String> topics) {
-    return Objects.requireNonNull(link).preference().get().encode();
+    return Objects.requireNonNull(link).subscription().get().encode();
   }
 
   @Override
@@ -64,21 +66,23 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
                         Set.copyOf(joined.topics()),
                         joined.ownedPartitions(),
                         joined.generationId().orElse(-1),
-                        Preference.decode(joined.userData()))));
+                        SubscriptionData.decode(joined.userData()))));
     var placed = Placement.assign(members, topic -> metadata.partitionsForTopic(topic).size());
     Map<String, Assignment> assignments = new HashMap<>();
     placed.forEach(
         (id, share) ->
             assignments.put(
-                id, new Assignment(share.partitions(), new Notice(id, share.standbys()).encode())));
+                id,
+                new Assignment(
+                    share.partitions(), new AssignmentData(id, share.standbys()).encode())));
     return new GroupAssignment(assignments);
   }
 
   @Override
   public void onAssignment(Assignment assignment, ConsumerGroupMetadata group) {
-    Notice notice = Notice.decode(assignment.userData());
-    Objects.requireNonNull(link).onStandbys().accept(notice.standbys());
-    if (!notice.memberId().equals(group.memberId())) {
+    AssignmentData assignmentData = AssignmentData.decode(assignment.userData());
+    Objects.requireNonNull(link).onStandbys().accept(assignmentData.standbys());
+    if (!assignmentData.memberId().equals(group.memberId())) {
       Objects.requireNonNull(link).onInherited().run();
     }
   }

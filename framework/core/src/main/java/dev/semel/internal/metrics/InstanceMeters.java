@@ -7,9 +7,9 @@ import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.runtime.Instance;
+import dev.semel.internal.runtime.InstanceMetrics;
 import dev.semel.internal.runtime.PartitionProgress;
 import dev.semel.internal.runtime.TaskReport;
-import dev.semel.internal.runtime.Vitals;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -43,7 +43,7 @@ public final class InstanceMeters implements AutoCloseable {
       Map.of("records", Waiting::records, "windows", Waiting::windows, "timers", Waiting::timers);
 
   private final Instance instance;
-  private final Vitals vitals;
+  private final InstanceMetrics metrics;
   private final Sampler sampler;
   private final Cached<Map<TopicPartition, Long>> ends;
   private final List<Runnable> removers = new ArrayList<>();
@@ -52,7 +52,7 @@ public final class InstanceMeters implements AutoCloseable {
 
   public InstanceMeters(Instance instance, Sampler sampler) {
     this.instance = instance;
-    this.vitals = instance.environment().vitals();
+    this.metrics = instance.context().metrics();
     this.sampler = sampler;
     this.ends =
         new Cached<>(
@@ -78,7 +78,7 @@ public final class InstanceMeters implements AutoCloseable {
                 LoggerFactory.getLogger(InstanceMeters.class)
                     .warn(
                         "The pipeline {} runs without metrics: {}",
-                        instance.environment().pipeline(),
+                        instance.context().pipelineName(),
                         e.toString());
               }
               return true;
@@ -107,9 +107,9 @@ public final class InstanceMeters implements AutoCloseable {
     Tags tags =
         Tags.of(
             "pipeline",
-            instance.environment().pipeline(),
+            instance.context().pipelineName(),
             "instance",
-            instance.environment().instanceId());
+            instance.context().instanceId());
     List<Meter> meters = new ArrayList<>();
     counters()
         .forEach(
@@ -125,17 +125,17 @@ public final class InstanceMeters implements AutoCloseable {
     meters.add(
         FunctionTimer.builder(
                 "semel.commits",
-                vitals,
+                metrics,
                 all -> all.commits.sum(),
                 all -> (double) all.commitNanos.sum(),
                 TimeUnit.NANOSECONDS)
             .tags(tags)
             .register(registry));
-    for (Outline.Node step : instance.environment().plan().outline().steps()) {
+    for (Outline.Node step : instance.context().plan().outline().steps()) {
       Tags own = tags.and("step", step.name(), "step.id", String.valueOf(step.id()));
       meters.add(
           FunctionCounter.builder(
-                  "semel.step.records", vitals, all -> (double) all.stepRecords.get(step.id()))
+                  "semel.step.records", metrics, all -> (double) all.stepRecords.get(step.id()))
               .tags(own)
               .register(registry));
       meters.add(
@@ -143,7 +143,7 @@ public final class InstanceMeters implements AutoCloseable {
               .tags(own)
               .register(registry));
     }
-    for (String topic : instance.environment().plan().outline().timedInputs()) {
+    for (String topic : instance.context().plan().outline().timedInputs()) {
       Tags own = tags.and("topic", topic);
       meters.add(
           Gauge.builder("semel.event.time.awaited.partition", () -> awaitedPartition(topic))
@@ -164,25 +164,25 @@ public final class InstanceMeters implements AutoCloseable {
   private Map<String, LongAdder> counters() {
     return Map.of(
         "records.in",
-        vitals.recordsIn,
+        metrics.recordsIn,
         "records.out",
-        vitals.recordsOut,
+        metrics.recordsOut,
         "aborts",
-        vitals.aborts,
+        metrics.aborts,
         "rebalances",
-        vitals.rebalances,
+        metrics.rebalances,
         "restore.records",
-        vitals.restored,
+        metrics.restored,
         "late.records",
-        vitals.setAside,
+        metrics.setAside,
         "dead.letters",
-        vitals.deadLetters,
+        metrics.deadLetters,
         "retries",
-        vitals.retries,
+        metrics.retries,
         "cache.hits",
-        vitals.cacheHits,
+        metrics.cacheHits,
         "cache.misses",
-        vitals.cacheMisses);
+        metrics.cacheMisses);
   }
 
   private Map<String, Supplier<Number>> gauges() {
@@ -201,7 +201,7 @@ public final class InstanceMeters implements AutoCloseable {
   }
 
   private Stream<Wait> waitsFor(String topic) {
-    return vitals.waits().stream().filter(wait -> wait.topic().equals(topic));
+    return metrics.waits().stream().filter(wait -> wait.topic().equals(topic));
   }
 
   /** Returns one of the partitions that are awaited, or -1 if none is. */
@@ -210,7 +210,7 @@ public final class InstanceMeters implements AutoCloseable {
   }
 
   private Stream<TaskReport> tasks() {
-    return vitals.tasks().values().stream();
+    return metrics.tasks().values().stream();
   }
 
   private Stream<PartitionProgress> progress() {

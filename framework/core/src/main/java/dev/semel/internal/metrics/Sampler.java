@@ -1,7 +1,7 @@
 package dev.semel.internal.metrics;
 
 import dev.semel.internal.runtime.Instance;
-import dev.semel.internal.runtime.Vitals;
+import dev.semel.internal.runtime.InstanceMetrics;
 import dev.semel.internal.runtime.Worker;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -28,8 +28,8 @@ public final class Sampler implements AutoCloseable {
 
   public Sampler(Instance instance) {
     this.instance = instance;
-    this.stepNanos = new AtomicLongArray(instance.environment().plan().stepCount());
-    this.thread = new Thread(this::run, "semel-" + instance.environment().pipeline() + "-sampler");
+    this.stepNanos = new AtomicLongArray(instance.context().plan().stepCount());
+    this.thread = new Thread(this::run, "semel-" + instance.context().pipelineName() + "-sampler");
     thread.setDaemon(true);
     thread.start();
   }
@@ -55,13 +55,13 @@ public final class Sampler implements AutoCloseable {
   }
 
   private synchronized void addPoint() {
-    Vitals vitals = instance.environment().vitals();
+    InstanceMetrics metrics = instance.context().metrics();
     history.addLast(
         new Point(
             System.currentTimeMillis(),
-            vitals.recordsIn.sum(),
-            vitals.commits.sum(),
-            vitals.commitNanos.sum()));
+            metrics.recordsIn.sum(),
+            metrics.commits.sum(),
+            metrics.commitNanos.sum()));
     if (history.size() > SECONDS_KEPT) {
       history.removeFirst();
     }

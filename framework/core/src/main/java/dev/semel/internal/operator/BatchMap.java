@@ -9,41 +9,41 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects a run of records, and has a function make one result for each, all at once. */
 public final class BatchMap implements Operator {
-  private final ItemFunction<Object> toMessage;
+  private final RecordFunction<Object> toMessage;
   private final Function<List<Object>, @Nullable List<?>> function;
-  private final Wiring wiring;
-  private final Holding.Limit limit;
-  private List<Item> items = new ArrayList<>();
+  private final OperatorContext context;
+  private final BufferLimiter.Limit limit;
+  private List<RecordContext> records = new ArrayList<>();
   private List<Object> messages = new ArrayList<>();
 
   public BatchMap(
-      ItemFunction<Object> toMessage,
+      RecordFunction<Object> toMessage,
       Function<List<Object>, @Nullable List<?>> function,
-      Wiring wiring) {
+      OperatorContext context) {
     this.toMessage = toMessage;
     this.function = function;
-    this.wiring = wiring;
-    this.limit = wiring.holding().new Limit(false);
+    this.context = context;
+    this.limit = context.limiter().new Limit(false);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    items.add(item);
-    wiring.enter();
+  public void accept(RecordContext record, @Nullable Object value) {
+    records.add(record);
+    context.enter();
     // The step that made the value may go on changing it while it waits here.
-    messages.add(toMessage.apply(item, Copies.of(value)));
-    limit.holds(items.size());
+    messages.add(toMessage.apply(record, Copies.of(value)));
+    limit.holds(records.size());
   }
 
   @Override
   public void endOfRun() {
-    if (items.isEmpty()) {
+    if (records.isEmpty()) {
       return;
     }
-    List<Item> run = items;
+    List<RecordContext> run = records;
     List<Object> given = Collections.unmodifiableList(messages);
     discard();
-    wiring.enter();
+    context.enter();
     List<?> results = function.apply(given);
     if (results == null || results.size() != run.size()) {
       throw new Rejection(
@@ -55,8 +55,8 @@ public final class BatchMap implements Operator {
         () -> {
           int index = 0;
           for (Object result : results) {
-            wiring.cursor().release();
-            wiring.next().accept(run.get(index++), result);
+            context.currentStep().release();
+            context.next().accept(run.get(index++), result);
           }
         });
   }
@@ -68,7 +68,7 @@ public final class BatchMap implements Operator {
 
   @Override
   public void discard() {
-    items = new ArrayList<>();
+    records = new ArrayList<>();
     messages = new ArrayList<>();
   }
 }

@@ -3,22 +3,22 @@ package dev.semel.internal.operator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The firing or the record that a step is making new items for. They inherit its position, and its
- * being behind.
+ * The firing or the record that a step is making new records for. They inherit its position, and
+ * its being behind.
  */
 public final class Cause {
   private final int lane;
   private long position = Segment.NO_HOLD;
-  private @Nullable Straggler straggler;
+  private @Nullable OutOfOrder outOfOrder;
 
   /** {@code lane} is the task's partition, as it is for the records that the task reads. */
   Cause(int lane) {
     this.lane = lane;
   }
 
-  public void set(long newPosition, @Nullable Straggler newStraggler) {
+  public void set(long newPosition, @Nullable OutOfOrder newOutOfOrder) {
     position = newPosition;
-    straggler = newStraggler;
+    outOfOrder = newOutOfOrder;
   }
 
   /** Moves on by a millisecond, for a firing whose results come just after it. */
@@ -28,16 +28,16 @@ public final class Cause {
     }
   }
 
-  Item mark(Item item) {
-    return item.inLane(lane).placed(position, straggler);
+  RecordContext mark(RecordContext record) {
+    return record.inLane(lane).placed(position, outOfOrder);
   }
 
-  /** Runs a step for an item, and then returns to what an earlier step was at. */
-  public void during(Item item, @Nullable Object value, Operator step) {
+  /** Runs a step for a record, and then returns to what an earlier step was at. */
+  public void during(RecordContext record, @Nullable Object value, Operator step) {
     long outerPosition = position;
-    Straggler outerStraggler = straggler;
-    set(item.position(), null);
-    step.accept(item, value);
-    set(outerPosition, outerStraggler);
+    OutOfOrder outerOutOfOrder = outOfOrder;
+    set(record.position(), null);
+    step.accept(record, value);
+    set(outerPosition, outerOutOfOrder);
   }
 }

@@ -2,14 +2,14 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.TimerQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The segment of an alarm whose entries run user code. It splits a firing in two, so that the step
- * can move on while the part that failed waits for a retry or is a dead letter.
+ * The segment of a timer queue whose entries run user code. It splits a firing in two, so that the
+ * step can move on while the part that failed waits for a retry or is a dead letter.
  */
 public final class Firing extends Segment {
   /**
@@ -29,57 +29,59 @@ public final class Firing extends Segment {
     }
   }
 
-  private final Alarms.Domain domain;
+  private final TimerService.Domain domain;
   private final Detacher detacher;
-  private final Alarms.Handler deliverer;
+  private final TimerService.Handler deliverer;
 
   /** {@code deliverer} gets what was detached in place of the note. */
   Firing(
       String state,
-      Alarms.Domain domain,
+      TimerService.Domain domain,
       Detacher detacher,
-      Alarms.Handler deliverer,
-      Wiring wiring) {
-    super("firing", state, wiring);
+      TimerService.Handler deliverer,
+      OperatorContext context) {
+    super("firing", state, context);
     this.domain = domain;
     this.detacher = detacher;
     this.deliverer = deliverer;
   }
 
-  @Nullable Waiter detach(Agenda.Entry entry) {
+  @Nullable Waiter detach(TimerQueue.Entry entry) {
     return waiterOf(entry, detacher.detach(entry.time, entry.key, entry.note));
   }
 
-  @Nullable Waiter postpone(Agenda.Entry entry) {
+  @Nullable Waiter postpone(TimerQueue.Entry entry) {
     return waiterOf(entry, detacher.postpone(entry.time, entry.key, entry.note));
   }
 
-  private @Nullable Waiter waiterOf(Agenda.Entry entry, byte @Nullable [] detached) {
+  private @Nullable Waiter waiterOf(TimerQueue.Entry entry, byte @Nullable [] detached) {
     if (detached == null) {
       return null;
     }
-    boolean timed = domain == Alarms.Domain.EVENT_TIME;
-    Letter letter =
-        new Letter(
+    boolean timed = domain == TimerService.Domain.EVENT_TIME;
+    PendingRecord pendingRecord =
+        new PendingRecord(
             name,
             entry.key,
             detached,
-            Item.NO_HEADERS,
+            RecordContext.NO_HEADERS,
             entry.time,
             timed ? entry.time : TimeStatus.NO_TIME,
-            wiring.shop().task.partition(),
+            context.task().id.partition(),
             null,
             "",
             false,
             null);
-    return new Waiter(this, letter, timed ? entry.time + wiring.horizon().lag() : NO_HOLD);
+    return new Waiter(this, pendingRecord, timed ? entry.time + context.horizon().lag() : NO_HOLD);
   }
 
   @Override
-  public void resume(Letter letter, long position) {
-    wiring.enter();
-    wiring.shop().cause.set(position, Straggler.of(letter));
+  public void resume(PendingRecord pendingRecord, long position) {
+    context.enter();
+    context.task().cause.set(position, OutOfOrder.of(pendingRecord));
     deliverer.fire(
-        letter.timestamp(), requireNonNull(letter.key()), requireNonNull(letter.value()));
+        pendingRecord.timestamp(),
+        requireNonNull(pendingRecord.key()),
+        requireNonNull(pendingRecord.value()));
   }
 }

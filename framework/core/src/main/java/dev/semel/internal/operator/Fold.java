@@ -113,7 +113,7 @@ public record Fold(
     return new StateSpec(name, kind, serde, null, initial, 0).showing(finisher);
   }
 
-  public ValueCodec codec(Wiring wiring, String name) {
-    return wiring.shop().surroundings.codecs().of(name, serde, initial);
+  public ValueCodec codec(OperatorContext context, String name) {
+    return context.task().pipeline.codecs().of(name, serde, initial);
   }
 }

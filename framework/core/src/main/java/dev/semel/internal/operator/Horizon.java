@@ -2,7 +2,7 @@ package dev.semel.internal.operator;
 
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.state.TimerQueue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -61,7 +61,7 @@ public final class Horizon {
   }
 
   private static long leastOpen(InputClock[] clocks) {
-    long least = Agenda.NEVER;
+    long least = TimerQueue.NEVER;
     for (InputClock clock : clocks) {
       if (!clock.closed()) {
         least = Math.min(least, clock.watermark());
@@ -87,7 +87,7 @@ public final class Horizon {
 
   /** Returns whether the step has event time, and all of it is over. */
   public boolean closed() {
-    return inputs.length + tables.length > 0 && dueBefore() == Agenda.NEVER;
+    return inputs.length + tables.length > 0 && dueBefore() == TimerQueue.NEVER;
   }
 
   /** Returns the position of the watermark, by the rule of {@link Watermarks}. */
@@ -122,6 +122,8 @@ public final class Horizon {
 
   /** Returns the step's time at a position. */
   public long timeAt(long position) {
-    return position == TimeStatus.NO_TIME || position == Agenda.NEVER ? position : position - lag;
+    return position == TimeStatus.NO_TIME || position == TimerQueue.NEVER
+        ? position
+        : position - lag;
   }
 }

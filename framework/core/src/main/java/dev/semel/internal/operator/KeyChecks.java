@@ -34,37 +34,39 @@ public final class KeyChecks {
   }
 
   /** Returns what checks each key before a step gets it, or else the step itself. */
-  public Operator before(Operator step, Wiring wiring) {
-    KeyLedger ledger = ledger(each -> each.space().steps().contains(wiring.step()));
+  public Operator before(Operator step, OperatorContext context) {
+    KeyLedger ledger = ledger(each -> each.space().steps().contains(context.step()));
     if (ledger == null) {
       return step;
     }
     ledger.space().topics().forEach(this::guardOf);
-    return (item, value) -> {
-      wiring.enter();
-      check(item);
-      step.accept(item, value);
+    return (record, value) -> {
+      context.enter();
+      check(record);
+      step.accept(record, value);
     };
   }
 
   /** A record that no input made has a key that was checked on its way into state. */
-  private void check(Item item) {
-    InputBatch batch = item.batch();
-    Origin origin = batch == null ? item.origin() : null;
+  private void check(RecordContext record) {
+    InputBatch batch = record.batch();
+    Origin origin = batch == null ? record.origin() : null;
     KeyGuard guard =
         batch != null
             ? guards.get(batch.partition().topic())
             : origin == null ? null : guards.get(origin.topic());
-    byte[] key = item.sourceKey();
+    byte[] key = record.sourceKey();
     if (guard != null && key != null) {
-      // A step may have changed the item's headers since its key was read.
-      guard.check(key, batch == null ? item.headers() : batch.headers(item.index()), partition);
+      // A step may have changed the record's headers since its key was read.
+      guard.check(key, batch == null ? record.headers() : batch.headers(record.index()), partition);
     }
   }
 
-  /** Returns the item of a result that no one record made, with the headers that its key needs. */
-  public Item made(TopicSpec topic, byte[] key, long eventTime) {
-    return Item.made(topic, key, headersFor(topic, key), eventTime);
+  /**
+   * Returns the context of a result that no one record made, with the headers that its key needs.
+   */
+  public RecordContext made(TopicSpec topic, byte[] key, long eventTime) {
+    return RecordContext.made(topic, key, headersFor(topic, key), eventTime);
   }
 
   private Header[] headersFor(TopicSpec topic, byte[] key) {
@@ -74,7 +76,7 @@ public final class KeyChecks {
         return guard.headersFor(key);
       }
     }
-    return Item.NO_HEADERS;
+    return RecordContext.NO_HEADERS;
   }
 
   private @Nullable KeyLedger ledger(Predicate<KeyLedger> test) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -24,28 +24,28 @@ public final class LateRecords {
     this.ownTopic = ownTopic;
   }
 
-  /** Writes what entered the item's segment, unless this step has. */
-  void add(Wiring step, Item item) {
-    Straggler straggler = requireNonNull(item.straggler());
-    if (!straggler.refusedBy().get(step.step())) {
-      straggler.refusedBy().set(step.step());
-      Headers headers = headersOf(straggler.letter(), "late", item.eventTime());
+  /** Writes what entered the record's segment, unless this step has. */
+  void add(OperatorContext step, RecordContext record) {
+    OutOfOrder outOfOrder = requireNonNull(record.outOfOrder());
+    if (!outOfOrder.refusedBy().get(step.step())) {
+      outOfOrder.refusedBy().set(step.step());
+      Headers headers = headersOf(outOfOrder.pendingRecord(), "late", record.eventTime());
       set(headers, "step", step.route().name());
       write(
-          Objects.requireNonNullElse(straggler.timeliness().lateTopic(), ownTopic),
-          straggler.letter(),
+          Objects.requireNonNullElse(outOfOrder.timeliness().lateTopic(), ownTopic),
+          outOfOrder.pendingRecord(),
           headers);
     }
   }
 
-  public void addFuture(String topic, Letter letter, long eventTime) {
-    write(topic, letter, headersOf(letter, "future", eventTime));
+  public void addFuture(String topic, PendingRecord pendingRecord, long eventTime) {
+    write(topic, pendingRecord, headersOf(pendingRecord, "future", eventTime));
   }
 
-  private static Headers headersOf(Letter letter, String reason, long eventTime) {
-    Headers headers = TopicSpec.editable(letter.headers());
+  private static Headers headersOf(PendingRecord pendingRecord, String reason, long eventTime) {
+    Headers headers = TopicSpec.editable(pendingRecord.headers());
     set(headers, "reason", reason);
-    Origin origin = letter.origin();
+    Origin origin = pendingRecord.origin();
     if (origin != null) {
       set(headers, "topic", origin.topic());
       set(headers, "partition", origin.partition());
@@ -59,8 +59,13 @@ public final class LateRecords {
     headers.remove("semel." + name).add("semel." + name, value.toString().getBytes(UTF_8));
   }
 
-  private void write(String topic, Letter letter, Headers headers) {
-    destination.write(topic, Item.NO_TIMESTAMP, letter.key(), letter.value(), headers.toArray());
+  private void write(String topic, PendingRecord pendingRecord, Headers headers) {
+    destination.write(
+        topic,
+        RecordContext.NO_TIMESTAMP,
+        pendingRecord.key(),
+        pendingRecord.value(),
+        headers.toArray());
     unsaved.merge(topic, 1L, Long::sum);
   }
 

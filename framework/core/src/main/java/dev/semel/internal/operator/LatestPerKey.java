@@ -12,33 +12,33 @@ public final class LatestPerKey implements Operator {
   private static final int MIN_KEYS = 16;
 
   private final Operator next;
-  private final Cursor cursor;
-  private final Holding.Limit limit;
+  private final CurrentStep currentStep;
+  private final BufferLimiter.Limit limit;
 
   /** A key's hash above its place in the arrays below, counted from 1. Probed linearly. */
   private long[] slots = new long[2 * MIN_KEYS];
 
   // In the order in which the keys first came.
   private byte[][] keys = new byte[MIN_KEYS][];
-  private Item[] items = new Item[MIN_KEYS];
+  private RecordContext[] records = new RecordContext[MIN_KEYS];
   private @Nullable Object[] values = new Object[MIN_KEYS];
   private int size;
 
-  public LatestPerKey(Wiring wiring) {
-    this.next = wiring.next();
-    this.cursor = wiring.cursor();
-    this.limit = wiring.holding().new Limit(true);
+  public LatestPerKey(OperatorContext context) {
+    this.next = context.next();
+    this.currentStep = context.currentStep();
+    this.limit = context.limiter().new Limit(true);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    byte[] key = item.sourceKey();
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = record.sourceKey();
     if (key == null) {
-      next.accept(item, value);
+      next.accept(record, value);
       return;
     }
     int place = placeOf(key);
-    items[place] = item;
+    records[place] = record;
     values[place] = value;
   }
 
@@ -61,7 +61,7 @@ public final class LatestPerKey implements Operator {
 
   private void grow() {
     keys = Arrays.copyOf(keys, 2 * size);
-    items = Arrays.copyOf(items, 2 * size);
+    records = Arrays.copyOf(records, 2 * size);
     values = Arrays.copyOf(values, 2 * size);
     long[] old = slots;
     slots = new long[2 * old.length];
@@ -86,10 +86,10 @@ public final class LatestPerKey implements Operator {
 
   private void releaseAll() {
     for (int place = 0; place < size; place++) {
-      cursor.release();
+      currentStep.release();
       Object value = values[place];
       next.accept(
-          items[place],
+          records[place],
           value instanceof Sharing.Deferred deferred ? deferred.result().get() : value);
     }
   }
@@ -101,7 +101,7 @@ public final class LatestPerKey implements Operator {
       int capacity = Math.max(MIN_KEYS, 2 * Integer.highestOneBit(size));
       slots = new long[2 * capacity];
       keys = new byte[capacity][];
-      items = new Item[capacity];
+      records = new RecordContext[capacity];
       values = new Object[capacity];
       size = 0;
     }

@@ -25,20 +25,20 @@ public final class Lookup implements Operator {
   private final Map<ByteBuffer, Object> rows;
   private final Function<@Nullable Object, @Nullable Object> keyOf;
   private final Joiner joiner;
-  private final Wiring wiring;
+  private final OperatorContext context;
 
   public Lookup(
       TopicSpec table,
       Function<@Nullable Object, @Nullable Object> keyOf,
       Joiner joiner,
-      Wiring wiring) {
+      OperatorContext context) {
     this.table = table;
     this.keys = new KeyCodec(table.name(), table.keys());
     this.subject = "the key for the table " + table.name();
-    this.rows = wiring.shop().surroundings.table(table.name());
+    this.rows = context.task().pipeline.table(table.name());
     this.keyOf = keyOf;
     this.joiner = joiner;
-    this.wiring = wiring;
+    this.context = context;
   }
 
   /** Returns what a table holds for a record: its value if that is immutable, or else its bytes. */
@@ -50,8 +50,8 @@ public final class Lookup implements Operator {
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    wiring.enter();
+  public void accept(RecordContext record, @Nullable Object value) {
+    context.enter();
     byte[] key = identityOf(keyOf.apply(value));
     Object row = key == null ? null : rows.get(ByteBuffer.wrap(key));
     if (row instanceof Encoded encoded) {
@@ -59,7 +59,7 @@ public final class Lookup implements Operator {
       row = table.decodeValue(encoded.headers, encoded.value.clone());
     }
     if (row != null || joiner.keepsUnmatched()) {
-      wiring.next().accept(item, joiner.function().apply(value, row));
+      context.next().accept(record, joiner.function().apply(value, row));
     }
   }
 

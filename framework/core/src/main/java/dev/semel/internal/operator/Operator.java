@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Operator {
-  void accept(Item item, @Nullable Object value);
+  void accept(RecordContext record, @Nullable Object value);
 
   /** Follows each run of records from one poll of one partition. */
   default void endOfRun() {}

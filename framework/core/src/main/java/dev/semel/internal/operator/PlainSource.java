@@ -1,7 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
 
 /** Reads a topic without event time. */
@@ -9,31 +9,31 @@ public final class PlainSource extends Source {
   private final TopicSpec topic;
   private final Operator next;
 
-  public PlainSource(TopicSpec topic, Wiring wiring) {
-    super(topic.name(), wiring);
+  public PlainSource(TopicSpec topic, OperatorContext context) {
+    super(topic.name(), context);
     this.topic = topic;
-    this.next = wiring.next();
+    this.next = context.next();
   }
 
   @Override
   public void feed(InputBatch batch, int index) {
-    wiring.enter();
-    Item item =
-        Item.read(
+    context.enter();
+    RecordContext record =
+        RecordContext.read(
             topic,
             batch,
             index,
             batch.timestamp(index),
             TimeStatus.NO_TIME,
             batch.partition().partition());
-    next.accept(item, topic.decodeValue(batch, index));
+    next.accept(record, topic.decodeValue(batch, index));
   }
 
   @Override
-  public void resume(Letter letter, long position) {
-    wiring.enter();
+  public void resume(PendingRecord pendingRecord, long position) {
+    context.enter();
     next.accept(
-        Item.resumed(topic, letter, NO_HOLD),
-        topic.decodeValue(letter.headers(), letter.valueCopy()));
+        RecordContext.resumed(topic, pendingRecord, NO_HOLD),
+        topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy()));
   }
 }

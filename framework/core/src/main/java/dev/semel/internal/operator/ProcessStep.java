@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a function that emits any number of results for a record, with or without state. */
 public final class ProcessStep implements Operator {
-  private final BiConsumer<Item, @Nullable Object> function;
+  private final BiConsumer<RecordContext, @Nullable Object> function;
   private final int step;
-  private final Cursor cursor;
+  private final CurrentStep currentStep;
   private final @Nullable KeyScope scope;
   private final Operator next;
   private final Sharing sharing;
-  private @Nullable Item current;
+  private @Nullable RecordContext current;
 
   /** A later step's failure, which passes through the function and must not end there. */
   private @Nullable Throwable failure;
@@ -22,32 +22,35 @@ public final class ProcessStep implements Operator {
 
   /** {@code binder} makes the function, which emits through the step that it is given. */
   public ProcessStep(
-      Function<ProcessStep, BiConsumer<Item, @Nullable Object>> binder,
+      Function<ProcessStep, BiConsumer<RecordContext, @Nullable Object>> binder,
       boolean keyed,
-      Wiring wiring) {
-    this.step = wiring.step();
-    this.cursor = wiring.cursor();
-    this.scope = keyed ? wiring.state().scope() : null;
-    this.next = wiring.next();
-    this.sharing = Sharing.of(wiring);
+      OperatorContext context) {
+    this.step = context.step();
+    this.currentStep = context.currentStep();
+    this.scope = keyed ? context.state().scope() : null;
+    this.next = context.next();
+    this.sharing = Sharing.of(context);
     this.function = binder.apply(this);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    cursor.enter(step);
-    run(function, item, sharing.take(value));
+  public void accept(RecordContext record, @Nullable Object value) {
+    currentStep.enter(step);
+    run(function, record, sharing.take(value));
   }
 
-  /** Runs this or another function of the step, for an item. */
-  public void run(BiConsumer<Item, @Nullable Object> call, Item item, @Nullable Object value) {
-    cursor.enter(step);
+  /** Runs this or another function of the step, for a record. */
+  public void run(
+      BiConsumer<RecordContext, @Nullable Object> call,
+      RecordContext record,
+      @Nullable Object value) {
+    currentStep.enter(step);
     if (scope != null) {
-      scope.enter(item.sourceKey(), item.batch(), item.index());
+      scope.enter(record.sourceKey(), record.batch(), record.index());
     }
-    current = item;
+    current = record;
     try {
-      call.accept(item, value);
+      call.accept(record, value);
     } finally {
       current = null;
       rethrowFailure();
@@ -58,7 +61,7 @@ public final class ProcessStep implements Operator {
   }
 
   /** Returns what the running function was called for. */
-  public Item current() {
+  public RecordContext current() {
     if (current == null) {
       throw new IllegalStateException("A Context was used outside the call that it was given to.");
     }
@@ -66,21 +69,21 @@ public final class ProcessStep implements Operator {
   }
 
   public void emit(@Nullable Object result) {
-    Item item = current();
+    RecordContext record = current();
     rethrowFailure();
     try {
-      next.accept(item, sharing.give(result));
+      next.accept(record, sharing.give(result));
     } catch (Throwable e) {
       failure = e;
-      failedStep = cursor.step();
+      failedStep = currentStep.step();
       throw e;
     }
-    cursor.enter(step);
+    currentStep.enter(step);
   }
 
   private void rethrowFailure() {
     if (failure != null) {
-      cursor.enter(failedStep);
+      currentStep.enter(failedStep);
       ProcessStep.<RuntimeException>throwAsItIs(failure);
     }
   }

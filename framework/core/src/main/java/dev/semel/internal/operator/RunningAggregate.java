@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Folds each key's values, and passes on the result so far after each. */
 public final class RunningAggregate implements Operator {
   private final Fold fold;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final KeyScope scope;
   private final KeyedValue accumulator;
   private final Operator next;
@@ -18,45 +18,45 @@ public final class RunningAggregate implements Operator {
   /** A policy must meet each record whose result fails, and not only a key's last. */
   private final boolean defers;
 
-  public RunningAggregate(StateSpec state, Fold fold, Wiring wiring) {
+  public RunningAggregate(StateSpec state, Fold fold, OperatorContext context) {
     this.fold = fold;
-    this.wiring = wiring;
-    this.scope = wiring.state().scope();
-    this.accumulator = wiring.state().value(state);
-    this.next = wiring.next();
-    this.codec = fold.codec(wiring, state.name());
-    Sharing sharing = Sharing.of(wiring);
+    this.context = context;
+    this.scope = context.state().scope();
+    this.accumulator = context.state().value(state);
+    this.next = context.next();
+    this.codec = fold.codec(context, state.name());
+    Sharing sharing = Sharing.of(context);
     this.defers = sharing.thinned() && (fold.finishesAsItIs() || !sharing.policies());
-    wiring
-        .shop()
+    context
+        .task()
         .onPartial(
             state.name(),
-            (item, partial) -> pass(item, fold.merge(open(item), codec.decode(partial))));
+            (record, partial) -> pass(record, fold.merge(open(record), codec.decode(partial))));
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    pass(item, fold.add(open(item), value));
+  public void accept(RecordContext record, @Nullable Object value) {
+    pass(record, fold.add(open(record), value));
   }
 
-  private Object open(Item item) {
-    wiring.enter();
-    scope.enter(item.sourceKey(), item.batch(), item.index());
+  private Object open(RecordContext record) {
+    context.enter();
+    scope.enter(record.sourceKey(), record.batch(), record.index());
     return accumulator.get();
   }
 
-  private void pass(Item item, Object updated) {
+  private void pass(RecordContext record, Object updated) {
     accumulator.set(updated);
     scope.exit();
     next.accept(
-        item,
+        record,
         defers && fold.exposes().test(updated) && fold.fits().test(updated)
             ? new Sharing.Deferred(() -> resultOf(updated))
             : resultOf(updated));
   }
 
   private @Nullable Object resultOf(Object stored) {
-    wiring.enter();
+    context.enter();
     return fold.finisher().apply(fold.snapshot(stored, codec));
   }
 }

@@ -1,6 +1,6 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import java.util.TreeMap;
@@ -8,56 +8,58 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The start of the steps that are rolled back together: a source, a shuffle, a firing or a call.
- * What fails in them can be given to it again as a {@link Letter}.
+ * What fails in them can be given to it again as a {@link PendingRecord}.
  */
 public abstract class Segment {
   /** The position of what has no event time. */
   public static final long NO_HOLD = Long.MAX_VALUE;
 
-  /** It is stored in letters, so it cannot change. */
+  /** It is stored in pending records, so it cannot change. */
   public final String name;
 
-  protected final Wiring wiring;
+  protected final OperatorContext context;
 
-  /** The holds of its waiting letters, each with how many have it. */
+  /** The holds of its pending records, each with how many have it. */
   final TreeMap<Long, Integer> holds = new TreeMap<>();
 
-  /** How many of its letters wait, with or without a hold. */
+  /** How many pending records it has, with or without a hold. */
   int waiting;
 
   /** {@code kind} and {@code subject} make its name. */
-  protected Segment(String kind, String subject, Wiring wiring) {
+  protected Segment(String kind, String subject, OperatorContext context) {
     this.name = kind + " " + subject;
-    this.wiring = wiring;
+    this.context = context;
   }
 
   public final int step() {
-    return wiring.step();
+    return context.step();
   }
 
   /** Puts what happens from now on down to its step. */
   public final void enter() {
-    wiring.enter();
+    context.enter();
   }
 
-  /** Starts a letter through the steps, at the position that it had when it began to wait. */
-  public abstract void resume(Letter letter, long position);
+  /**
+   * Starts a pending record through the steps, at the position that it had when it began to wait.
+   */
+  public abstract void resume(PendingRecord pendingRecord, long position);
 
   /** Returns a dead letter as it enters again: at the watermark of now, and judged by that. */
-  public Waiter redriven(Letter letter) {
-    long floor = wiring.horizon().floor();
-    long time = letter.eventTime();
+  public Waiter redriven(PendingRecord pendingRecord) {
+    long floor = context.horizon().floor();
+    long time = pendingRecord.eventTime();
     return time == TimeStatus.NO_TIME
-        ? new Waiter(this, letter, NO_HOLD)
+        ? new Waiter(this, pendingRecord, NO_HOLD)
         : new Waiter(
             this,
-            letter.timed(time, Timeliness.of(time, floor, null)),
-            Math.min(floor, wiring.horizon().position()));
+            pendingRecord.timed(time, Timeliness.of(time, floor, null)),
+            Math.min(floor, context.horizon().position()));
   }
 
-  /** Returns whether its letters may yet reach a step. */
+  /** Returns whether its pending records may yet reach a step. */
   final boolean feeds(Route step) {
-    return step.feeders().get(wiring.step());
+    return step.feeders().get(context.step());
   }
 
   /** Returns whether no further input may be read until this waiter of its own has gone on. */
@@ -66,8 +68,8 @@ public abstract class Segment {
   }
 
   /**
-   * Returns whether a key's letters keep order only among its own. Otherwise they do among all that
-   * wait for a retry.
+   * Returns whether a key's pending records keep order only among its own. Otherwise they do among
+   * all that wait for a retry.
    */
   protected boolean ownOrder() {
     return false;
@@ -75,15 +77,18 @@ public abstract class Segment {
 
   /** Hears that a waiter is first of its key, and due. */
   protected void ready(Waiter waiter) {
-    wiring.room().offer(new Turn(waiter, null, null));
+    context.pendingRecords().offer(new Turn(waiter, null, null));
   }
 
-  /** Goes on with a waiter that has had its turn, and has left the room. */
+  /** Goes on with a waiter that has had its turn, and is no longer pending. */
   protected void proceed(Waiter waiter, @Nullable Object result) {
-    resume(waiter.letter, waiter.hold);
+    resume(waiter.pendingRecord, waiter.hold);
   }
 
-  /** Returns whether it has enough to do, given so many letters more that are about to be ready. */
+  /**
+   * Returns whether it has enough to do, given so many pending records more that are about to be
+   * ready.
+   */
   protected boolean saturated(int coming) {
     return false;
   }

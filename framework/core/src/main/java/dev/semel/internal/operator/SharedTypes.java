@@ -101,7 +101,7 @@ final class SharedTypes {
 
   /** Returns whether a class is shared even if it could be copied. */
   static boolean isNoData(Class<?> type) {
-    return type == Item.class
+    return type == RecordContext.class
         || type.isHidden()
         || (supertypesOf(type).map(Class::getName).anyMatch(NO_DATA::contains)
             && COLLECTING.stream().noneMatch(stream -> stream.isAssignableFrom(type)));

@@ -29,18 +29,18 @@ public record Sharing(boolean input, boolean results, boolean thinned, boolean p
   }
 
   /** As {@link #give}, for a step that has a result for each record that may change its state. */
-  @Nullable Object giveLatest(@Nullable Object result, Wiring wiring) {
+  @Nullable Object giveLatest(@Nullable Object result, OperatorContext context) {
     if (!thinned || !results || Immutability.holdsForObject(result)) {
       return give(result);
     }
     return new Deferred(
         () -> {
-          wiring.enter();
+          context.enter();
           return give(result);
         });
   }
 
-  static Sharing of(Wiring wiring) {
-    return wiring.shop().surroundings.sharing(wiring.shop().task.stage(), wiring.step());
+  static Sharing of(OperatorContext context) {
+    return context.task().pipeline.sharing(context.task().id.stage(), context.step());
   }
 }

@@ -8,23 +8,23 @@ import org.jspecify.annotations.Nullable;
 public final class Sink implements Operator {
   private final Function<@Nullable Object, TopicSpec> chooser;
   private final int step;
-  private final Cursor cursor;
+  private final CurrentStep currentStep;
   private final Destination destination;
 
-  public Sink(Function<@Nullable Object, TopicSpec> chooser, Wiring wiring) {
+  public Sink(Function<@Nullable Object, TopicSpec> chooser, OperatorContext context) {
     this.chooser = chooser;
-    this.step = wiring.step();
-    this.cursor = wiring.cursor();
-    this.destination = wiring.destination();
+    this.step = context.step();
+    this.currentStep = context.currentStep();
+    this.destination = context.destination();
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    cursor.enter(step);
+  public void accept(RecordContext record, @Nullable Object value) {
+    currentStep.enter(step);
     TopicSpec topic = chooser.apply(value);
-    Headers headers = TopicSpec.editable(item.headers());
-    byte[] keyBytes = item.keyFor(topic, headers);
+    Headers headers = TopicSpec.editable(record.headers());
+    byte[] keyBytes = record.keyFor(topic, headers);
     byte[] valueBytes = topic.encodeValue(headers, value);
-    destination.write(topic.name(), item.timestamp(), keyBytes, valueBytes, headers.toArray());
+    destination.write(topic.name(), record.timestamp(), keyBytes, valueBytes, headers.toArray());
   }
 }

@@ -1,7 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +12,11 @@ public abstract class Source extends Segment {
   /** Null for an input without event time. */
   private final @Nullable InputClock clock;
 
-  protected Source(String topic, Wiring wiring) {
-    super(KIND, topic, wiring);
-    this.clock = wiring.clock().input(topic);
+  protected Source(String topic, OperatorContext context) {
+    super(KIND, topic, context);
+    this.clock = context.clock().input(topic);
 
-    wiring.shop().alarms.order(this);
+    context.task().timers.order(this);
   }
 
   static String nameFor(String topic) {
@@ -26,8 +26,8 @@ public abstract class Source extends Segment {
   public abstract void feed(InputBatch batch, int index);
 
   /** Returns null for what stands for no one record, such as a watermark. */
-  public @Nullable Letter letterOf(InputBatch batch, int index) {
-    return Letter.of(
+  public @Nullable PendingRecord pendingRecordOf(InputBatch batch, int index) {
+    return PendingRecord.of(
         name,
         batch,
         index,
@@ -39,11 +39,11 @@ public abstract class Source extends Segment {
 
   /**
    * Takes a record in place of feeding it. Time moves as if it were fed, so that what follows it
-   * does not depend on whether it waits. Returns null as {@link #letterOf} does.
+   * does not depend on whether it waits. Returns null as {@link #pendingRecordOf} does.
    */
   public @Nullable Waiter detach(InputBatch batch, int index) {
-    Letter letter = letterOf(batch, index);
-    return letter == null ? null : new Waiter(this, letter, position());
+    PendingRecord pendingRecord = pendingRecordOf(batch, index);
+    return pendingRecord == null ? null : new Waiter(this, pendingRecord, position());
   }
 
   /** Returns the position of the next record. */
@@ -53,12 +53,12 @@ public abstract class Source extends Segment {
 
   /** Returns whether an entry must fire before a record at this position. */
   protected final boolean awaitsEntryBefore(long position) {
-    return wiring.shop().alarms.firstDueOf(wiring.route().awaited()) < position;
+    return context.task().timers.firstDueOf(context.route().awaited()) < position;
   }
 
   @Override
-  public Waiter redriven(Letter letter) {
-    return new Waiter(this, super.redriven(letter).letter, position());
+  public Waiter redriven(PendingRecord pendingRecord) {
+    return new Waiter(this, super.redriven(pendingRecord).pendingRecord, position());
   }
 
   /** Returns whether {@link #lookAhead} must come before the next record. */
@@ -76,18 +76,18 @@ public abstract class Source extends Segment {
    * then waits too.
    */
   public final void admit(InputBatch batch, int index) {
-    WaitingRoom room = wiring.shop().room();
+    PendingRecords pendingRecords = context.task().pendingRecords();
     Waiter behind =
-        room != null
-                && !room.isEmpty()
-                && ((room.anyRetrying() && room.has(this, batch.key(index)))
-                    || wiring.shop().alarms.precede(this))
+        pendingRecords != null
+                && !pendingRecords.isEmpty()
+                && ((pendingRecords.anyRetrying() && pendingRecords.has(this, batch.key(index)))
+                    || context.task().timers.precede(this))
             ? detach(batch, index)
             : null;
     if (behind == null) {
       feed(batch, index);
     } else {
-      wiring.room().add(behind);
+      context.pendingRecords().add(behind);
     }
   }
 }

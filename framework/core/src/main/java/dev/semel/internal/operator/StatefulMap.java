@@ -5,30 +5,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one result of each record, by a function that may use the state of the record's key. */
 public final class StatefulMap implements Operator {
-  private final ItemFunction<@Nullable Object> function;
+  private final RecordFunction<@Nullable Object> function;
   private final int step;
-  private final Cursor cursor;
+  private final CurrentStep currentStep;
   private final KeyScope scope;
   private final Operator next;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final Sharing sharing;
 
-  public StatefulMap(ItemFunction<@Nullable Object> function, Wiring wiring) {
+  public StatefulMap(RecordFunction<@Nullable Object> function, OperatorContext context) {
     this.function = function;
-    this.step = wiring.step();
-    this.cursor = wiring.cursor();
-    this.scope = wiring.state().scope();
-    this.next = wiring.next();
-    this.wiring = wiring;
-    this.sharing = Sharing.of(wiring);
+    this.step = context.step();
+    this.currentStep = context.currentStep();
+    this.scope = context.state().scope();
+    this.next = context.next();
+    this.context = context;
+    this.sharing = Sharing.of(context);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    cursor.enter(step);
-    scope.enter(item.sourceKey(), item.batch(), item.index());
-    Object result = function.apply(item, sharing.take(value));
+  public void accept(RecordContext record, @Nullable Object value) {
+    currentStep.enter(step);
+    scope.enter(record.sourceKey(), record.batch(), record.index());
+    Object result = function.apply(record, sharing.take(value));
     scope.exit();
-    next.accept(item, sharing.giveLatest(result, wiring));
+    next.accept(record, sharing.giveLatest(result, context));
   }
 }

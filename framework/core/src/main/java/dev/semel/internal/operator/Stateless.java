@@ -7,41 +7,41 @@ import org.jspecify.annotations.Nullable;
 public final class Stateless {
   private Stateless() {}
 
-  public static Operator map(ItemFunction<@Nullable Object> function, Wiring wiring) {
-    Operator next = wiring.next();
-    return (item, value) -> {
-      wiring.enter();
-      next.accept(item, function.apply(item, value));
+  public static Operator map(RecordFunction<@Nullable Object> function, OperatorContext context) {
+    Operator next = context.next();
+    return (record, value) -> {
+      context.enter();
+      next.accept(record, function.apply(record, value));
     };
   }
 
   /** Changes the key, headers or timestamp, and leaves the value. */
-  public static Operator relabel(ItemFunction<Item> function, Wiring wiring) {
-    Operator next = wiring.next();
-    return (item, value) -> {
-      wiring.enter();
-      next.accept(function.apply(item, value), value);
+  public static Operator relabel(RecordFunction<RecordContext> function, OperatorContext context) {
+    Operator next = context.next();
+    return (record, value) -> {
+      context.enter();
+      next.accept(function.apply(record, value), value);
     };
   }
 
-  public static Operator flatMap(ItemFunction<Iterable<?>> function, Wiring wiring) {
-    Operator next = wiring.next();
-    return (item, value) -> {
-      wiring.enter();
-      for (Object result : function.apply(item, value)) {
-        next.accept(item, result);
-        wiring.enter();
+  public static Operator flatMap(RecordFunction<Iterable<?>> function, OperatorContext context) {
+    Operator next = context.next();
+    return (record, value) -> {
+      context.enter();
+      for (Object result : function.apply(record, value)) {
+        next.accept(record, result);
+        context.enter();
       }
     };
   }
 
   /** Sends a record to the first exit if it passes the test, and to the second if not. */
-  public static Operator branch(Predicate<@Nullable Object> test, Wiring wiring) {
-    Operator passed = wiring.exits().get(0);
-    Operator failed = wiring.exits().get(1);
-    return (item, value) -> {
-      wiring.enter();
-      (test.test(value) ? passed : failed).accept(item, value);
+  public static Operator branch(Predicate<@Nullable Object> test, OperatorContext context) {
+    Operator passed = context.exits().get(0);
+    Operator failed = context.exits().get(1);
+    return (record, value) -> {
+      context.enter();
+      (test.test(value) ? passed : failed).accept(record, value);
     };
   }
 }

@@ -67,7 +67,7 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
     return utf8Keys
         ? Texts.wellFormed(text)
         : keys.getClass() != Serdes.StringSerde.class
-            || text.equals(decodeKey(Item.NO_HEADERS, bytes));
+            || text.equals(decodeKey(RecordContext.NO_HEADERS, bytes));
   }
 
   public byte @Nullable [] encodeValue(Headers headers, @Nullable Object value) {

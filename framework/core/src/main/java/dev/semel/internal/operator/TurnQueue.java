@@ -32,7 +32,7 @@ final class TurnQueue {
 
   void offer(Turn turn) {
     Segment segment = turn.waiter().segment;
-    if (turn.failure() != null || segment.wiring.route().awaited().isEmpty()) {
+    if (turn.failure() != null || segment.context.route().awaited().isEmpty()) {
       free.addLast(turn);
     } else {
       putOff

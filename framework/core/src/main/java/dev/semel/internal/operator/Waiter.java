@@ -1,11 +1,11 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 
-/** A letter in a {@link WaitingRoom}. */
+/** A pending record in a {@link PendingRecords}. */
 public final class Waiter {
   public final Segment segment;
-  public final Letter letter;
+  public final PendingRecord pendingRecord;
 
   /** Its position, at which later steps must not fire while it waits. */
   public final long hold;
@@ -32,9 +32,9 @@ public final class Waiter {
   /** It was in a batch that failed, so its calls are made for it alone. */
   public boolean alone;
 
-  public Waiter(Segment segment, Letter letter, long hold) {
+  public Waiter(Segment segment, PendingRecord pendingRecord, long hold) {
     this.segment = segment;
-    this.letter = letter;
+    this.pendingRecord = pendingRecord;
     this.hold = hold;
     this.urgency = hold;
   }
@@ -54,9 +54,9 @@ public final class Waiter {
   public String toString() {
     return "waits for %s, in attempt %d at the %s"
         .formatted(
-            letter.origin() == null
+            pendingRecord.origin() == null
                 ? "a timer, a window or a result"
-                : "the record at " + letter.origin(),
+                : "the record at " + pendingRecord.origin(),
             attempts + 1,
             segment.name);
   }

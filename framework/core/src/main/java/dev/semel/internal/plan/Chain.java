@@ -1,13 +1,13 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.LateRecords;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.PlainSource;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.WaitingRoom;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.operator.Workshop;
+import dev.semel.internal.operator.TaskContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.Combiner;
 import dev.semel.internal.shuffle.Receiver;
@@ -28,44 +28,46 @@ import org.jspecify.annotations.Nullable;
 public final class Chain {
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<Integer, String> names = new HashMap<>();
-  private final Map<String, Wiring> senders = new LinkedHashMap<>();
+  private final Map<String, OperatorContext> senders = new LinkedHashMap<>();
   private final LateRecords late;
-  private final Alarms alarms;
-  private final @Nullable WaitingRoom room;
+  private final TimerService timers;
+  private final @Nullable PendingRecords pendingRecords;
   private final Runnable release = this::endOfRun;
 
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
   private final List<Operator> operators = new ArrayList<>();
 
   /** {@code entered} gets a count of the records that reach each step, by its id. */
-  public Chain(Stage stage, RouteMap routes, Workshop shop, long[] entered) {
-    late = shop.late;
-    alarms = shop.alarms;
-    room = shop.room();
-    noteTimingMatters(stage, shop);
+  public Chain(Stage stage, RouteMap routes, TaskContext taskContext, long[] entered) {
+    late = taskContext.late;
+    timers = taskContext.timers;
+    pendingRecords = taskContext.pendingRecords();
+    noteTimingMatters(stage, taskContext);
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
       names.put(step.id(), step.name());
       List<Operator> exits = new ArrayList<>();
       for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
-        exits.add(Wiring.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
+        exits.add(
+            OperatorContext.fanOut(
+                followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
       }
-      Wiring wiring = new Wiring(step.id(), exits, routes.of(step), shop);
+      OperatorContext context = new OperatorContext(step.id(), exits, routes.of(step), taskContext);
       if (step.work() instanceof Step.Send send && send.shuffle().timed()) {
-        senders.put(send.shuffle().topic().name(), wiring);
+        senders.put(send.shuffle().topic().name(), context);
       }
       if (step.work() instanceof Step.Entry entry) {
-        sources.put(entry.topic().name(), shop.register(source(entry, wiring)));
+        sources.put(entry.topic().name(), taskContext.register(source(entry, context)));
       } else {
-        Operator operator = operator(step.work(), wiring);
+        Operator operator = operator(step.work(), context);
         operators.add(0, operator);
         int id = step.id();
-        Operator checked = shop.keys.before(operator, wiring);
+        Operator checked = taskContext.keys.before(operator, context);
         Operator counted =
-            (item, value) -> {
+            (record, value) -> {
               entered[id]++;
-              checked.accept(item, value);
+              checked.accept(record, value);
             };
 
         for (Step.Exit input : step.inputs()) {
@@ -79,12 +81,12 @@ public final class Chain {
    * What follows state, a table or a commit's end may come of other records, or in another shape,
    * after a crash.
    */
-  private static void noteTimingMatters(Stage stage, Workshop shop) {
+  private static void noteTimingMatters(Stage stage, TaskContext taskContext) {
     BitSet sources = new BitSet();
     for (Step step : stage.steps()) {
       boolean after = step.inputs().stream().anyMatch(input -> sources.get(input.step()));
       if (after) {
-        shop.noteTimingMatters(step.id());
+        taskContext.noteTimingMatters(step.id());
       }
       sources.set(
           step.id(),
@@ -97,24 +99,24 @@ public final class Chain {
     }
   }
 
-  private static Source source(Step.Entry entry, Wiring wiring) {
+  private static Source source(Step.Entry entry, OperatorContext context) {
     if (entry instanceof Step.Receive receive) {
-      return new Receiver(receive.shuffle(), wiring);
+      return new Receiver(receive.shuffle(), context);
     }
     EventTimeSpec time = ((Step.Read) entry).time();
     return time == null
-        ? new PlainSource(entry.topic(), wiring)
-        : new TimedSource(entry.topic(), time, wiring);
+        ? new PlainSource(entry.topic(), context)
+        : new TimedSource(entry.topic(), time, context);
   }
 
-  private static Operator operator(Step.Work work, Wiring wiring) {
+  private static Operator operator(Step.Work work, OperatorContext context) {
     if (work instanceof Step.Send send) {
       Combination combination = send.combination();
       return combination == null
-          ? new Sender(send.shuffle(), wiring)
-          : new Combiner(send.shuffle(), combination, wiring);
+          ? new Sender(send.shuffle(), context)
+          : new Combiner(send.shuffle(), combination, context);
     }
-    return ((Step.Operate) work).factory().apply(wiring);
+    return ((Step.Operate) work).factory().apply(context);
   }
 
   public Source source(String topic) {
@@ -127,12 +129,12 @@ public final class Chain {
   }
 
   /** Returns the steps that write shuffles with event time, by topic. */
-  public Map<String, Wiring> timedSenders() {
+  public Map<String, OperatorContext> timedSenders() {
     return senders;
   }
 
   public void fireNext() {
-    alarms.fireNext(release);
+    timers.fireNext(release);
   }
 
   public void endOfRun() {
@@ -141,24 +143,24 @@ public final class Chain {
 
   public void beforeCut() {
     operators.forEach(Operator::beforeCut);
-    alarms.store();
+    timers.store();
   }
 
   public void saved() {
     operators.forEach(Operator::saved);
-    alarms.saved();
+    timers.saved();
     late.saved();
-    if (room != null) {
-      room.saved();
+    if (pendingRecords != null) {
+      pendingRecords.saved();
     }
   }
 
   public void discard() {
     operators.forEach(Operator::discard);
-    alarms.discard();
+    timers.discard();
     late.discard();
-    if (room != null) {
-      room.discard();
+    if (pendingRecords != null) {
+      pendingRecords.discard();
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.semel.internal.plan;
 
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
@@ -26,15 +26,15 @@ public final class Stage {
     List<StateSpec> kept =
         Stream.concat(
                 work(Step.Operate.class).flatMap(work -> work.states().stream()),
-                received().stream().filter(ShuffleSpec::timed).map(ShuffleSpec::lanes))
+                received().stream().filter(ShuffleSpec::timed).map(ShuffleSpec::upstreamWatermarks))
             .distinct()
             .toList();
     this.waits = retries || kept.stream().anyMatch(state -> state.kind().equals(StateSpec.CALLS));
     this.states =
-        waits ? Stream.concat(kept.stream(), Stream.of(WaitingRoom.state(name))).toList() : kept;
+        waits ? Stream.concat(kept.stream(), Stream.of(PendingRecords.state(name))).toList() : kept;
   }
 
-  /** Returns whether its tasks have a {@link WaitingRoom}. */
+  /** Returns whether its tasks have a {@link PendingRecords}. */
   public boolean waits() {
     return waits;
   }

@@ -1,8 +1,8 @@
 package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
@@ -98,7 +98,7 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
    * @param coalesces whether it passes on only a key's latest record of each epoch
    */
   public record Operate(
-      Function<Wiring, Operator> factory,
+      Function<OperatorContext, Operator> factory,
       List<StateSpec> states,
       List<String> outputs,
       boolean routes,
@@ -107,7 +107,7 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
       boolean coalesces,
       Timing timing)
       implements Work {
-    public static Operate of(Function<Wiring, Operator> factory) {
+    public static Operate of(Function<OperatorContext, Operator> factory) {
       return new Operate(factory, List.of(), List.of(), false, List.of(), null, false, Timing.NONE);
     }
 

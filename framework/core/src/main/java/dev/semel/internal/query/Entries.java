@@ -7,7 +7,7 @@ import dev.semel.internal.admin.Peers;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.InstanceContext;
 import dev.semel.internal.runtime.TaskReport;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.store.Store;
@@ -26,15 +26,15 @@ import org.jspecify.annotations.Nullable;
 public final class Entries {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final Connection connection;
   private final Peers peers;
   private final Cached<Map<TopicPartition, String>> owners;
 
-  public Entries(Environment environment, Connection connection) {
-    this.environment = environment;
+  public Entries(InstanceContext context, Connection connection) {
+    this.context = context;
     this.connection = connection;
-    this.peers = new Peers(environment.deployment().registry(), environment.settings().httpToken());
+    this.peers = new Peers(context.deployment().registry(), context.settings().httpToken());
     this.owners = new Cached<>(Duration.ofSeconds(1), this::askOwners);
   }
 
@@ -47,12 +47,12 @@ public final class Entries {
             (owner, own) ->
                 own.forEach(
                     partition -> found.put(partition, Identity.instanceOf(owner.worker()))));
-    environment.deployment().registry().refresh();
+    context.deployment().registry().refresh();
     return found;
   }
 
   Changes read(Span span, long deadlineNanos) {
-    if (environment.vitals().tasks().containsKey(span.task())) {
+    if (context.metrics().tasks().containsKey(span.task())) {
       return readHere(span);
     }
     if (System.nanoTime() - deadlineNanos > 0) {
@@ -61,9 +61,9 @@ public final class Entries {
     String owner =
         owners
             .get(PATIENCE)
-            .map(all -> all.get(environment.plan().inputsOf(span.task()).get(0)))
+            .map(all -> all.get(context.plan().inputsOf(span.task()).get(0)))
             .orElse(null);
-    if (owner == null || owner.equals(environment.instanceId())) {
+    if (owner == null || owner.equals(context.instanceId())) {
       throw unavailable(span, "has no owner at the moment");
     }
     Peers.Reply reply = peers.ask(owner, "/peer/entries?" + span.toQuery()).orElse(null);
@@ -105,12 +105,12 @@ public final class Entries {
   }
 
   private @Nullable Store storeOf(TaskId task) {
-    TaskReport report = environment.vitals().tasks().get(task);
+    TaskReport report = context.metrics().tasks().get(task);
     return report == null ? null : report.store();
   }
 
   private Changes readChangelog(Span span, long deadlineNanos) {
-    List<TopicPartition> changelog = List.of(environment.plan().changelogOf(span.task()));
+    List<TopicPartition> changelog = List.of(context.plan().changelogOf(span.task()));
     ChangelogPage page = new ChangelogPage(span);
     try {
       Map<TopicPartition, Long> ends = connection.cluster().stableEndOffsets(changelog);

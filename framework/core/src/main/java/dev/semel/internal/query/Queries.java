@@ -10,11 +10,11 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
-import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.InstanceContext;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;
@@ -46,26 +46,26 @@ public final class Queries {
   @SuppressWarnings("ArrayRecordComponent") // No one compares them.
   public record Row(byte[] key, Object value) {}
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final Entries entries;
   private final StateSpec state;
   private final Stage stage;
   private final int id;
   private final boolean single;
 
-  public Queries(Environment environment, Entries entries, String name) {
-    StateSpec found = environment.plan().states().get(name);
+  public Queries(InstanceContext context, Entries entries, String name) {
+    StateSpec found = context.plan().states().get(name);
     if (found == null || !found.plain()) {
       throw new SemelException(
           "The pipeline has no such state that can be queried. It has: "
-              + namesIn(environment.plan())
+              + namesIn(context.plan())
               + ".");
     }
-    this.environment = environment;
+    this.context = context;
     this.entries = entries;
     this.state = found;
-    this.stage = environment.plan().stageOf(found);
-    this.id = environment.stateId(name);
+    this.stage = context.plan().stageOf(found);
+    this.id = context.stateId(name);
     this.single = found.kind().equals(StateSpec.VALUE);
   }
 
@@ -79,7 +79,8 @@ public final class Queries {
 
   /** Returns a stored key as its serde reads it, with any headers that it needs. */
   public Object decodeKey(byte[] key) {
-    Header[] headers = ledger().map(ledger -> ledger.headersFor(key)).orElse(Item.NO_HEADERS);
+    Header[] headers =
+        ledger().map(ledger -> ledger.headersFor(key)).orElse(RecordContext.NO_HEADERS);
     return requireNonNull(keys().decodeKey(headers, key));
   }
 
@@ -96,7 +97,7 @@ public final class Queries {
   }
 
   private Optional<KeyLedger> ledger() {
-    return environment.keyLedgers().stream()
+    return context.keyLedgers().stream()
         .filter(ledger -> ledger.space().states().contains(state.name()))
         .findFirst();
   }
@@ -107,7 +108,7 @@ public final class Queries {
    */
   public Optional<Object> get(byte[] key) {
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-    int tasks = environment.tasks(stage.name());
+    int tasks = context.tasks(stage.name());
     byte[] prefix = StoredKeys.prefixOf(id, key);
     StateUnavailableException unavailable = null;
     for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
@@ -172,7 +173,7 @@ public final class Queries {
     TreeMap<byte[], Changes> first = new TreeMap<>(Arrays::compareUnsigned);
     boolean cutShort = false;
     for (int partition = 0;
-        partition < environment.tasks(stage.name()) && Arrays.compareUnsigned(start, end) < 0;
+        partition < context.tasks(stage.name()) && Arrays.compareUnsigned(start, end) < 0;
         partition++) {
       Span span =
           new Span(
@@ -223,7 +224,7 @@ public final class Queries {
 
   /** Returns null for an aggregate whose result is null. */
   private @Nullable Object valueOf(Changes found) {
-    ValueCodec codec = environment.codecs().of(state.name(), state.values(), null);
+    ValueCodec codec = context.codecs().of(state.name(), state.values(), null);
     Map<Object, @Nullable Object> bySubkey = new LinkedHashMap<>();
     try {
       for (int i = 0; i < found.size(); i++) {
@@ -248,7 +249,7 @@ public final class Queries {
   private Object decodeSubkey(byte[] subkey) {
     Serde<?> entryKeys = state.entryKeys();
     return entryKeys != null
-        ? new EntryKeys(state.name(), environment.codecs().topic(state.name() + "-keys"), entryKeys)
+        ? new EntryKeys(state.name(), context.codecs().topic(state.name() + "-keys"), entryKeys)
             .decode(subkey)
         : Instant.ofEpochMilli(ByteBuffer.wrap(subkey).getLong());
   }

@@ -33,7 +33,7 @@ final class CommitLoop extends Loop {
   private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final Worker worker;
-  private final Environment environment;
+  private final InstanceContext context;
   private final Writer writer;
   private final CommitMachine machine;
   private final Deque<Effect> effects = new ArrayDeque<>();
@@ -44,12 +44,12 @@ final class CommitLoop extends Loop {
   private long lastTickNanos;
   private long begunNanos;
 
-  CommitLoop(Worker worker, Environment environment, Writer writer) {
+  CommitLoop(Worker worker, InstanceContext context, Writer writer) {
     this.worker = worker;
-    this.environment = environment;
+    this.context = context;
     this.writer = writer;
-    this.machine = new CommitMachine(environment.settings().guarantee());
-    this.lastTickNanos = environment.scheduler().nanos();
+    this.machine = new CommitMachine(context.settings().guarantee());
+    this.lastTickNanos = context.scheduler().nanos();
     effects.addAll(machine.start());
   }
 
@@ -59,9 +59,7 @@ final class CommitLoop extends Loop {
             feeds.put(
                 tenure,
                 new StoreFeed(
-                    store,
-                    environment.plan().changelogOf(tenure.task()),
-                    environment.deployment())));
+                    store, context.plan().changelogOf(tenure.task()), context.deployment())));
   }
 
   void membershipChanged(Membership membership) {
@@ -88,7 +86,7 @@ final class CommitLoop extends Loop {
 
   @Override
   long work() {
-    long now = environment.scheduler().nanos();
+    long now = context.scheduler().nanos();
     if (now - lastTickNanos >= TICK_NANOS) {
       lastTickNanos = now;
       feeds.forEach((tenure, feed) -> useStore(tenure, feed::tick));
@@ -150,24 +148,24 @@ final class CommitLoop extends Loop {
     if (call instanceof Effect.OpenProducer) {
       writer.open();
     } else if (call instanceof Effect.BeginWithOffsets begin) {
-      begunNanos = environment.scheduler().nanos();
+      begunNanos = context.scheduler().nanos();
       writer.beginWithOffsets(begin.offsets(), begin.group());
     } else if (call instanceof Effect.SendRecords send) {
-      if (environment.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
-        begunNanos = environment.scheduler().nanos();
+      if (context.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
+        begunNanos = context.scheduler().nanos();
       }
-      environment.deployment().keyLedgers().forEach(KeyLedger::settle);
+      context.deployment().keyLedgers().forEach(KeyLedger::settle);
       send.parts().forEach(this::send);
     } else if (call instanceof Effect.CommitRecords) {
       writer.commit();
-      environment.vitals().commits.increment();
-      environment.vitals().commitNanos.add(environment.scheduler().nanos() - begunNanos);
+      context.metrics().commits.increment();
+      context.metrics().commitNanos.add(context.scheduler().nanos() - begunNanos);
     } else if (call instanceof Effect.Abort) {
       writer.abort();
     } else if (call instanceof Effect.ReadStamps read) {
-      return new Event.StampsRead(environment.clients().cluster().stableOffsets(read.partitions()));
+      return new Event.StampsRead(context.clients().cluster().stableOffsets(read.partitions()));
     } else if (call instanceof Effect.ConfirmMember confirm) {
-      if (!environment.clients().cluster().members().containsKey(confirm.memberId())) {
+      if (!context.clients().cluster().members().containsKey(confirm.memberId())) {
         throw new KafkaFault(FailureKind.GROUP_MOVED, "The worker is not in its group.", null);
       }
     } else {
@@ -179,13 +177,13 @@ final class CommitLoop extends Loop {
   private void send(Part part) {
     StoreFeed feed = feeds.get(part.tenure());
     if (feed != null) {
-      feed.send(part.changes(), writer, environment.scheduler().millis());
+      feed.send(part.changes(), writer, context.scheduler().millis());
     }
     writer.send(part.outputs());
   }
 
   private Event failed(KafkaFault fault) {
-    environment.vitals().aborts.increment();
+    context.metrics().aborts.increment();
     if (fault.kind() == FailureKind.GROUP_MOVED || fault.kind() == FailureKind.FATAL || ending()) {
       LOG.debug("{}: {}", worker, fault.getMessage());
     } else {
@@ -197,8 +195,7 @@ final class CommitLoop extends Loop {
   private void act(Effect effect) {
     if (effect instanceof Effect.Wait wait) {
       waiting = true;
-      waitUntilNanos =
-          environment.scheduler().nanos() + TimeUnit.MILLISECONDS.toNanos(wait.millis());
+      waitUntilNanos = context.scheduler().nanos() + TimeUnit.MILLISECONDS.toNanos(wait.millis());
     } else if (effect instanceof Effect.Apply apply) {
       apply(apply.part());
     } else if (effect instanceof Effect.Settled settled) {
@@ -221,8 +218,8 @@ final class CommitLoop extends Loop {
     if (feed != null) {
       useStore(part.tenure(), () -> feed.apply(part.changes()));
     }
-    environment.vitals().recordsOut.add(part.outputs().records());
-    environment.deployment().noteCommitted(part.offsets().keySet());
+    context.metrics().recordsOut.add(part.outputs().records());
+    context.deployment().noteCommitted(part.offsets().keySet());
   }
 
   private void useStore(Tenure tenure, Runnable use) {

@@ -18,24 +18,24 @@ final class DeadWriters {
   private static final Logger LOG = LoggerFactory.getLogger(DeadWriters.class);
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private long nextTryNanos;
   private boolean refused;
 
-  DeadWriters(Environment environment) {
-    this.environment = environment;
-    this.nextTryNanos = environment.scheduler().nanos();
+  DeadWriters(InstanceContext context) {
+    this.context = context;
+    this.nextTryNanos = context.scheduler().nanos();
   }
 
   /** Call it while a task waits for pending offsets. */
   void fenceIfDue() {
-    long now = environment.scheduler().nanos();
+    long now = context.scheduler().nanos();
     if (refused || now - nextTryNanos < 0) {
       return;
     }
     nextTryNanos = now + RETRY_NANOS;
-    Cluster cluster = environment.clients().cluster();
-    String pipeline = environment.plan().pipeline();
+    Cluster cluster = context.clients().cluster();
+    String pipeline = context.plan().pipeline();
     try {
       // In this order, so that a worker that joins and writes between the two is not taken for
       // dead.

@@ -23,7 +23,7 @@ final class Inbox {
     final Task task;
     final InputBatch batch;
 
-    /** For the lookup tables; see {@link Tables}. */
+    /** For the lookup tables; see {@link LookupTables}. */
     private final long ticket;
 
     int next;
@@ -36,14 +36,14 @@ final class Inbox {
     }
   }
 
-  private final Tables tables;
+  private final LookupTables tables;
   private final LongConsumer onRoom;
   private final long budgetBytes;
   private final Deque<Queued> queue = new ArrayDeque<>();
   private final Map<Task, Long> asideBytes = new LinkedHashMap<>();
 
   /** {@code onRoom} hears of the bytes that no longer count. */
-  Inbox(Tables tables, long budgetBytes, LongConsumer onRoom) {
+  Inbox(LookupTables tables, long budgetBytes, LongConsumer onRoom) {
     this.tables = tables;
     this.budgetBytes = budgetBytes;
     this.onRoom = onRoom;

@@ -47,10 +47,10 @@ public final class Instance {
   private final AtomicReference<@Nullable SemelException> failure = new AtomicReference<>();
   private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-  private final Environment environment;
+  private final InstanceContext context;
   private final RocksStores stores;
   private final KafkaClients clients;
-  private final Crew crew;
+  private final InstanceLoops loops;
 
   /** Set once loops are being ended; what they throw from then on is a result of that. */
   private volatile boolean ending;
@@ -74,10 +74,10 @@ public final class Instance {
       }
       clients = KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), id, 0));
       resources.add(() -> clients.close(Duration.ZERO));
-      environment = deploy(plan, settings, clientSettings, budget, id, run);
-      crew = new Crew(environment, this::requestStop);
-      resources.add(crew::end);
-      crew.start(run);
+      context = deploy(plan, settings, clientSettings, budget, id, run);
+      loops = new InstanceLoops(context, this::requestStop);
+      resources.add(loops::end);
+      loops.start(run);
 
     } catch (RuntimeException e) {
       ending = true;
@@ -90,7 +90,7 @@ public final class Instance {
     supervisor.start();
   }
 
-  private Environment deploy(
+  private InstanceContext deploy(
       Plan plan,
       Settings settings,
       ClientSettings clientSettings,
@@ -108,7 +108,7 @@ public final class Instance {
     Deployment deployment =
         new Deployment(plan, clients, log, clientSettings.maxRecordBytes(), run);
     clients.watch().verifyWith(deployment::verify);
-    return new Environment(
+    return new InstanceContext(
         plan,
         plan.codecs(),
         instanceId,
@@ -118,15 +118,15 @@ public final class Instance {
         deployment,
         deployment.beginRun(settings.runToEnd(), settings.keepOpen()),
         clients,
-        new Shelf(stores),
-        new Tables(),
-        new Vitals(plan),
+        new StoreRegistry(stores),
+        new LookupTables(),
+        new InstanceMetrics(plan),
         scheduler,
         this::fail);
   }
 
-  public Environment environment() {
-    return environment;
+  public InstanceContext context() {
+    return context;
   }
 
   public KafkaClients clients() {
@@ -151,7 +151,7 @@ public final class Instance {
   }
 
   public List<Worker> workers() {
-    return crew.workers();
+    return loops.workers();
   }
 
   /** Completes once the instance has stopped; exceptionally, unless it stopped cleanly. */
@@ -190,14 +190,14 @@ public final class Instance {
     // After a bad record all earlier work is sound. After any other failure it may not be.
     SemelException first = failure.get();
     if (first == null || first instanceof BadRecordException) {
-      crew.drain(deadline(begun, COMMITTED_BY));
+      loops.drain(deadline(begun, COMMITTED_BY));
       workers().forEach(worker -> worker.awaitDrained(deadline(begun, LEFT_GROUP_BY)));
     }
     boolean whole = workers().stream().allMatch(Worker::stoppedWhole);
     ending = true;
-    crew.end();
+    loops.end();
     long grace = Math.min(deadline(scheduler.nanos(), 0.12), deadline(begun, LOOPS_ENDED_BY));
-    crew.awaitEnded(grace);
+    loops.awaitEnded(grace);
     closeResources(deadline(begun, CLOSED_BY));
     report(whole);
   }
@@ -215,7 +215,7 @@ public final class Instance {
   }
 
   private void report(boolean whole) {
-    String pipeline = environment.plan().pipeline();
+    String pipeline = context.plan().pipeline();
     SemelException cause = failure.get();
     if (cause == null && whole) {
       LOG.info("The pipeline {} has stopped. Its last work is committed.", pipeline);
@@ -235,6 +235,6 @@ public final class Instance {
   }
 
   private long deadline(long begunNanos, double share) {
-    return begunNanos + (long) (share * environment.settings().shutdownTimeout().toNanos());
+    return begunNanos + (long) (share * context.settings().shutdownTimeout().toNanos());
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a silent partition follow the others although restarts or outages never leave {@link
- * Following} five unbroken minutes. Processing thread only.
+ * FollowPartitions} five unbroken minutes. Processing thread only.
  *
  * <p>It notes where the others are, and adds up in the partition's stamp the time for which they
  * have since been seen awake. After five such minutes the partition goes to the place that was
@@ -49,22 +49,24 @@ final class Interruptions {
     unsavedMillis = 0;
   }
 
-  /** Counts the time since the last board, as far as the topic was awake and could be watched. */
-  void watch(Board board, @Nullable Quiet soFar) {
-    long now = board.askedMillis();
-    long from = Math.max(watchedUntilMillis, board.unbrokenSinceMillis());
+  /** Counts the time since the last reading, as far as the topic was awake and could be watched. */
+  void watch(SourceWatermarks watermarks, @Nullable Quiet soFar) {
+    long now = watermarks.askedMillis();
+    long from = Math.max(watchedUntilMillis, watermarks.unbrokenSinceMillis());
     if (empty || (soFar != null && soFar.woke())) {
       unsavedMillis += Math.max(0, now - from);
     } else if (othersHeardMillis != NO_TIME) {
-      unsavedMillis += Math.max(0, Math.min(now, othersHeardMillis + Following.GAP_MILLIS) - from);
+      unsavedMillis +=
+          Math.max(0, Math.min(now, othersHeardMillis + FollowPartitions.GAP_MILLIS) - from);
     }
     watchedUntilMillis = Math.max(watchedUntilMillis, now);
 
     empty = true;
     othersHeardMillis = NO_TIME;
     long slowest = Long.MAX_VALUE;
-    for (Map.Entry<TopicPartition, Board.Row> other : board.of(partition.topic()).entrySet()) {
-      Board.Row row = other.getValue();
+    for (Map.Entry<TopicPartition, SourceWatermarks.Row> other :
+        watermarks.of(partition.topic()).entrySet()) {
+      SourceWatermarks.Row row = other.getValue();
       empty &= row.end() == 0;
       if (!other.getKey().equals(partition)
           && row.active()
@@ -80,7 +82,7 @@ final class Interruptions {
   /**
    * Returns what the time of a partition that is caught up should become, or null if it is to stay.
    */
-  @Nullable TimeStatus review(Board board, TimeStatus current) {
+  @Nullable TimeStatus review(SourceWatermarks watermarks, TimeStatus current) {
     if (unsavedMillis < STEP_MILLIS) {
       return null;
     }
@@ -99,11 +101,12 @@ final class Interruptions {
     long heard = Math.max(soFar.heardMillis(), othersHeardMillis);
     if (!soFar.woke()
         && soFar.target() != NO_TIME
-        && heard - soFar.heardMillis() > Following.GAP_MILLIS) {
+        && heard - soFar.heardMillis() > FollowPartitions.GAP_MILLIS) {
       return current.withQuiet(new Quiet(0, soFar.target(), heard, true));
     }
     long millis = Math.min(soFar.millis() + watched, USUAL_SILENCE_MILLIS);
-    long unbroken = board.askedMillis() - Math.max(startMillis, board.unbrokenSinceMillis());
+    long unbroken =
+        watermarks.askedMillis() - Math.max(startMillis, watermarks.unbrokenSinceMillis());
     if (millis == USUAL_SILENCE_MILLIS && unbroken < USUAL_SILENCE_MILLIS) {
       return TimeStatus.idleAt(Math.max(soFar.target(), current.watermark()));
     }

@@ -12,35 +12,35 @@ final class LateReport {
   private static final Logger LOG = LoggerFactory.getLogger(LateReport.class);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final TaskId task;
   private final Map<String, Long> unreported = new TreeMap<>();
   private long nextReportNanos;
 
-  LateReport(Environment environment, TaskId task) {
-    this.environment = environment;
+  LateReport(InstanceContext context, TaskId task) {
+    this.context = context;
     this.task = task;
-    this.nextReportNanos = environment.scheduler().nanos();
+    this.nextReportNanos = context.scheduler().nanos();
   }
 
   /** Notes how many records an epoch sent to each topic. */
   void add(Map<String, Long> counts) {
     counts.forEach(
         (topic, count) -> {
-          environment.vitals().setAside.add(count);
+          context.metrics().setAside.add(count);
           unreported.merge(topic, count, Long::sum);
         });
     reportIfDue();
   }
 
   void reportIfDue() {
-    if (!unreported.isEmpty() && environment.scheduler().nanos() - nextReportNanos >= 0) {
+    if (!unreported.isEmpty() && context.scheduler().nanos() - nextReportNanos >= 0) {
       report();
     }
   }
 
   void report() {
-    nextReportNanos = environment.scheduler().nanos() + REPORT_NANOS;
+    nextReportNanos = context.scheduler().nanos() + REPORT_NANOS;
     unreported.forEach(
         (topic, count) ->
             LOG.warn(

@@ -23,7 +23,7 @@ final class MonitorLoop extends Loop {
 
   private static final int REPORTS_BEFORE_HINT = 15;
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final List<Worker> workers;
   private final Runnable onEndReached;
   private long lastVerifyNanos;
@@ -31,29 +31,29 @@ final class MonitorLoop extends Loop {
   private long lastReported;
   private int sameReports;
 
-  MonitorLoop(Environment environment, List<Worker> workers, Runnable onEndReached) {
+  MonitorLoop(InstanceContext context, List<Worker> workers, Runnable onEndReached) {
     this.workers = workers;
-    this.environment = environment;
+    this.context = context;
     this.onEndReached = onEndReached;
-    this.lastVerifyNanos = environment.scheduler().nanos();
+    this.lastVerifyNanos = context.scheduler().nanos();
     this.lastReportNanos = lastVerifyNanos;
   }
 
   @Override
   long work() {
-    long now = environment.scheduler().nanos();
-    Ends ends = environment.ends();
+    long now = context.scheduler().nanos();
+    Ends ends = context.ends();
     try {
       if (now - lastVerifyNanos >= VERIFY_NANOS) {
         lastVerifyNanos = now;
-        environment.deployment().verify();
-        environment.deployment().outputs().rereadSome();
+        context.deployment().verify();
+        context.deployment().outputs().rereadSome();
         Set<TopicPartition> own =
             workers.stream()
                 .flatMap(worker -> worker.progress().stream())
                 .map(PartitionProgress::partition)
                 .collect(Collectors.toSet());
-        environment.deployment().shuffles().purge(own::contains);
+        context.deployment().shuffles().purge(own::contains);
       }
       if (ends != null) {
         checkEnds(ends, now);
@@ -73,7 +73,7 @@ final class MonitorLoop extends Loop {
   private void checkEnds(Ends ends, long now) {
     long remaining = ends.remaining();
     if (remaining < 0) {
-      environment.deployment().shuffles().purge(partition -> true);
+      context.deployment().shuffles().purge(partition -> true);
       ends.noteReached();
       end();
       onEndReached.run();

@@ -10,13 +10,13 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Holding;
+import dev.semel.internal.operator.BufferLimiter;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.Source;
 import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.operator.TaskContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.Turn;
-import dev.semel.internal.operator.WaitingRoom;
-import dev.semel.internal.operator.Workshop;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.state.TaskState;
 import java.util.ArrayList;
@@ -29,31 +29,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one task has done since the last cut, and the means to take one record out of it again.
  *
- * <p>There is no undo log, only savepoints and a journal of the stretches since the last. When a
- * step fails, the task returns to that savepoint and replays the journal up to the bad unit, for
- * which {@link Verdicts} then does what the policy says. If the unit is not known, because a batch
- * or a savepoint failed, the suspects are done again one by one, each with a savepoint of its own.
+ * <p>There is no undo log, only savepoints and a journal of the batches of work since the last.
+ * When a step fails, the task returns to that savepoint and replays the journal up to the bad unit,
+ * for which {@link FailureHandler} then does what the policy says. If the unit is not known,
+ * because a batch or a savepoint failed, the suspects are done again one by one, each with a
+ * savepoint of its own.
  */
 final class OpenEpoch {
   private static final String ENCODE = "encode state";
 
-  /** The cache is trimmed only between stretches, so one that reads much must end early. */
+  /** The cache is trimmed only between batches of work, so one that reads much must end early. */
   private static final long MAX_CACHE_GROWTH_BYTES = 1 << 20;
 
   private final Chain chain;
-  private final Alarms alarms;
+  private final TimerService timers;
   private final TaskClock clock;
-  private final @Nullable WaitingRoom room;
+  private final @Nullable PendingRecords pendingRecords;
   private final @Nullable TaskState state;
   private final TaskSink sink;
-  private final Pulse pulse;
-  private final Holding holding;
-  private final Verdicts verdicts;
+  private final ProcessingProbe probe;
+  private final BufferLimiter limiter;
+  private final FailureHandler failures;
   private final Consumer<Run> onSaved;
   private final BooleanSupplier abandoned;
-  private final Caution caution = new Caution();
+  private final SavepointPolicy savepointPolicy = new SavepointPolicy();
 
-  private List<Stretch> journal = new ArrayList<>();
+  private List<WorkBatch> journal = new ArrayList<>();
   private long journalBytes;
   private boolean anySaved;
 
@@ -65,27 +66,27 @@ final class OpenEpoch {
    */
   OpenEpoch(
       Chain chain,
-      Workshop shop,
+      TaskContext taskContext,
       @Nullable TaskState state,
       TaskSink sink,
-      Pulse pulse,
-      Holding holding,
-      Verdicts verdicts,
+      ProcessingProbe probe,
+      BufferLimiter limiter,
+      FailureHandler failures,
       Consumer<Run> onSaved,
       BooleanSupplier abandoned) {
     this.chain = chain;
-    this.alarms = shop.alarms;
-    this.clock = shop.clock;
-    this.room = shop.room();
+    this.timers = taskContext.timers;
+    this.clock = taskContext.clock;
+    this.pendingRecords = taskContext.pendingRecords();
     this.state = state;
     this.sink = sink;
-    this.pulse = pulse;
-    this.holding = holding;
-    this.verdicts = verdicts;
+    this.probe = probe;
+    this.limiter = limiter;
+    this.failures = failures;
     this.onSaved = onSaved;
     this.abandoned = abandoned;
-    shop.onCall(
-        waiter -> pulse.begin(chain, new Stretch.Turns(List.of(new Turn(waiter, null, null)))));
+    taskContext.onCall(
+        waiter -> probe.begin(chain, new WorkBatch.Turns(List.of(new Turn(waiter, null, null)))));
   }
 
   boolean isEmpty() {
@@ -101,31 +102,32 @@ final class OpenEpoch {
   }
 
   boolean shouldYield(long maxBytes, long cacheCeiling) {
-    return pulse.yieldWanted()
-        || holding.endOfRunWanted()
+    return probe.yieldWanted()
+        || limiter.endOfRunWanted()
         || bytes() > maxBytes
         || cacheBytes() > cacheCeiling;
   }
 
   /**
-   * Does a stretch, or a start of it if the pulse asks, the epoch grows past {@code maxBytes} or a
-   * unit fails. Returns the index of the first unit that is left.
+   * Does a batch of work, or a start of it if the probe asks, the epoch grows past {@code maxBytes}
+   * or a unit fails. Returns the index of the first unit that is left.
    *
    * @throws BadRecordException once the epoch holds all that came before a unit that stops the
    *     pipeline
    */
-  int process(Stretch stretch, long maxBytes) {
+  int process(WorkBatch work, long maxBytes) {
     try {
-      if (stretch instanceof Stretch.Turns turns && !turns.turns().get(0).repeatable()) {
-        doAlone(stretch);
-        return stretch.toExclusive();
+      if (work instanceof WorkBatch.Turns turns && !turns.turns().get(0).repeatable()) {
+        doAlone(work);
+        return work.toExclusive();
       }
       try {
         long end =
-            Math.min(stretch.toExclusive(), stretch.from() + Math.max(1, caution.unitsLeft()));
-        int next = work(stretch.before((int) end), maxBytes, true);
-        caution.did(next - stretch.from());
-        if (caution.unitsLeft() == 0 || (room != null && room.changed())) {
+            Math.min(work.toExclusive(), work.from() + Math.max(1, savepointPolicy.unitsLeft()));
+        int next = work(work.before((int) end), maxBytes, true);
+        savepointPolicy.did(next - work.from());
+        if (savepointPolicy.unitsLeft() == 0
+            || (pendingRecords != null && pendingRecords.changed())) {
           save();
         }
         return next;
@@ -137,7 +139,7 @@ final class OpenEpoch {
     } catch (Error e) {
       throw died(e);
     } finally {
-      pulse.rest();
+      probe.rest();
     }
   }
 
@@ -149,8 +151,8 @@ final class OpenEpoch {
   Changes seal(long epoch) {
     savepoint();
     anySaved = false;
-    if (room != null) {
-      room.sealed(epoch);
+    if (pendingRecords != null) {
+      pendingRecords.sealed(epoch);
     }
     return state == null ? new Changes(0) : state.cache().seal(epoch);
   }
@@ -170,22 +172,22 @@ final class OpenEpoch {
     } catch (Error e) {
       throw died(e);
     } finally {
-      pulse.rest();
+      probe.rest();
     }
   }
 
   /** Takes a savepoint: operators let go what they hold, and state is encoded. */
   private void save() throws StepFailure {
-    Stretch last = lastWork();
+    WorkBatch last = lastWork();
     if (last != null) {
-      pulse.begin(chain, last);
-      pulse.at(last.toExclusive() - 1);
+      probe.begin(chain, last);
+      probe.at(last.toExclusive() - 1);
       try {
         chain.beforeCut();
       } catch (Exception e) {
         throw failure(0, StepFailure.UNKNOWN, e);
       }
-      pulse.cursor.enter(StepFailure.UNKNOWN);
+      probe.currentStep.enter(StepFailure.UNKNOWN);
       try {
         if (state != null) {
           state.cache().save();
@@ -197,9 +199,9 @@ final class OpenEpoch {
       clock.save();
       sink.save();
     }
-    for (Stretch stretch : journal) {
+    for (WorkBatch work : journal) {
       anySaved = true;
-      if (stretch instanceof Run run) {
+      if (work instanceof Run run) {
         onSaved.accept(run);
       }
     }
@@ -209,11 +211,11 @@ final class OpenEpoch {
   private void restartJournal() {
     journal = new ArrayList<>();
     journalBytes = 0;
-    holding.epochEnded();
-    caution.saved();
+    limiter.epochEnded();
+    savepointPolicy.saved();
   }
 
-  private @Nullable Stretch lastWork() {
+  private @Nullable WorkBatch lastWork() {
     for (int i = journal.size() - 1; i >= 0; i--) {
       if (!journal.get(i).isEmpty()) {
         return journal.get(i);
@@ -223,35 +225,35 @@ final class OpenEpoch {
   }
 
   /** Whether it succeeds or not, the journal ends with what was tried. */
-  private int work(Stretch stretch, long maxBytes, boolean mayYield) throws StepFailure {
+  private int work(WorkBatch work, long maxBytes, boolean mayYield) throws StepFailure {
     int place = journal.size();
-    int index = stretch.from();
-    if (!stretch.isEmpty()) {
-      IntConsumer unit = unitsOf(stretch);
-      BooleanSupplier interrupted = interruptionOf(stretch);
-      int end = stretch.toExclusive();
+    int index = work.from();
+    if (!work.isEmpty()) {
+      IntConsumer unit = unitsOf(work);
+      BooleanSupplier interrupted = interruptionOf(work);
+      int end = work.toExclusive();
       long cacheCeiling = cacheCeiling();
       sink.refreshClock();
-      pulse.begin(chain, stretch);
+      probe.begin(chain, work);
       try {
         do {
-          pulse.at(index);
+          probe.at(index);
           unit.accept(index);
           index++;
         } while (index < end
             && !(mayYield && (shouldYield(maxBytes, cacheCeiling) || interrupted.getAsBoolean())));
       } catch (Exception e) {
-        note(stretch.before(index + 1));
+        note(work.before(index + 1));
         throw failure(place, index, e);
       }
     }
-    Stretch done = stretch.before(index);
+    WorkBatch done = work.before(index);
     note(done);
     if (!done.isEmpty()) {
       try {
-        pulse.begin(chain, done);
+        probe.begin(chain, done);
         chain.endOfRun();
-        holding.runEnded();
+        limiter.runEnded();
       } catch (Exception e) {
         throw failure(place, StepFailure.UNKNOWN, e);
       }
@@ -259,43 +261,43 @@ final class OpenEpoch {
     return index;
   }
 
-  /** Returns what tells that other work must come before a stretch's next unit. */
-  private BooleanSupplier interruptionOf(Stretch stretch) {
-    if (stretch instanceof Stretch.Firings) {
-      return () -> !alarms.due();
+  /** Returns what tells that other work must come before a batch's next unit. */
+  private BooleanSupplier interruptionOf(WorkBatch work) {
+    if (work instanceof WorkBatch.Firings) {
+      return () -> !timers.due();
     }
-    if (!alarms.strict() || !(stretch instanceof Run run)) {
+    if (!timers.strict() || !(work instanceof Run run)) {
       return () -> false;
     }
     Source source =
-        verdicts.isRedrive(run.batch()) ? null : chain.source(run.batch().partition().topic());
+        failures.isRedrive(run.batch()) ? null : chain.source(run.batch().partition().topic());
     return () ->
-        alarms.dueInEventTime()
-            || alarms.stopInput()
+        timers.dueInEventTime()
+            || timers.stopInput()
             || (source != null && source.wantsLookAhead());
   }
 
-  private IntConsumer unitsOf(Stretch stretch) {
-    if (stretch instanceof Run run) {
+  private IntConsumer unitsOf(WorkBatch work) {
+    if (work instanceof Run run) {
       InputBatch batch = run.batch();
-      if (verdicts.isRedrive(batch)) {
-        return index -> verdicts.redrive(batch, index);
+      if (failures.isRedrive(batch)) {
+        return index -> failures.redrive(batch, index);
       }
       Source source = chain.source(batch.partition().topic());
       return index -> source.admit(batch, index);
     }
-    if (stretch instanceof Stretch.Turns turns) {
-      return index -> requireNonNull(room).take(turns.turns().get(index));
+    if (work instanceof WorkBatch.Turns turns) {
+      return index -> requireNonNull(pendingRecords).take(turns.turns().get(index));
     }
-    return stretch instanceof Stretch.Chore chore
-        ? index -> chore.work().run()
+    return work instanceof WorkBatch.Action action
+        ? index -> action.work().run()
         : index -> chain.fireNext();
   }
 
   /** An {@link Error} is never a record's fault, but where it struck is worth knowing. */
   private SemelException died(Error error) {
-    Pulse.Spell spell = pulse.spell();
-    Origin origin = spell == null ? null : spell.stretch.origin(pulse.index());
+    ProcessingProbe.Activity spell = probe.activity();
+    Origin origin = spell == null ? null : spell.work.origin(probe.index());
     return new SemelException(
         "The step '%s' died of %s, %s is not committed."
             .formatted(
@@ -308,16 +310,18 @@ final class OpenEpoch {
   }
 
   private String stepName() {
-    return pulse.cursor.step() == StepFailure.UNKNOWN ? ENCODE : chain.nameOf(pulse.cursor.step());
+    return probe.currentStep.step() == StepFailure.UNKNOWN
+        ? ENCODE
+        : chain.nameOf(probe.currentStep.step());
   }
 
   private long cacheBytes() {
     return state == null ? 0 : state.cache().bytes();
   }
 
-  private void note(Stretch stretch) {
-    journal.add(stretch);
-    journalBytes += stretch.bytes();
+  private void note(WorkBatch work) {
+    journal.add(work);
+    journalBytes += work.bytes();
   }
 
   /** Throws what is no record's fault, however user code has wrapped it. */
@@ -334,22 +338,22 @@ final class OpenEpoch {
       state.cache().checkHealthy();
     }
     return new StepFailure(
-        place, index, pulse.cursor.step(), stepName(), alarms::describeLast, cause);
+        place, index, probe.currentStep.step(), stepName(), timers::describeLast, cause);
   }
 
   /** Gives every unit of the journal an outcome, and ends at a savepoint. */
   private void recover(StepFailure failure) {
-    List<Stretch> all = undo(failure);
-    List<Stretch> sound = new ArrayList<>(all.subList(0, failure.stretchIndex));
-    List<Stretch> suspects = all.subList(failure.stretchIndex, all.size());
-    Stretch first = suspects.get(0);
+    List<WorkBatch> all = undo(failure);
+    List<WorkBatch> sound = new ArrayList<>(all.subList(0, failure.workIndex));
+    List<WorkBatch> suspects = all.subList(failure.workIndex, all.size());
+    WorkBatch first = suspects.get(0);
     if (failure.unitIndex > first.from()) {
       sound.add(first.before(failure.unitIndex));
     }
     try {
       long cacheBytes = cacheBytes();
-      for (Stretch stretch : sound) {
-        work(stretch, Long.MAX_VALUE, false);
+      for (WorkBatch work : sound) {
+        work(work, Long.MAX_VALUE, false);
         shrinkCacheTo(cacheBytes);
       }
       save();
@@ -361,7 +365,7 @@ final class OpenEpoch {
     }
     if (failure.unitIndex == StepFailure.UNKNOWN) {
       suspects.forEach(this::doAlone);
-    } else if (first instanceof Stretch.Firings) {
+    } else if (first instanceof WorkBatch.Firings) {
       // The clock has moved, so the replay may have left another entry due than the one that
       // failed.
       doAlone(first.slice(failure.unitIndex, failure.unitIndex + 1));
@@ -371,22 +375,22 @@ final class OpenEpoch {
   }
 
   /** Does each unit between two savepoints, so that whatever fails is its own doing. */
-  private void doAlone(Stretch stretch) {
+  private void doAlone(WorkBatch work) {
     try {
-      if (stretch.isEmpty()) {
-        note(stretch);
+      if (work.isEmpty()) {
+        note(work);
       }
       save();
     } catch (StepFailure failure) {
       recover(failure);
     }
     long cacheBytes = cacheBytes();
-    for (int index = stretch.from(); index < stretch.toExclusive(); index++) {
+    for (int index = work.from(); index < work.toExclusive(); index++) {
       // A unit that has failed since may have left other entries due than the journal has.
-      while (stretch instanceof Run && alarms.dueBeforeNextRecord()) {
-        doAlone(new Stretch.Firings(0, 1));
+      while (work instanceof Run && timers.dueBeforeNextRecord()) {
+        doAlone(new WorkBatch.Firings(0, 1));
       }
-      Stretch unit = stretch.slice(index, index + 1);
+      WorkBatch unit = work.slice(index, index + 1);
       try {
         if (state != null) {
           state.cache().checkAfterEachStep();
@@ -402,9 +406,9 @@ final class OpenEpoch {
   }
 
   /** Has the policy applied to a unit that failed, at a savepoint just before it. */
-  private void settle(Stretch unit, StepFailure failure) {
+  private void settle(WorkBatch unit, StepFailure failure) {
     try {
-      verdicts.pass(unit, failure);
+      failures.pass(unit, failure);
       note(unit);
       save();
     } catch (BadRecordException stop) {
@@ -425,10 +429,10 @@ final class OpenEpoch {
   }
 
   /** Returns to the last savepoint, and returns the journal since. */
-  private List<Stretch> undo(StepFailure failure) {
-    List<Stretch> undone = journal;
+  private List<WorkBatch> undo(StepFailure failure) {
+    List<WorkBatch> undone = journal;
     restartJournal();
-    caution.failed();
+    savepointPolicy.failed();
     chain.discard();
     clock.rollBack();
     sink.rollBack();

@@ -40,13 +40,13 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private static final Duration POLL_WHEN_MAIL_IS_DUE = Duration.ofMillis(5);
 
   private final Worker worker;
-  private final Environment environment;
+  private final InstanceContext context;
   private final Scheduler scheduler;
   private final GroupReader reader;
-  private final Candidacy candidacy;
+  private final Subscription subscription;
   private final Watchdog watchdog;
   private final Ownership ownership;
-  private final Intake intake;
+  private final FetchControl fetching;
   private final long maxDrainNanos;
   private @Nullable Membership published;
 
@@ -68,23 +68,23 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   PollLoop(
       Worker worker,
-      Environment environment,
+      InstanceContext context,
       GroupReader reader,
-      Candidacy candidacy,
+      Subscription subscription,
       Watchdog watchdog) {
     this.worker = worker;
-    this.environment = environment;
-    this.scheduler = environment.scheduler();
+    this.context = context;
+    this.scheduler = context.scheduler();
     this.reader = reader;
-    this.candidacy = candidacy;
+    this.subscription = subscription;
     this.watchdog = watchdog;
-    this.ownership = new Ownership(environment.plan());
-    this.intake = new Intake(reader, environment.ends(), environment.budget().queuedBytes());
+    this.ownership = new Ownership(context.plan());
+    this.fetching = new FetchControl(reader, context.ends(), context.budget().queuedBytes());
     // The group waits for us meanwhile, but only for max.poll.interval.ms.
     this.maxDrainNanos =
         Math.min(
-            environment.clientSettings().maxPollInterval().toNanos() / 2,
-            environment.clientSettings().transactionTimeout().toNanos());
+            context.clientSettings().maxPollInterval().toNanos() / 2,
+            context.clientSettings().transactionTimeout().toNanos());
   }
 
   void started(TaskStart start) {
@@ -92,12 +92,12 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   }
 
   void consumed(long bytes) {
-    post(() -> intake.consumed(bytes));
+    post(() -> fetching.consumed(bytes));
   }
 
   /** Replaces the partitions that are not fetched although their tasks run. */
   void holdBack(Set<TopicPartition> partitions) {
-    post(() -> intake.holdBack(partitions));
+    post(() -> fetching.holdBack(partitions));
   }
 
   void rewind(Tenure tenure) {
@@ -154,7 +154,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
           if (tenure == null) {
             done.complete(false);
           } else {
-            intake.open(partition, Position.at(offset));
+            fetching.open(partition, Position.at(offset));
             worker.processor().seek(tenure, partition, offset, done);
           }
         });
@@ -184,7 +184,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   long work() {
     if (!subscribed) {
       subscribed = true;
-      reader.subscribe(environment.plan().inputs(), this);
+      reader.subscribe(context.plan().inputs(), this);
     }
     long now = scheduler.nanos();
     if (stopping && (!ownership.any(Phase.DRAINING) || now - stopDeadlineNanos >= 0)) {
@@ -194,15 +194,15 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       return 0;
     }
     watch(now);
-    if (!stopping && candidacy.becameReady()) {
+    if (!stopping && subscription.becameReady()) {
       reader.requestRebalance("has warmed up the tasks that it was promised");
     }
-    boolean holding = paused || intake.full();
+    boolean holding = paused || fetching.full();
     long untilPoll = lastPollNanos + POLL.toNanos() - now;
     if (holding && untilPoll > 0) {
       return untilPoll; // Room usually comes sooner, and then there was no need to pause.
     }
-    intake.setFlowing(!holding);
+    fetching.setFlowing(!holding);
     List<InputBatch> batches = poll(holding ? Duration.ZERO : pollTimeout());
     lastPollNanos = scheduler.nanos();
     publish(); // The member epoch can change with no callback.
@@ -213,8 +213,8 @@ final class PollLoop extends Loop implements GroupReader.Listener {
     for (InputBatch batch : batches) {
       moreWasWaiting = batch.moreWaiting();
       Tenure tenure = ownership.running(batch.partition());
-      if (tenure != null && intake.isOpen(batch.partition())) {
-        worker.processor().offer(tenure, intake.admit(batch));
+      if (tenure != null && fetching.isOpen(batch.partition())) {
+        worker.processor().offer(tenure, fetching.admit(batch));
       }
     }
     return 0;
@@ -225,7 +225,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       return reader.poll(timeout);
     } catch (PositionGone e) {
       Tenure tenure = ownership.running(e.partition());
-      if (!environment.plan().isShuffle(e.partition().topic())) {
+      if (!context.plan().isShuffle(e.partition().topic())) {
         throw e.report();
       }
       // The start of its next tenure tells a loss from a later owner's purge.
@@ -247,7 +247,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
     boolean mailIsDue =
         stopping
             || ownership.any(Phase.STARTING)
-            || environment.settings().guarantee() != Guarantee.EXACTLY_ONCE;
+            || context.settings().guarantee() != Guarantee.EXACTLY_ONCE;
     return mailIsDue ? POLL_WHEN_MAIL_IS_DUE : POLL;
   }
 
@@ -260,13 +260,13 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   @Override
   public void standbys(Standbys standbys) {
-    candidacy.accept(standbys);
+    subscription.accept(standbys);
   }
 
   @Override
   public void assigned(Collection<TopicPartition> partitions) {
     ownership.assign(partitions);
-    environment.vitals().rebalances.increment();
+    context.metrics().rebalances.increment();
     List<Tenure> begun = beginTenures();
     if (!begun.isEmpty()) {
       LOG.info("{} takes the tasks {}.", worker, tasksOf(begun));
@@ -306,11 +306,11 @@ final class PollLoop extends Loop implements GroupReader.Listener {
    */
   private void fenceOwnWriter() {
     boolean needed =
-        !environment.clientSettings().classicProtocol()
-            && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE;
+        !context.clientSettings().classicProtocol()
+            && context.settings().guarantee() == Guarantee.EXACTLY_ONCE;
     while (needed && !ending()) {
       try {
-        environment.clients().cluster().fence(List.of(worker.identity().transactionalId()));
+        context.clients().cluster().fence(List.of(worker.identity().transactionalId()));
         needed = false;
       } catch (KafkaFault e) {
         LOG.warn("{} cannot hand over yet. {}", worker, e.getMessage());
@@ -322,13 +322,13 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   @Override
   public void lost(Collection<TopicPartition> partitions) {
-    intake.forget(partitions);
+    fetching.forget(partitions);
     List<Tenure> gone = ownership.unassign(partitions);
     if (!gone.isEmpty() && !ending()) {
       LOG.warn(
           "{} has lost the tasks {}, and drops their uncommitted work.", worker, tasksOf(gone));
     }
-    gone.forEach(tenure -> environment.shelf().setWarm(tenure.task(), false));
+    gone.forEach(tenure -> context.stores().setWarm(tenure.task(), false));
     abandon(gone);
   }
 
@@ -350,7 +350,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
       worker.committer().adopt(tenure, store);
     }
     worker.processor().activate(start);
-    start.positions().forEach(intake::open);
+    start.positions().forEach(fetching::open);
   }
 
   /** Has the tenures commit what they have done. Each ends when the commit thread releases it. */
@@ -375,7 +375,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         unreleased.add(tenure);
         ownership.move(tenure, Phase.DRAINING);
         if (!ending()) {
-          intake.close(environment.plan().inputsOf(tenure.task()));
+          fetching.close(context.plan().inputsOf(tenure.task()));
         }
       }
       if (phase == Phase.STARTING || (phase != null && !commit)) {

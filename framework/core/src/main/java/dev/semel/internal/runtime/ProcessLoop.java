@@ -7,7 +7,7 @@ import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Tenure;
-import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.store.StoreFault;
 import java.util.ArrayList;
@@ -31,16 +31,16 @@ final class ProcessLoop extends Loop {
   private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
 
   private final Worker worker;
-  private final Environment environment;
-  private final Pulse pulse;
-  private final Tables tables;
+  private final InstanceContext context;
+  private final ProcessingProbe probe;
+  private final LookupTables tables;
   private final CutPolicy policy;
   private final long cacheBudgetBytes;
   private final boolean mayHoldBack;
   private final int newestState;
   private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
   private final Inbox inbox;
-  private final Switchboard switchboard;
+  private final AsyncContext asyncContext;
   private final CommitWaiters waiters = new CommitWaiters();
   private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
   private Set<TopicPartition> heldBack = Set.of();
@@ -60,33 +60,32 @@ final class ProcessLoop extends Loop {
   /** Once set, no further record is processed. */
   private @Nullable BadRecordException badRecord;
 
-  ProcessLoop(Worker worker, Environment environment, Pulse pulse) {
+  ProcessLoop(Worker worker, InstanceContext context, ProcessingProbe probe) {
     this.worker = worker;
-    this.environment = environment;
-    this.pulse = pulse;
-    this.newestState = environment.deployment().stateIds().values().stream().reduce(0, Math::max);
-    this.tables = environment.tables();
+    this.context = context;
+    this.probe = probe;
+    this.newestState = context.deployment().stateIds().values().stream().reduce(0, Math::max);
+    this.tables = context.tables();
     tables.onCovered(() -> post(() -> {}));
     this.policy =
         new CutPolicy(
-            environment.settings().commitInterval().toNanos(),
-            environment.budget().epochsBytes(),
-            environment.scheduler().nanos());
+            context.settings().commitInterval().toNanos(),
+            context.budget().epochsBytes(),
+            context.scheduler().nanos());
     this.mayHoldBack =
-        !environment.plan().timedSources().isEmpty()
-            || environment.plan().stages().stream().anyMatch(Stage::waits);
+        !context.plan().timedSources().isEmpty()
+            || context.plan().stages().stream().anyMatch(Stage::waits);
     this.inbox =
-        new Inbox(
-            tables, environment.budget().queuedBytes(), bytes -> worker.poller().consumed(bytes));
-    this.switchboard = new WorkerSwitchboard(environment, this);
-    this.cacheBudgetBytes = environment.budget().cacheBytes();
-    this.lastRecommitNanos = environment.scheduler().nanos();
+        new Inbox(tables, context.budget().queuedBytes(), bytes -> worker.poller().consumed(bytes));
+    this.asyncContext = new WorkerAsyncContext(context, this);
+    this.cacheBudgetBytes = context.budget().cacheBytes();
+    this.lastRecommitNanos = context.scheduler().nanos();
   }
 
   void activate(TaskStart start) {
     post(
         () -> {
-          Task task = new Task(start, environment, pulse, switchboard, this::ending);
+          Task task = new Task(start, context, probe, asyncContext, this::ending);
           tasks.put(start.tenure(), task);
           firstTicket = task.looksUp() ? tables.draw() : firstTicket;
           publishProgress(task);
@@ -126,11 +125,11 @@ final class ProcessLoop extends Loop {
         });
   }
 
-  void review(Board board) {
+  void review(SourceWatermarks watermarks) {
     post(
         () -> {
           if (!halted()) {
-            tasks.values().forEach(task -> attempt(task, () -> task.review(board)));
+            tasks.values().forEach(task -> attempt(task, () -> task.review(watermarks)));
           }
         });
   }
@@ -145,7 +144,7 @@ final class ProcessLoop extends Loop {
     urgently(
         () -> {
           if (commit) {
-            if (!environment.clientSettings().classicProtocol()) {
+            if (!context.clientSettings().classicProtocol()) {
               // Once such a group is empty, its offsets are as old as their last commit.
               tenures.forEach(tenure -> task(tenure).requireCommit());
             }
@@ -158,7 +157,7 @@ final class ProcessLoop extends Loop {
             }
             inbox.removeIf(queued -> queued.task == task);
             task.close();
-            environment.vitals().forget(tenure);
+            context.metrics().forget(tenure);
             tasks.remove(tenure);
             progress.remove(tenure);
             worker.committer().release(tenure);
@@ -213,16 +212,16 @@ final class ProcessLoop extends Loop {
 
   private void urgently(Runnable mail) {
     post(mail);
-    pulse.requestYield();
+    probe.requestYield();
   }
 
   @Override
   long work() {
-    pulse.clearYield();
+    probe.clearYield();
     if (hasMail()) {
       return 0; // Its request to yield may just have been cleared.
     }
-    long now = environment.scheduler().nanos();
+    long now = context.scheduler().nanos();
     if (now - lastRecommitNanos >= RECOMMIT_NANOS) {
       lastRecommitNanos = now;
       tasks.values().forEach(Task::requireCommit);
@@ -267,7 +266,7 @@ final class ProcessLoop extends Loop {
   }
 
   private long tend(long nowNanos, boolean mayCall) {
-    long nowMillis = environment.scheduler().pipelineMillis();
+    long nowMillis = context.scheduler().pipelineMillis();
     long sleep = UNTIL_MAIL;
     for (Task task : tasks.values()) {
       try {
@@ -382,11 +381,11 @@ final class ProcessLoop extends Loop {
     }
     if (!parts.isEmpty()) {
       lastEpoch = epoch;
-      policy.sealed(environment.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
+      policy.sealed(context.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
       worker.committer().commit(epoch, parts, inputDrained());
     }
     if (badRecord != null) {
-      environment.onFailure().accept(badRecord);
+      context.onFailure().accept(badRecord);
     }
   }
 

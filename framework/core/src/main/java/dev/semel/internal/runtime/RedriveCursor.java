@@ -8,7 +8,7 @@ import dev.semel.internal.control.Receipt;
 import dev.semel.internal.control.Redrives;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
 import java.util.ArrayList;
@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * How far one task has come in the redrive topic. It is committed in the task's stamps, with what
- * the redriven letters did, so each takes effect once. So is a {@link Receipt} for each, by which
- * the task finds its place if the stamps are erased.
+ * the redriven dead letters did, so each takes effect once. So is a {@link Receipt} for each, by
+ * which the task finds its place if the stamps are erased.
  */
 final class RedriveCursor {
   private static final Logger LOG = LoggerFactory.getLogger(RedriveCursor.class);
@@ -31,7 +31,9 @@ final class RedriveCursor {
   private final TaskId task;
   private final Uuid topicId;
 
-  /** Of the letters before {@link #saved}, until they are written. By the keys of their copies. */
+  /**
+   * Of the dead letters before {@link #saved}, until they are written. By the keys of their copies.
+   */
   private final List<Map.Entry<byte[], Receipt>> receipts = new ArrayList<>();
 
   private long saved;
@@ -40,23 +42,23 @@ final class RedriveCursor {
   /** Whether a batch from {@link #next} on is in the inbox. */
   private boolean served;
 
-  RedriveCursor(TaskStart start, Environment environment) {
-    Deployment deployment = environment.deployment();
+  RedriveCursor(TaskStart start, InstanceContext context) {
+    Deployment deployment = context.deployment();
     task = start.tenure().task();
-    topicId = topicId(environment);
+    topicId = topicId(context);
     saved = Math.max(deployment.redriveFloor(task), Math.max(stamped(start), start.receipted()));
     if (start.offsetsWereSet() && saved < deployment.redrivesWithoutReceipts()) {
       LOG.warn(
           "The offsets of the task {} were set by hand, so it takes the redrives from before the topic {} was created for done.",
           task,
-          Names.receiptPartition(environment.pipeline()).topic());
+          Names.receiptPartition(context.pipelineName()).topic());
       saved = deployment.redrivesWithoutReceipts();
     }
     next = saved;
   }
 
-  private static Uuid topicId(Environment environment) {
-    return environment.deployment().idOf(environment.plan().redrivePartition().topic());
+  private static Uuid topicId(InstanceContext context) {
+    return context.deployment().idOf(context.plan().redrivePartition().topic());
   }
 
   private static long stamped(TaskStart start) {
@@ -64,14 +66,14 @@ final class RedriveCursor {
   }
 
   /** Adds what the receipts say, if any task's stamps may say less. That reads all of them. */
-  static List<TaskStart> withReceipts(List<TaskStart> starts, Environment environment) {
-    long end = environment.deployment().redrivesAtStart();
-    if (!environment.plan().policies().anyDeadLetters()
+  static List<TaskStart> withReceipts(List<TaskStart> starts, InstanceContext context) {
+    long end = context.deployment().redrivesAtStart();
+    if (!context.plan().policies().anyDeadLetters()
         || starts.stream().noneMatch(start -> start.offsetsWereSet() || stamped(start) < end)) {
       return starts;
     }
     Map<TaskId, Long> reached =
-        Redrives.reached(environment.plan(), topicId(environment), environment.clients());
+        Redrives.reached(context.plan(), topicId(context), context.clients());
     return starts.stream()
         .map(start -> start.withReceipted(reached.getOrDefault(start.tenure().task(), 0L)))
         .toList();
@@ -115,17 +117,19 @@ final class RedriveCursor {
     served = run.toExclusive() < run.batch().size();
   }
 
-  /** {@code own} gives the task's letter at an index of the run's batch, or null for another's. */
-  void saved(Run run, IntFunction<@Nullable Letter> own) {
+  /**
+   * {@code own} gives the task's dead letter at an index of the run's batch, or null for another's.
+   */
+  void saved(Run run, IntFunction<@Nullable PendingRecord> own) {
     for (int i = run.from(); i < run.toExclusive(); i++) {
-      Letter letter = own.apply(i);
-      if (letter != null) {
+      PendingRecord pendingRecord = own.apply(i);
+      if (pendingRecord != null) {
         long offset = run.batch().offset(i);
         byte[] key = run.batch().key(i);
         receipts.add(
             Map.entry(
                 key != null ? key : DeadLetter.redriveKey(topicId, 0, offset).getBytes(UTF_8),
-                new Receipt(topicId, offset, task.partition(), letter.segment())));
+                new Receipt(topicId, offset, task.partition(), pendingRecord.segment())));
       }
     }
     saved = run.positionAfter().offset();

@@ -25,7 +25,7 @@ final class RedriveLoop extends Loop {
   private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final List<Worker> workers;
   private final TopicPartition partition;
   private final ChangelogReader reader;
@@ -34,21 +34,21 @@ final class RedriveLoop extends Loop {
   private long position = -1;
   private int turn;
 
-  RedriveLoop(Environment environment, List<Worker> workers) {
-    this.environment = environment;
+  RedriveLoop(InstanceContext context, List<Worker> workers) {
+    this.context = context;
     this.workers = workers;
-    this.partition = environment.plan().redrivePartition();
-    this.reader = environment.clients().sideReader("redrive");
-    this.nextLookNanos = environment.scheduler().nanos();
+    this.partition = context.plan().redrivePartition();
+    this.reader = context.clients().sideReader("redrive");
+    this.nextLookNanos = context.scheduler().nanos();
   }
 
   @Override
   long work() {
     try {
-      if (environment.scheduler().nanos() - nextLookNanos >= 0) {
-        nextLookNanos = environment.scheduler().nanos() + LOOK_NANOS;
+      if (context.scheduler().nanos() - nextLookNanos >= 0) {
+        nextLookNanos = context.scheduler().nanos() + LOOK_NANOS;
         end =
-            environment
+            context
                 .clients()
                 .cluster()
                 .stableEndOffsets(List.of(partition))
@@ -99,11 +99,7 @@ final class RedriveLoop extends Loop {
       return reader.poll(POLL);
     } catch (SemelException gone) {
       long start =
-          environment
-              .clients()
-              .cluster()
-              .startOffsets(List.of(partition))
-              .getOrDefault(partition, 0L);
+          context.clients().cluster().startOffsets(List.of(partition)).getOrDefault(partition, 0L);
       if (start <= position) {
         throw gone;
       }

@@ -46,13 +46,13 @@ final class Restore {
   private long records;
   private int rebuilds;
 
-  Restore(TaskId task, Store store, End end, ChangelogReader reader, Environment environment) {
+  Restore(TaskId task, Store store, End end, ChangelogReader reader, InstanceContext context) {
     this.task = task;
     this.store = store;
-    this.partition = environment.plan().changelogOf(task);
-    this.changelog = environment.deployment().changelog(task.stage());
+    this.partition = context.plan().changelogOf(task);
+    this.changelog = context.deployment().changelog(task.stage());
     this.reader = reader;
-    this.clock = environment.scheduler();
+    this.clock = context.scheduler();
     this.end = end;
     this.begunMillis = clock.millis();
     this.lastReportMillis = begunMillis;

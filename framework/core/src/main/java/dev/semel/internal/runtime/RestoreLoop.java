@@ -31,7 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The restore thread: gets tasks ready to run, while the others go on, and takes their stores from
- * the {@link Shelf} and puts them back. Its package-private methods may be called from any thread.
+ * the {@link StoreRegistry} and puts them back. Its package-private methods may be called from any
+ * thread.
  *
  * <p>The order matters. First the task's earlier tenure here must be finished, since its last
  * transaction may be yet to begin. Then its offsets must be stable, which waits for any other
@@ -78,7 +79,7 @@ final class RestoreLoop extends Loop {
   }
 
   private final Worker worker;
-  private final Environment environment;
+  private final InstanceContext context;
   private final Plan plan;
   private final Cluster cluster;
   private final ChangelogReader reader;
@@ -90,20 +91,20 @@ final class RestoreLoop extends Loop {
 
   private long nextTryNanos;
 
-  RestoreLoop(Worker worker, Environment environment, ChangelogReader reader) {
+  RestoreLoop(Worker worker, InstanceContext context, ChangelogReader reader) {
     this.worker = worker;
-    this.environment = environment;
-    this.plan = environment.plan();
-    this.cluster = environment.clients().cluster();
+    this.context = context;
+    this.plan = context.plan();
+    this.cluster = context.clients().cluster();
     this.reader = reader;
-    this.deadWriters = new DeadWriters(environment);
-    this.startPositions = new StartPositions(environment);
-    this.nextTryNanos = environment.scheduler().nanos();
+    this.deadWriters = new DeadWriters(context);
+    this.startPositions = new StartPositions(context);
+    this.nextTryNanos = context.scheduler().nanos();
   }
 
   void start(Tenure tenure) {
-    environment.vitals().report(tenure, TaskReport.starting(0, 0));
-    post(() -> entries.put(tenure, new Entry(tenure, environment.scheduler().nanos())));
+    context.metrics().report(tenure, TaskReport.starting(0, 0));
+    post(() -> entries.put(tenure, new Entry(tenure, context.scheduler().nanos())));
   }
 
   /** Gives back the tenure's store, which no other thread may use any more. */
@@ -112,12 +113,12 @@ final class RestoreLoop extends Loop {
   }
 
   private void close(Entry entry) {
-    environment.vitals().forget(entry.tenure);
+    context.metrics().forget(entry.tenure);
     if (entry.restore != null) {
       entry.restore.stopReading();
     }
     if (entry.store != null) {
-      environment.shelf().putBack(entry.tenure.task(), entry.store);
+      context.stores().putBack(entry.tenure.task(), entry.store);
     }
   }
 
@@ -125,12 +126,12 @@ final class RestoreLoop extends Loop {
   long work() {
     boolean waiting = entries.values().stream().anyMatch(Entry::unlocated);
     try {
-      if (waiting && environment.scheduler().nanos() - nextTryNanos >= 0) {
+      if (waiting && context.scheduler().nanos() - nextTryNanos >= 0) {
         try {
           locate(readyToLocate());
         } finally {
           // Counted from the end, or a slow cluster would leave no turn for the restores.
-          nextTryNanos = environment.scheduler().nanos() + RETRY_NANOS;
+          nextTryNanos = context.scheduler().nanos() + RETRY_NANOS;
         }
         return 0;
       }
@@ -162,7 +163,7 @@ final class RestoreLoop extends Loop {
       if (seen.add(task) && entry.unlocated()) {
         boolean stateful = plan.stage(task.stage()).stateful();
         if (stateful && entry.store == null) {
-          entry.store = environment.shelf().take(task);
+          entry.store = context.stores().take(task);
         }
         if (!stateful || entry.store != null) {
           ready.add(entry);
@@ -197,8 +198,8 @@ final class RestoreLoop extends Loop {
     if (settled.isEmpty()) {
       return;
     }
-    environment.deployment().verify();
-    environment.deployment().checkStillCurrent();
+    context.deployment().verify();
+    context.deployment().checkStillCurrent();
     Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
     stable.forEach((input, offset) -> offset.ifPresent(found -> committed.put(input, found)));
     Map<TopicPartition, Position> positions = startPositions.of(inputsOf(settled), committed);
@@ -214,8 +215,8 @@ final class RestoreLoop extends Loop {
         starts.add(start);
       }
     }
-    starts = RedriveCursor.withReceipts(starts, environment);
-    long askedMillis = environment.scheduler().millis();
+    starts = RedriveCursor.withReceipts(starts, context);
+    long askedMillis = context.scheduler().millis();
     Map<TopicPartition, Long> changelogEnds =
         cluster.endOffsets(
             settled.stream()
@@ -230,9 +231,8 @@ final class RestoreLoop extends Loop {
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
         Restore restore =
-            new Restore(task, store, new Restore.End(end, askedMillis), reader, environment);
-        restore.checkNotTruncated(
-            start.reachOf(environment.deployment().changelog(task.stage()).id()));
+            new Restore(task, store, new Restore.End(end, askedMillis), reader, context);
+        restore.checkNotTruncated(start.reachOf(context.deployment().changelog(task.stage()).id()));
         restore.wipeIfUntrusted();
         if (!restore.level()) {
           restore.startReading();
@@ -247,14 +247,14 @@ final class RestoreLoop extends Loop {
   private boolean ranWithMoreState(TaskStart start) {
     int newest = (int) start.greatest(Stamp::newestState);
     return newest > 0
-        && !environment.deployment().stateIds().containsValue(newest)
-        && environment.deployment().registry().hasState(newest);
+        && !context.deployment().stateIds().containsValue(newest)
+        && context.deployment().registry().hasState(newest);
   }
 
   /** The instance stays ready, or whoever rolls the others would wait for it. */
   private void leaveToLaterVersion(Entry entry) {
     entry.superseded = true;
-    environment.vitals().forget(entry.tenure);
+    context.metrics().forget(entry.tenure);
     LOG.warn(
         "{} leaves the task {} to a later version of the pipeline, which has run it with a state that this one lacks. It waits until this instance is replaced.",
         worker,
@@ -263,7 +263,7 @@ final class RestoreLoop extends Loop {
 
   private void reportLongWait(Entry entry) {
     if (!entry.waitReported
-        && environment.scheduler().nanos() - entry.begunNanos >= REPORT_WAIT_NANOS) {
+        && context.scheduler().nanos() - entry.begunNanos >= REPORT_WAIT_NANOS) {
       entry.waitReported = true;
       LOG.info(
           "The task {} waits for its previous owner's transaction to end or time out.",
@@ -285,8 +285,8 @@ final class RestoreLoop extends Loop {
       if (restore != null && batch != null) {
         restore.accept(batch);
         restore.checkFeasible();
-        environment.vitals().restored.add(batch.size());
-        environment.vitals().report(entry.tenure, restore.report());
+        context.metrics().restored.add(batch.size());
+        context.metrics().report(entry.tenure, restore.report());
       }
       runIfLevel(entry);
     } catch (StoreFault e) {
@@ -306,18 +306,18 @@ final class RestoreLoop extends Loop {
       restore.stopReading();
       restore.markLevel();
       restore.reportDone();
-      environment.shelf().setWarm(entry.tenure.task(), true);
+      context.stores().setWarm(entry.tenure.task(), true);
       entry.restore = null;
       if (restore.changedStore()) {
         entry.start = null;
-        nextTryNanos = environment.scheduler().nanos();
+        nextTryNanos = context.scheduler().nanos();
         return;
       }
       // The control topic hears of a first commit only after it, so it may have missed this one.
       // A stage that has just moved behind a shuffle does have state and no offsets.
       if (start.committed().isEmpty()
           && !plan.stage(entry.tenure.task().stage()).sources().isEmpty()
-          && environment.settings().guarantee() == Guarantee.EXACTLY_ONCE
+          && context.settings().guarantee() == Guarantee.EXACTLY_ONCE
           && restore.hasState()) {
         entry.start = null;
         entry.stateWithoutOffsets = true;

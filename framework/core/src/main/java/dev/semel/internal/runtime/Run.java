@@ -5,7 +5,7 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 
 /** Records of one batch that a task takes in one go. Only an empty batch has an empty run. */
-record Run(InputBatch batch, int from, int toExclusive) implements Stretch {
+record Run(InputBatch batch, int from, int toExclusive) implements WorkBatch {
 
   Position positionAfter() {
     return batch.positionAfter(toExclusive);

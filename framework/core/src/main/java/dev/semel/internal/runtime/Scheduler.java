@@ -29,7 +29,7 @@ public interface Scheduler {
   }
 
   /** Steps a loop until it ends or throws, then closes it. */
-  Strand start(String name, Loop loop, Consumer<Throwable> onFailure);
+  LoopThread start(String name, Loop loop, Consumer<Throwable> onFailure);
 
   /** Holds a loop in the middle of its step until it has mail, or at most this long. */
   void awaitMail(Loop loop, long nanos);
@@ -46,7 +46,7 @@ public interface Scheduler {
       BiConsumer<@Nullable Object, @Nullable Throwable> listener);
 
   /** A loop's thread. */
-  interface Strand {
+  interface LoopThread {
     /** Waits until the loop is closed, but not past the deadline. Returns whether it is. */
     boolean join(long deadlineNanos);
 

@@ -9,7 +9,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A restore that does not end. It runs in laps, each to the end that the changelog had when the lap
  * began, and is warm once a lap is short. Standby thread only, and only while the store is on the
- * {@link Shelf}.
+ * {@link StoreRegistry}.
  *
  * <p>It may stand in the middle of an epoch, and knows nothing of offsets. So a tenure that takes
  * its store restores it like any other, which then has little left to do.
@@ -19,18 +19,18 @@ final class Standby {
   private static final long WARM_LAP_MILLIS = 1_000;
   private static final long COLD_LAP_MILLIS = 10_000;
 
-  final Shelf.Item item;
+  final StoreRegistry.Entry entry;
   private final ChangelogReader reader;
-  private final Environment environment;
+  private final InstanceContext context;
   private @Nullable Restore restore;
   private boolean inLap;
   private boolean unanswered;
   private boolean warm;
 
-  Standby(Shelf.Item item, ChangelogReader reader, Environment environment) {
-    this.item = item;
+  Standby(StoreRegistry.Entry entry, ChangelogReader reader, InstanceContext context) {
+    this.entry = entry;
     this.reader = reader;
-    this.environment = environment;
+    this.context = context;
   }
 
   boolean inLap() {
@@ -55,7 +55,7 @@ final class Standby {
   void beginLap(Restore.End end) {
     Restore running = restore;
     if (running == null) {
-      running = new Restore(item.task, item.store, end, reader, environment);
+      running = new Restore(entry.task, entry.store, end, reader, context);
       running.wipeIfUntrusted();
       running.startReading();
       restore = running;
@@ -79,9 +79,9 @@ final class Standby {
       inLap = false;
       running.markLevel();
       if (running.pursuitMillis() <= WARM_LAP_MILLIS) {
-        environment.shelf().setWarm(item.task, true);
+        context.stores().setWarm(entry.task, true);
         if (!warm) {
-          LOG.info("The standby of the task {} is warm.", item.task);
+          LOG.info("The standby of the task {} is warm.", entry.task);
         }
         warm = true;
       }
@@ -94,7 +94,7 @@ final class Standby {
     if (running != null) {
       if (running.pursuitMillis() > COLD_LAP_MILLIS) {
         warm = false;
-        environment.shelf().setWarm(item.task, false);
+        context.stores().setWarm(entry.task, false);
       }
       if (!warm && inLap) {
         running.reportIfDue("standby of the task");

@@ -12,16 +12,15 @@ import java.util.TreeSet;
  * The standbys that an instance chooses for itself, under the consumer protocol. Standby thread.
  */
 final class StandbyForecast {
-  private final Environment environment;
+  private final InstanceContext context;
   private Set<TaskId> tasks = Set.of();
 
-  StandbyForecast(Environment environment) {
-    this.environment = environment;
+  StandbyForecast(InstanceContext context) {
+    this.context = context;
   }
 
   boolean applies() {
-    return !environment.clientSettings().classicProtocol()
-        && environment.settings().standbyReplicas() > 0;
+    return !context.clientSettings().classicProtocol() && context.settings().standbyReplicas() > 0;
   }
 
   Set<TaskId> tasks() {
@@ -32,15 +31,15 @@ final class StandbyForecast {
     if (!applies()) {
       return;
     }
-    Settings settings = environment.settings();
-    Collection<String> members = environment.clients().cluster().members().values();
+    Settings settings = context.settings();
+    Collection<String> members = context.clients().cluster().members().values();
     Set<TaskId> found = new TreeSet<>();
-    for (Stage stage : environment.plan().stages()) {
-      int count = environment.deployment().tasks(stage.name());
-      for (int i = 0; stage.stateful() && i < environment.budget().workers(); i++) {
-        String worker = environment.identity(i).groupInstanceId();
+    for (Stage stage : context.plan().stages()) {
+      int count = context.deployment().tasks(stage.name());
+      for (int i = 0; stage.stateful() && i < context.budget().workers(); i++) {
+        String worker = context.identity(i).groupInstanceId();
         RangeForecast.of(
-                worker, members, environment.budget().workers(), settings.standbyReplicas(), count)
+                worker, members, context.budget().workers(), settings.standbyReplicas(), count)
             .stream()
             .forEach(partition -> found.add(new TaskId(stage.name(), partition)));
       }

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An instance's standby thread: looks after the stores on its {@link Shelf}. It keeps those that
- * are wanted level with their changelogs, and closes the others after a while.
+ * An instance's standby thread: looks after the stores on its {@link StoreRegistry}. It keeps those
+ * that are wanted level with their changelogs, and closes the others after a while.
  */
 final class StandbyLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(StandbyLoop.class);
@@ -34,16 +34,16 @@ final class StandbyLoop extends Loop {
   /** A standby is a luxury, so its troubles stop nothing. This is how long it is left alone. */
   private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final Environment environment;
-  private final Shelf shelf;
+  private final InstanceContext context;
+  private final StoreRegistry stores;
   private final ChangelogReader reader;
   private final StandbyForecast forecast;
-  private final Leftovers leftovers;
+  private final StateCleaner cleaner;
 
   /** By changelog. */
   private final Map<TopicPartition, Standby> standbys = new LinkedHashMap<>();
 
-  private final Map<Shelf.Item, Integer> roundsUnwanted = new HashMap<>();
+  private final Map<StoreRegistry.Entry, Integer> roundsUnwanted = new HashMap<>();
 
   /** When each task whose store has failed is tried again. */
   private final Map<TaskId, Long> restingUntilNanos = new HashMap<>();
@@ -51,19 +51,19 @@ final class StandbyLoop extends Loop {
   private long nextRoundNanos;
   private boolean changed;
 
-  StandbyLoop(Environment environment) {
-    this.environment = environment;
-    this.shelf = environment.shelf();
-    this.reader = environment.clients().standbyReader();
-    this.forecast = new StandbyForecast(environment);
-    this.leftovers = new Leftovers(environment);
-    this.nextRoundNanos = environment.scheduler().nanos() + ROUND_NANOS;
-    shelf.onChange(() -> post(() -> changed = true));
+  StandbyLoop(InstanceContext context) {
+    this.context = context;
+    this.stores = context.stores();
+    this.reader = context.clients().standbyReader();
+    this.forecast = new StandbyForecast(context);
+    this.cleaner = new StateCleaner(context);
+    this.nextRoundNanos = context.scheduler().nanos() + ROUND_NANOS;
+    stores.onChange(() -> post(() -> changed = true));
   }
 
   @Override
   long work() {
-    boolean roundDue = environment.scheduler().nanos() - nextRoundNanos >= 0;
+    boolean roundDue = context.scheduler().nanos() - nextRoundNanos >= 0;
     if (roundDue) {
       tend();
       askKafka(forecast::update);
@@ -76,7 +76,7 @@ final class StandbyLoop extends Loop {
         askKafka(() -> beginLaps(standby -> roundDue ? !standby.inLap() : standby.eager()));
     if (roundDue) {
       // Counted from the end, or a slow cluster would leave no turn for reading.
-      nextRoundNanos = environment.scheduler().nanos() + ROUND_NANOS;
+      nextRoundNanos = context.scheduler().nanos() + ROUND_NANOS;
     }
     if (standbys.values().stream().anyMatch(Standby::begun)) {
       answered &= askKafka(() -> reader.poll(POLL).forEach(this::accept));
@@ -84,9 +84,9 @@ final class StandbyLoop extends Loop {
         return 0;
       }
     }
-    return shelf.items().isEmpty() && wanted().isEmpty() && !forecast.applies()
+    return stores.entries().isEmpty() && wanted().isEmpty() && !forecast.applies()
         ? UNTIL_MAIL
-        : Math.max(0, nextRoundNanos - environment.scheduler().nanos());
+        : Math.max(0, nextRoundNanos - context.scheduler().nanos());
   }
 
   private boolean askKafka(Runnable call) {
@@ -103,40 +103,40 @@ final class StandbyLoop extends Loop {
   }
 
   private Set<TaskId> wanted() {
-    Set<TaskId> wanted = shelf.wished();
+    Set<TaskId> wanted = stores.wished();
     wanted.addAll(forecast.tasks());
     return wanted;
   }
 
   private void tend() {
     Set<TaskId> wanted = wanted();
-    Collection<Shelf.Item> items = shelf.items();
-    roundsUnwanted.keySet().retainAll(items);
-    for (Shelf.Item item : items) {
-      if (wanted.contains(item.task)) {
-        roundsUnwanted.remove(item);
-      } else if (roundsUnwanted.merge(item, 1, Integer::sum) > ROUNDS_BEFORE_CLOSE) {
-        discard(item);
+    Collection<StoreRegistry.Entry> entries = stores.entries();
+    roundsUnwanted.keySet().retainAll(entries);
+    for (StoreRegistry.Entry entry : entries) {
+      if (wanted.contains(entry.task)) {
+        roundsUnwanted.remove(entry);
+      } else if (roundsUnwanted.merge(entry, 1, Integer::sum) > ROUNDS_BEFORE_CLOSE) {
+        discard(entry);
       }
-      use(item, item.store::tick);
+      use(entry, entry.store::tick);
     }
-    standbys.values().forEach(standby -> use(standby.item, standby::review));
-    leftovers.deleteIfOld();
+    standbys.values().forEach(standby -> use(standby.entry, standby::review));
+    cleaner.deleteIfOld();
   }
 
   /** Starts and stops standbys, so that there is one for each wanted task that no tenure has. */
   private void adopt() {
-    long now = environment.scheduler().nanos();
+    long now = context.scheduler().nanos();
     restingUntilNanos.values().removeIf(until -> now - until >= 0);
     Set<TaskId> wanted = wanted();
     wanted.removeAll(restingUntilNanos.keySet());
-    stopWhere(standby -> standby.item.taken() || !wanted.contains(standby.item.task));
+    stopWhere(standby -> standby.entry.taken() || !wanted.contains(standby.entry.task));
     for (TaskId task : wanted) {
-      TopicPartition changelog = environment.plan().changelogOf(task);
+      TopicPartition changelog = context.plan().changelogOf(task);
       try {
-        Shelf.Item item = standbys.containsKey(changelog) ? null : shelf.open(task);
-        if (item != null) {
-          standbys.put(changelog, new Standby(item, reader, environment));
+        StoreRegistry.Entry entry = standbys.containsKey(changelog) ? null : stores.open(task);
+        if (entry != null) {
+          standbys.put(changelog, new Standby(entry, reader, context));
         }
       } catch (StoreFault e) {
         giveUp(task, e);
@@ -152,20 +152,20 @@ final class StandbyLoop extends Loop {
   }
 
   private void beginLaps(Predicate<Standby> test) {
-    stopWhere(standby -> standby.item.taken());
+    stopWhere(standby -> standby.entry.taken());
     List<TopicPartition> changelogs = changelogsWhere(test);
     if (changelogs.isEmpty()) {
       return;
     }
-    long askedMillis = environment.scheduler().millis();
+    long askedMillis = context.scheduler().millis();
     changelogs.forEach(changelog -> Objects.requireNonNull(standbys.get(changelog)).asked());
     // Not the high watermarks: a dead owner's open transaction would make its standbys look cold.
-    Map<TopicPartition, Long> ends = environment.clients().cluster().stableEndOffsets(changelogs);
+    Map<TopicPartition, Long> ends = context.clients().cluster().stableEndOffsets(changelogs);
     for (TopicPartition changelog : changelogs) {
       Standby standby = Objects.requireNonNull(standbys.get(changelog));
       Long end = ends.get(changelog);
       if (end != null) {
-        use(standby.item, () -> standby.beginLap(new Restore.End(end, askedMillis)));
+        use(standby.entry, () -> standby.beginLap(new Restore.End(end, askedMillis)));
       }
     }
   }
@@ -180,22 +180,22 @@ final class StandbyLoop extends Loop {
   private void accept(InputBatch batch) {
     Standby standby = standbys.get(batch.partition());
     if (standby != null) {
-      use(standby.item, () -> standby.accept(batch));
+      use(standby.entry, () -> standby.accept(batch));
     }
   }
 
-  private void use(Shelf.Item item, Runnable use) {
+  private void use(StoreRegistry.Entry entry, Runnable use) {
     try {
-      item.ifHere(use);
+      entry.ifHere(use);
     } catch (StoreFault e) {
-      discard(item);
-      giveUp(item.task, e);
+      discard(entry);
+      giveUp(entry.task, e);
     }
   }
 
-  private void discard(Shelf.Item item) {
+  private void discard(StoreRegistry.Entry entry) {
     try {
-      shelf.close(item);
+      stores.close(entry);
     } catch (StoreFault e) {
       LOG.warn("{}", e.getMessage());
     }
@@ -204,8 +204,8 @@ final class StandbyLoop extends Loop {
   /** Deletes the store, since the tasks that run here may need the room. */
   private void giveUp(TaskId task, StoreFault fault) {
     LOG.warn("The standby of the task {} is dropped for now. {}", task, fault.getMessage());
-    restingUntilNanos.put(task, environment.scheduler().nanos() + REST_NANOS);
-    leftovers.delete(task);
+    restingUntilNanos.put(task, context.scheduler().nanos() + REST_NANOS);
+    cleaner.delete(task);
   }
 
   @Override

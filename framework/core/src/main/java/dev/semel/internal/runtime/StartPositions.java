@@ -23,14 +23,14 @@ import org.apache.kafka.common.TopicPartition;
  * pipeline has never committed. It neither skips nor rereads unasked.
  */
 final class StartPositions {
-  private final Environment environment;
+  private final InstanceContext context;
   private final Cluster cluster;
   private final Deployment deployment;
 
-  StartPositions(Environment environment) {
-    this.environment = environment;
-    this.cluster = environment.clients().cluster();
-    this.deployment = environment.deployment();
+  StartPositions(InstanceContext context) {
+    this.context = context;
+    this.cluster = context.clients().cluster();
+    this.deployment = context.deployment();
   }
 
   /** {@code committed} holds the stable offsets of those partitions that have one. */
@@ -59,7 +59,7 @@ final class StartPositions {
       }
       if (offset.offset() < start || offset.offset() > end) {
         throw OffsetErrors.inputGone(
-            environment.plan().pipeline(),
+            context.plan().pipeline(),
             partition,
             offset.offset(),
             "that starts at %d and ends at %d".formatted(start, end),
@@ -77,15 +77,15 @@ final class StartPositions {
       throw new KafkaFault(
           FailureKind.TRANSIENT, "Another worker has committed " + partition + ".", null);
     }
-    if (deployment.addedLater(partition) || environment.plan().isShuffle(partition.topic())) {
+    if (deployment.addedLater(partition) || context.plan().isShuffle(partition.topic())) {
       return start; // All that it holds came after the pipeline began.
     }
-    OffsetReset reset = environment.clientSettings().offsetReset();
+    OffsetReset reset = context.clientSettings().offsetReset();
     return switch (reset.kind()) {
       case EARLIEST -> start;
       case LATEST -> end;
       case BY_DURATION -> {
-        long since = Math.max(0, environment.scheduler().millis() - reset.back().toMillis());
+        long since = Math.max(0, context.scheduler().millis() - reset.back().toMillis());
         long found = cluster.offsetsAt(List.of(partition), since).getOrDefault(partition, -1L);
         yield found < 0 ? end : found;
       }
@@ -93,8 +93,7 @@ final class StartPositions {
           throw new SemelException(
               ("The pipeline %s has no committed offset for topic %s, partition %d, and"
                       + " auto.offset.reset is none. Set the offset, or choose earliest or latest.")
-                  .formatted(
-                      environment.plan().pipeline(), partition.topic(), partition.partition()));
+                  .formatted(context.plan().pipeline(), partition.topic(), partition.partition()));
     };
   }
 
@@ -106,7 +105,7 @@ final class StartPositions {
     if (!Optional.empty().equals(cluster.stableOffsets(List.of(partition)).get(partition))) {
       return;
     }
-    String pipeline = environment.plan().pipeline();
+    String pipeline = context.plan().pipeline();
     throw new SemelException(
         ("The pipeline %s has committed before, but its offset for topic %s, partition %d, is gone:"
                 + " it expired or was deleted. Semel neither skips nor rereads unasked. Set the"

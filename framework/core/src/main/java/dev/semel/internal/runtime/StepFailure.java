@@ -5,23 +5,23 @@ import dev.semel.Origin;
 import dev.semel.SemelException;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.BadRecords;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A step failed while a task was on some stretch of its journal. It never leaves the task. */
+/** A step failed while a task was on some batch of its journal. It never leaves the task. */
 final class StepFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
   /** Stands for a unit that is not known, as when a whole batch fails, and for no one step. */
   static final int UNKNOWN = -1;
 
-  /** The stretch's place in the journal. If the unit is unknown, it is there or later. */
-  final int stretchIndex;
+  /** The batch's place in the journal. If the unit is unknown, it is there or later. */
+  final int workIndex;
 
-  /** The unit's index in the stretch, or {@link #UNKNOWN}. */
+  /** The unit's index in the batch, or {@link #UNKNOWN}. */
   final int unitIndex;
 
   final int stepId;
@@ -29,14 +29,14 @@ final class StepFailure extends Exception {
   private final transient Supplier<String> lastFiring;
 
   StepFailure(
-      int stretchIndex,
+      int workIndex,
       int unitIndex,
       int stepId,
       String step,
       Supplier<String> lastFiring,
       Exception cause) {
     super(null, cause, false, false);
-    this.stretchIndex = stretchIndex;
+    this.workIndex = workIndex;
     this.unitIndex = unitIndex;
     this.stepId = stepId;
     this.step = step;
@@ -78,15 +78,15 @@ final class StepFailure extends Exception {
         "Nothing of it is committed, and a restart will stop here again until the step or the record is mended.");
   }
 
-  /** Blames a letter that has waited. {@code outcome} is the sentences that follow the cause. */
-  BadRecordException of(Letter letter, String outcome) {
-    byte[] key = letter.key();
+  /** Blames a record that has waited. {@code outcome} is the sentences that follow the cause. */
+  BadRecordException of(PendingRecord pendingRecord, String outcome) {
+    byte[] key = pendingRecord.key();
     String subject =
-        letter.origin() != null
-            ? "The record at " + letter.origin()
+        pendingRecord.origin() != null
+            ? "The record at " + pendingRecord.origin()
             : "A timer, a window or a result of the key "
                 + Texts.printable(key == null ? new byte[0] : key);
-    return report(subject, letter.origin(), outcome);
+    return report(subject, pendingRecord.origin(), outcome);
   }
 
   private BadRecordException report(String subject, @Nullable Origin origin, String outcome) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Horizon;
-import dev.semel.internal.operator.WaitingRoom;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayDeque;
@@ -66,11 +66,11 @@ final class TableTime {
   }
 
   /** Returns the closing of the table, once all of its inputs are closed and no row waits. */
-  Stretch.@Nullable Chore dueClose(@Nullable WaitingRoom room) {
+  WorkBatch.@Nullable Action dueClose(@Nullable PendingRecords pendingRecords) {
     return table.own().closed()
             && !table.clock().closed()
-            && (room == null || !room.anyAt(table.feeders()))
-        ? Stretch.Chore.raising(table.clock(), TimeStatus.closedAt(table.own().position()))
+            && (pendingRecords == null || !pendingRecords.anyAt(table.feeders()))
+        ? WorkBatch.Action.raising(table.clock(), TimeStatus.closedAt(table.own().position()))
         : null;
   }
 
@@ -78,15 +78,15 @@ final class TableTime {
    * Returns the move to where an earlier tenure had the table, as far as the waiters after its join
    * show that. Otherwise the timers that must come before them would not be due.
    */
-  Stretch.@Nullable Chore resume(WaitingRoom room) {
-    OptionalLong reached = room.lastHoldOf(table.followers());
+  WorkBatch.@Nullable Action resume(PendingRecords pendingRecords) {
+    OptionalLong reached = pendingRecords.lastHoldOf(table.followers());
     if (reached.isEmpty()) {
       return null;
     }
-    Stretch.Chore close = dueClose(room);
+    WorkBatch.Action close = dueClose(pendingRecords);
     return close != null
         ? close
-        : Stretch.Chore.raising(table.clock(), TimeStatus.at(reached.getAsLong()));
+        : WorkBatch.Action.raising(table.clock(), TimeStatus.at(reached.getAsLong()));
   }
 
   /** Returns whether the table will move even if no record comes and no time passes. */
@@ -117,23 +117,23 @@ final class TableTime {
    * @param finished gives the offset of one of the task's inputs below which no record is still to
    *     come or waits
    */
-  Stretch.@Nullable Chore review(
-      Board board, ToLongFunction<TopicPartition> finished, long nowNanos) {
+  WorkBatch.@Nullable Action review(
+      SourceWatermarks watermarks, ToLongFunction<TopicPartition> finished, long nowNanos) {
     awaitsFirstRow =
         table.plan().sources().entrySet().stream()
             .allMatch(
                 source ->
-                    emptyAndAwaited(board.of(source.getKey()).values())
-                        && board.askedMillis()
-                            < Math.max(startMillis, board.unbrokenSinceMillis())
+                    emptyAndAwaited(watermarks.of(source.getKey()).values())
+                        && watermarks.askedMillis()
+                            < Math.max(startMillis, watermarks.unbrokenSinceMillis())
                                 + source.getValue().silenceMillis());
     if (table.clock().closed() || awaitsFirstRow) {
       return null;
     }
     for (Ticket ticket : tickets) {
-      if (board.complete()
-          && board.askedNanos() - ticket.drawnNanos > 0
-          && passes(ticket, board, finished)) {
+      if (watermarks.complete()
+          && watermarks.askedNanos() - ticket.drawnNanos > 0
+          && passes(ticket, watermarks, finished)) {
         covered = Math.max(covered, ticket.watermark);
       }
     }
@@ -145,34 +145,35 @@ final class TableTime {
     }
     long target = targetFor(covered);
     return target > table.clock().watermark()
-        ? Stretch.Chore.raising(table.clock(), TimeStatus.at(target))
+        ? WorkBatch.Action.raising(table.clock(), TimeStatus.at(target))
         : null;
   }
 
   /** That its partitions are idle outlasts a restart. */
-  private static boolean emptyAndAwaited(Collection<Board.Row> rows) {
+  private static boolean emptyAndAwaited(Collection<SourceWatermarks.Row> rows) {
     return rows.stream().allMatch(row -> row.end() == 0)
         && rows.stream().anyMatch(row -> !row.time().idle());
   }
 
-  private boolean passes(Ticket ticket, Board board, ToLongFunction<TopicPartition> finished) {
+  private boolean passes(
+      Ticket ticket, SourceWatermarks watermarks, ToLongFunction<TopicPartition> finished) {
     List<String> upstream = table.plan().upstream();
     for (; ticket.passed < upstream.size(); ticket.passed++) {
-      Map<TopicPartition, Board.Row> rows = board.of(upstream.get(ticket.passed));
+      Map<TopicPartition, SourceWatermarks.Row> rows = watermarks.of(upstream.get(ticket.passed));
       if (!reached(
-          ticket, board, rows.keySet(), topic -> requireNonNull(rows.get(topic)).finished())) {
+          ticket, watermarks, rows.keySet(), topic -> requireNonNull(rows.get(topic)).finished())) {
         return false;
       }
       ticket.ends = null;
     }
     List<TopicPartition> own =
         table.plan().inputs().stream().map(topic -> new TopicPartition(topic, partition)).toList();
-    return reached(ticket, board, own, finished);
+    return reached(ticket, watermarks, own, finished);
   }
 
   private static boolean reached(
       Ticket ticket,
-      Board board,
+      SourceWatermarks watermarks,
       Collection<TopicPartition> partitions,
       ToLongFunction<TopicPartition> offset) {
     Map<TopicPartition, Long> ends = ticket.ends;
@@ -180,7 +181,8 @@ final class TableTime {
       ends =
           partitions.stream()
               .collect(
-                  Collectors.toMap(one -> one, one -> requireNonNull(board.rows().get(one)).end()));
+                  Collectors.toMap(
+                      one -> one, one -> requireNonNull(watermarks.rows().get(one)).end()));
       ticket.ends = ends;
     }
     return ends.entrySet().stream()

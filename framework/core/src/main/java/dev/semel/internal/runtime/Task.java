@@ -6,21 +6,21 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Holding;
+import dev.semel.internal.operator.AsyncContext;
+import dev.semel.internal.operator.BufferLimiter;
 import dev.semel.internal.operator.LateRecords;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.Switchboard;
+import dev.semel.internal.operator.TaskContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.Turn;
-import dev.semel.internal.operator.WaitingRoom;
-import dev.semel.internal.operator.Workshop;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Guarantee;
-import dev.semel.internal.shuffle.Announcer;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.shuffle.WatermarkEmitter;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.TaskState;
+import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import java.util.HashMap;
@@ -46,26 +46,26 @@ final class Task {
   private static final int MAX_TURNS = 512;
 
   private final Tenure tenure;
-  private final Holding holding;
+  private final BufferLimiter limiter;
   private final @Nullable StateCache cache;
   private final @Nullable Store store;
   private final OpenEpoch open;
   private final TaskSink sink;
   private final TaskTime time;
-  private final Alarms alarms;
-  private final @Nullable WaitingRoom room;
-  private final Verdicts verdicts;
-  private final DeadLetterBox deadLetters;
+  private final TimerService timers;
+  private final @Nullable PendingRecords pendingRecords;
+  private final FailureHandler failures;
+  private final DeadLetterWriter deadLetters;
   private final RedriveCursor redrives;
-  private final Pulse pulse;
-  private final TaskVitals vitals;
-  private final Housekeeping housekeeping;
+  private final ProcessingProbe probe;
+  private final TaskMetrics metrics;
+  private final DroppedStates droppedStates;
   private final List<String> sources;
-  private final Announcer announcer;
+  private final WatermarkEmitter emitter;
   private final Chain chain;
   private final LateRecords late;
   private final LateReport lateReport;
-  private final TaskTally tally;
+  private final TaskStatusFields statusFields;
   private final List<String> upstreamOfTables;
   private final Scheduler scheduler;
   private final boolean looksUp;
@@ -96,13 +96,13 @@ final class Task {
 
   Task(
       TaskStart start,
-      Environment environment,
-      Pulse pulse,
-      Switchboard switchboard,
+      InstanceContext context,
+      ProcessingProbe probe,
+      AsyncContext asyncContext,
       BooleanSupplier abandoned) {
-    this.pulse = pulse;
+    this.probe = probe;
     tenure = start.tenure();
-    changesCommitWithOffsets = environment.settings().guarantee() != Guarantee.AT_MOST_ONCE;
+    changesCommitWithOffsets = context.settings().guarantee() != Guarantee.AT_MOST_ONCE;
     savedPositions = new LinkedHashMap<>(start.positions());
     positions = new LinkedHashMap<>(start.positions());
     sealed = start.committed();
@@ -111,9 +111,9 @@ final class Task {
     offsetsDue =
         committed.size() < positions.size()
             || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due());
-    scheduler = environment.scheduler();
-    Stage stage = environment.plan().stage(tenure.task().stage());
-    vitals = new TaskVitals(environment, tenure, stage);
+    scheduler = context.scheduler();
+    Stage stage = context.plan().stage(tenure.task().stage());
+    metrics = new TaskMetrics(context, tenure, stage);
     sources = stage.sources();
     looksUp = !stage.tables().isEmpty();
     store = start.store();
@@ -121,71 +121,73 @@ final class Task {
     if (store != null) {
       state =
           new TaskState(
-              environment.codecs(),
-              environment.deployment().stateIds(),
+              context.codecs(),
+              context.deployment().stateIds(),
               new StateCache(
                   store,
-                  environment.deployment().changelog(stage.name()).rules(),
+                  context.deployment().changelog(stage.name()).rules(),
                   // Semel places the keys of a shuffle itself, so growth cannot mislay them.
-                  stage.sources().isEmpty() ? () -> {} : environment.clients().watch()::doubt));
+                  stage.sources().isEmpty() ? () -> {} : context.clients().watch()::doubt));
     }
     cache = state == null ? null : state.cache();
-    TaskSink written = new TaskSink(environment, stage.name(), abandoned);
+    TaskSink written = new TaskSink(context, stage.name(), abandoned);
     sink = written;
     StateCache loaded = cache;
-    holding =
-        new Holding(
-            environment.scheduler()::nanos,
+    limiter =
+        new BufferLimiter(
+            context.scheduler()::nanos,
             () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
-    time = new TaskTime(start, stage, environment);
-    Workshop shop =
-        new Workshop(
+    time = new TaskTime(start, stage, context);
+    TaskContext taskContext =
+        new TaskContext(
             tenure.task(),
-            environment,
-            switchboard,
+            context,
+            asyncContext,
             time.clock,
-            pulse.cursor,
-            holding,
+            probe.currentStep,
+            limiter,
             state,
             sink,
-            environment.plan().lateTopic());
-    alarms = shop.alarms;
-    late = shop.late;
-    lateReport = new LateReport(environment, tenure.task());
-    tally = new TaskTally(start, environment.plan(), time, alarms);
-    upstreamOfTables = environment.plan().upstreamOfTables();
+            context.plan().lateTopic());
+    timers = taskContext.timers;
+    late = taskContext.late;
+    lateReport = new LateReport(context, tenure.task());
+    statusFields = new TaskStatusFields(start, context.plan(), time, timers);
+    upstreamOfTables = context.plan().upstreamOfTables();
     if (stage.waits()) {
-      shop.addRoom(environment.budget().waitingBytes() / environment.tasks(stage.name()));
+      taskContext.addPendingRecords(context.budget().waitingBytes() / context.tasks(stage.name()));
     }
-    room = shop.room();
-    chain = new Chain(stage, time.routes, shop, vitals.entered);
-    housekeeping = new Housekeeping(environment, stage, state);
-    redrives = new RedriveCursor(start, environment);
-    offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
+    pendingRecords = taskContext.pendingRecords();
+    chain = new Chain(stage, time.routes, taskContext, metrics.entered);
+    droppedStates = new DroppedStates(context, stage, state);
+    redrives = new RedriveCursor(start, context);
+    offsetsDue |= start.offsetsWereSet() && context.plan().policies().anyDeadLetters();
     deadLetters =
-        new DeadLetterBox(environment, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
-    verdicts = new Verdicts(environment, shop, chain, deadLetters);
+        new DeadLetterWriter(context, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
+    failures = new FailureHandler(context, taskContext, chain, deadLetters);
     open =
-        new OpenEpoch(chain, shop, state, sink, pulse, holding, verdicts, this::saved, abandoned);
-    vitals.report(store, time, room);
-    announcer = new Announcer(chain.timedSenders(), scheduler.nanos());
+        new OpenEpoch(
+            chain, taskContext, state, sink, probe, limiter, failures, this::saved, abandoned);
+    metrics.report(store, time, pendingRecords);
+    emitter = new WatermarkEmitter(chain.timedSenders(), scheduler.nanos());
   }
 
   private void saved(Run run) {
-    if (verdicts.isRedrive(run.batch())) {
-      redrives.saved(run, index -> verdicts.ownLetter(run.batch(), index));
+    if (failures.isRedrive(run.batch())) {
+      redrives.saved(run, index -> failures.ownPendingRecord(run.batch(), index));
     } else {
       savedPositions.put(run.batch().partition(), run.positionAfter());
-      deadLetters.took(run.toExclusive() - run.from(), room == null ? 0 : room.size());
-      vitals.took(run, sources.contains(run.batch().partition().topic()));
+      deadLetters.took(
+          run.toExclusive() - run.from(), pendingRecords == null ? 0 : pendingRecords.size());
+      metrics.took(run, sources.contains(run.batch().partition().topic()));
     }
   }
 
   /** It reads the store, which may fail, so the constructor does not. */
   private void readState() {
-    alarms.open();
-    if (room != null && room.open(verdicts::segment)) {
-      time.resumeTables(room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
+    timers.open();
+    if (pendingRecords != null && pendingRecords.open(failures::segment)) {
+      time.resumeTables(pendingRecords).forEach(raise -> open.process(raise, Long.MAX_VALUE));
     }
   }
 
@@ -199,11 +201,11 @@ final class Task {
   }
 
   private boolean hasRoom() {
-    return room == null || room.accepting();
+    return pendingRecords == null || pendingRecords.accepting();
   }
 
   private void noteWhetherInputStops() {
-    inputStopped = room != null && (room.stopsInput() || alarms.stopInput());
+    inputStopped = pendingRecords != null && (pendingRecords.stopsInput() || timers.stopInput());
   }
 
   Set<TopicPartition> inputs() {
@@ -223,45 +225,49 @@ final class Task {
     if (broken) {
       return false;
     }
-    if (room != null
-        && (room.hasTurns() || (room.full() && room.needsFiringAt(alarms.nextPosition())))) {
+    if (pendingRecords != null
+        && (pendingRecords.hasTurns()
+            || (pendingRecords.full() && pendingRecords.needsFiringAt(timers.nextPosition())))) {
       return true;
     }
     return (hasRoom()
-            && (onWallClockToo ? alarms.due() || housekeeping.due() : alarms.dueInEventTime()))
+            && (onWallClockToo ? timers.due() || droppedStates.due() : timers.dueInEventTime()))
         || dueClose() != null;
   }
 
-  private Stretch.@Nullable Chore dueClose() {
-    return room != null && room.stopsInput()
+  private WorkBatch.@Nullable Action dueClose() {
+    return pendingRecords != null && pendingRecords.stopsInput()
         ? null
-        : time.dueClose(positions, redrives.next(), room);
+        : time.dueClose(positions, redrives.next(), pendingRecords);
   }
 
   /** Only if it {@link #hasFirings}. */
   void fire(long roomBytes) {
     long maxBytes = open.bytes() + roomBytes;
-    if (room != null && room.hasTurns()) {
+    if (pendingRecords != null && pendingRecords.hasTurns()) {
       open.savepoint(); // What fails in it may have to wait ahead of these.
-      List<Turn> turns = room.nextTurns(MAX_TURNS);
+      List<Turn> turns = pendingRecords.nextTurns(MAX_TURNS);
       if (!turns.isEmpty()) {
-        room.turnsTaken(open.process(new Stretch.Turns(turns), maxBytes));
+        pendingRecords.turnsTaken(open.process(new WorkBatch.Turns(turns), maxBytes));
       }
     } else {
-      Stretch close = dueClose();
+      WorkBatch close = dueClose();
       open.process(
           close != null
               ? close
-              : alarms.due() ? Stretch.Firings.ALL : new Stretch.Chore(housekeeping::purgeSome),
+              : timers.due()
+                  ? WorkBatch.Firings.ALL
+                  : new WorkBatch.Action(droppedStates::purgeSome),
           maxBytes);
     }
   }
 
-  void review(Board board) {
+  void review(SourceWatermarks watermarks) {
     if (!broken) {
       readState();
-      time.review(board, positions, room).forEach(raise -> open.process(raise, Long.MAX_VALUE));
-      offsetsDue |= (sealedDue && !due()) || (open.isEmpty() && tally.changed());
+      time.review(watermarks, positions, pendingRecords)
+          .forEach(raise -> open.process(raise, Long.MAX_VALUE));
+      offsetsDue |= (sealedDue && !due()) || (open.isEmpty() && statusFields.changed());
       lateReport.reportIfDue();
     }
   }
@@ -278,20 +284,20 @@ final class Task {
     readState();
     noteWhetherInputStops();
     deadLetters.reportIfDue();
-    long sleep = Math.min(Loop.UNTIL_MAIL, announcer.nanosUntilDue(nowNanos));
+    long sleep = Math.min(Loop.UNTIL_MAIL, emitter.nanosUntilDue(nowNanos));
     if (sleep == 0) {
       offsetsDue = true;
       sleep = Loop.UNTIL_MAIL;
     }
-    if (room != null) {
+    if (pendingRecords != null) {
       sleep =
           Math.min(
-              Math.min(sleep, vitals.watch(room, nowNanos)),
-              room.tend(nowNanos, scheduler.millis(), mayCall));
-      pulse.rest();
+              Math.min(sleep, metrics.watch(pendingRecords, nowNanos)),
+              pendingRecords.tend(nowNanos, scheduler.millis(), mayCall));
+      probe.rest();
     }
-    long timer = alarms.nextWallClockTime();
-    if (timer == Agenda.NEVER || !hasRoom()) {
+    long timer = timers.nextWallClockTime();
+    if (timer == TimerQueue.NEVER || !hasRoom()) {
       return sleep;
     }
     long millis =
@@ -305,7 +311,7 @@ final class Task {
 
   /** Processes records from {@code from} on, and returns the index of the first that is left. */
   int process(InputBatch batch, int from, long roomBytes) {
-    boolean redrive = verdicts.isRedrive(batch);
+    boolean redrive = failures.isRedrive(batch);
     int next = redrive ? redrives.skipDone(batch, from) : from;
     long position = redrive ? redrives.next() : position(batch.partition());
     long first = next < batch.size() ? batch.offset(next) : batch.next().offset();
@@ -320,9 +326,9 @@ final class Task {
       if (!redrive && next < batch.size()) {
         lookAhead(batch, next);
       }
-      if (alarms.dueBeforeNextRecord() && next < batch.size()) {
-        open.process(Stretch.Firings.ALL, maxBytes);
-      } else if (!alarms.stopInput()) {
+      if (timers.dueBeforeNextRecord() && next < batch.size()) {
+        open.process(WorkBatch.Firings.ALL, maxBytes);
+      } else if (!timers.stopInput()) {
         Run done = new Run(batch, next, open.process(new Run(batch, next, batch.size()), maxBytes));
         if (redrive) {
           redrives.took(done);
@@ -335,7 +341,7 @@ final class Task {
       noteWhetherInputStops();
     } while (next < batch.size()
         && accepting()
-        && !holding.cutWanted()
+        && !limiter.cutWanted()
         && !open.shouldYield(maxBytes, cacheCeiling));
     return next;
   }
@@ -343,7 +349,7 @@ final class Task {
   private void lookAhead(InputBatch batch, int index) {
     Source source = chain.source(batch.partition().topic());
     if (source.wantsLookAhead()) {
-      open.process(new Stretch.Chore(() -> source.lookAhead(batch, index)), Long.MAX_VALUE);
+      open.process(new WorkBatch.Action(() -> source.lookAhead(batch, index)), Long.MAX_VALUE);
     }
   }
 
@@ -370,8 +376,8 @@ final class Task {
 
   /** Gives up its calls, and logs what it has not yet. */
   void close() {
-    if (room != null) {
-      room.close();
+    if (pendingRecords != null) {
+      pendingRecords.close();
     }
     lateReport.report();
     deadLetters.report();
@@ -382,18 +388,18 @@ final class Task {
   }
 
   long openBytes() {
-    return broken ? 0 : holding.cutWanted() ? BEYOND_ANY_BUDGET : open.bytes();
+    return broken ? 0 : limiter.cutWanted() ? BEYOND_ANY_BUDGET : open.bytes();
   }
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   Part seal(Stamp epochStamp) {
     readState();
     Changes changes = open.seal(epochStamp.epoch());
-    announcer.announceIfDue(scheduler.nanos());
-    vitals.sealed(cache);
+    emitter.announceIfDue(scheduler.nanos());
+    metrics.sealed(cache);
     Map<String, Long> setAside = late.seal();
     lateReport.add(setAside);
-    tally.seal(setAside);
+    statusFields.seal(setAside);
     sealedDue = due();
     redrives.writeReceipts(sink);
     Stamp own = epochStamp.withDeadLetters(redrives.saved(), deadLetters.thousandths());
@@ -411,7 +417,8 @@ final class Task {
           own.with(time.statusOf(input.getKey()).withDue(sealedDue))
               .withUnfinished(unfinished(input.getKey().topic()));
       offsets.put(
-          input.getKey(), input.getValue().with(stamp.encode() + tally.fieldsOf(input.getKey())));
+          input.getKey(),
+          input.getValue().with(stamp.encode() + statusFields.fieldsOf(input.getKey())));
     }
     Part part = new Part(tenure, offsets, sealed, sink.take(), changes);
     sealed = offsets;
@@ -421,16 +428,16 @@ final class Task {
 
   /** Returns whether it has more to do even if no record comes. */
   private boolean due() {
-    return alarms.due()
-        || housekeeping.due()
-        || (room != null && !room.isEmpty())
+    return timers.due()
+        || droppedStates.due()
+        || (pendingRecords != null && !pendingRecords.isEmpty())
         || time.due()
-        || announcer.nanosUntilDue(scheduler.nanos()) != Announcer.NOTHING;
+        || emitter.nanosUntilDue(scheduler.nanos()) != WatermarkEmitter.NOTHING;
   }
 
   private long unfinished(String input) {
-    return room != null && upstreamOfTables.contains(input)
-        ? room.firstOffsetOf(input, step -> true).orElse(Stamp.NONE_UNFINISHED)
+    return pendingRecords != null && upstreamOfTables.contains(input)
+        ? pendingRecords.firstOffsetOf(input, step -> true).orElse(Stamp.NONE_UNFINISHED)
         : Stamp.NONE_UNFINISHED;
   }
 
@@ -440,10 +447,10 @@ final class Task {
     if (cache != null) {
       cache.applied(epoch);
     }
-    if (room != null && !broken) {
-      room.committed(epoch);
+    if (pendingRecords != null && !broken) {
+      pendingRecords.committed(epoch);
     }
-    vitals.report(store, time, room);
+    metrics.report(store, time, pendingRecords);
   }
 
   long cacheBytes() {

@@ -7,7 +7,7 @@ import dev.semel.internal.model.Outputs;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.plan.Names;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
@@ -22,16 +22,16 @@ import org.slf4j.LoggerFactory;
 final class TaskSink implements Destination {
   private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final int partitionsOfNewTopics;
   private final BooleanSupplier abandoned;
   private Outputs outputs = new Outputs();
   private @Nullable TopicRules lastRules;
   private long nowMillis;
 
-  TaskSink(Environment environment, String stage, BooleanSupplier abandoned) {
-    this.environment = environment;
-    this.partitionsOfNewTopics = environment.deployment().tasks(stage);
+  TaskSink(InstanceContext context, String stage, BooleanSupplier abandoned) {
+    this.context = context;
+    this.partitionsOfNewTopics = context.deployment().tasks(stage);
     this.abandoned = abandoned;
   }
 
@@ -55,27 +55,38 @@ final class TaskSink implements Destination {
     rules.checkSize("the output", key, value, sent);
     rules.checkKeyAndTime(key, timestamp, nowMillis);
     outputs.add(
-        topic, Outputs.ANY_PARTITION, redated ? Item.NO_TIMESTAMP : timestamp, key, value, sent);
+        topic,
+        Outputs.ANY_PARTITION,
+        redated ? RecordContext.NO_TIMESTAMP : timestamp,
+        key,
+        value,
+        sent);
   }
 
   @Override
   public void write(
       ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
     shuffle.rules().checkSize("the shuffled record", key, value, headers);
-    outputs.add(shuffle.rules().topic(), partition, Item.NO_TIMESTAMP, key, value, headers);
+    outputs.add(
+        shuffle.rules().topic(), partition, RecordContext.NO_TIMESTAMP, key, value, headers);
   }
 
   void write(byte[] key, Receipt receipt) {
-    TopicPartition to = Names.receiptPartition(environment.pipeline());
+    TopicPartition to = Names.receiptPartition(context.pipelineName());
     outputs.add(
-        to.topic(), to.partition(), Item.NO_TIMESTAMP, key, receipt.encode(), Item.NO_HEADERS);
+        to.topic(),
+        to.partition(),
+        RecordContext.NO_TIMESTAMP,
+        key,
+        receipt.encode(),
+        RecordContext.NO_HEADERS);
   }
 
   /** Waits out an outage, which is no more this record's fault than any other's. */
   private TopicRules prepare(String topic) {
     while (true) {
       try {
-        return environment.deployment().outputs().prepare(topic, partitionsOfNewTopics);
+        return context.deployment().outputs().prepare(topic, partitionsOfNewTopics);
       } catch (KafkaFault e) {
         if (!e.worthRetrying() || abandoned.getAsBoolean()) {
           throw e;
@@ -88,7 +99,7 @@ final class TaskSink implements Destination {
 
   /** Reads the clock, which is done once for a run and not for each record. */
   void refreshClock() {
-    nowMillis = environment.scheduler().millis();
+    nowMillis = context.scheduler().millis();
   }
 
   long bytes() {

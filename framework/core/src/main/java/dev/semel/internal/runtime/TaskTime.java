@@ -6,8 +6,8 @@ import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Horizon;
 import dev.semel.internal.operator.InputClock;
+import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.TaskClock;
-import dev.semel.internal.operator.WaitingRoom;
 import dev.semel.internal.plan.RouteMap;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.time.EventTimeSpec;
@@ -42,7 +42,7 @@ final class TaskTime {
 
   final TaskClock clock;
   final RouteMap routes;
-  private final Environment environment;
+  private final InstanceContext context;
   private final Map<TopicPartition, TimedPartition> sources = new LinkedHashMap<>();
   private final List<TableTime> tables;
 
@@ -59,30 +59,27 @@ final class TaskTime {
 
   private Set<TopicPartition> backlogged = Set.of();
 
-  TaskTime(TaskStart start, Stage stage, Environment environment) {
-    this.environment = environment;
-    long now = environment.scheduler().pipelineMillis();
+  TaskTime(TaskStart start, Stage stage, InstanceContext context) {
+    this.context = context;
+    long now = context.scheduler().pipelineMillis();
     int number = start.tenure().task().partition();
     Map<String, TimeStatus> committed = new HashMap<>();
     for (String topic : stage.timedInputs()) {
       committed.put(topic, Stamp.timeOf(start.committed().get(new TopicPartition(topic, number))));
     }
     // An input that the stage has gained must not open its windows again.
-    long carried = environment.deployment().carried(start.tenure().task()).watermark();
+    long carried = context.deployment().carried(start.tenure().task()).watermark();
     committed.replaceAll(
         (topic, time) -> time.equals(TimeStatus.NONE) ? TimeStatus.at(carried) : time);
     this.clock = new TaskClock(committed);
-    this.routes = new RouteMap(environment.plan(), stage, clock);
+    this.routes = new RouteMap(context.plan(), stage, clock);
     this.tables = routes.tables().stream().map(table -> new TableTime(table, number, now)).toList();
-    environment
-        .plan()
-        .joinedTables()
-        .forEach(table -> tableSources.addAll(table.sources().keySet()));
+    context.plan().joinedTables().forEach(table -> tableSources.addAll(table.sources().keySet()));
     if (committed.values().stream().anyMatch(TimeStatus::closed) && !closes()) {
-      throw environment.deployment().closedBefore();
+      throw context.deployment().closedBefore();
     }
 
-    Set<Stage> group = environment.plan().sharingTimeWith(stage);
+    Set<Stage> group = context.plan().sharingTimeWith(stage);
     meetsOtherTasks = group.size() > 1;
     timeGroup = Collections.min(group.stream().map(Stage::name).toList());
     group.forEach(member -> peers.putAll(member.eventTimes()));
@@ -99,17 +96,17 @@ final class TaskTime {
                       spec,
                       Objects.requireNonNull(clock.input(topic)),
                       spec.byTheClock()
-                          ? new Idleness(own, peers, now)
-                          : new Following(own, spec.disorderMillis(), now),
+                          ? new FollowClock(own, peers, now)
+                          : new FollowPartitions(own, spec.disorderMillis(), now),
                       !tableSources.contains(topic),
-                      new Alignment(environment.budget().leadBytes()),
-                      new Alignment(2 * environment.budget().leadInTaskBytes()),
-                      new Alignment(environment.budget().leadInTaskBytes())));
+                      new Alignment(context.budget().leadBytes()),
+                      new Alignment(2 * context.budget().leadInTaskBytes()),
+                      new Alignment(context.budget().leadInTaskBytes())));
             });
   }
 
   private boolean closes() {
-    return environment.ends() != null && environment.ends().closes();
+    return context.ends() != null && context.ends().closes();
   }
 
   void took(Run run) {
@@ -172,9 +169,9 @@ final class TaskTime {
     }
   }
 
-  private long slowestBut(TopicPartition own, Board board) {
+  private long slowestBut(TopicPartition own, SourceWatermarks watermarks) {
     long slowest = Alignment.NOBODY;
-    for (Map.Entry<TopicPartition, Board.Row> row : board.rows().entrySet()) {
+    for (Map.Entry<TopicPartition, SourceWatermarks.Row> row : watermarks.rows().entrySet()) {
       EventTimeSpec spec = peers.get(row.getKey().topic());
       if (spec != null
           && !tableSources.contains(row.getKey().topic())
@@ -190,18 +187,20 @@ final class TaskTime {
    * Returns the closing of a table, or of a source that has reached the end of its run, if there is
    * one.
    */
-  Stretch.@Nullable Chore dueClose(
-      Map<TopicPartition, Position> positions, long redriven, @Nullable WaitingRoom room) {
-    Ends ends = environment.ends();
+  WorkBatch.@Nullable Action dueClose(
+      Map<TopicPartition, Position> positions,
+      long redriven,
+      @Nullable PendingRecords pendingRecords) {
+    Ends ends = context.ends();
     if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
         if (!source.input.closed() && offset(positions, source) >= ends.of(source.partition)) {
-          return Stretch.Chore.raising(source.input, TimeStatus.closedAt(TimeStatus.NO_TIME));
+          return WorkBatch.Action.raising(source.input, TimeStatus.closedAt(TimeStatus.NO_TIME));
         }
       }
     }
     for (TableTime table : tables) {
-      Stretch.Chore close = table.dueClose(room);
+      WorkBatch.Action close = table.dueClose(pendingRecords);
       if (close != null) {
         return close;
       }
@@ -213,33 +212,37 @@ final class TaskTime {
    * Returns the moves that no record makes. No source is silent in a run to the end, so that it
    * goes by the log alone.
    */
-  List<Stretch.Chore> review(
-      Board board, Map<TopicPartition, Position> positions, @Nullable WaitingRoom room) {
-    List<Stretch.Chore> raises = new ArrayList<>();
+  List<WorkBatch.Action> review(
+      SourceWatermarks watermarks,
+      Map<TopicPartition, Position> positions,
+      @Nullable PendingRecords pendingRecords) {
+    List<WorkBatch.Action> raises = new ArrayList<>();
     backlogged =
         sources.keySet().stream()
-            .filter(own -> board.rows().containsKey(own) && board.rows().get(own).backlogged())
+            .filter(
+                own ->
+                    watermarks.rows().containsKey(own) && watermarks.rows().get(own).backlogged())
             .collect(Collectors.toSet());
     alignOwn();
     for (TimedPartition source : sources.values()) {
       if (meetsOtherTasks) {
-        source.inPipeline.behind(slowestBut(source.partition, board));
+        source.inPipeline.behind(slowestBut(source.partition, watermarks));
       }
       // A record whose time is not known yet may be the one to confirm or refute a jump.
-      Stretch.Chore move =
-          board.complete() && (room == null || !room.stopsInput())
-              ? moveOf(source, board, offset(positions, source))
+      WorkBatch.Action move =
+          watermarks.complete() && (pendingRecords == null || !pendingRecords.stopsInput())
+              ? moveOf(source, watermarks, offset(positions, source))
               : null;
       if (move != null) {
         raises.add(move);
       }
     }
     for (TableTime table : tables) {
-      Stretch.Chore move =
+      WorkBatch.Action move =
           table.review(
-              board,
-              input -> finished(input, table, positions, room),
-              environment.scheduler().nanos());
+              watermarks,
+              input -> finished(input, table, positions, pendingRecords),
+              context.scheduler().nanos());
       if (move != null) {
         raises.add(move);
       }
@@ -248,8 +251,10 @@ final class TaskTime {
   }
 
   /** Returns the moves that must come before the turn of anything that an earlier tenure left. */
-  List<Stretch.Chore> resumeTables(WaitingRoom room) {
-    return tables.stream().flatMap(table -> Stream.ofNullable(table.resume(room))).toList();
+  List<WorkBatch.Action> resumeTables(PendingRecords pendingRecords) {
+    return tables.stream()
+        .flatMap(table -> Stream.ofNullable(table.resume(pendingRecords)))
+        .toList();
   }
 
   /** Returns the offset of an input below which all is read, and nothing waits. */
@@ -257,25 +262,28 @@ final class TaskTime {
       TopicPartition input,
       TableTime table,
       Map<TopicPartition, Position> positions,
-      @Nullable WaitingRoom room) {
+      @Nullable PendingRecords pendingRecords) {
     long read = Objects.requireNonNull(positions.get(input)).offset();
-    return room == null ? read : room.firstOffsetOf(input.topic(), table::isFedBy).orElse(read);
+    return pendingRecords == null
+        ? read
+        : pendingRecords.firstOffsetOf(input.topic(), table::isFedBy).orElse(read);
   }
 
-  private Stretch.@Nullable Chore moveOf(TimedPartition source, Board board, long position) {
-    Board.Row row = board.rows().get(source.partition);
+  private WorkBatch.@Nullable Action moveOf(
+      TimedPartition source, SourceWatermarks watermarks, long position) {
+    SourceWatermarks.Row row = watermarks.rows().get(source.partition);
     TimeStatus to =
-        environment.ends() != null
+        context.ends() != null
             ? null
-            : source.silence.review(board, position, source.input.status());
+            : source.silence.review(watermarks, position, source.input.status());
     if (to != null) {
-      return Stretch.Chore.raising(source.input, to);
+      return WorkBatch.Action.raising(source.input, to);
     }
-    // A board with a lesser end is older than the record, and cannot say that none follows.
+    // A reading with a lesser end is older than the record, and cannot say that none follows.
     return source.input.awaitsEnd()
             && row != null
-            && (position == row.end() || (environment.ends() != null && position > row.end()))
-        ? new Stretch.Chore(() -> source.input.noteReadToEnd(board.askedMillis()))
+            && (position == row.end() || (context.ends() != null && position > row.end()))
+        ? new WorkBatch.Action(() -> source.input.noteReadToEnd(watermarks.askedMillis()))
         : null;
   }
 

@@ -27,7 +27,7 @@ final class ThreadScheduler implements Scheduler {
   }
 
   @Override
-  public Strand start(String name, Loop loop, Consumer<Throwable> onFailure) {
+  public LoopThread start(String name, Loop loop, Consumer<Throwable> onFailure) {
     Thread thread = new Thread(() -> run(loop, onFailure), name);
     thread.setDaemon(true);
     loop.onMail(() -> LockSupport.unpark(thread));
@@ -74,7 +74,7 @@ final class ThreadScheduler implements Scheduler {
     var unused = call.whenComplete(listener);
   }
 
-  private record ThreadStrand(Thread thread) implements Strand {
+  private record ThreadStrand(Thread thread) implements LoopThread {
     @Override
     public boolean join(long deadlineNanos) {
       try {

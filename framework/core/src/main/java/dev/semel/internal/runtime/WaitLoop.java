@@ -21,27 +21,27 @@ final class WaitLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(WaitLoop.class);
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private final Environment environment;
+  private final InstanceContext context;
   private final List<Worker> workers;
   private final TimeOutline outline;
   private final List<TopicPartition> partitions;
-  private final Standstill standstill = new Standstill();
+  private final WaitLogPolicy logPolicy = new WaitLogPolicy();
 
-  WaitLoop(Environment environment, List<Worker> workers) {
-    Outline plan = environment.plan().outline();
-    this.environment = environment;
+  WaitLoop(InstanceContext context, List<Worker> workers) {
+    Outline plan = context.plan().outline();
+    this.context = context;
     this.workers = workers;
     this.outline = plan.time();
-    this.partitions = environment.deployment().partitionsOf(plan.timedInputs());
+    this.partitions = context.deployment().partitionsOf(plan.timedInputs());
   }
 
   @Override
   long work() {
     try {
       List<Wait> waits = read();
-      environment.vitals().waitsFor(waits);
-      standstill
-          .toReport(waits, environment.scheduler().nanos())
+      context.metrics().waitsFor(waits);
+      logPolicy
+          .toReport(waits, context.scheduler().nanos())
           .forEach(wait -> LOG.info("{}", wait.text()));
     } catch (KafkaFault e) {
       if (!e.worthRetrying() || ending()) {
@@ -61,7 +61,7 @@ final class WaitLoop extends Loop {
     if (own.isEmpty()) {
       return List.of();
     }
-    Cluster cluster = environment.clients().cluster();
+    Cluster cluster = context.clients().cluster();
     Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(partitions);
     // A task commits as soon as it starts, so a partition without an offset is not for long.
     return new Waits(outline, partitions, offsets, Map.of(), cluster.endOffsets(partitions))

@@ -18,10 +18,10 @@ final class Watchdog {
   /** A longer gap between two looks means that the whole process stood still, not user code. */
   private static final long MAX_COUNTED_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Pulse pulse;
+  private final ProcessingProbe probe;
   private final Duration limit;
   private final Supplier<StackTraceElement[]> stack;
-  private Pulse.@Nullable Spell lastSpell;
+  private ProcessingProbe.@Nullable Activity lastSpell;
   private int lastIndex;
   private int lastReleased;
   private long lastLookNanos;
@@ -29,8 +29,8 @@ final class Watchdog {
   private long stuckNanos;
   private volatile String slow = "";
 
-  Watchdog(Pulse pulse, Duration limit, Supplier<StackTraceElement[]> stack) {
-    this.pulse = pulse;
+  Watchdog(ProcessingProbe probe, Duration limit, Supplier<StackTraceElement[]> stack) {
+    this.probe = probe;
     this.limit = limit;
     this.stack = stack;
   }
@@ -48,9 +48,9 @@ final class Watchdog {
 
   /** Returns the failure to stop with, if one record has taken the whole limit. */
   @Nullable BadRecordException look(long nowNanos) {
-    Pulse.Spell spell = pulse.spell();
-    int index = pulse.index();
-    int released = pulse.cursor.released();
+    ProcessingProbe.Activity spell = probe.activity();
+    int index = probe.index();
+    int released = probe.currentStep.released();
     boolean sameSpell = spell != null && spell == lastSpell;
     stuckNanos =
         sameSpell && index == lastIndex && released == lastReleased
@@ -59,7 +59,7 @@ final class Watchdog {
     if (!sameSpell) {
       spellSeenNanos = nowNanos;
     } else if (nowNanos - spellSeenNanos >= LONG_RUN_NANOS) {
-      pulse.requestYield();
+      probe.requestYield();
     }
     lastSpell = spell;
     lastIndex = index;
@@ -70,15 +70,15 @@ final class Watchdog {
             ? ""
             : "has been in the step '%s' for %d s, with %s"
                 .formatted(
-                    spell.chain.nameOf(pulse.cursor.step()),
+                    spell.chain.nameOf(probe.currentStep.step()),
                     TimeUnit.NANOSECONDS.toSeconds(stuckNanos),
-                    subjectOf(spell.stretch.origin(index)));
+                    subjectOf(spell.work.origin(index)));
     if (spell == null || stuckNanos < limit.toNanos()) {
       return null;
     }
     stuckNanos = 0;
-    Origin origin = spell.stretch.origin(index);
-    String step = spell.chain.nameOf(pulse.cursor.step());
+    Origin origin = spell.work.origin(index);
+    String step = spell.chain.nameOf(probe.currentStep.step());
     Exception where = new Exception("The processing thread is stuck here");
     where.setStackTrace(stack.get());
     return BadRecords.maker()

@@ -27,40 +27,40 @@ import org.apache.kafka.common.TopicPartition;
  * restore loop, nothing of the tenure is left anywhere, and the task's next one may start.
  */
 public final class Worker {
-  private final Environment environment;
+  private final InstanceContext context;
   private final Identity identity;
   private final String name;
   private final String run;
-  private final Rebuilds rebuilds = new Rebuilds();
-  private final Pulse pulse = new Pulse();
+  private final RebuildPolicy rebuilds = new RebuildPolicy();
+  private final ProcessingProbe probe = new ProcessingProbe();
   private final Watchdog watchdog;
   private final PollLoop poller;
   private final ProcessLoop processor;
   private final CommitLoop committer;
   private final RestoreLoop restorer;
-  private final Map<Loop, Scheduler.Strand> strands = new LinkedHashMap<>();
+  private final Map<Loop, Scheduler.LoopThread> threads = new LinkedHashMap<>();
 
   /**
    * Creates the worker's clients, and starts nothing.
    *
    * @param run differs for each start of the instance
    */
-  public Worker(Environment environment, int index, String run) {
-    this.environment = environment;
-    this.identity = environment.identity(index);
+  public Worker(InstanceContext context, int index, String run) {
+    this.context = context;
+    this.identity = context.identity(index);
     this.name = identity.pipeline() + "-" + index;
     this.run = run;
-    Clients clients = environment.clients();
+    Clients clients = context.clients();
 
-    processor = new ProcessLoop(this, environment, pulse);
-    committer = new CommitLoop(this, environment, clients.writer(identity));
-    restorer = new RestoreLoop(this, environment, clients.changelogReader(identity));
+    processor = new ProcessLoop(this, context, probe);
+    committer = new CommitLoop(this, context, clients.writer(identity));
+    restorer = new RestoreLoop(this, context, clients.changelogReader(identity));
     watchdog =
         new Watchdog(
-            pulse, environment.clientSettings().maxPollInterval(), () -> strand(processor).stack());
-    Candidacy candidacy = new Candidacy(environment, identity);
-    GroupReader reader = clients.groupReader(identity, candidacy::preference);
-    poller = new PollLoop(this, environment, reader, candidacy, watchdog);
+            probe, context.clientSettings().maxPollInterval(), () -> thread(processor).stack());
+    Subscription subscription = new Subscription(context, identity);
+    GroupReader reader = clients.groupReader(identity, subscription::subscription);
+    poller = new PollLoop(this, context, reader, subscription, watchdog);
   }
 
   public synchronized void start() {
@@ -71,9 +71,9 @@ public final class Worker {
   }
 
   private void start(String job, Loop loop) {
-    strands.put(
+    threads.put(
         loop,
-        environment
+        context
             .scheduler()
             .start(
                 "semel-" + name + "-" + job,
@@ -81,7 +81,7 @@ public final class Worker {
                 failure -> {
                   // Without any one loop nothing more can commit, so there is nothing to wait for.
                   poller.end();
-                  environment.onFailure().accept(failure);
+                  context.onFailure().accept(failure);
                 }));
   }
 
@@ -121,7 +121,7 @@ public final class Worker {
 
   /** Returns the id of the step that is running, or a negative number. */
   public int runningStep() {
-    return pulse.spell() == null ? -1 : pulse.cursor.step();
+    return probe.activity() == null ? -1 : probe.currentStep.step();
   }
 
   /** Begins to stop: commits what it can by the deadline, and leaves the group. */
@@ -136,7 +136,7 @@ public final class Worker {
 
   /** Waits until the worker has left the group, and returns whether it has by the deadline. */
   public boolean awaitDrained(long deadlineNanos) {
-    return strand(poller).join(deadlineNanos);
+    return thread(poller).join(deadlineNanos);
   }
 
   /** Ends every loop after its current step. */
@@ -147,18 +147,18 @@ public final class Worker {
   /** Waits for the loops to close, and interrupts those that have not by the deadline. */
   void awaitEnded(long deadlineNanos) {
     for (Loop loop : List.of(committer, restorer, processor, poller)) {
-      if (!strand(loop).join(deadlineNanos)) {
-        strand(loop).interrupt();
+      if (!thread(loop).join(deadlineNanos)) {
+        thread(loop).interrupt();
       }
     }
   }
 
   boolean runsUserCodeOnThisThread() {
-    return strand(processor).isCurrent();
+    return thread(processor).isCurrent();
   }
 
-  private synchronized Scheduler.Strand strand(Loop loop) {
-    return Objects.requireNonNull(strands.get(loop));
+  private synchronized Scheduler.LoopThread thread(Loop loop) {
+    return Objects.requireNonNull(threads.get(loop));
   }
 
   /** Has a task start again with a new store if its own is damaged, and throws any other fault. */
@@ -169,7 +169,7 @@ public final class Worker {
 
   /** Returns how long a client may take to close. */
   Duration closeTimeout() {
-    return environment.settings().shutdownTimeout().dividedBy(10);
+    return context.settings().shutdownTimeout().dividedBy(10);
   }
 
   Identity identity() {

@@ -3,10 +3,10 @@ package dev.semel.internal.shuffle;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Surroundings;
-import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.PipelineContext;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.ValueCodec;
 import dev.semel.internal.time.FrameFinder;
@@ -56,49 +56,50 @@ public final class Combiner implements Operator {
   private final Fold fold;
   private final @Nullable FrameFinder frames;
   private final WindowSpec.@Nullable Session sessions;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final ValueCodec codec;
   private final int stateId;
   private Map<Group, Partial> partials = new LinkedHashMap<>();
 
-  public Combiner(ShuffleSpec spec, Combination combination, Wiring wiring) {
-    Surroundings surroundings = wiring.shop().surroundings;
-    this.sender = new Sender(spec, wiring);
-    this.shuffle = surroundings.shuffle(spec.topic().name());
+  public Combiner(ShuffleSpec spec, Combination combination, OperatorContext context) {
+    PipelineContext pipeline = context.task().pipeline;
+    this.sender = new Sender(spec, context);
+    this.shuffle = pipeline.shuffle(spec.topic().name());
     this.fold = combination.fold();
     this.frames =
         combination.windows() instanceof WindowSpec.Framed framed ? new FrameFinder(framed) : null;
     this.sessions = combination.windows() instanceof WindowSpec.Session session ? session : null;
-    this.wiring = wiring;
-    this.codec = fold.codec(wiring, combination.state());
-    this.stateId = surroundings.stateId(combination.state());
+    this.context = context;
+    this.codec = fold.codec(context, combination.state());
+    this.stateId = pipeline.stateId(combination.state());
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    if (item.behind()
+  public void accept(RecordContext record, @Nullable Object value) {
+    if (record.behind()
         && (sessions != null
-            || (frames != null && frames.endOf(item.eventTime()) <= item.watermark()))) {
-      sender.accept(item, value); // It is late, and the window sets it aside as it is.
+            || (frames != null && frames.endOf(record.eventTime()) <= record.watermark()))) {
+      sender.accept(record, value); // It is late, and the window sets it aside as it is.
       return;
     }
-    wiring.enter();
-    Object key = item.key();
+    context.enter();
+    Object key = record.key();
     // A key that cannot change stands for its bytes, which saves encoding it for each record.
     Object identity =
         key != null && standsForItsBytes(key)
             ? key
-            : ByteBuffer.wrap(sender.keyOf(item, new RecordHeaders()).clone());
-    Group group = new Group(identity, frameOf(item.eventTime()));
+            : ByteBuffer.wrap(sender.keyOf(record, new RecordHeaders()).clone());
+    Group group = new Group(identity, frameOf(record.eventTime()));
     Partial partial = partials.get(group);
     if (partial == null) {
       Headers headers = new RecordHeaders();
-      partial = new Partial(sender.keyOf(item, headers).clone(), headers.toArray(), codec.fresh());
+      partial =
+          new Partial(sender.keyOf(record, headers).clone(), headers.toArray(), codec.fresh());
       partials.put(group, partial);
     }
     partial.accumulator = fold.add(partial.accumulator, value);
-    partial.earliest = Math.min(partial.earliest, item.eventTime());
-    partial.latest = Math.max(partial.latest, item.eventTime());
+    partial.earliest = Math.min(partial.earliest, record.eventTime());
+    partial.latest = Math.max(partial.latest, record.eventTime());
   }
 
   /** Different bytes that are no UTF-8 read as one string, with replacement characters. */
@@ -118,11 +119,11 @@ public final class Combiner implements Operator {
   @Override
   public void beforeCut() {
     if (!partials.isEmpty()) {
-      wiring.enter();
-      Parcels parcels = new Parcels(shuffle, stateId, partials.size(), wiring);
+      context.enter();
+      PartialBatches batches = new PartialBatches(shuffle, stateId, partials.size(), context);
       for (Partial partial : partials.values()) {
         byte[] accumulator = codec.encode(partial.accumulator);
-        parcels.add(
+        batches.add(
             partial.key,
             partial.headers,
             partial.latest,
@@ -130,7 +131,7 @@ public final class Combiner implements Operator {
                 ? accumulator
                 : WindowSpec.Session.part(partial.earliest, accumulator));
       }
-      parcels.sendAll();
+      batches.sendAll();
       discard();
     }
   }

@@ -3,7 +3,7 @@ package dev.semel.internal.shuffle;
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,13 +48,13 @@ final class Envelope {
   }
 
   /** As the other, for a record. */
-  static ByteBuffer begin(byte kind, int lane, Item item, int moreBytes) {
-    Timeliness timeliness = item.timeliness();
+  static ByteBuffer begin(byte kind, int lane, RecordContext record, int moreBytes) {
+    Timeliness timeliness = record.timeliness();
     if (timeliness == null) {
-      return begin(kind, lane, item.eventTime(), moreBytes);
+      return begin(kind, lane, record.eventTime(), moreBytes);
     }
     byte[] more = timeliness.encode();
-    return begin(kind, lane, item.eventTime(), more.length + moreBytes)
+    return begin(kind, lane, record.eventTime(), more.length + moreBytes)
         .put(0, WITH_TIMELINESS)
         .put(more);
   }

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.InputClock;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.OutOfOrder;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.Straggler;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.header.Header;
@@ -29,26 +29,26 @@ public final class Receiver extends Source {
   private final Operator next;
   private final @Nullable KeyGuard guard;
   private final @Nullable InputClock input;
-  private final @Nullable Lanes lanes;
+  private final @Nullable UpstreamWatermarks lanes;
 
-  public Receiver(ShuffleSpec spec, Wiring wiring) {
-    super(spec.topic().name(), wiring);
+  public Receiver(ShuffleSpec spec, OperatorContext context) {
+    super(spec.topic().name(), context);
     this.topic = spec.topic();
 
-    this.next = wiring.next();
-    this.guard = wiring.shop().keys.guardOf(topic.name());
-    this.input = wiring.clock().input(topic.name());
+    this.next = context.next();
+    this.guard = context.task().keys.guardOf(topic.name());
+    this.input = context.clock().input(topic.name());
     this.lanes =
         spec.timed()
-            ? new Lanes(
-                wiring.shop().surroundings.shuffle(topic.name()).senders(),
-                wiring.state().cells(spec.lanes()))
+            ? new UpstreamWatermarks(
+                context.task().pipeline.shuffle(topic.name()).senders(),
+                context.state().cells(spec.upstreamWatermarks()))
             : null;
   }
 
   @Override
   public void feed(InputBatch batch, int index) {
-    wiring.enter();
+    context.enter();
     ByteBuffer envelope = Envelope.open(batch.value(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
@@ -64,21 +64,21 @@ public final class Receiver extends Source {
       merge(envelope, batch, index);
     } else {
       boolean ordinary = judge(time, Envelope.timeliness(envelope)) == null;
-      Item item =
-          Item.read(topic, batch, index, envelope.getLong(), time, lane)
+      RecordContext record =
+          RecordContext.read(topic, batch, index, envelope.getLong(), time, lane)
               .placed(
                   position(),
-                  ordinary ? null : Straggler.of(requireNonNull(letterOf(batch, index))));
+                  ordinary ? null : OutOfOrder.of(requireNonNull(pendingRecordOf(batch, index))));
       next.accept(
-          item,
+          record,
           kind == Envelope.TOMBSTONE
               ? null
-              : topic.decodeValue(item.headers(), PackedBytes.rest(envelope)));
+              : topic.decodeValue(record.headers(), PackedBytes.rest(envelope)));
     }
   }
 
   @Override
-  public @Nullable Letter letterOf(InputBatch batch, int index) {
+  public @Nullable PendingRecord pendingRecordOf(InputBatch batch, int index) {
     ByteBuffer envelope = Envelope.open(batch.value(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
@@ -88,7 +88,7 @@ public final class Receiver extends Source {
     }
     Timeliness timeliness = judge(time, Envelope.timeliness(envelope));
     long timestamp = envelope.getLong();
-    return Letter.of(
+    return PendingRecord.of(
             name,
             batch,
             index,
@@ -100,36 +100,36 @@ public final class Receiver extends Source {
   }
 
   @Override
-  public void resume(Letter letter, long position) {
-    wiring.enter();
+  public void resume(PendingRecord pendingRecord, long position) {
+    context.enter();
     next.accept(
-        Item.resumed(topic, letter, position),
-        topic.decodeValue(letter.headers(), letter.valueCopy()));
+        RecordContext.resumed(topic, pendingRecord, position),
+        topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy()));
   }
 
-  private void merge(ByteBuffer parcel, InputBatch batch, int index) {
-    BiConsumer<Item, byte[]> merger =
-        wiring.shop().mergerOf(Short.toUnsignedInt(parcel.getShort()));
-    while (merger != null && parcel.hasRemaining()) {
-      long time = parcel.getLong();
-      byte[] key = requireNonNull(PackedBytes.getBytes(parcel));
-      Header[] headers = PackedBytes.getHeaders(parcel);
-      byte[] accumulator = requireNonNull(PackedBytes.getBytes(parcel));
-      wiring.enter();
+  private void merge(ByteBuffer packed, InputBatch batch, int index) {
+    BiConsumer<RecordContext, byte[]> merger =
+        context.task().mergerOf(Short.toUnsignedInt(packed.getShort()));
+    while (merger != null && packed.hasRemaining()) {
+      long time = packed.getLong();
+      byte[] key = requireNonNull(PackedBytes.getBytes(packed));
+      Header[] headers = PackedBytes.getHeaders(packed);
+      byte[] accumulator = requireNonNull(PackedBytes.getBytes(packed));
+      context.enter();
       if (guard != null) {
-        guard.check(key, headers, wiring.shop().task.partition());
+        guard.check(key, headers, context.task().id.partition());
       }
       Timeliness timeliness = judge(time, null);
-      Straggler straggler =
+      OutOfOrder outOfOrder =
           timeliness == null
               ? null
-              : Straggler.of(
-                  new Letter(
+              : OutOfOrder.of(
+                  new PendingRecord(
                       name,
                       key,
                       accumulator,
                       headers,
-                      Item.NO_TIMESTAMP,
+                      RecordContext.NO_TIMESTAMP,
                       time,
                       0,
                       batch.origin(index),
@@ -137,7 +137,8 @@ public final class Receiver extends Source {
                       false,
                       timeliness));
       merger.accept(
-          Item.made(topic, key, headers, time).placed(position(), straggler), accumulator);
+          RecordContext.made(topic, key, headers, time).placed(position(), outOfOrder),
+          accumulator);
     }
   }
 

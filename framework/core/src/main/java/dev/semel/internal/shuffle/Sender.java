@@ -7,10 +7,10 @@ import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.ShuffleTopic;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -22,45 +22,45 @@ public final class Sender implements Operator {
 
   private final TopicSpec topic;
   private final ShuffleTopic shuffle;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final int lane;
   private final KeyCodec keys;
   private final String subject;
   private final @Nullable KeyGuard guard;
 
-  public Sender(ShuffleSpec spec, Wiring wiring) {
+  public Sender(ShuffleSpec spec, OperatorContext context) {
     this.topic = spec.topic();
-    this.shuffle = wiring.shop().surroundings.shuffle(topic.name());
-    this.wiring = wiring;
+    this.shuffle = context.task().pipeline.shuffle(topic.name());
+    this.context = context;
     this.keys = new KeyCodec(topic.name(), topic.keys());
     this.subject = "its key for the shuffle '" + spec.name() + "'";
-    this.guard = wiring.shop().keys.guardOf(topic.name());
-    this.lane = wiring.shop().task.partition();
+    this.guard = context.task().keys.guardOf(topic.name());
+    this.lane = context.task().id.partition();
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    wiring.enter();
-    Headers headers = TopicSpec.editable(item.headers());
-    byte[] key = keyOf(item, headers);
+  public void accept(RecordContext record, @Nullable Object value) {
+    context.enter();
+    Headers headers = TopicSpec.editable(record.headers());
+    byte[] key = keyOf(record, headers);
     byte[] encoded = topic.encodeValue(headers, value);
     byte[] payload = encoded == null ? NO_VALUE : encoded;
     ByteBuffer envelope =
         Envelope.begin(
             encoded == null ? Envelope.TOMBSTONE : Envelope.RECORD,
             lane,
-            item,
+            record,
             Long.BYTES + payload.length);
-    send(key, envelope.putLong(item.timestamp()).put(payload), headers.toArray());
+    send(key, envelope.putLong(record.timestamp()).put(payload), headers.toArray());
   }
 
-  byte[] keyOf(Item item, Headers headers) {
-    byte[] key = item.keyFor(topic, headers);
+  byte[] keyOf(RecordContext record, Headers headers) {
+    byte[] key = record.keyFor(topic, headers);
     if (key == null) {
       throw new Rejection("it has no key to be shuffled by");
     }
     if (!keys.plain()) {
-      keys.checkReadsBack(subject, requireNonNull(item.key()), headers, key);
+      keys.checkReadsBack(subject, requireNonNull(record.key()), headers, key);
       // Once in the shuffle, a key that would be split could not be taken back.
       if (guard != null) {
         guard.check(key, headers.toArray(), Partitioning.of(key, shuffle.partitions()));
@@ -71,7 +71,7 @@ public final class Sender implements Operator {
 
   @SuppressWarnings("ByteBufferBackingArray") // An envelope is allocated to fit.
   private void send(byte[] key, ByteBuffer envelope, Header[] headers) {
-    wiring
+    context
         .destination()
         .write(shuffle, Partitioning.of(key, shuffle.partitions()), key, envelope.array(), headers);
   }

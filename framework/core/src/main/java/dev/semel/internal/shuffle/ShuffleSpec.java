@@ -12,7 +12,7 @@ import dev.semel.internal.state.StateSpec;
  */
 public record ShuffleSpec(String name, TopicSpec topic, int partitions, boolean timed) {
   /** Returns the state in which a receiver keeps its senders' watermarks. */
-  public StateSpec lanes() {
+  public StateSpec upstreamWatermarks() {
     return StateSpec.serving(name, "lanes", "watermark per sender");
   }
 }

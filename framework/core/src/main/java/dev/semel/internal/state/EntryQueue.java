@@ -4,16 +4,16 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@link Agenda}'s entries in memory, earliest first. Most come in order, so it links those into
- * runs, and only the first of each run is in the heap. The benchmark is q5.
+ * A {@link TimerQueue}'s entries in memory, earliest first. Most come in order, so it links those
+ * into runs, and only the first of each run is in the heap. The benchmark is q5.
  */
 final class EntryQueue {
-  private final PriorityQueue<Agenda.Entry> heads = new PriorityQueue<>();
+  private final PriorityQueue<TimerQueue.Entry> heads = new PriorityQueue<>();
 
   /** The entry that was added last, while it is here. */
-  private Agenda.@Nullable Entry newest;
+  private TimerQueue.@Nullable Entry newest;
 
-  void add(Agenda.Entry entry) {
+  void add(TimerQueue.Entry entry) {
     if (newest != null && newest.compareTo(entry) < 0) {
       newest.next = entry;
     } else {
@@ -27,13 +27,13 @@ final class EntryQueue {
   }
 
   /** There must be one. */
-  Agenda.Entry first() {
+  TimerQueue.Entry first() {
     return heads.element();
   }
 
   @SuppressWarnings("ReferenceEquality")
-  Agenda.Entry removeFirst() {
-    Agenda.Entry first = heads.remove();
+  TimerQueue.Entry removeFirst() {
+    TimerQueue.Entry first = heads.remove();
     if (first.next != null) {
       heads.add(first.next);
       first.next = null;

@@ -51,8 +51,8 @@ public final class TaskState {
     return new Cells(id(spec), cache, codec(spec));
   }
 
-  public Agenda agenda(StateSpec spec) {
-    return new Agenda(id(spec), cache, codec(spec));
+  public TimerQueue timerQueue(StateSpec spec) {
+    return new TimerQueue(id(spec), cache, codec(spec));
   }
 
   /** Returns what deletes the scope's key's share of one of an author's states. */

@@ -1,14 +1,14 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.model.PackedBytes;
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -21,44 +21,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class AsOfJoin implements Operator {
   private final JoinStep step;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final ValueCodec records;
   private final TableRows table;
-  private final Agenda waiting;
+  private final TimerQueue waiting;
 
-  AsOfJoin(JoinStep step, Wiring wiring) {
+  AsOfJoin(JoinStep step, OperatorContext context) {
     this.step = step;
-    this.wiring = wiring;
-    this.records = step.codec(wiring, false);
-    this.table = new TableRows(step, wiring);
+    this.context = context;
+    this.records = step.codec(context, false);
+    this.table = new TableRows(step, context);
     this.waiting =
-        wiring
-            .shop()
-            .alarms
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
-                step.agenda("records"),
-                Alarm.Kind.RECORD,
+                context,
+                TimerService.Domain.EVENT_TIME,
+                step.timerQueue("records"),
+                StepTimers.Kind.RECORD,
                 (time, key, note) -> join(time, key, note, table.cellOf(key)),
                 this::withRow,
                 this::joinToOwnRow);
   }
 
   static List<StateSpec> states(JoinStep step) {
-    return Stream.concat(TableRows.states(step).stream(), Stream.of(step.agenda("records")))
+    return Stream.concat(TableRows.states(step).stream(), Stream.of(step.timerQueue("records")))
         .toList();
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    byte[] key = KeyScope.require(item.sourceKey());
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = KeyScope.require(record.sourceKey());
     if (value instanceof JoinStep.Right row) {
-      table.add(item, key, row.value());
-    } else if (item.behind()) {
-      wiring.refuse(item);
+      table.add(record, key, row.value());
+    } else if (record.behind()) {
+      context.refuse(record);
     } else {
-      waiting.add(item.eventTime(), key, Parked.note(item, value, records));
+      waiting.add(record.eventTime(), key, BufferedRecord.note(record, value, records));
     }
   }
 
@@ -79,14 +79,15 @@ final class AsOfJoin implements Operator {
   private void join(long time, byte[] key, byte[] note, byte @Nullable [] cell) {
     Object row = table.valueOf(cell);
     if (row != null || step.joiner().keepsUnmatched()) {
-      Parked.resume(
-          wiring,
+      BufferedRecord.resume(
+          context,
           step.keys(),
           time,
           key,
           note,
           records,
-          (item, value) -> wiring.next().accept(item, step.joiner().function().apply(value, row)));
+          (record, value) ->
+              context.next().accept(record, step.joiner().function().apply(value, row)));
     }
   }
 }

@@ -2,14 +2,14 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -29,43 +29,47 @@ public final class Deduplication implements Operator {
   private final Function<@Nullable Object, @Nullable String> idOf;
   private final long period;
   private final long kept;
-  private final Alarms.Domain domain;
-  private final Wiring wiring;
+  private final TimerService.Domain domain;
+  private final OperatorContext context;
   private final Cells passed;
-  private final Agenda agenda;
+  private final TimerQueue timerQueue;
 
   public Deduplication(
       String name,
       Function<@Nullable Object, @Nullable String> idOf,
       long periodMillis,
-      Alarms.Domain domain,
-      Wiring wiring) {
+      TimerService.Domain domain,
+      OperatorContext context) {
     this.idOf = idOf;
     this.period = periodMillis;
-    this.kept = domain == Alarms.Domain.EVENT_TIME ? 2 * periodMillis : periodMillis;
+    this.kept = domain == TimerService.Domain.EVENT_TIME ? 2 * periodMillis : periodMillis;
     this.domain = domain;
-    this.wiring = wiring;
+    this.context = context;
     List<StateSpec> states = states(name, domain);
-    this.passed = wiring.state().cells(states.get(0));
-    this.agenda =
-        wiring.shop().alarms.create(wiring, domain, states.get(1), "expiry of an id", this::forget);
+    this.passed = context.state().cells(states.get(0));
+    this.timerQueue =
+        context
+            .task()
+            .timers
+            .create(context, domain, states.get(1), "expiry of an id", this::forget);
   }
 
-  public static List<StateSpec> states(String name, Alarms.Domain domain) {
-    return List.of(StateSpec.ofBytes(name, "deduplication"), domain.agenda(name, "agenda"));
+  public static List<StateSpec> states(String name, TimerService.Domain domain) {
+    return List.of(StateSpec.ofBytes(name, "deduplication"), domain.timerQueue(name, "agenda"));
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    wiring.enter();
-    byte[] key = KeyScope.require(item.sourceKey());
+  public void accept(RecordContext record, @Nullable Object value) {
+    context.enter();
+    byte[] key = KeyScope.require(record.sourceKey());
     String id = idOf.apply(value);
     if (id == null) {
       throw new Rejection("it has no id to tell duplicates by");
     }
-    long time = domain == Alarms.Domain.EVENT_TIME ? item.eventTime() : wiring.clock().nowMillis();
-    if (domain == Alarms.Domain.EVENT_TIME && time + period <= item.watermark()) {
-      wiring.refuse(item);
+    long time =
+        domain == TimerService.Domain.EVENT_TIME ? record.eventTime() : context.clock().nowMillis();
+    if (domain == TimerService.Domain.EVENT_TIME && time + period <= record.watermark()) {
+      context.refuse(record);
       return;
     }
     byte[] subkey = Texts.losslessBytes(id);
@@ -76,8 +80,8 @@ public final class Deduplication implements Operator {
       }
     }
     passed.set(ByteBuffer.allocate(times.length + Long.BYTES).put(times).putLong(time).array());
-    agenda.add(time + kept - 1, key, subkey);
-    wiring.next().accept(item, value);
+    timerQueue.add(time + kept - 1, key, subkey);
+    context.next().accept(record, value);
   }
 
   /** Drops the earliest time, or sets its entry again if the period has been lengthened since. */
@@ -87,7 +91,7 @@ public final class Deduplication implements Operator {
     ByteBuffer.wrap(Objects.requireNonNull(passed.bytes())).asLongBuffer().get(times);
     Arrays.sort(times);
     if (times[0] + kept - 1 > time) {
-      agenda.add(times[0] + kept - 1, key, subkey);
+      timerQueue.add(times[0] + kept - 1, key, subkey);
       return;
     }
     ByteBuffer rest = ByteBuffer.allocate((times.length - 1) * Long.BYTES);

@@ -1,8 +1,8 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Cursor;
-import dev.semel.internal.operator.Holding;
-import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.operator.BufferLimiter;
+import dev.semel.internal.operator.CurrentStep;
+import dev.semel.internal.operator.OperatorContext;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -12,13 +12,13 @@ import java.util.function.ObjLongConsumer;
 final class EarlyUpdates {
   private record Window(ByteBuffer key, long place) {}
 
-  private final Holding.Limit limit;
-  private final Cursor cursor;
+  private final BufferLimiter.Limit limit;
+  private final CurrentStep currentStep;
   private Set<Window> changed = new LinkedHashSet<>();
 
-  EarlyUpdates(Wiring wiring) {
-    this.limit = wiring.holding().new Limit(true);
-    this.cursor = wiring.cursor();
+  EarlyUpdates(OperatorContext context) {
+    this.limit = context.limiter().new Limit(true);
+    this.currentStep = context.currentStep();
   }
 
   /** Returns whether the window was not noted yet. */
@@ -38,7 +38,7 @@ final class EarlyUpdates {
           () ->
               windows.forEach(
                   window -> {
-                    cursor.release();
+                    currentStep.release();
                     emit.accept(window.key.array(), window.place);
                   }));
     }

@@ -2,13 +2,13 @@ package dev.semel.internal.time;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Straggler;
-import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.OutOfOrder;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.state.KeyScope;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -26,34 +26,34 @@ final class EverJoin implements Operator {
   private static final long RIGHT = 1;
   private static final byte BEHIND = 0;
 
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final Pairs pairs;
   private final Buckets buckets;
 
-  EverJoin(JoinStep step, Wiring wiring) {
-    this.wiring = wiring;
-    this.pairs = new Pairs(step, wiring);
-    this.buckets = new Buckets(wiring.state().cells(step.cells()));
+  EverJoin(JoinStep step, OperatorContext context) {
+    this.context = context;
+    this.pairs = new Pairs(step, context);
+    this.buckets = new Buckets(context.state().cells(step.cells()));
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    byte[] key = KeyScope.require(item.sourceKey());
-    long time = item.eventTime();
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = KeyScope.require(record.sourceKey());
+    long time = record.eventTime();
     if (value instanceof JoinStep.Right right) {
-      buckets.add(key, RIGHT, time, stored(item, pairs.encodeRight(right.value())));
-      findAll(item, key, LEFT, pairs.withRight(key, time, right.value()));
+      buckets.add(key, RIGHT, time, stored(record, pairs.encodeRight(right.value())));
+      findAll(record, key, LEFT, pairs.withRight(key, time, right.value()));
     } else {
-      buckets.add(key, LEFT, time, stored(item, pairs.encodeLeft(value)));
-      findAll(item, key, RIGHT, pairs.withLeft(key, time, value));
+      buckets.add(key, LEFT, time, stored(record, pairs.encodeLeft(value)));
+      findAll(record, key, RIGHT, pairs.withLeft(key, time, value));
     }
   }
 
-  private static byte[] stored(Item item, byte[] value) {
-    if (!item.behind()) {
+  private static byte[] stored(RecordContext record, byte[] value) {
+    if (!record.behind()) {
       return value;
     }
-    byte[] timeliness = requireNonNull(item.timeliness()).encode();
+    byte[] timeliness = requireNonNull(record.timeliness()).encode();
     return ByteBuffer.allocate(1 + timeliness.length + value.length)
         .put(BEHIND)
         .put(timeliness)
@@ -61,7 +61,7 @@ final class EverJoin implements Operator {
         .array();
   }
 
-  private void findAll(Item item, byte[] key, long side, Buckets.Match match) {
+  private void findAll(RecordContext record, byte[] key, long side, Buckets.Match match) {
     BitSet refusedBy = new BitSet(0);
     buckets.find(
         key,
@@ -69,19 +69,19 @@ final class EverJoin implements Operator {
         Long.MIN_VALUE,
         Long.MAX_VALUE,
         (time, bytes, from, to) -> {
-          Straggler straggler = item.behind() ? item.straggler() : null;
+          OutOfOrder outOfOrder = record.behind() ? record.outOfOrder() : null;
           int valueAt = from;
           if (from < to && bytes[from] == BEHIND) {
             ByteBuffer stored = ByteBuffer.wrap(bytes, from + 1, to - from - 1);
             Timeliness theirs = Timeliness.decode(stored);
             valueAt = stored.position();
-            straggler =
-                straggler == null
-                    ? new Straggler(theirs, letterOf(item, key, stored), refusedBy)
-                    : straggler.with(
-                        requireNonNull(Timeliness.later(straggler.timeliness(), theirs)));
+            outOfOrder =
+                outOfOrder == null
+                    ? new OutOfOrder(theirs, pendingRecordOf(record, key, stored), refusedBy)
+                    : outOfOrder.with(
+                        requireNonNull(Timeliness.later(outOfOrder.timeliness(), theirs)));
           }
-          wiring.shop().cause.set(item.position(), straggler);
+          context.task().cause.set(record.position(), outOfOrder);
           match.found(time, bytes, valueAt, to);
         });
   }
@@ -90,10 +90,10 @@ final class EverJoin implements Operator {
    * Returns what is set aside if a pair is late. A firing has no record, so the stored one stands
    * in.
    */
-  private Letter letterOf(Item item, byte[] key, ByteBuffer stored) {
-    Letter entered = wiring.shop().letterOf(item);
+  private PendingRecord pendingRecordOf(RecordContext record, byte[] key, ByteBuffer stored) {
+    PendingRecord entered = context.task().pendingRecordOf(record);
     return entered != null
         ? entered
-        : Letter.ofPart(key, PackedBytes.rest(stored), item.eventTime(), null);
+        : PendingRecord.ofPart(key, PackedBytes.rest(stored), record.eventTime(), null);
   }
 }

@@ -1,13 +1,13 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
@@ -18,79 +18,81 @@ import java.util.stream.Stream;
  * Clears a key's share of one state once the key has not been used for a period. A use that comes
  * after the deadline clears it too, so the watermark's pace has no say.
  *
- * <p>A key's cell holds its deadline. The key has one entry on the agenda, which is set again if it
- * fires and finds that the deadline has moved.
+ * <p>A key's cell holds its deadline. The key has one entry on the timer queue, which is set again
+ * if it fires and finds that the deadline has moved.
  */
 public final class Expiry {
   private final long period;
-  private final Alarms.Domain domain;
-  private final Wiring wiring;
+  private final TimerService.Domain domain;
+  private final OperatorContext context;
   private final Runnable eraser;
   private final Cells deadlines;
-  private final Alarm alarm;
-  private final Agenda agenda;
+  private final StepTimers stepTimers;
+  private final TimerQueue timerQueue;
 
-  private Expiry(StateSpec state, Alarms.Domain domain, Wiring wiring) {
+  private Expiry(StateSpec state, TimerService.Domain domain, OperatorContext context) {
     this.period = state.expiryMillis();
     this.domain = domain;
-    this.wiring = wiring;
-    this.eraser = wiring.state().eraser(state);
+    this.context = context;
+    this.eraser = context.state().eraser(state);
     List<StateSpec> own = states(List.of(state), domain);
-    this.deadlines = wiring.state().cells(own.get(0));
-    this.alarm =
-        wiring
-            .shop()
-            .alarms
-            .createLast(wiring, domain, own.get(1), "expiry of the state", this::fire);
-    this.agenda = alarm.agenda();
+    this.deadlines = context.state().cells(own.get(0));
+    this.stepTimers =
+        context
+            .task()
+            .timers
+            .createLast(context, domain, own.get(1), "expiry of the state", this::fire);
+    this.timerQueue = stepTimers.timerQueue();
   }
 
   /** Returns what the expiry of these states keeps. */
-  public static List<StateSpec> states(List<StateSpec> declared, Alarms.Domain domain) {
+  public static List<StateSpec> states(List<StateSpec> declared, TimerService.Domain domain) {
     return declared.stream()
         .filter(state -> state.expiryMillis() > 0)
         .flatMap(
             state ->
                 Stream.of(
                     StateSpec.serving(state.name(), "deadlines", "deadline per key"),
-                    domain.agenda(state.name(), "expiry")))
+                    domain.timerQueue(state.name(), "expiry")))
         .toList();
   }
 
-  /** Returns what a step must call with each item before it uses these states. */
-  public static Consumer<Item> guard(
-      List<StateSpec> declared, Alarms.Domain domain, Wiring wiring) {
+  /** Returns what a step must call with each record before it uses these states. */
+  public static Consumer<RecordContext> guard(
+      List<StateSpec> declared, TimerService.Domain domain, OperatorContext context) {
     Expiry[] all =
         declared.stream()
             .filter(state -> state.expiryMillis() > 0)
             .map(
                 state ->
-                    wiring
-                        .shop()
+                    context
+                        .task()
                         .shared(
-                            state.name(), Expiry.class, () -> new Expiry(state, domain, wiring)))
+                            state.name(), Expiry.class, () -> new Expiry(state, domain, context)))
             .toArray(Expiry[]::new);
     for (Expiry expiry : all) {
-      expiry.alarm.alsoServe(wiring);
+      expiry.stepTimers.alsoServe(context);
     }
-    return item -> {
+    return record -> {
       for (Expiry expiry : all) {
-        expiry.use(item);
+        expiry.use(record);
       }
     };
   }
 
-  private void use(Item item) {
-    byte[] key = KeyScope.require(item.sourceKey());
+  private void use(RecordContext record) {
+    byte[] key = KeyScope.require(record.sourceKey());
     long time =
-        domain == Alarms.Domain.EVENT_TIME ? Times.progressOf(item) : wiring.clock().nowMillis();
+        domain == TimerService.Domain.EVENT_TIME
+            ? Times.progressOf(record)
+            : context.clock().nowMillis();
     byte[] stored = deadlines.at(key).bytes();
     long deadline = stored == null ? Long.MIN_VALUE : ByteBuffer.wrap(stored).getLong();
     if (time + period > deadline) {
       deadlines.set(ByteBuffer.allocate(Long.BYTES).putLong(time + period).array());
     }
     if (stored == null) {
-      agenda.add(time + period - 1, key, Times.NO_NOTE);
+      timerQueue.add(time + period - 1, key, Times.NO_NOTE);
     } else if (time >= deadline) {
       erase(key);
     }
@@ -99,17 +101,17 @@ public final class Expiry {
   private void fire(long time, byte[] key, byte[] note) {
     long deadline = ByteBuffer.wrap(Objects.requireNonNull(deadlines.at(key).bytes())).getLong();
     if (deadline - 1 > time) {
-      agenda.add(deadline - 1, key, Times.NO_NOTE);
-    } else if (domain == Alarms.Domain.WALL_CLOCK
-        || !alarm.horizon().closed()
-        || time < alarm.horizon().watermark()) {
+      timerQueue.add(deadline - 1, key, Times.NO_NOTE);
+    } else if (domain == TimerService.Domain.WALL_CLOCK
+        || !stepTimers.horizon().closed()
+        || time < stepTimers.horizon().watermark()) {
       deadlines.set(null);
       erase(key);
     }
   }
 
   private void erase(byte[] key) {
-    KeyScope scope = wiring.state().scope();
+    KeyScope scope = context.state().scope();
     scope.enter(key, null, 0);
     eraser.run();
     scope.exit();

@@ -3,15 +3,15 @@ package dev.semel.internal.time;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PackedBytes;
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * Tumbling, hopping and calendar windows. A record updates the one frame that holds it, however
  * many windows do; a window merges its frames as it closes, and deletes the oldest.
  *
- * <p>A frame's first record puts the window that ends with it on the agenda. A window that closes
- * puts the next one there if that has records but no frame of its own so far. Its note then has a
- * bit for each frame that it has, the oldest lowest, so that the others are not looked for. The
- * benchmark is q5.
+ * <p>A frame's first record puts the window that ends with it on the timer queue. A window that
+ * closes puts the next one there if that has records but no frame of its own so far. Its note then
+ * has a bit for each frame that it has, the oldest lowest, so that the others are not looked for.
+ * The benchmark is q5.
  *
- * <p>A record that is late for some of its windows and not for others is a straggler. It joins its
- * frame only once the former have closed, which they may not have done yet.
+ * <p>A record that is late for some of its windows and not for others joins its frame only once the
+ * former have closed, which they may not have done yet.
  */
 final class FrameWindows implements Operator {
   private static final int MAX_NOTED_FRAMES = 256;
@@ -42,111 +42,111 @@ final class FrameWindows implements Operator {
   private final Fold fold;
   private final int framesPerWindow;
   private final FrameFinder finder;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final Cells frames;
-  private final Agenda agenda;
+  private final TimerQueue timerQueue;
   private final @Nullable EarlyUpdates early;
 
   /**
    * Null unless windows overlap. A note is a frame's start and an accumulator to merge into it. An
    * entry without one says that the notes of the windows which close at its time may lack frames.
    */
-  private final @Nullable Agenda stragglers;
+  private final @Nullable TimerQueue stragglers;
 
-  FrameWindows(WindowStep step, WindowSpec.Framed spec, Wiring wiring) {
+  FrameWindows(WindowStep step, WindowSpec.Framed spec, OperatorContext context) {
     this.step = step;
     this.fold = step.fold();
     this.framesPerWindow = spec.framesPerWindow();
     this.finder = new FrameFinder(spec);
-    this.wiring = wiring;
-    this.frames = wiring.state().cells(step.accumulators());
-    this.agenda =
-        wiring
-            .shop()
-            .alarms
+    this.context = context;
+    this.frames = context.state().cells(step.accumulators());
+    this.timerQueue =
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
-                step.agenda(),
-                Alarm.Kind.WINDOW,
+                context,
+                TimerService.Domain.EVENT_TIME,
+                step.timerQueue(),
+                StepTimers.Kind.WINDOW,
                 this::close,
                 this::detach,
                 this::deliver);
     this.stragglers =
         framesPerWindow == 1
             ? null
-            : wiring
-                .shop()
-                .alarms
+            : context
+                .task()
+                .timers
                 .create(
-                    wiring,
-                    Alarms.Domain.EVENT_TIME,
+                    context,
+                    TimerService.Domain.EVENT_TIME,
                     step.stragglers(),
-                    Alarm.Kind.STRAGGLER,
-                    this::mergeStraggler,
+                    StepTimers.Kind.PARTLY_LATE,
+                    this::mergeOutOfOrder,
                     (time, key, note) -> note.length == 0 ? null : note,
-                    this::mergeStraggler);
-    this.early = step.early() ? new EarlyUpdates(wiring) : null;
-    wiring.shop().onPartial(step.name(), this::acceptPartial);
+                    this::mergeOutOfOrder);
+    this.early = step.early() ? new EarlyUpdates(context) : null;
+    context.task().onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    if (isLate(item)) {
-      refuse(item, () -> frames.codec().encode(fold.add(frames.codec().fresh(), value)));
+  public void accept(RecordContext record, @Nullable Object value) {
+    if (isLate(record)) {
+      refuse(record, () -> frames.codec().encode(fold.add(frames.codec().fresh(), value)));
       return;
     }
-    Object accumulator = open(item);
+    Object accumulator = open(record);
     frames.set(fold.add(accumulator, value));
   }
 
-  private void acceptPartial(Item item, byte[] partial) {
-    if (isLate(item)) {
-      refuse(item, () -> partial);
+  private void acceptPartial(RecordContext record, byte[] partial) {
+    if (isLate(record)) {
+      refuse(record, () -> partial);
       return;
     }
-    Object accumulator = open(item);
+    Object accumulator = open(record);
     frames.set(fold.merge(accumulator, frames.codec().decode(partial)));
   }
 
-  private boolean isLate(Item item) {
-    return item.behind() && finder.endOf(item.eventTime()) <= item.watermark();
+  private boolean isLate(RecordContext record) {
+    return record.behind() && finder.endOf(record.eventTime()) <= record.watermark();
   }
 
-  /** Sets an item aside, and keeps it for those of its windows that are still open. */
-  private void refuse(Item item, Supplier<byte[]> accumulator) {
-    wiring.enter();
-    byte[] key = KeyScope.require(item.sourceKey());
-    wiring.refuse(item);
-    long start = finder.startOf(item.eventTime());
+  /** Sets a record aside, and keeps it for those of its windows that are still open. */
+  private void refuse(RecordContext record, Supplier<byte[]> accumulator) {
+    context.enter();
+    byte[] key = KeyScope.require(record.sourceKey());
+    context.refuse(record);
+    long start = finder.startOf(record.eventTime());
     long lastEnd = start + framesPerWindow * (finder.endOf(start) - start);
-    if (stragglers != null && lastEnd > item.watermark()) {
+    if (stragglers != null && lastEnd > record.watermark()) {
       byte[] part = accumulator.get();
       stragglers.add(
-          finder.startOf(item.watermark()) - 1,
+          finder.startOf(record.watermark()) - 1,
           key,
           ByteBuffer.allocate(Long.BYTES + part.length).putLong(start).put(part).array());
     }
   }
 
-  /** Follows the closing of the last window that the straggler is late for. */
-  private void mergeStraggler(long time, byte[] key, byte[] note) {
+  /** Follows the closing of the last window that such a record is late for. */
+  private void mergeOutOfOrder(long time, byte[] key, byte[] note) {
     if (note.length == 0) {
       return;
     }
-    ByteBuffer straggler = ByteBuffer.wrap(note);
-    long start = straggler.getLong();
+    ByteBuffer outOfOrder = ByteBuffer.wrap(note);
+    long start = outOfOrder.getLong();
     long length = finder.endOf(start) - start;
     long next = time + length;
     if (!frames.has(key, start)) {
       if (framesOf(key, next, Times.NO_NOTE, new BitSet()).isEmpty()) {
-        agenda.add(next, key, CARRIED_ON);
+        timerQueue.add(next, key, CARRIED_ON);
       }
       requireNonNull(stragglers).add(next, key, Times.NO_NOTE);
     }
     Object accumulator =
         Objects.requireNonNullElseGet(frames.at(key, start).get(), frames.codec()::fresh);
-    frames.set(fold.merge(accumulator, frames.codec().decode(PackedBytes.rest(straggler))));
+    frames.set(fold.merge(accumulator, frames.codec().decode(PackedBytes.rest(outOfOrder))));
     for (long end = next + 1;
         early != null && end <= start + framesPerWindow * length;
         end += length) {
@@ -154,11 +154,11 @@ final class FrameWindows implements Operator {
     }
   }
 
-  /** Chooses the item's frame, and returns its accumulator. */
-  private Object open(Item item) {
-    wiring.enter();
-    byte[] key = KeyScope.require(item.sourceKey());
-    long start = finder.startOf(item.eventTime());
+  /** Chooses the record's frame, and returns its accumulator. */
+  private Object open(RecordContext record) {
+    context.enter();
+    byte[] key = KeyScope.require(record.sourceKey());
+    long start = finder.startOf(record.eventTime());
     if (early != null) {
       noteWindowsOf(early, key, start);
     }
@@ -166,7 +166,7 @@ final class FrameWindows implements Operator {
     if (accumulator != null) {
       return accumulator;
     }
-    agenda.add(finder.endOf(start) - 1, key, Times.NO_NOTE);
+    timerQueue.add(finder.endOf(start) - 1, key, Times.NO_NOTE);
     return frames.codec().fresh();
   }
 
@@ -182,7 +182,7 @@ final class FrameWindows implements Operator {
       BitSet present = new BitSet();
       Object accumulator = sum(framesOf(key, time, note, present), true);
       slide(time, key, present);
-      step.emit(wiring, key, firstFrame(time), time + 1, time, accumulator, true);
+      step.emit(context, key, firstFrame(time), time + 1, time, accumulator, true);
     }
   }
 
@@ -230,7 +230,7 @@ final class FrameWindows implements Operator {
           framesPerWindow <= MAX_NOTED_FRAMES
               ? present.get(1, framesPerWindow).toByteArray()
               : CARRIED_ON;
-      agenda.add(time + (time + 1 - finder.startOf(time)), key, note);
+      timerQueue.add(time + (time + 1 - finder.startOf(time)), key, note);
     }
   }
 
@@ -257,7 +257,7 @@ final class FrameWindows implements Operator {
       Object frame = frames.codec().decode(Objects.requireNonNull(PackedBytes.getBytes(parts)));
       sum = sum == null ? frame : fold.merge(sum, frame);
     }
-    step.emit(wiring, key, firstFrame(time), time + 1, time, Objects.requireNonNull(sum), true);
+    step.emit(context, key, firstFrame(time), time + 1, time, Objects.requireNonNull(sum), true);
   }
 
   /** Returns the window's accumulator, which shares nothing with a frame that lives on. */
@@ -276,18 +276,18 @@ final class FrameWindows implements Operator {
   @Override
   public void beforeCut() {
     if (early != null) {
-      wiring.shop().cause.set(wiring.horizon().position(), null);
+      context.task().cause.set(context.horizon().position(), null);
       early.release(this::emitEarly);
     }
   }
 
   private void emitEarly(byte[] key, long end) {
     // Otherwise its final result is out, or about to be.
-    if (!wiring.horizon().closed() && end > wiring.horizon().watermark()) {
-      wiring.enter();
+    if (!context.horizon().closed() && end > context.horizon().watermark()) {
+      context.enter();
 
       step.emit(
-          wiring,
+          context,
           key,
           firstFrame(end - 1),
           end,

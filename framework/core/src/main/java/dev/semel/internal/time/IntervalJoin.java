@@ -1,15 +1,15 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Horizon;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Surroundings;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.PipelineContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,28 +33,28 @@ final class IntervalJoin implements Operator {
   private final JoinStep step;
   private final long before;
   private final long after;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final Pairs pairs;
-  private final Agenda unmatched;
+  private final TimerQueue unmatched;
   private final RecordLog lefts;
   private final RecordLog rights;
 
-  IntervalJoin(JoinStep step, JoinSpec.Interval interval, Wiring wiring) {
+  IntervalJoin(JoinStep step, JoinSpec.Interval interval, OperatorContext context) {
     this.step = step;
     this.before = interval.beforeMillis();
     this.after = interval.afterMillis();
-    this.wiring = wiring;
-    this.pairs = new Pairs(step, wiring);
+    this.context = context;
+    this.pairs = new Pairs(step, context);
     // Made first, so that it fires before the expiries of its time.
     this.unmatched =
-        wiring
-            .shop()
-            .alarms
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
-                step.agenda("unmatched"),
-                Alarm.Kind.UNMATCHED,
+                context,
+                TimerService.Domain.EVENT_TIME,
+                step.timerQueue("unmatched"),
+                StepTimers.Kind.UNMATCHED,
                 this::lookAgain,
                 (time, key, left) -> stillUnmatched(time, key) ? left : null,
                 this::emitUnmatched);
@@ -63,7 +63,7 @@ final class IntervalJoin implements Operator {
   }
 
   static List<StateSpec> states(JoinStep step) {
-    List<StateSpec> states = new ArrayList<>(List.of(step.agenda("unmatched")));
+    List<StateSpec> states = new ArrayList<>(List.of(step.timerQueue("unmatched")));
     states.addAll(statesOf(step, "left"));
     states.addAll(statesOf(step, "right"));
     return states;
@@ -75,26 +75,26 @@ final class IntervalJoin implements Operator {
     return List.of(
         side.equals("left") ? step.cells() : StateSpec.serving(name, side, "log of a join"),
         StateSpec.serving(name, side + "-buckets", "buckets of a join"),
-        step.agenda(side + "-expiry"));
+        step.timerQueue(side + "-expiry"));
   }
 
   private RecordLog side(String side, long retention) {
     List<StateSpec> states = statesOf(step, side);
-    Surroundings surroundings = wiring.shop().surroundings;
+    PipelineContext pipeline = context.task().pipeline;
     return new RecordLog(
-        wiring.state().cells(states.get(0)),
+        context.state().cells(states.get(0)),
         new RecordBuckets(
-            states.get(1), states.get(2), Math.max(1, before + after), retention, wiring),
-        surroundings.indexBytes() / 2 / surroundings.tasks(wiring.shop().task.stage()),
-        wiring);
+            states.get(1), states.get(2), Math.max(1, before + after), retention, context),
+        pipeline.indexBytes() / 2 / pipeline.tasks(context.task().id.stage()),
+        context);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    byte[] key = KeyScope.require(item.sourceKey());
-    long time = item.eventTime();
-    if (item.behind()) {
-      wiring.refuse(item);
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = KeyScope.require(record.sourceKey());
+    long time = record.eventTime();
+    if (record.behind()) {
+      context.refuse(record);
       return;
     }
     if (value instanceof JoinStep.Right right) {
@@ -135,10 +135,11 @@ final class IntervalJoin implements Operator {
 
   @Override
   public void beforeCut() {
-    wiring.enter();
-    Horizon horizon = wiring.horizon();
+    context.enter();
+    Horizon horizon = context.horizon();
     long watermark =
-        horizon.timeAt(Math.min(horizon.dueBefore(), wiring.shop().alarms.firstPendingFor(wiring)));
+        horizon.timeAt(
+            Math.min(horizon.dueBefore(), context.task().timers.firstPendingFor(context)));
     unmatched.notePassed(horizon.watermark()); // The logs forget with no firing.
     lefts.beforeCut(watermark);
     rights.beforeCut(watermark);

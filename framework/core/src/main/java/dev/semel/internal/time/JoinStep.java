@@ -5,12 +5,12 @@ import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Joiner;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
@@ -41,8 +41,8 @@ public record JoinStep(
     return StateSpec.ofBytes(spec.name(), spec.kind()).holding(leftValues, rightValues);
   }
 
-  StateSpec agenda(String role) {
-    return Alarms.Domain.EVENT_TIME.agenda(spec.name(), role);
+  StateSpec timerQueue(String role) {
+    return TimerService.Domain.EVENT_TIME.timerQueue(spec.name(), role);
   }
 
   public List<StateSpec> states() {
@@ -52,29 +52,29 @@ public record JoinStep(
     return spec instanceof JoinSpec.Interval ? IntervalJoin.states(this) : AsOfJoin.states(this);
   }
 
-  private Operator joinOf(Wiring wiring) {
+  private Operator joinOf(OperatorContext context) {
     if (spec instanceof JoinSpec.Ever) {
-      return new EverJoin(this, wiring);
+      return new EverJoin(this, context);
     }
 
     return spec instanceof JoinSpec.Interval interval
-        ? new IntervalJoin(this, interval, wiring)
-        : new AsOfJoin(this, wiring);
+        ? new IntervalJoin(this, interval, context)
+        : new AsOfJoin(this, context);
   }
 
-  public Operator operator(Wiring wiring) {
-    Operator join = joinOf(wiring);
-    TaskId task = wiring.shop().task;
-    int tasks = wiring.shop().surroundings.tasks(task.stage());
+  public Operator operator(OperatorContext context) {
+    Operator join = joinOf(context);
+    TaskId task = context.task().id;
+    int tasks = context.task().pipeline.tasks(task.stage());
     return new Operator() {
       @Override
-      public void accept(Item item, @Nullable Object value) {
-        wiring.enter();
-        byte[] key = KeyScope.require(item.sourceKey());
+      public void accept(RecordContext record, @Nullable Object value) {
+        context.enter();
+        byte[] key = KeyScope.require(record.sourceKey());
         if (Partitioning.of(key, tasks) != task.partition()) {
-          throw misplaced(item, key, task, tasks);
+          throw misplaced(record, key, task, tasks);
         }
-        wiring.shop().cause.during(item, value, join);
+        context.task().cause.during(record, value, join);
       }
 
       @Override
@@ -89,8 +89,8 @@ public record JoinStep(
     };
   }
 
-  private Misplaced misplaced(Item item, byte[] key, TaskId task, int tasks) {
-    Origin origin = item.origin();
+  private Misplaced misplaced(RecordContext record, byte[] key, TaskId task, int tasks) {
+    Origin origin = record.origin();
     return new Misplaced(
         ("The join '%s' would miss matches: %s has the key %s in partition %d, and Kafka's Java"
                 + " producer puts that key in partition %d. Another partitioner has placed it. Shuffle"
@@ -106,16 +106,21 @@ public record JoinStep(
   }
 
   /** Passes on the result of a pair. It is no one record's, and has only their key. */
-  void emit(Wiring wiring, byte[] key, long time, @Nullable Object left, @Nullable Object right) {
-    wiring.cursor().release();
-    wiring.next().accept(wiring.made(keys, key, time), joiner.function().apply(left, right));
-    wiring.enter();
+  void emit(
+      OperatorContext context,
+      byte[] key,
+      long time,
+      @Nullable Object left,
+      @Nullable Object right) {
+    context.currentStep().release();
+    context.next().accept(context.made(keys, key, time), joiner.function().apply(left, right));
+    context.enter();
   }
 
-  ValueCodec codec(Wiring wiring, boolean right) {
-    return wiring
-        .shop()
-        .surroundings
+  ValueCodec codec(OperatorContext context, boolean right) {
+    return context
+        .task()
+        .pipeline
         .codecs()
         .of(spec.name() + (right ? "-right" : "-left"), right ? rightValues : leftValues, null);
   }

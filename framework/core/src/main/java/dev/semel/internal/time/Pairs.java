@@ -1,6 +1,6 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.ValueCodec;
 import org.jspecify.annotations.Nullable;
@@ -8,44 +8,44 @@ import org.jspecify.annotations.Nullable;
 /** Encodes the values of a join's two sides, and pairs a new one with those that are stored. */
 final class Pairs {
   private final JoinStep step;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final ValueCodec leftValues;
   private final ValueCodec rightValues;
 
-  Pairs(JoinStep step, Wiring wiring) {
+  Pairs(JoinStep step, OperatorContext context) {
     this.step = step;
-    this.wiring = wiring;
-    this.leftValues = step.codec(wiring, false);
-    this.rightValues = step.codec(wiring, true);
+    this.context = context;
+    this.leftValues = step.codec(context, false);
+    this.rightValues = step.codec(context, true);
   }
 
   byte[] encodeLeft(@Nullable Object left) {
-    return Parked.bytesOf(left, leftValues);
+    return BufferedRecord.bytesOf(left, leftValues);
   }
 
   byte[] encodeRight(@Nullable Object right) {
-    return Parked.bytesOf(right, rightValues);
+    return BufferedRecord.bytesOf(right, rightValues);
   }
 
   /** Returns what emits this left value with each stored right one. */
   Buckets.Match withLeft(byte[] key, long time, @Nullable Object left) {
     return (other, bytes, from, to) ->
         step.emit(
-            wiring,
+            context,
             key,
             Math.max(time, other),
             own(left, leftValues),
-            Parked.valueOf(bytes, from, to, rightValues));
+            BufferedRecord.valueOf(bytes, from, to, rightValues));
   }
 
   /** Returns what emits this right value with each stored left one. */
   Buckets.Match withRight(byte[] key, long time, @Nullable Object right) {
     return (other, bytes, from, to) ->
         step.emit(
-            wiring,
+            context,
             key,
             Math.max(time, other),
-            Parked.valueOf(bytes, from, to, leftValues),
+            BufferedRecord.valueOf(bytes, from, to, leftValues),
             own(right, rightValues));
   }
 
@@ -60,6 +60,6 @@ final class Pairs {
   }
 
   void emitUnmatched(long time, byte[] key, byte[] left) {
-    step.emit(wiring, key, time, Parked.valueOf(left, 0, left.length, leftValues), null);
+    step.emit(context, key, time, BufferedRecord.valueOf(left, 0, left.length, leftValues), null);
   }
 }

@@ -1,9 +1,9 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
 
 /**
@@ -12,22 +12,23 @@ import java.nio.ByteBuffer;
  */
 final class RecordBuckets {
   private final Buckets buckets;
-  private final Agenda agenda;
+  private final TimerQueue timerQueue;
   private final long millis;
   private final long retention;
 
   /** A record can be met until the watermark is more than {@code retention} past it. */
-  RecordBuckets(StateSpec state, StateSpec expiry, long millis, long retention, Wiring wiring) {
-    this.buckets = new Buckets(wiring.state().cells(state));
+  RecordBuckets(
+      StateSpec state, StateSpec expiry, long millis, long retention, OperatorContext context) {
+    this.buckets = new Buckets(context.state().cells(state));
     this.millis = millis;
     this.retention = retention;
-    this.agenda =
-        wiring
-            .shop()
-            .alarms
+    this.timerQueue =
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
+                context,
+                TimerService.Domain.EVENT_TIME,
                 expiry,
                 "expiry of a join's record",
                 this::expire);
@@ -48,7 +49,7 @@ final class RecordBuckets {
   void add(byte[] key, long time, byte[] value) {
     long start = startOf(time);
     if (buckets.add(key, start, time, value)) {
-      agenda.add(time + retention, key, ByteBuffer.allocate(Long.BYTES).putLong(start).array());
+      timerQueue.add(time + retention, key, ByteBuffer.allocate(Long.BYTES).putLong(start).array());
     }
   }
 
@@ -61,7 +62,7 @@ final class RecordBuckets {
     long start = ByteBuffer.wrap(note).getLong();
     long due = buckets.latest(key, start) + retention;
     if (due > time) {
-      agenda.add(due, key, note);
+      timerQueue.add(due, key, note);
     } else {
       buckets.delete(key, start);
     }

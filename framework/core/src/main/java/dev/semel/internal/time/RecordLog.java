@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.PackedBytes;
-import dev.semel.internal.operator.Wiring;
+import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.state.Cells;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ final class RecordLog {
 
   private final Cells cells;
   private final RecordBuckets buckets;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final int maxRecords;
   private final ByteBuffer open = ByteBuffer.allocate(SEGMENT_BYTES);
 
@@ -47,10 +47,10 @@ final class RecordLog {
   private boolean current;
   private boolean changed;
 
-  RecordLog(Cells cells, RecordBuckets buckets, long maxIndexBytes, Wiring wiring) {
+  RecordLog(Cells cells, RecordBuckets buckets, long maxIndexBytes, OperatorContext context) {
     this.cells = cells;
     this.buckets = buckets;
-    this.wiring = wiring;
+    this.context = context;
     this.maxRecords =
         Integer.highestOneBit(
             (int) Math.min(1 << 28, maxIndexBytes / RecordIndex.BYTES_PER_RECORD));
@@ -194,7 +194,7 @@ final class RecordLog {
                   .putLong(latestInBuckets)
                   .array());
     }
-    wiring.state().cache().holdBeside(index.bytes() - indexBytes);
+    context.state().cache().holdBeside(index.bytes() - indexBytes);
     indexBytes = index.bytes();
   }
 

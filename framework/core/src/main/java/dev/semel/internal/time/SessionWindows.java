@@ -1,19 +1,19 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.model.Letter;
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
-import dev.semel.internal.operator.Straggler;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.OutOfOrder;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Session windows. A key's open sessions are in one cell, in order, and a record merges those that
  * it is within the gap of.
  *
- * <p>The key has one live entry on the agenda, no later than its first session's end. A record that
- * only lengthens a session adds none: the entry fires, finds nothing to close, and is set again.
+ * <p>The key has one live entry on the timer queue, no later than its first session's end. A record
+ * that only lengthens a session adds none: the entry fires, finds nothing to close, and is set
+ * again.
  */
 final class SessionWindows implements Operator {
   private static final class Session {
@@ -47,92 +48,93 @@ final class SessionWindows implements Operator {
 
   private static final class Sessions {
     final List<Session> open = new ArrayList<>();
-    long alarm = Agenda.NEVER;
+    long stepTimers = TimerQueue.NEVER;
   }
 
   private final WindowStep step;
   private final Fold fold;
   private final long gap;
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final ValueCodec codec;
   private final Cells cells;
-  private final Agenda agenda;
+  private final TimerQueue timerQueue;
   private final @Nullable EarlyUpdates early;
 
   /** The sessions that have had their early result in this cut. */
   private final Set<Session> told = new HashSet<>();
 
-  SessionWindows(WindowStep step, long gap, Wiring wiring) {
+  SessionWindows(WindowStep step, long gap, OperatorContext context) {
     this.step = step;
     this.fold = step.fold();
     this.gap = gap;
-    this.wiring = wiring;
-    this.codec = fold.codec(wiring, step.name());
+    this.context = context;
+    this.codec = fold.codec(context, step.name());
     Serde<Sessions> serde =
         Serdes.serdeFrom((topic, all) -> encode(all), (topic, bytes) -> decode(bytes));
     this.cells =
-        wiring
+        context
             .state()
             .cells(new StateSpec(step.name(), step.windows().kind(), serde, null, null, 0));
-    this.agenda =
-        wiring
-            .shop()
-            .alarms
+    this.timerQueue =
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
-                step.agenda(),
-                Alarm.Kind.SESSION,
+                context,
+                TimerService.Domain.EVENT_TIME,
+                step.timerQueue(),
+                StepTimers.Kind.SESSION,
                 this::close,
                 this::detach,
                 this::deliver);
-    this.early = step.early() ? new EarlyUpdates(wiring) : null;
-    wiring.shop().onPartial(step.name(), this::acceptPartial);
+    this.early = step.early() ? new EarlyUpdates(context) : null;
+    context.task().onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    if (item.behind()) {
-      refuse(item);
+  public void accept(RecordContext record, @Nullable Object value) {
+    if (record.behind()) {
+      refuse(record);
       return;
     }
-    Session session = open(item, item.eventTime());
+    Session session = open(record, record.eventTime());
     session.accumulator = fold.add(session.accumulator, value);
   }
 
-  private void acceptPartial(Item item, byte[] partial) {
+  private void acceptPartial(RecordContext record, byte[] partial) {
     Timeliness timeliness =
-        Timeliness.of(WindowSpec.Session.firstOf(partial), wiring.horizon().floor(), null);
-    if (item.behind() || timeliness != null) {
+        Timeliness.of(WindowSpec.Session.firstOf(partial), context.horizon().floor(), null);
+    if (record.behind() || timeliness != null) {
       refuse(
-          item.behind()
-              ? item
-              : item.placed(
-                  item.position(),
-                  Straggler.of(
-                      Letter.ofPart(item.sourceKey(), partial, item.eventTime(), timeliness))));
+          record.behind()
+              ? record
+              : record.placed(
+                  record.position(),
+                  OutOfOrder.of(
+                      PendingRecord.ofPart(
+                          record.sourceKey(), partial, record.eventTime(), timeliness))));
       return;
     }
-    Session session = open(item, WindowSpec.Session.firstOf(partial));
+    Session session = open(record, WindowSpec.Session.firstOf(partial));
     session.accumulator = fold.merge(session.accumulator, accumulatorOf(partial));
   }
 
   /** Any record that is behind may belong to a session that has closed. */
-  private void refuse(Item item) {
-    wiring.enter();
-    wiring.refuse(item);
+  private void refuse(RecordContext record) {
+    context.enter();
+    context.refuse(record);
   }
 
-  /** Returns the session that reaches at least from {@code first} to the item's time. */
-  private Session open(Item item, long first) {
-    wiring.enter();
-    byte[] key = KeyScope.require(item.sourceKey());
+  /** Returns the session that reaches at least from {@code first} to the record's time. */
+  private Session open(RecordContext record, long first) {
+    context.enter();
+    byte[] key = KeyScope.require(record.sourceKey());
     Sessions sessions = (Sessions) cells.at(key).get();
     if (sessions == null) {
       sessions = new Sessions();
       cells.set(sessions);
     }
-    Session session = sessionFor(sessions.open, first, item.eventTime());
+    Session session = sessionFor(sessions.open, first, record.eventTime());
     arm(key, sessions);
     if (early != null) {
       early.note(key, session.first);
@@ -161,16 +163,16 @@ final class SessionWindows implements Operator {
 
   private void arm(byte[] key, Sessions sessions) {
     long due = sessions.open.get(0).last + gap;
-    if (due < sessions.alarm) {
-      sessions.alarm = due;
-      agenda.add(due, key, Times.NO_NOTE);
+    if (due < sessions.stepTimers) {
+      sessions.stepTimers = due;
+      timerQueue.add(due, key, Times.NO_NOTE);
     }
   }
 
   private void close(long time, byte[] key, byte[] note) {
     Session ended = takeEnded(time, key);
     if (ended != null) {
-      step.emit(wiring, key, ended.first, time, time, ended.accumulator, true);
+      step.emit(context, key, ended.first, time, time, ended.accumulator, true);
     }
   }
 
@@ -183,7 +185,7 @@ final class SessionWindows implements Operator {
 
   private void deliver(long time, byte[] key, byte[] detached) {
     step.emit(
-        wiring,
+        context,
         key,
         WindowSpec.Session.firstOf(detached),
         time,
@@ -198,11 +200,11 @@ final class SessionWindows implements Operator {
 
   private @Nullable Session takeEnded(long time, byte[] key) {
     Sessions sessions = (Sessions) cells.at(key).get();
-    if (sessions == null || sessions.alarm != time) {
+    if (sessions == null || sessions.stepTimers != time) {
       return null;
     }
     Session ended = sessions.open.get(0).last + gap == time ? sessions.open.remove(0) : null;
-    sessions.alarm = Agenda.NEVER;
+    sessions.stepTimers = TimerQueue.NEVER;
     if (sessions.open.isEmpty()) {
       cells.set(null);
     } else {
@@ -214,22 +216,28 @@ final class SessionWindows implements Operator {
   @Override
   public void beforeCut() {
     if (early != null) {
-      wiring.shop().cause.set(wiring.horizon().position(), null);
+      context.task().cause.set(context.horizon().position(), null);
       early.release(this::emitEarly);
       told.clear();
     }
   }
 
   private void emitEarly(byte[] key, long within) {
-    Sessions sessions = wiring.horizon().closed() ? null : (Sessions) cells.at(key).peek();
+    Sessions sessions = context.horizon().closed() ? null : (Sessions) cells.at(key).peek();
     for (Session session : sessions == null ? List.<Session>of() : sessions.open) {
       long end = session.last + gap;
       if (session.first <= within
           && within <= session.last
-          && end >= wiring.horizon().watermark()
+          && end >= context.horizon().watermark()
           && told.add(session)) {
         step.emit(
-            wiring, key, session.first, end, end, fold.snapshot(session.accumulator, codec), false);
+            context,
+            key,
+            session.first,
+            end,
+            end,
+            fold.snapshot(session.accumulator, codec),
+            false);
       }
     }
   }
@@ -249,7 +257,7 @@ final class SessionWindows implements Operator {
     int size =
         Long.BYTES
             + accumulators.stream().mapToInt(one -> 2 * Long.BYTES + PackedBytes.size(one)).sum();
-    ByteBuffer bytes = ByteBuffer.allocate(size).putLong(sessions.alarm);
+    ByteBuffer bytes = ByteBuffer.allocate(size).putLong(sessions.stepTimers);
     for (int i = 0; i < accumulators.size(); i++) {
       Session session = sessions.open.get(i);
       PackedBytes.put(bytes.putLong(session.first).putLong(session.last), accumulators.get(i));
@@ -260,7 +268,7 @@ final class SessionWindows implements Operator {
   private Sessions decode(byte[] stored) {
     ByteBuffer bytes = ByteBuffer.wrap(stored);
     Sessions sessions = new Sessions();
-    sessions.alarm = bytes.getLong();
+    sessions.stepTimers = bytes.getLong();
     while (bytes.hasRemaining()) {
       sessions.open.add(
           new Session(

@@ -2,12 +2,12 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -41,49 +41,51 @@ final class TableRows {
   private final ValueCodec codec;
   private final Cells table;
   private final Cells heads;
-  private final Agenda rows;
-  private final Agenda tombstones;
+  private final TimerQueue rows;
+  private final TimerQueue tombstones;
 
-  TableRows(JoinStep step, Wiring wiring) {
+  TableRows(JoinStep step, OperatorContext context) {
     List<StateSpec> states = states(step);
-    Alarms alarms = wiring.shop().alarms;
-    this.codec = step.codec(wiring, true);
-    this.table = wiring.state().cells(states.get(0));
-    this.heads = wiring.state().cells(states.get(1));
+    TimerService timers = context.task().timers;
+    this.codec = step.codec(context, true);
+    this.table = context.state().cells(states.get(0));
+    this.heads = context.state().cells(states.get(1));
     this.rows =
-        alarms.create(wiring, Alarms.Domain.EVENT_TIME, states.get(2), "table row", this::update);
+        timers.create(
+            context, TimerService.Domain.EVENT_TIME, states.get(2), "table row", this::update);
     this.tombstones =
-        alarms.create(wiring, Alarms.Domain.EVENT_TIME, states.get(3), "tombstone", this::delete);
+        timers.create(
+            context, TimerService.Domain.EVENT_TIME, states.get(3), "tombstone", this::delete);
   }
 
   static List<StateSpec> states(JoinStep step) {
     return List.of(
         step.cells(),
         StateSpec.serving(step.spec().name(), "heads", "last changes of a table"),
-        step.agenda("rows"),
-        step.agenda("tombstones"));
+        step.timerQueue("rows"),
+        step.timerQueue("tombstones"));
   }
 
-  void add(Item item, byte[] key, @Nullable Object value) {
-    Timeliness timeliness = item.timeliness();
+  void add(RecordContext record, byte[] key, @Nullable Object value) {
+    Timeliness timeliness = record.timeliness();
     if (value == null && timeliness != null && timeliness.undated()) {
-      addTombstone(key, item.timestamp() < 0 ? item.eventTime() : item.timestamp());
+      addTombstone(key, record.timestamp() < 0 ? record.eventTime() : record.timestamp());
       return;
     }
-    long time = item.eventTime();
+    long time = record.eventTime();
     Head head = headOf(key);
     if (head.tombstone >= time) {
       // The row takes the tombstone's place, and so replaces the rows before that.
       heads.at(key, head.tombstone).set(null);
       time = Math.max(time, lastRowTime(key, head));
     }
-    byte[] encoded = Parked.bytesOf(value, codec);
+    byte[] encoded = BufferedRecord.bytesOf(value, codec);
     rows.add(
         time,
         key,
         ByteBuffer.allocate(ROW_HEADER_BYTES + encoded.length)
             .putLong(time)
-            .putInt(item.lane())
+            .putInt(record.lane())
             .put(encoded)
             .array());
     // Tombstones apply after the rows of their time, so an earlier one of this time must go too.
@@ -175,7 +177,7 @@ final class TableRows {
   }
 
   @Nullable Object valueOf(byte @Nullable [] cell) {
-    return cell == null ? null : Parked.valueOf(cell, ROW_HEADER_BYTES, cell.length, codec);
+    return cell == null ? null : BufferedRecord.valueOf(cell, ROW_HEADER_BYTES, cell.length, codec);
   }
 
   private static long timeOf(byte[] row) {

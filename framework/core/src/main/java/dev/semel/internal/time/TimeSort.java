@@ -1,41 +1,41 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Alarm;
-import dev.semel.internal.operator.Alarms;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.StepTimers;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
-import dev.semel.internal.state.Agenda;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
 /** Holds records until the watermark has passed them, and so passes them on in order of time. */
 public final class TimeSort implements Operator {
-  private final Wiring wiring;
+  private final OperatorContext context;
   private final ValueCodec codec;
-  private final Agenda agenda;
+  private final TimerQueue timerQueue;
 
-  public TimeSort(String name, TopicSpec keys, Serde<?> values, Wiring wiring) {
-    ValueCodec own = wiring.shop().surroundings.codecs().of(name, values, null);
-    this.wiring = wiring;
+  public TimeSort(String name, TopicSpec keys, Serde<?> values, OperatorContext context) {
+    ValueCodec own = context.task().pipeline.codecs().of(name, values, null);
+    this.context = context;
     this.codec = own;
 
-    Alarms.Handler pass =
+    TimerService.Handler pass =
         (time, key, note) ->
-            Parked.resume(wiring, keys, time, key, note, own, wiring.next()::accept);
-    this.agenda =
-        wiring
-            .shop()
-            .alarms
+            BufferedRecord.resume(context, keys, time, key, note, own, context.next()::accept);
+    this.timerQueue =
+        context
+            .task()
+            .timers
             .create(
-                wiring,
-                Alarms.Domain.EVENT_TIME,
+                context,
+                TimerService.Domain.EVENT_TIME,
                 state(name),
-                Alarm.Kind.RECORD,
+                StepTimers.Kind.RECORD,
                 pass,
                 (time, key, note) -> note,
                 pass);
@@ -46,13 +46,13 @@ public final class TimeSort implements Operator {
   }
 
   @Override
-  public void accept(Item item, @Nullable Object value) {
-    wiring.enter();
-    byte[] key = KeyScope.require(item.sourceKey());
-    if (item.behind()) {
-      wiring.refuse(item);
+  public void accept(RecordContext record, @Nullable Object value) {
+    context.enter();
+    byte[] key = KeyScope.require(record.sourceKey());
+    if (record.behind()) {
+      context.refuse(record);
     } else {
-      agenda.add(item.eventTime(), key, Parked.note(item, value, codec));
+      timerQueue.add(record.eventTime(), key, BufferedRecord.note(record, value, codec));
     }
   }
 }

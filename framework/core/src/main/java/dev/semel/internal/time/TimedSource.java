@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Letter;
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.InputClock;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.OutOfOrder;
+import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.Source;
-import dev.semel.internal.operator.Straggler;
 import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.operator.Waiter;
-import dev.semel.internal.operator.Wiring;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -31,48 +31,49 @@ public final class TimedSource extends Source {
   private final WritingTime written;
   private final Operator next;
 
-  public TimedSource(TopicSpec topic, EventTimeSpec spec, Wiring wiring) {
-    super(topic.name(), wiring);
+  public TimedSource(TopicSpec topic, EventTimeSpec spec, OperatorContext context) {
+    super(topic.name(), context);
     this.topic = topic;
     this.spec = spec;
-    this.input = Objects.requireNonNull(wiring.clock().input(topic.name()));
-    this.times = new RecordTimes(topic, spec, input, wiring.clock());
-    this.written = new WritingTime(input, wiring.clock());
-    this.next = wiring.next();
+    this.input = Objects.requireNonNull(context.clock().input(topic.name()));
+    this.times = new RecordTimes(topic, spec, input, context.clock());
+    this.written = new WritingTime(input, context.clock());
+    this.next = context.next();
   }
 
   @Override
   public void feed(InputBatch batch, int index) {
-    wiring.enter();
+    context.enter();
     Object value = topic.decodeValue(batch, index);
     long timestamp = batch.timestamp(index);
     long time = times.of(value, batch, index);
     if (tooFarAhead(time)) {
-      setAside(requireNonNull(letterOf(batch, index)), time);
+      setAside(requireNonNull(pendingRecordOf(batch, index)), time);
       return;
     }
     boolean jumped = confirmClaim(times.undated(value), time, timestamp);
     long position = position();
     Timeliness timeliness = hear(times.undated(value), time, timestamp);
     if (jumped && mustFollowTimers(position)) {
-      Letter letter = requireNonNull(letterOf(batch, index)).timed(time, timeliness);
-      wiring.room().add(new Waiter(this, letter, position));
+      PendingRecord pendingRecord =
+          requireNonNull(pendingRecordOf(batch, index)).timed(time, timeliness);
+      context.pendingRecords().add(new Waiter(this, pendingRecord, position));
       return;
     }
-    Straggler straggler =
+    OutOfOrder outOfOrder =
         timeliness == null
             ? null
-            : Straggler.of(requireNonNull(letterOf(batch, index)).timed(time, timeliness));
+            : OutOfOrder.of(requireNonNull(pendingRecordOf(batch, index)).timed(time, timeliness));
     next.accept(
-        Item.read(topic, batch, index, timestamp, time, batch.partition().partition())
-            .placed(position, straggler),
+        RecordContext.read(topic, batch, index, timestamp, time, batch.partition().partition())
+            .placed(position, outOfOrder),
         value);
   }
 
   @Override
   public Waiter detach(InputBatch batch, int index) {
-    wiring.enter();
-    Letter letter = requireNonNull(letterOf(batch, index));
+    context.enter();
+    PendingRecord pendingRecord = requireNonNull(pendingRecordOf(batch, index));
     boolean undated = false;
     long time = batch.notedTime(index);
     try {
@@ -83,23 +84,24 @@ public final class TimedSource extends Source {
       }
     } catch (RuntimeException e) {
       return hopeless(e)
-          ? new Waiter(this, letter, NO_HOLD)
+          ? new Waiter(this, pendingRecord, NO_HOLD)
           : new Waiter(
               this,
-              letter.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
+              pendingRecord.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
               position());
     }
     if (tooFarAhead(time)) {
-      return new Waiter(this, letter, NO_HOLD);
+      return new Waiter(this, pendingRecord, NO_HOLD);
     }
-    return read(letter, undated, time);
+    return read(pendingRecord, undated, time);
   }
 
   /** Moves time by a record that is to wait. */
-  private Waiter read(Letter letter, boolean undated, long time) {
-    confirmClaim(undated, time, letter.timestamp());
+  private Waiter read(PendingRecord pendingRecord, boolean undated, long time) {
+    confirmClaim(undated, time, pendingRecord.timestamp());
     long position = position();
-    return new Waiter(this, letter.timed(time, hear(undated, time, letter.timestamp())), position);
+    return new Waiter(
+        this, pendingRecord.timed(time, hear(undated, time, pendingRecord.timestamp())), position);
   }
 
   /** Returns whether the record is at fault, so that no retry would find its time. */
@@ -110,38 +112,40 @@ public final class TimedSource extends Source {
 
   @Override
   protected boolean stopsInput(Waiter waiter) {
-    return waiter.letter.eventTime() == TimeStatus.NO_TIME
+    return waiter.pendingRecord.eventTime() == TimeStatus.NO_TIME
         && waiter.hold != NO_HOLD
-        && !waiter.letter.redriven();
+        && !waiter.pendingRecord.redriven();
   }
 
   /** Its time is found anew, since it may be that which has been mended. */
   @Override
-  public Waiter redriven(Letter letter) {
+  public Waiter redriven(PendingRecord pendingRecord) {
     return new Waiter(
         this,
-        letter.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
+        pendingRecord.timed(TimeStatus.NO_TIME, new Timeliness(input.floor(), false, null)),
         position());
   }
 
   @Override
-  public void resume(Letter letter, long position) {
-    wiring.enter();
-    Object value = topic.decodeValue(letter.headers(), letter.valueCopy());
-    if (letter.eventTime() != TimeStatus.NO_TIME) {
-      next.accept(Item.resumed(topic, letter, position), value);
+  public void resume(PendingRecord pendingRecord, long position) {
+    context.enter();
+    Object value = topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy());
+    if (pendingRecord.eventTime() != TimeStatus.NO_TIME) {
+      next.accept(RecordContext.resumed(topic, pendingRecord, position), value);
       return;
     }
-    long time = times.of(value, letter.timestamp());
+    long time = times.of(value, pendingRecord.timestamp());
     if (tooFarAhead(time)) {
-      setAside(letter, time);
+      setAside(pendingRecord, time);
       return;
     }
-    Timeliness then = letter.timeliness();
-    if (then != null && !letter.redriven() && !wiring.room().has(this, letter.key())) {
+    Timeliness then = pendingRecord.timeliness();
+    if (then != null
+        && !pendingRecord.redriven()
+        && !context.pendingRecords().has(this, pendingRecord.key())) {
       // It has stopped the input, so it is read only now. It then waits as any record that was
       // read: a failure of its steps must not undo what it does to time, and timers may come first.
-      wiring.room().add(read(letter, times.undated(value), time));
+      context.pendingRecords().add(read(pendingRecord, times.undated(value), time));
       return;
     }
     long floor = then != null ? then.watermark() : position != NO_HOLD ? position : input.floor();
@@ -150,21 +154,21 @@ public final class TimedSource extends Source {
         times.undated(value)
             ? new Timeliness(floor, true, spec.setAside())
             : Timeliness.of(time, floor, spec.setAside());
-    if (!letter.redriven()) {
-      hear(times.undated(value), time, letter.timestamp());
+    if (!pendingRecord.redriven()) {
+      hear(times.undated(value), time, pendingRecord.timestamp());
     }
-    next.accept(Item.resumed(topic, letter.timed(time, timeliness), place), value);
+    next.accept(RecordContext.resumed(topic, pendingRecord.timed(time, timeliness), place), value);
   }
 
   @Override
   public boolean wantsLookAhead() {
     TimeStatus.Claim claim = input.claim();
-    return claim != null && !claim.fast() && wiring.shop().alarms.strict();
+    return claim != null && !claim.fast() && context.task().timers.strict();
   }
 
   @Override
   public void lookAhead(InputBatch batch, int index) {
-    wiring.enter();
+    context.enter();
     try {
       Object value = topic.decodeValue(batch, index);
       long time = times.of(value, batch, index);
@@ -190,7 +194,7 @@ public final class TimedSource extends Source {
 
   /** Timers are due here only if the look ahead has failed, which a retry may have been for. */
   private boolean mustFollowTimers(long position) {
-    return wiring.shop().room() != null && awaitsEntryBefore(position);
+    return context.task().pendingRecords() != null && awaitsEntryBefore(position);
   }
 
   /** Moves the watermark by a record, and returns what later steps must know of it. */
@@ -201,28 +205,28 @@ public final class TimedSource extends Source {
     long to = watermarkFor(time, timestamp);
     input.confirm(to);
     Timeliness timeliness = Timeliness.of(time, input.floor(), spec.setAside());
-    input.heard(to, written.bound(time, timestamp) > wiring.clock().nowMillis());
+    input.heard(to, written.bound(time, timestamp) > context.clock().nowMillis());
     written.heard(time, timestamp);
     return timeliness;
   }
 
   /** Nothing can have happened after it was written, nor after now. */
   private long watermarkFor(long time, long timestamp) {
-    return Math.min(written.bound(time, timestamp), wiring.clock().nowMillis())
+    return Math.min(written.bound(time, timestamp), context.clock().nowMillis())
         - spec.disorderMillis();
   }
 
   private boolean tooFarAhead(long time) {
-    return time > wiring.clock().nowMillis() + spec.aheadMillis();
+    return time > context.clock().nowMillis() + spec.aheadMillis();
   }
 
-  private void setAside(Letter letter, long time) {
+  private void setAside(PendingRecord pendingRecord, long time) {
     String target = spec.setAside();
     if (target == null) {
       throw new Rejection(
           "its event time, %s, is more than %s ahead of the clock. EventTime.setAsideTo gives such records a topic"
               .formatted(Instant.ofEpochMilli(time), Duration.ofMillis(spec.aheadMillis())));
     }
-    wiring.shop().late.addFuture(target, letter, time);
+    context.task().late.addFuture(target, pendingRecord, time);
   }
 }

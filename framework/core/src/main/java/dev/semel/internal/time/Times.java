@@ -4,7 +4,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Item;
+import dev.semel.internal.operator.RecordContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -75,12 +75,12 @@ public final class Times {
   }
 
   /**
-   * Returns how far time had come when an item came: its own time, or the watermark that it was
+   * Returns how far time had come when a record came: its own time, or the watermark that it was
    * behind.
    */
-  static long progressOf(Item item) {
-    return item.watermark() == Timeliness.CLOSED
-        ? item.eventTime()
-        : Math.max(item.eventTime(), item.watermark());
+  static long progressOf(RecordContext record) {
+    return record.watermark() == Timeliness.CLOSED
+        ? record.eventTime()
+        : Math.max(record.eventTime(), record.watermark());
   }
 }

@@ -1,11 +1,11 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.operator.Alarms;
 import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Item;
 import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.TopicSpec;
-import dev.semel.internal.operator.Wiring;
 import dev.semel.internal.state.StateSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,29 +30,29 @@ public record WindowStep(
         : StateSpec.ofBytes(name, windows.kind()).holding(fold.serde());
   }
 
-  StateSpec agenda() {
-    return Alarms.Domain.EVENT_TIME.agenda(name, "agenda");
+  StateSpec timerQueue() {
+    return TimerService.Domain.EVENT_TIME.timerQueue(name, "agenda");
   }
 
   StateSpec stragglers() {
-    return Alarms.Domain.EVENT_TIME.agenda(name, "stragglers");
+    return TimerService.Domain.EVENT_TIME.timerQueue(name, "stragglers");
   }
 
   public List<StateSpec> states() {
     return windows instanceof WindowSpec.Framed frames && frames.framesPerWindow() > 1
-        ? List.of(accumulators(), agenda(), stragglers())
-        : List.of(accumulators(), agenda());
+        ? List.of(accumulators(), timerQueue(), stragglers())
+        : List.of(accumulators(), timerQueue());
   }
 
-  public Operator operator(Wiring wiring) {
+  public Operator operator(OperatorContext context) {
 
     return windows instanceof WindowSpec.Framed frames
-        ? new FrameWindows(this, frames, wiring)
-        : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), wiring);
+        ? new FrameWindows(this, frames, context)
+        : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), context);
   }
 
   void emit(
-      Wiring wiring,
+      OperatorContext context,
       byte[] key,
       long start,
       long end,
@@ -62,12 +62,13 @@ public record WindowStep(
     if (!isFinal && !fold.fits().test(accumulator)) {
       return; // No record is to blame, and later ones may bring the sum back.
     }
-    wiring.enter();
-    Item item = wiring.made(keys, key, time);
-    wiring
+    context.enter();
+    RecordContext record = context.made(keys, key, time);
+    context
         .next()
         .accept(
-            item, results.of(item.key(), start, end, fold.finisher().apply(accumulator), isFinal));
-    wiring.enter();
+            record,
+            results.of(record.key(), start, end, fold.finisher().apply(accumulator), isFinal));
+    context.enter();
   }
 }

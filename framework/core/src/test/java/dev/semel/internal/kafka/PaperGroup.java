@@ -67,15 +67,16 @@ final class PaperGroup {
         stages.stream()
             .map(
                 topics ->
-                    new Preference.StageInputs(
+                    new SubscriptionData.StageInputs(
                         topics,
                         true,
                         numbers(instance.stored, topics.get(0)),
                         numbers(instance.warm, topics.get(0)),
                         numbers(promised, topics.get(0))))
             .toList();
-    var preference = Preference.decode(new Preference(instanceOf(id), replicas, said).encode());
-    return new Placement.Member(id, counts.keySet(), claims, generation, preference);
+    var subscription =
+        SubscriptionData.decode(new SubscriptionData(instanceOf(id), replicas, said).encode());
+    return new Placement.Member(id, counts.keySet(), claims, generation, subscription);
   }
 
   static BitSet numbers(Collection<TopicPartition> partitions, String topic) {
@@ -98,7 +99,8 @@ final class PaperGroup {
           (id, share) ->
               new Placement.Share(
                   share.partitions(),
-                  Notice.decode(new Notice(id, share.standbys()).encode()).standbys()));
+                  AssignmentData.decode(new AssignmentData(id, share.standbys()).encode())
+                      .standbys()));
       Map<TopicPartition, String> owners = new HashMap<>();
       shares.forEach(
           (id, share) -> share.partitions().forEach(partition -> owners.put(partition, id)));

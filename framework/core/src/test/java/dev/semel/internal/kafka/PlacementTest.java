@@ -179,7 +179,7 @@ class PlacementTest {
   @Test
   void aTaskGoesOnlyToAMemberThatReadsAllItsTopics() {
     group.stage(2, "a");
-    var said = group.member("older/0", List.of(), 1).preference();
+    var said = group.member("older/0", List.of(), 1).subscription();
     var older = new Placement.Member("older/0", Set.of("a"), List.of(), 1, said);
     group.stages.clear();
     group.stage(2, "a", "b");

@@ -351,10 +351,10 @@ class CopiesTest {
     }
   }
 
-  record Scaled(long cents, List<Long> items) {
+  record Scaled(long cents, List<Long> records) {
     Scaled {
       cents *= 100;
-      Collections.reverse(items);
+      Collections.reverse(records);
     }
   }
 

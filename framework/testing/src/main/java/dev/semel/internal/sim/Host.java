@@ -4,12 +4,12 @@ import dev.semel.BadRecordException;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
-import dev.semel.internal.runtime.Crew;
-import dev.semel.internal.runtime.Environment;
+import dev.semel.internal.runtime.InstanceContext;
+import dev.semel.internal.runtime.InstanceLoops;
+import dev.semel.internal.runtime.InstanceMetrics;
+import dev.semel.internal.runtime.LookupTables;
 import dev.semel.internal.runtime.MemoryBudget;
-import dev.semel.internal.runtime.Shelf;
-import dev.semel.internal.runtime.Tables;
-import dev.semel.internal.runtime.Vitals;
+import dev.semel.internal.runtime.StoreRegistry;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
@@ -31,7 +31,7 @@ final class Host {
   private Disk disk = new Disk();
   private String instanceId;
   private @Nullable SimProcess process;
-  private @Nullable Crew crew;
+  private @Nullable InstanceLoops crew;
   private @Nullable Stores stores;
   private boolean stopping;
   private boolean loopsEnded;
@@ -65,8 +65,8 @@ final class Host {
     loopsEnded = false;
     world.note(name + " starts as " + instanceId);
     try {
-      Crew own =
-          new Crew(
+      InstanceLoops own =
+          new InstanceLoops(
               connect(started, run),
               () -> {
                 site.closing().done = true;
@@ -91,7 +91,7 @@ final class Host {
     }
   }
 
-  private Environment connect(SimProcess started, String run) {
+  private InstanceContext connect(SimProcess started, String run) {
     Hazards hazards = hazardsOf.apply(this, started);
     Clients clients = site.kafka().clients(started, hazards, site.clientSettings());
     Deployment deployment =
@@ -104,7 +104,7 @@ final class Host {
     MemoryBudget budget = new MemoryBudget(site.budgetBytes(), workerCount, Long.MAX_VALUE);
     Stores mounted = disk.mount(hazards, budget.packedBytes());
     stores = mounted;
-    return new Environment(
+    return new InstanceContext(
         site.plan(),
         site.plan().codecs().decodingInEachEpoch(),
         instanceId,
@@ -114,9 +114,9 @@ final class Host {
         deployment,
         deployment.beginRun(site.closing().begun, false),
         clients,
-        new Shelf(mounted),
-        new Tables(),
-        new Vitals(site.plan()),
+        new StoreRegistry(mounted),
+        new LookupTables(),
+        new InstanceMetrics(site.plan()),
         started,
         this::fail);
   }

@@ -291,7 +291,8 @@ public final class Simulator {
               () -> {
                 kafka()
                     .log(plan.redrivePartition())
-                    .append(world.millis(), key.getBytes(UTF_8), dead.letter().value(), headers);
+                    .append(
+                        world.millis(), key.getBytes(UTF_8), dead.pendingRecord().value(), headers);
                 redrivesWritten++;
               });
         }

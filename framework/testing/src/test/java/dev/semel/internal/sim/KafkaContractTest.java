@@ -10,8 +10,8 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.kafka.KafkaFault;
-import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.Standbys;
+import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
@@ -81,7 +81,9 @@ class KafkaContractTest {
     final GroupReader reader;
 
     Member(String id) {
-      reader = clients.groupReader(new Identity(group, id), () -> new Preference(id, 0, List.of()));
+      reader =
+          clients.groupReader(
+              new Identity(group, id), () -> new SubscriptionData(id, 0, List.of()));
       reader.subscribe(List.of(input.topic()), this);
       polling.add(this);
     }

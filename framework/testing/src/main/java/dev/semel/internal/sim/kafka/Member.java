@@ -1,8 +1,8 @@
 package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.kafka.GroupReader;
-import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.Standbys;
+import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.sim.world.SimProcess;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ final class Member {
       String instanceId,
       SimProcess process,
       List<String> topics,
-      Supplier<Preference> preference,
+      Supplier<SubscriptionData> preference,
       GroupReader.Listener listener) {}
 
   final String id;

@@ -6,7 +6,7 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.OffsetErrors;
-import dev.semel.internal.kafka.Preference;
+import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
@@ -37,7 +37,7 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
   }
 
   @Override
-  public GroupReader groupReader(Identity worker, Supplier<Preference> preference) {
+  public GroupReader groupReader(Identity worker, Supplier<SubscriptionData> preference) {
     return new ModelGroupReader(this, worker, preference);
   }
 

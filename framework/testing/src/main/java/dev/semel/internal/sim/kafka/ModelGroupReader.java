@@ -4,8 +4,8 @@ import dev.semel.SemelException;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.PositionGone;
-import dev.semel.internal.kafka.Preference;
 import dev.semel.internal.kafka.Standbys;
+import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.Identity;
@@ -26,12 +26,12 @@ final class ModelGroupReader implements GroupReader {
   private final ModelClients clients;
   private final Group group;
   private final Identity worker;
-  private final Supplier<Preference> preference;
+  private final Supplier<SubscriptionData> preference;
   private final Fetcher fetcher;
   private Member.@Nullable Consumer consumer;
   private @Nullable Member member;
 
-  ModelGroupReader(ModelClients clients, Identity worker, Supplier<Preference> preference) {
+  ModelGroupReader(ModelClients clients, Identity worker, Supplier<SubscriptionData> preference) {
     this.clients = clients;
     this.group = clients.kafka().group;
     this.worker = worker;

@@ -56,7 +56,7 @@ public final class SimProcess implements Scheduler {
   }
 
   @Override
-  public Strand start(String threadName, Loop loop, Consumer<Throwable> onFailure) {
+  public LoopThread start(String threadName, Loop loop, Consumer<Throwable> onFailure) {
     SimThread thread = new SimThread(world, this, loop, onFailure);
     world.add(thread);
     return thread;

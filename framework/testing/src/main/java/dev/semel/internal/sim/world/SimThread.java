@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** One loop's turn on the simulated processor. */
-final class SimThread implements Scheduler.Strand {
+final class SimThread implements Scheduler.LoopThread {
   private static final long IDLE_POLLS_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
   private final World world;

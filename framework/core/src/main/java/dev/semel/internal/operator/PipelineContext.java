@@ -1,0 +1,38 @@
+package dev.semel.internal.operator;
+
+import dev.semel.internal.key.KeyLedger;
+import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.state.Codecs;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+
+/** What a task's operators may ask of the deployed pipeline. */
+public interface PipelineContext {
+  String pipelineName();
+
+  Codecs codecs();
+
+  /** Returns how many replays have had the pipeline do anything again. */
+  int incarnation();
+
+  /** Returns how many tasks a stage has. */
+  int tasks(String stage);
+
+  int stateId(String state);
+
+  Uuid topicId(String input);
+
+  /** Returns the heap that a step may take for an index of its state, over all its tasks. */
+  long indexBytes();
+
+  ShuffleTopic shuffle(String topic);
+
+  List<KeyLedger> keyLedgers();
+
+  Sharing sharing(String stage, int step);
+
+  /** Returns each {@link Lookup#rowOf row} of a table by its key's identity. They may change. */
+  Map<ByteBuffer, Object> table(String topic);
+}

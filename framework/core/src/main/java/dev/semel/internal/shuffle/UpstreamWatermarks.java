@@ -1,0 +1,58 @@
+package dev.semel.internal.shuffle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.Watermarks;
+import dev.semel.internal.state.Cells;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The watermark of each task that sends to one partition of a shuffle. They are state, since each
+ * is told only once. A sending stage has one cell: for each task, its watermark and whether it is
+ * closed.
+ */
+final class UpstreamWatermarks {
+  private static final int LANE_BYTES = Long.BYTES + 1;
+
+  private final Map<String, Integer> senders;
+  private final Cells cells;
+
+  UpstreamWatermarks(Map<String, Integer> senders, Cells cells) {
+    this.senders = senders;
+    this.cells = cells;
+  }
+
+  /** Notes one sender's word, and returns what all of them make together. */
+  TimeStatus update(String stage, int tasks, int lane, long watermark, boolean closed) {
+    ByteBuffer lanes = of(stage, Math.max(tasks, lane + 1));
+    int at = lane * LANE_BYTES;
+    lanes
+        .putLong(at, Math.max(watermark, lanes.getLong(at)))
+        .put(at + Long.BYTES, (byte) (closed ? 1 : 0));
+    cells.set(PackedBytes.rest(lanes));
+
+    Watermarks all = new Watermarks();
+    senders.forEach(
+        (sender, count) -> {
+          for (ByteBuffer each = of(sender, count); each.hasRemaining(); ) {
+            all.add(each.getLong(), each.get() != 0);
+          }
+        });
+    return all.closed() ? TimeStatus.closedAt(all.watermark()) : TimeStatus.at(all.watermark());
+  }
+
+  /** Chooses the stage's cell, and returns a copy with at least so many lanes. */
+  private ByteBuffer of(String stage, int tasks) {
+    byte[] stored =
+        Objects.requireNonNullElse(cells.at(stage.getBytes(UTF_8)).bytes(), new byte[0]);
+    ByteBuffer lanes = ByteBuffer.allocate(Math.max(stored.length, tasks * LANE_BYTES)).put(stored);
+    while (lanes.hasRemaining()) {
+      lanes.putLong(TimeStatus.NO_TIME).put((byte) 0);
+    }
+    return lanes.flip();
+  }
+}
