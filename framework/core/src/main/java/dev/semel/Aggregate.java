@@ -2,10 +2,10 @@ package dev.semel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.aggregate.Fold;
+import dev.semel.internal.aggregate.Folds;
+import dev.semel.internal.aggregate.WholeNumbers;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.Folds;
-import dev.semel.internal.operator.WholeNumbers;
 import java.math.BigInteger;
 import java.util.Comparator;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.semel;
 
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.operator.ProcessStep;
-import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.operator.TimerService;
+import dev.semel.internal.steps.ProcessStep;
 import dev.semel.internal.time.KeyedTimers;
+import dev.semel.internal.watermark.TaskClock;
 import dev.semel.state.State;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

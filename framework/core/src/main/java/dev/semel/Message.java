@@ -2,7 +2,7 @@ package dev.semel;
 
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;

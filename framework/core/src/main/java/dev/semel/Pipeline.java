@@ -1,12 +1,12 @@
 package dev.semel;
 
-import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
+import dev.semel.internal.plan.TimeAccess;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.Migration;
-import dev.semel.internal.time.TimeAccess;
 import dev.semel.window.EventTime;
 import java.util.Objects;
 import java.util.function.Function;

@@ -1,10 +1,10 @@
 package dev.semel;
 
 import dev.semel.internal.operator.TimerService;
-import dev.semel.internal.operator.TopicSpec;
 import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package dev.semel;
 
+import dev.semel.internal.instance.Instance;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.query.Queries;
-import dev.semel.internal.runtime.Instance;
-import dev.semel.internal.runtime.Worker;
+import dev.semel.internal.worker.Worker;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package dev.semel;
 
-import dev.semel.internal.http.StartedInstance;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.startup.StartedInstance;
 import java.util.Map;
 
 /**

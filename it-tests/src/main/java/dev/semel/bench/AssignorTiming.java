@@ -1,8 +1,8 @@
 package dev.semel.bench;
 
-import dev.semel.internal.kafka.Placement;
-import dev.semel.internal.kafka.Standbys;
-import dev.semel.internal.kafka.SubscriptionData;
+import dev.semel.internal.assignment.Placement;
+import dev.semel.internal.assignment.Standbys;
+import dev.semel.internal.assignment.SubscriptionData;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

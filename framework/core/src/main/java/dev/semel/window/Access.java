@@ -1,11 +1,11 @@
 package dev.semel.window;
 
-import dev.semel.internal.operator.Fold;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.aggregate.Fold;
+import dev.semel.internal.join.JoinSpec;
+import dev.semel.internal.plan.TimeAccess;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.time.EventTimeSpec;
-import dev.semel.internal.time.JoinSpec;
-import dev.semel.internal.time.TimeAccess;
-import dev.semel.internal.time.WindowStep;
+import dev.semel.internal.window.WindowStep;
 
 /** This package's side of {@link TimeAccess}. */
 final class Access extends TimeAccess {

@@ -1,7 +1,7 @@
 package dev.semel.window;
 
+import dev.semel.internal.join.JoinSpec;
 import dev.semel.internal.plan.Names;
-import dev.semel.internal.time.JoinSpec;
 import dev.semel.internal.time.Times;
 import java.time.Duration;
 

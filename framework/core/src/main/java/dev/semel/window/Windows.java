@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.time.Times;
-import dev.semel.internal.time.WindowSpec;
+import dev.semel.internal.window.WindowSpec;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.ZoneId;

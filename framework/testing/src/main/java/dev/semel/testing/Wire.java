@@ -1,7 +1,7 @@
 package dev.semel.testing;
 
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;

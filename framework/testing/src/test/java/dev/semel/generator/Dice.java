@@ -4,35 +4,35 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** The random choices of one seed. */
-final class Dice {
+public final class Dice {
   private final SplittableRandom random;
 
   Dice(long seed) {
     random = new SplittableRandom(seed);
   }
 
-  int below(int bound) {
+  public int below(int bound) {
     return random.nextInt(bound);
   }
 
-  boolean oneIn(int times) {
+  public boolean oneIn(int times) {
     return below(times) == 0;
   }
 
-  boolean toss() {
+  public boolean toss() {
     return oneIn(2);
   }
 
-  <T> T oneOf(List<T> choices) {
+  public <T> T oneOf(List<T> choices) {
     return choices.get(below(choices.size()));
   }
 
-  <E extends Enum<E>> E oneOf(Class<E> type) {
+  public <E extends Enum<E>> E oneOf(Class<E> type) {
     return oneOf(List.of(type.getEnumConstants()));
   }
 
   /** Returns a span of event time. Spans are multiples of 5, so that many times are on an edge. */
-  long span() {
+  public long span() {
     return 5L * (1 + below(oneIn(4) ? 40 : 12));
   }
 }

@@ -1,5 +1,8 @@
 package dev.semel.generator;
 
+import dev.semel.generator.steps.BranchStep;
+import dev.semel.generator.steps.Catalogue;
+import dev.semel.generator.steps.ReadStep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

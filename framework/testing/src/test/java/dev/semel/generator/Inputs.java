@@ -1,5 +1,6 @@
 package dev.semel.generator;
 
+import dev.semel.generator.steps.ReadStep;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -7,7 +7,7 @@ package dev.semel.generator;
  * @param strand records of one key have a promised order if, and only if, they share this
  * @param inStep whether it is promised which timers of a step fire before it
  */
-record Item(
+public record Item(
     String key,
     String value,
     long time,
@@ -15,36 +15,36 @@ record Item(
     Labels labels,
     String strand,
     boolean inStep) {
-  static final long ON_TIME = Long.MIN_VALUE;
+  public static final long ON_TIME = Long.MIN_VALUE;
 
   /** Returns what a step passes on when a time has come. Such results of a key are in order. */
-  static Item fired(String step, String key, String value, long time) {
+  public static Item fired(String step, String key, String value, long time) {
     return new Item(key, value, time, ON_TIME, Labels.NONE, step + ":" + key, true);
   }
 
-  boolean behind() {
+  public boolean behind() {
 
     return watermark != ON_TIME;
   }
 
   /** Returns its time or, if it is behind, the watermark that it found. */
-  long arrival() {
+  public long arrival() {
     return behind() ? watermark : time;
   }
 
-  Item withKey(String now) {
+  public Item withKey(String now) {
     return new Item(now, value, time, watermark, labels, strand, inStep);
   }
 
-  Item withValue(String now) {
+  public Item withValue(String now) {
     return new Item(key, now, time, watermark, labels, strand, inStep);
   }
 
-  Item withLabels(Labels now) {
+  public Item withLabels(Labels now) {
     return new Item(key, value, time, watermark, now, strand, inStep);
   }
 
-  Item withOrder(String newStrand, boolean nowInStep) {
+  public Item withOrder(String newStrand, boolean nowInStep) {
     return new Item(key, value, time, watermark, labels, newStrand, nowInStep);
   }
 }

@@ -12,11 +12,11 @@ import org.apache.kafka.common.header.Header;
  * @param timestamp Kafka's, or null if a step has made the record
  * @param undated whether it is of a tombstone, in a topic whose times are in the values
  */
-record Labels(String header, Long timestamp, boolean undated) {
-  static final String HEADER = "label";
-  static final Labels NONE = new Labels(null, null, false);
+public record Labels(String header, Long timestamp, boolean undated) {
+  public static final String HEADER = "label";
+  public static final Labels NONE = new Labels(null, null, false);
 
-  static Labels of(Message<?, ?> message) {
+  public static Labels of(Message<?, ?> message) {
     Header header = message.headers().lastHeader(HEADER);
     return new Labels(
         header == null ? null : new String(header.value(), UTF_8),
@@ -24,7 +24,7 @@ record Labels(String header, Long timestamp, boolean undated) {
         false);
   }
 
-  Labels dated() {
+  public Labels dated() {
     return new Labels(header, timestamp, false);
   }
 

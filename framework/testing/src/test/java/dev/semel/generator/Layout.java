@@ -1,5 +1,6 @@
 package dev.semel.generator;
 
+import dev.semel.generator.steps.ShuffleStep;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

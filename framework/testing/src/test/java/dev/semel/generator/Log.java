@@ -1,5 +1,6 @@
 package dev.semel.generator;
 
+import dev.semel.generator.steps.ReadStep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +12,7 @@ import java.util.stream.Collectors;
 /**
  * The input as its sources read it: each record with its event time and the watermark before it.
  */
-final class Log {
+public final class Log {
   /** {@code partition} names the topic too. */
   record Entry(
       Node source, String partition, Sent sent, long time, boolean undated, long watermark) {
@@ -26,7 +27,7 @@ final class Log {
   final List<Entry> entries = new ArrayList<>();
 
   /** A time that the watermark of every step has reached before the input is ended. */
-  final long horizon;
+  public final long horizon;
 
   Log(Case of, Layout layout) {
     Map<String, Long> greatest = new HashMap<>();
@@ -91,7 +92,7 @@ final class Log {
   }
 
   /** Returns whether all records of some topics were sent before any of the others. */
-  boolean sentBefore(Set<String> first, Set<String> then) {
+  public boolean sentBefore(Set<String> first, Set<String> then) {
     return entries.stream()
         .map(entry -> entry.sent().topic())
         .dropWhile(topic -> !then.contains(topic))

@@ -11,8 +11,8 @@ import java.util.Set;
  * What one step acts through in the {@link Interpreter}. Its state, its alarms and its output are
  * undone if the segment fails. A cell of state is named by a list, and its value is never changed.
  */
-final class Meaning {
-  final String name;
+public final class Meaning {
+  public final String name;
   private final Interpreter run;
   private final Node node;
   private final Map<Object, Object> cells = new HashMap<>();
@@ -29,28 +29,28 @@ final class Meaning {
   }
 
   /** Returns the shape of all that the step takes. */
-  Shape shape() {
+  public Shape shape() {
     return run.layout.into(node);
   }
 
-  Shape shapeOf(int input) {
+  public Shape shapeOf(int input) {
     return run.layout.of(node.inputs().get(input));
   }
 
-  Log log() {
+  public Log log() {
     return run.log;
   }
 
-  void emit(Item item) {
+  public void emit(Item item) {
     run.pass(name, item);
   }
 
-  void emitRest(Item item) {
+  public void emitRest(Item item) {
     run.pass(Node.restOf(name), item);
   }
 
   /** Runs work for a result of two records, which belongs to whichever of them comes second. */
-  void forEither(Runnable work) {
+  public void forEither(Runnable work) {
     boolean before = run.segment().shared;
     run.segment().shared = true;
     work.run();
@@ -58,7 +58,7 @@ final class Meaning {
   }
 
   /** Stands for {@link Wiring#checked}. */
-  String checked(String value) {
+  public String checked(String value) {
     if (node.trouble().isBad(name, value)) {
       Unfit.unless(!run.segment().shared, "one record to put a failure down to");
       throw new Trouble.Bad();
@@ -66,7 +66,7 @@ final class Meaning {
     return value;
   }
 
-  void write(Item item) {
+  public void write(Item item) {
     run.segment()
         .effects
         .add(
@@ -74,7 +74,7 @@ final class Meaning {
   }
 
   /** Finds the record at hand late. */
-  void refuse() {
+  public void refuse() {
     Interpreter.Segment segment = run.segment();
     Unfit.unless(!segment.shared, "one record to set aside");
     String late = Expected.lateRecord(name, segment.entered.key(), segment.entered.value());
@@ -84,7 +84,7 @@ final class Meaning {
   }
 
   /** Ends the segment with an item, which then begins one of this name. */
-  void handOver(String next, Item item, Runnable work) {
+  public void handOver(String next, Item item, Runnable work) {
     String partition = run.segment().partition;
     run.segment()
         .handOvers
@@ -96,12 +96,12 @@ final class Meaning {
   }
 
   /** Runs work for a key, as a segment of its own, once the watermark has passed a time. */
-  void onceTimePasses(long time, String key, Runnable work) {
+  public void onceTimePasses(long time, String key, Runnable work) {
     addAlarm(time, false, key, work);
   }
 
   /** Likewise, but before the next record: the watermark is at this time already. */
-  void atOnce(long watermark, String key, Runnable work) {
+  public void atOnce(long watermark, String key, Runnable work) {
     addAlarm(watermark - 1, true, key, work);
   }
 
@@ -113,12 +113,12 @@ final class Meaning {
   }
 
   /** Likewise, when the wall clock moves, which it does once, after all input. */
-  void onceClockMoves(String key, Runnable work) {
+  public void onceClockMoves(String key, Runnable work) {
     Runnable firing = firing(key, run.segment().partition, work);
     run.segment().effects.add(() -> run.addClockAlarm(firing));
   }
 
-  void needClockUnmoved() {
+  public void needClockUnmoved() {
     Unfit.unless(!run.ending(), "its records before the wall clock moves");
   }
 
@@ -127,47 +127,47 @@ final class Meaning {
   }
 
   /** Notes that the order of the records with this subject matters. */
-  void needOrder(Object subject, Item item) {
+  public void needOrder(Object subject, Item item) {
     noteStrand(subject, item);
     Unfit.unless(inOrder(subject), "a promised order");
   }
 
   /** Returns a strand that no other record has. */
-  String newStrand() {
+  public String newStrand() {
     return name + "#" + strandsMade++;
   }
 
-  void noteStrand(Object subject, Item item) {
+  public void noteStrand(Object subject, Item item) {
     strands.computeIfAbsent(subject, unused -> new HashSet<>()).add(item.strand());
   }
 
-  boolean inOrder(Object subject) {
+  public boolean inOrder(Object subject) {
     return strands.getOrDefault(subject, Set.of()).size() <= 1;
   }
 
   @SuppressWarnings("unchecked") // Each step knows what it has put in a cell.
-  <T> T get(Object cell, T otherwise) {
+  public <T> T get(Object cell, T otherwise) {
     return (T) cells.getOrDefault(cell, otherwise);
   }
 
   /** Null clears the cell. */
-  void set(Object cell, Object value) {
+  public void set(Object cell, Object value) {
     Object before = cells.get(cell);
     run.segment().undo.addFirst(() -> cells.compute(cell, (same, now) -> before));
     cells.compute(cell, (same, now) -> value);
   }
 
   /** Clears a cell even if the segment then fails, and returns whether it was set. */
-  boolean take(Object cell) {
+  public boolean take(Object cell) {
     return cells.remove(cell) != null;
   }
 
-  <T> List<T> list(Object cell) {
+  public <T> List<T> list(Object cell) {
     return get(cell, List.of());
   }
 
   /** Adds to the list in a cell, and returns the longer list. */
-  <T> List<T> append(Object cell, T element) {
+  public <T> List<T> append(Object cell, T element) {
     List<T> longer = new ArrayList<>(this.<T>list(cell));
     longer.add(element);
     set(cell, longer);

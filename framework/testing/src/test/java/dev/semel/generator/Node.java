@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param inputs the flows that it takes: a node's name, or {@link #restOf} one
  */
-record Node(String name, Step step, List<String> inputs, Trouble trouble) {
+public record Node(String name, Step step, List<String> inputs, Trouble trouble) {
   private static final String REST = ".rest";
 
   /** Returns the name of the second flow of a branch. */

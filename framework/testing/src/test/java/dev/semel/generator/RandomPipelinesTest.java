@@ -3,6 +3,10 @@ package dev.semel.generator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Flow;
+import dev.semel.generator.steps.CallStep;
+import dev.semel.generator.steps.Catalogue;
+import dev.semel.generator.steps.ReadStep;
+import dev.semel.generator.steps.WriteStep;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

@@ -10,8 +10,8 @@ import org.apache.kafka.common.utils.Utils;
  * @param value null for a tombstone; any other ends in {@code @} and the time
  * @param pause whether the pipeline finishes all input so far before the next record is sent
  */
-record Sent(String topic, String key, String value, long time, boolean pause) {
-  static long timeOf(String value) {
+public record Sent(String topic, String key, String value, long time, boolean pause) {
+  public static long timeOf(String value) {
     return Long.parseLong(value.substring(value.indexOf('@') + 1));
   }
 

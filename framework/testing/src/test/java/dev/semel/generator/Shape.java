@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  * @param lag how far the flow's watermark is behind that of its sources
  * @param topics the inputs that feed it
  */
-record Shape(Set<Trait> traits, long lag, Set<String> topics) {
-  enum Trait {
+public record Shape(Set<Trait> traits, long lag, Set<String> topics) {
+  public enum Trait {
     TIMED,
     /** Each key's records are in one task. */
     KEYED,
@@ -29,19 +29,19 @@ record Shape(Set<Trait> traits, long lag, Set<String> topics) {
     return new Shape(Set.of(Trait.KEYED, Trait.PACED), 0, Set.of(name));
   }
 
-  boolean is(Trait trait) {
+  public boolean is(Trait trait) {
     return traits.contains(trait);
   }
 
-  boolean timed() {
+  public boolean timed() {
     return is(Trait.TIMED);
   }
 
-  Shape with(Trait trait) {
+  public Shape with(Trait trait) {
     return having(one -> is(one) || one == trait);
   }
 
-  Shape without(Trait trait) {
+  public Shape without(Trait trait) {
     return having(one -> is(one) && one != trait);
   }
 
@@ -50,11 +50,11 @@ record Shape(Set<Trait> traits, long lag, Set<String> topics) {
         Stream.of(Trait.values()).filter(test).collect(Collectors.toSet()), lag, topics);
   }
 
-  Shape lagging(long more) {
+  public Shape lagging(long more) {
     return new Shape(traits, lag + more, topics);
   }
 
-  Shape merge(Shape other) {
+  public Shape merge(Shape other) {
     Set<String> both = new TreeSet<>(topics);
     both.addAll(other.topics);
     return new Shape(traits, Math.max(lag, other.lag), both)
@@ -67,17 +67,17 @@ record Shape(Set<Trait> traits, long lag, Set<String> topics) {
                 });
   }
 
-  Shape needKeys() {
+  public Shape needKeys() {
     Unfit.unless(is(Trait.KEYED), "a shuffle after keyBy");
     return this;
   }
 
-  Shape needKeysAndTime() {
+  public Shape needKeysAndTime() {
     Unfit.unless(timed(), "event time");
     return needKeys();
   }
 
-  Shape needTimers() {
+  public Shape needTimers() {
     Unfit.unless(!(timed() && is(Trait.BATCHED)), "a sort between a batch and timers");
     return needKeys();
   }

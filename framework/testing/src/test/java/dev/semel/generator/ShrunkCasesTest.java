@@ -2,6 +2,13 @@ package dev.semel.generator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.generator.steps.CallStep;
+import dev.semel.generator.steps.Expiry;
+import dev.semel.generator.steps.Fold;
+import dev.semel.generator.steps.ReadStep;
+import dev.semel.generator.steps.SilenceStep;
+import dev.semel.generator.steps.WindowStep;
+import dev.semel.generator.steps.WriteStep;
 import java.util.List;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;

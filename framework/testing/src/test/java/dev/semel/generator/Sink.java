@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** A step that ends a flow in the topic of its own name. */
-interface Sink extends Step {
+public interface Sink extends Step {
   /** Returns whether one key's output is what was expected of it. */
   boolean matches(List<Item> expected, List<String> found);
 

@@ -1,13 +1,14 @@
 package dev.semel.generator;
 
 import dev.semel.Flow;
+import dev.semel.generator.steps.Catalogue;
 import dev.semel.testing.Simulation;
 
 /**
  * One kind of step, told twice: how it is built on Semel's API, and what it means. Each is a
  * record, whose text is how a finding shows it. A new kind also needs a line in {@link Catalogue}.
  */
-interface Step {
+public interface Step {
   /** Returns how many flows it takes. */
   default int inputs() {
     return 1;

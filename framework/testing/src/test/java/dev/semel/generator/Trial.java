@@ -2,6 +2,8 @@ package dev.semel.generator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.generator.steps.ReadStep;
+import dev.semel.generator.steps.ReminderStep;
 import dev.semel.testing.Insider;
 import dev.semel.testing.Simulation;
 import java.util.ArrayList;

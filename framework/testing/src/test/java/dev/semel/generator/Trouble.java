@@ -8,7 +8,7 @@ package dev.semel.generator;
  * @param badOneIn one in so many values always fails; none if it is 0
  * @param ownPolicy whether the step has the policies for that, in place of the pipeline
  */
-record Trouble(int flakyOneIn, String runs, int badOneIn, boolean ownPolicy) {
+public record Trouble(int flakyOneIn, String runs, int badOneIn, boolean ownPolicy) {
   static final Trouble NONE = new Trouble(0, "", 0, false);
 
   /** What a bad value throws. */
@@ -28,7 +28,7 @@ record Trouble(int flakyOneIn, String runs, int badOneIn, boolean ownPolicy) {
     return flakyOneIn > 0 && Values.pick("flaky " + step, value, flakyOneIn) == 0;
   }
 
-  boolean isBad(String step, String value) {
+  public boolean isBad(String step, String value) {
     return badOneIn > 0 && Values.pick("bad " + step, value, badOneIn) == 0;
   }
 

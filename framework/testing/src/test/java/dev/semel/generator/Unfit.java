@@ -1,14 +1,14 @@
 package dev.semel.generator;
 
 /** Says that a case tests nothing: the API refuses it, or its input leaves its result open. */
-final class Unfit extends RuntimeException {
+public final class Unfit extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private Unfit(String need) {
     super("The case needs " + need, null, false, false);
   }
 
-  static void unless(boolean holds, String need) {
+  public static void unless(boolean holds, String need) {
     if (!holds) {
       throw new Unfit(need);
     }

@@ -13,33 +13,33 @@ import org.apache.kafka.common.serialization.Serde;
  * The values of generated pipelines. Each is a text that says what it was made of, or null for a
  * tombstone. Steps choose by its hash, so a case keeps its choices as other records are taken out.
  */
-final class Values {
+public final class Values {
   /** What all times count from: the start of a Sunday and a month, before the simulated clock. */
-  static final long EPOCH = Instant.parse("2024-12-01T00:00:00Z").toEpochMilli();
+  public static final long EPOCH = Instant.parse("2024-12-01T00:00:00Z").toEpochMilli();
 
-  static final Serde<String> SERDE = Json.serde(String.class);
+  public static final Serde<String> SERDE = Json.serde(String.class);
 
   private static final int MAX_LENGTH = 60;
 
   private Values() {}
 
   /** Returns the value that a step makes of these parts. */
-  static String of(String step, Object... parts) {
+  public static String of(String step, Object... parts) {
     String text =
         Arrays.stream(parts).map(String::valueOf).collect(Collectors.joining(" ", step + "(", ")"));
     return text.length() <= MAX_LENGTH ? text : step + "#" + Integer.toHexString(text.hashCode());
   }
 
   /** Returns a number below {@code bound}, which is the same whenever its arguments are. */
-  static int pick(String purpose, String value, int bound) {
+  public static int pick(String purpose, String value, int bound) {
     return new SplittableRandom((purpose + " " + value).hashCode()).nextInt(bound);
   }
 
-  static long timeOf(Message<?, ?> message) {
+  public static long timeOf(Message<?, ?> message) {
     return message.eventTimeMillis() - EPOCH;
   }
 
-  static Topic<String, String> topic(String name) {
+  public static Topic<String, String> topic(String name) {
     return Topic.json(name, String.class);
   }
 }

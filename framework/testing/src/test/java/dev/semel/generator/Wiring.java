@@ -12,18 +12,18 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 
 /** What one step is added to the real pipeline through. It lasts for one run. */
-final class Wiring {
+public final class Wiring {
   /** More than any segment's flaky values need together. */
   private static final int ENOUGH_RETRIES = 10_000;
 
-  final String name;
-  final Pipeline pipeline;
+  public final String name;
+  public final Pipeline pipeline;
 
   /** The shape of all that the step takes. */
-  final Shape shape;
+  public final Shape shape;
 
   /** See {@link Log#horizon}. */
-  final long horizon;
+  public final long horizon;
 
   private final Node node;
   private final Case.Retries retries;
@@ -71,48 +71,48 @@ final class Wiring {
         OnFailure.deadLetter().afterRetries(retries.ofBad(), wait, wait).when(Trouble.Bad.class));
   }
 
-  Flow<String, String> in() {
+  public Flow<String, String> in() {
     return flows.get(node.inputs().get(0)).withSerde(Values.SERDE);
   }
 
-  Flow<String, String> other() {
+  public Flow<String, String> other() {
     return flows.get(node.inputs().get(1)).withSerde(Values.SERDE);
   }
 
-  void setRest(Flow<String, String> rest) {
+  public void setRest(Flow<String, String> rest) {
     flows.put(Node.restOf(name), rest);
   }
 
   /** Gives its policies, if it has its own, to the step whose code may throw. */
-  <V> Flow<String, V> guarded(Flow<String, V> flow) {
+  public <V> Flow<String, V> guarded(Flow<String, V> flow) {
     return node.trouble().any() && node.trouble().ownPolicy() ? alwaysGuarded(flow) : flow;
   }
 
-  <V> Flow<String, V> alwaysGuarded(Flow<String, V> flow) {
+  public <V> Flow<String, V> alwaysGuarded(Flow<String, V> flow) {
     policies(retries).forEach(flow::onFailure);
     return flow;
   }
 
   /** Returns the value, unless it is flaky and this run fails, or it is bad. */
-  String checked(String value) {
+  public String checked(String value) {
     return unlessBad(flaky(value));
   }
 
-  String unlessBad(String value) {
+  public String unlessBad(String value) {
     if (node.trouble().isBad(name, value)) {
       throw new Trouble.Bad();
     }
     return value;
   }
 
-  String flaky(String value) {
+  public String flaky(String value) {
     if (failsThisTime(value)) {
       throw new IllegalStateException(new TimeoutException("Not yet"));
     }
     return value;
   }
 
-  boolean failsThisTime(String value) {
+  public boolean failsThisTime(String value) {
     Trouble trouble = node.trouble();
     return trouble.isFlaky(name, value)
         && trouble.runs().startsWith("x", runs.merge(value, 1, Integer::sum) - 1);

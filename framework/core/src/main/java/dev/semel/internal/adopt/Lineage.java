@@ -2,10 +2,10 @@ package dev.semel.internal.adopt;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.join.JoinSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.state.StateSpec;
-import dev.semel.internal.time.JoinSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

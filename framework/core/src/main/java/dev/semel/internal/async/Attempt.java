@@ -2,7 +2,7 @@ package dev.semel.internal.async;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -3,6 +3,7 @@ package dev.semel.internal.control;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
+import dev.semel.internal.join.JoinLogs;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
@@ -18,7 +19,6 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
-import dev.semel.internal.time.JoinLogs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /**
  * The socket and threads of an instance's HTTP, and the bounds on what a client can take of them.
  */
-final class Listener {
+public final class Listener {
   private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
   private static final Pattern ADDRESS = Pattern.compile("(?:\\[?(.*?)]?:)?(\\d{1,5})");
   private static final int THREADS = 32;
@@ -57,7 +57,7 @@ final class Listener {
   private volatile String name = "";
 
   /** Binds, and answers for health at once, so that a slow start is not taken for a death. */
-  Listener(Settings settings, String pipeline) {
+  public Listener(Settings settings, String pipeline) {
     InetSocketAddress address = parse(settings.httpListen());
     boolean loopback = address.getAddress().isLoopbackAddress();
     gate = new Gate(settings.httpToken(), loopback);
@@ -115,13 +115,13 @@ final class Listener {
   }
 
   /** Returns HOST:PORT, as others reach it. */
-  String advertised() {
+  public String advertised() {
     return advertised.matches(".*:\\d+")
         ? advertised
         : advertised + ":" + server.getAddress().getPort();
   }
 
-  void serve(Routes given, String instanceName) {
+  public void serve(Routes given, String instanceName) {
     name = instanceName;
     routes = given;
   }
@@ -206,7 +206,7 @@ final class Listener {
     }
   }
 
-  void close() {
+  public void close() {
     server.stop(0);
     threads.shutdownNow();
     timer.shutdownNow();

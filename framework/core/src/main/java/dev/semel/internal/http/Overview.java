@@ -5,14 +5,14 @@ import dev.semel.internal.admin.Connection;
 import dev.semel.internal.admin.InstanceStatus;
 import dev.semel.internal.admin.Peers;
 import dev.semel.internal.admin.Status;
-import dev.semel.internal.metrics.Sampler;
+import dev.semel.internal.instance.Instance;
+import dev.semel.internal.metrics.TaskReport;
+import dev.semel.internal.micrometer.Sampler;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.query.Queries;
-import dev.semel.internal.runtime.Instance;
-import dev.semel.internal.runtime.InstanceContext;
-import dev.semel.internal.runtime.TaskReport;
-import dev.semel.internal.runtime.Worker;
 import dev.semel.internal.settings.Identity;
+import dev.semel.internal.worker.InstanceContext;
+import dev.semel.internal.worker.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the dashboard shows, and the part of it that only this instance knows. Thread-safe. */
-final class Overview {
+public final class Overview {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   /** The dashboard's data. {@code status} is null while Kafka does not answer. */
@@ -44,7 +44,7 @@ final class Overview {
   private final Cached<List<InstanceStatus>> others;
   private final Cached<List<RecentDeadLetters.Row>> deadLetters;
 
-  Overview(Instance instance, Connection connection, Sampler sampler) {
+  public Overview(Instance instance, Connection connection, Sampler sampler) {
     this.instance = instance;
     this.context = instance.context();
     this.sampler = sampler;

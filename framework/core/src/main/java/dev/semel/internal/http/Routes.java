@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
-import dev.semel.internal.metrics.InstanceMeters;
+import dev.semel.internal.instance.Instance;
+import dev.semel.internal.micrometer.InstanceMeters;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.query.Queries;
 import dev.semel.internal.query.Span;
-import dev.semel.internal.runtime.Instance;
 import dev.semel.internal.state.StateSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** What each path answers. Thread-safe. */
-final class Routes {
+public final class Routes {
   static final Set<String> HEALTH = Set.of("/health/live", "/health/ready");
 
   private static final String STATE = "/state/";
@@ -48,7 +48,7 @@ final class Routes {
 
   private final Semaphore peerReads = new Semaphore(QUERIES_AT_ONCE, true);
 
-  Routes(Instance instance, Entries entries, InstanceMeters meters, Overview overview) {
+  public Routes(Instance instance, Entries entries, InstanceMeters meters, Overview overview) {
     this.instance = instance;
     this.entries = entries;
     this.meters = meters;

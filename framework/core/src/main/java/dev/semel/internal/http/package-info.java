@@ -1,6 +1,8 @@
 /**
- * An instance's HTTP endpoints and dashboard, and the start of an instance with all that watches
- * it. Start at {@link dev.semel.internal.http.StartedInstance}. Every route only reads.
+ * An instance's HTTP endpoints and dashboard. Start at {@link dev.semel.internal.http.Routes}.
+ * Every route only reads.
+ *
+ * <p>Thread: the HTTP server's.
  */
 @NullMarked
 package dev.semel.internal.http;

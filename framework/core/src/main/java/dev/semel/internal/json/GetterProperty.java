@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
+import dev.semel.internal.json.jackson.Interceptor;
+import dev.semel.internal.json.jackson.Unreadable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

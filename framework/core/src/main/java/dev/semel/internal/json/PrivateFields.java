@@ -27,6 +27,7 @@ import com.fasterxml.jackson.databind.ser.std.NullSerializer;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import com.fasterxml.jackson.databind.util.NameTransformer;
 import com.fasterxml.jackson.databind.util.SimpleBeanPropertyDefinition;
+import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;

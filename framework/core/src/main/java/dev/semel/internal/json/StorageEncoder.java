@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -17,6 +17,8 @@ import com.fasterxml.jackson.databind.ser.BeanSerializerModifier;
 import com.fasterxml.jackson.databind.ser.std.EnumSerializer;
 import com.fasterxml.jackson.databind.ser.std.JsonValueSerializer;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.semel.internal.json.jackson.Forwarder;
+import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +67,7 @@ final class SubtypeWriter extends Forwarder {
   }
 
   @Override
-  JsonSerializer<?> forField(
+  public JsonSerializer<?> forField(
       JsonSerializer<?> standard, BeanProperty field, List<JavaType> declared) {
     JavaType base = declared.get(declared.size() - 1);
     if (base.hasRawClass(type)

@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.settings.Identity;
 import java.time.Duration;
 import java.util.function.Supplier;

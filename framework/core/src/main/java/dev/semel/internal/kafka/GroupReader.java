@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import java.time.Duration;

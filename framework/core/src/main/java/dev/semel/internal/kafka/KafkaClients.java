@@ -1,6 +1,7 @@
 package dev.semel.internal.kafka;
 
 import dev.semel.SemelException;
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;

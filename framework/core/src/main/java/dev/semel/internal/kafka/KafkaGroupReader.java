@@ -1,6 +1,9 @@
 package dev.semel.internal.kafka;
 
 import dev.semel.SemelException;
+import dev.semel.internal.assignment.Standbys;
+import dev.semel.internal.assignment.SubscriptionData;
+import dev.semel.internal.assignment.TaskAssignor;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.ClientSettings;

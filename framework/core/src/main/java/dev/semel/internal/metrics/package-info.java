@@ -1,7 +1,8 @@
 /**
- * What an instance reports to Micrometer's global registry, and the only user of Micrometer. Start
- * at {@link dev.semel.internal.metrics.InstanceMeters}. A meter is read when a registry asks, so it
- * costs the workers nothing.
+ * The counts and conditions that an instance's loops report. Start at {@link
+ * dev.semel.internal.metrics.InstanceMetrics}.
+ *
+ * <p>Thread: any. The loops write once for a commit, and watchers read.
  */
 @NullMarked
 package dev.semel.internal.metrics;

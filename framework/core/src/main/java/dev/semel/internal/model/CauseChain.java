@@ -29,4 +29,10 @@ public final class CauseChain {
     }
     return null;
   }
+
+  /** Other JVM languages throw checked exceptions freely, so the failure may be of any class. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Throwable> void throwAsItIs(Throwable failure) throws T {
+    throw (T) failure;
+  }
 }

@@ -1,5 +1,7 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.record.OutOfOrder;
+import dev.semel.internal.record.RecordContext;
 import org.jspecify.annotations.Nullable;
 
 /**

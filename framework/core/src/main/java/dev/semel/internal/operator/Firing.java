@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.record.OutOfOrder;
+import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.TimerQueue;
 import org.jspecify.annotations.Nullable;
 

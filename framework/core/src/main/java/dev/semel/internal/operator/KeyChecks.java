@@ -4,6 +4,8 @@ import dev.semel.Origin;
 import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

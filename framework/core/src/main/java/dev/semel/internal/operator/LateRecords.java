@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.record.OutOfOrder;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;

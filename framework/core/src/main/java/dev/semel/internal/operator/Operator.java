@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.record.RecordContext;
 import org.jspecify.annotations.Nullable;
 
 /**

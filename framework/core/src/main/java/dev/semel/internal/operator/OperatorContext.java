@@ -1,6 +1,11 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.copy.Copies;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.TaskState;
+import dev.semel.internal.watermark.Horizon;
+import dev.semel.internal.watermark.TaskClock;
 import java.util.List;
 import java.util.Objects;
 

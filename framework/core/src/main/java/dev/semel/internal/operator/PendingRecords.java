@@ -3,6 +3,7 @@ package dev.semel.internal.operator;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
+import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
@@ -459,7 +460,7 @@ public final class PendingRecords {
     Waiter waiter = turn.waiter();
     waiter.segment.enter();
     if (turn.failure() != null) {
-      ProcessStep.<RuntimeException>throwAsItIs(turn.failure());
+      CauseChain.<RuntimeException>throwAsItIs(turn.failure());
     }
     remove(waiter);
     waiter.segment.proceed(waiter, turn.result());

@@ -33,6 +33,6 @@ public interface PipelineContext {
 
   Sharing sharing(String stage, int step);
 
-  /** Returns each {@link Lookup#rowOf row} of a table by its key's identity. They may change. */
+  /** Returns each row of a table by its key's identity. They may change. */
   Map<ByteBuffer, Object> table(String topic);
 }

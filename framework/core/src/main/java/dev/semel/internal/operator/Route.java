@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.watermark.Horizon;
 import java.util.BitSet;
 
 /**

@@ -3,6 +3,7 @@ package dev.semel.internal.operator;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.record.RecordContext;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Segment {
   /** The position of what has no event time. */
-  public static final long NO_HOLD = Long.MAX_VALUE;
+  public static final long NO_HOLD = RecordContext.NO_POSITION;
 
   /** It is stored in pending records, so it cannot change. */
   public final String name;

@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.copy.Copies;
 import dev.semel.internal.state.Immutability;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,21 +16,21 @@ import org.jspecify.annotations.Nullable;
  * @param policies whether a step that fails may be passed over
  */
 public record Sharing(boolean input, boolean results, boolean thinned, boolean policies) {
-  /** A result that {@link LatestPerKey} makes only if it is the one to go on. */
-  record Deferred(Supplier<@Nullable Object> result) {}
+  /** A result that {@code LatestPerKey} makes only if it is the one to go on. */
+  public record Deferred(Supplier<@Nullable Object> result) {}
 
   /** Returns what the step's function may keep. */
-  @Nullable Object take(@Nullable Object value) {
+  public @Nullable Object take(@Nullable Object value) {
     return input ? Copies.of(value) : value;
   }
 
   /** Returns what later steps may change and hold. */
-  @Nullable Object give(@Nullable Object result) {
+  public @Nullable Object give(@Nullable Object result) {
     return results ? Copies.of(result) : result;
   }
 
   /** As {@link #give}, for a step that has a result for each record that may change its state. */
-  @Nullable Object giveLatest(@Nullable Object result, OperatorContext context) {
+  public @Nullable Object giveLatest(@Nullable Object result, OperatorContext context) {
     if (!thinned || !results || Immutability.holdsForObject(result)) {
       return give(result);
     }
@@ -40,7 +41,7 @@ public record Sharing(boolean input, boolean results, boolean thinned, boolean p
         });
   }
 
-  static Sharing of(OperatorContext context) {
+  public static Sharing of(OperatorContext context) {
     return context.task().pipeline.sharing(context.task().id.stage(), context.step());
   }
 }

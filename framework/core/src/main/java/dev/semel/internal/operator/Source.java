@@ -3,6 +3,7 @@ package dev.semel.internal.operator;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.watermark.InputClock;
 import org.jspecify.annotations.Nullable;
 
 /** Starts one input topic's records through the steps. */

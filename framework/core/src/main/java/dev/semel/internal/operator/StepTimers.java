@@ -2,6 +2,7 @@ package dev.semel.internal.operator;
 
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.TimerQueue;
+import dev.semel.internal.watermark.Horizon;
 import org.jspecify.annotations.Nullable;
 
 /** One timer queue of a step, and what fires its entries. */

@@ -4,6 +4,8 @@ import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
+import dev.semel.internal.watermark.Horizon;
+import dev.semel.internal.watermark.TaskClock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -1,7 +1,9 @@
 /**
- * The running form of a pipeline's steps, one set for each task. Start at {@link
- * dev.semel.internal.operator.Operator}. Operators hold no locks and own no threads, and know
- * nothing of commits.
+ * The contract of a step, and the services that its task gives it: timers, pending records and late
+ * records. Start at {@link dev.semel.internal.operator.Operator}. Operators hold no locks, own no
+ * threads, and know nothing of commits.
+ *
+ * <p>Thread: processing.
  */
 @NullMarked
 package dev.semel.internal.operator;

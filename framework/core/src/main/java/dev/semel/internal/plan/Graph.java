@@ -3,7 +3,7 @@ package dev.semel.internal.plan;
 import dev.semel.SemelException;
 import dev.semel.internal.failure.Policies;
 import dev.semel.internal.failure.Rule;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;

@@ -1,6 +1,6 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.StateSpec;

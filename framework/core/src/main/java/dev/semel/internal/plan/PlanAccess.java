@@ -1,6 +1,6 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

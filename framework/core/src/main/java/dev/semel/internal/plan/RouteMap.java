@@ -2,11 +2,11 @@ package dev.semel.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.operator.Horizon;
-import dev.semel.internal.operator.InputClock;
 import dev.semel.internal.operator.Route;
-import dev.semel.internal.operator.TaskClock;
 import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.watermark.Horizon;
+import dev.semel.internal.watermark.InputClock;
+import dev.semel.internal.watermark.TaskClock;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;

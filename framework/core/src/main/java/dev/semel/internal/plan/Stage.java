@@ -1,7 +1,7 @@
 package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.PendingRecords;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;

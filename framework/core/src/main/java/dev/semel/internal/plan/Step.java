@@ -2,7 +2,7 @@ package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;

@@ -1,7 +1,7 @@
 package dev.semel.internal.shuffle;
 
-import dev.semel.internal.operator.Fold;
-import dev.semel.internal.time.WindowSpec;
+import dev.semel.internal.aggregate.Fold;
+import dev.semel.internal.window.WindowSpec;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,16 +1,16 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.Fold;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PipelineContext;
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.Immutability;
 import dev.semel.internal.state.ValueCodec;
-import dev.semel.internal.time.FrameFinder;
-import dev.semel.internal.time.WindowSpec;
+import dev.semel.internal.window.FrameFinder;
+import dev.semel.internal.window.WindowSpec;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;

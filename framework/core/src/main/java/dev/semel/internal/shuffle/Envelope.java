@@ -3,7 +3,7 @@ package dev.semel.internal.shuffle;
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

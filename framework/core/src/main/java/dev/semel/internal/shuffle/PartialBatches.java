@@ -5,7 +5,7 @@ import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.TreeMap;

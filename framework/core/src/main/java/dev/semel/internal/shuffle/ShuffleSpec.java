@@ -1,6 +1,6 @@
 package dev.semel.internal.shuffle;
 
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.StateSpec;
 
 /**

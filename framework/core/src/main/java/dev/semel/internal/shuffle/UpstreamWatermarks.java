@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.Watermarks;
 import dev.semel.internal.state.Cells;
+import dev.semel.internal.watermark.Watermarks;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;

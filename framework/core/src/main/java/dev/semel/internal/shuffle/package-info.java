@@ -2,6 +2,8 @@
  * Takes records from one stage to the next through an internal topic, with the watermarks that go
  * with them. Start at {@link dev.semel.internal.shuffle.Envelope}. A sender's watermark follows, in
  * each partition, all the records that it covers.
+ *
+ * <p>Thread: processing.
  */
 @NullMarked
 package dev.semel.internal.shuffle;

@@ -2,8 +2,8 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.RecordContext;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * Lays out a record that waits on a timer queue: its timestamp, its headers, and its value in the
  * form of state, or nothing for a tombstone.
  */
-final class BufferedRecord {
+public final class BufferedRecord {
   private BufferedRecord() {}
 
   /** A tombstone has no bytes, and any value has some. */
-  static byte[] bytesOf(@Nullable Object value, ValueCodec codec) {
+  public static byte[] bytesOf(@Nullable Object value, ValueCodec codec) {
     return value == null ? Times.NO_NOTE : codec.encode(value);
   }
 
-  static byte[] note(RecordContext record, @Nullable Object value, ValueCodec codec) {
+  public static byte[] note(RecordContext record, @Nullable Object value, ValueCodec codec) {
     byte[] encoded = bytesOf(value, codec);
     ByteBuffer note =
         ByteBuffer.allocate(Long.BYTES + PackedBytes.size(record.headers()) + encoded.length);
@@ -30,7 +30,7 @@ final class BufferedRecord {
     return note.put(encoded).array();
   }
 
-  static void resume(
+  public static void resume(
       OperatorContext context,
       TopicSpec keys,
       long time,
@@ -48,7 +48,7 @@ final class BufferedRecord {
   }
 
   /** Decodes a range of bytes, which is empty for a tombstone. */
-  static @Nullable Object valueOf(byte[] bytes, int from, int to, ValueCodec codec) {
+  public static @Nullable Object valueOf(byte[] bytes, int from, int to, ValueCodec codec) {
     return from == to ? null : codec.decode(Arrays.copyOfRange(bytes, from, to));
   }
 }

@@ -1,9 +1,9 @@
 package dev.semel.internal.time;
 
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
+import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
-import dev.semel.internal.operator.InputClock;
-import dev.semel.internal.operator.TaskClock;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.watermark.InputClock;
+import dev.semel.internal.watermark.TaskClock;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 

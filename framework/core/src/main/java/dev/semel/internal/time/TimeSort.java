@@ -2,10 +2,10 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.RecordContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
-import dev.semel.internal.operator.TopicSpec;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;

@@ -4,7 +4,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.RecordContext;
+import dev.semel.internal.record.RecordContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,7 +13,7 @@ import java.time.temporal.ChronoUnit;
 public final class Times {
   public static final long EARLIEST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
   public static final long LATEST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
-  static final byte[] NO_NOTE = {};
+  public static final byte[] NO_NOTE = {};
 
   private static final Duration LONGEST = Duration.ofMillis(LATEST - EARLIEST);
 

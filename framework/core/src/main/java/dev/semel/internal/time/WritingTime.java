@@ -2,8 +2,8 @@ package dev.semel.internal.time;
 
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.TimeStatus.Ceiling;
-import dev.semel.internal.operator.InputClock;
-import dev.semel.internal.operator.TaskClock;
+import dev.semel.internal.watermark.InputClock;
+import dev.semel.internal.watermark.TaskClock;
 import java.time.Duration;
 
 /**

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.semel.internal.assignment.Standbys;
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.kafka.KafkaFault;
-import dev.semel.internal.kafka.Standbys;
-import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;

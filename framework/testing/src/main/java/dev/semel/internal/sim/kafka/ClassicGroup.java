@@ -1,7 +1,7 @@
 package dev.semel.internal.sim.kafka;
 
-import dev.semel.internal.kafka.Placement;
-import dev.semel.internal.kafka.Standbys;
+import dev.semel.internal.assignment.Placement;
+import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.sim.world.World;
 import java.time.Duration;
 import java.util.HashMap;

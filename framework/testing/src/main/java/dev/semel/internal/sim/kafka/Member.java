@@ -1,8 +1,8 @@
 package dev.semel.internal.sim.kafka;
 
+import dev.semel.internal.assignment.Standbys;
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.kafka.GroupReader;
-import dev.semel.internal.kafka.Standbys;
-import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.sim.world.SimProcess;
 import java.util.LinkedHashMap;
 import java.util.List;

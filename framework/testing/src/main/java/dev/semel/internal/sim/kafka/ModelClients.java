@@ -1,12 +1,12 @@
 package dev.semel.internal.sim.kafka;
 
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.OffsetErrors;
-import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;

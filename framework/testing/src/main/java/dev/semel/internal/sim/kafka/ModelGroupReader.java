@@ -1,11 +1,11 @@
 package dev.semel.internal.sim.kafka;
 
 import dev.semel.SemelException;
+import dev.semel.internal.assignment.Standbys;
+import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.PositionGone;
-import dev.semel.internal.kafka.Standbys;
-import dev.semel.internal.kafka.SubscriptionData;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.Identity;

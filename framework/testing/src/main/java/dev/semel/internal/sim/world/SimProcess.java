@@ -1,7 +1,7 @@
 package dev.semel.internal.sim.world;
 
-import dev.semel.internal.runtime.Loop;
-import dev.semel.internal.runtime.Scheduler;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package dev.semel.internal.sim.world;
 
-import dev.semel.internal.runtime.Loop;
-import dev.semel.internal.runtime.Scheduler;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.Scheduler;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 

@@ -1,0 +1,94 @@
+package dev.semel.internal.instance;
+
+import dev.semel.internal.control.Ends;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.worker.InstanceContext;
+import dev.semel.internal.worker.Worker;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An instance's watch on the cluster: for topics that change, for shuffle records that are done
+ * with, and for the end of a run.
+ */
+final class MonitorLoop extends Loop {
+  private static final Logger LOG = LoggerFactory.getLogger(MonitorLoop.class);
+  private static final long VERIFY_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long END_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private static final int REPORTS_BEFORE_HINT = 15;
+
+  private final InstanceContext context;
+  private final List<Worker> workers;
+  private final Runnable onEndReached;
+  private long lastVerifyNanos;
+  private long lastReportNanos;
+  private long lastReported;
+  private int sameReports;
+
+  MonitorLoop(InstanceContext context, List<Worker> workers, Runnable onEndReached) {
+    this.workers = workers;
+    this.context = context;
+    this.onEndReached = onEndReached;
+    this.lastVerifyNanos = context.scheduler().nanos();
+    this.lastReportNanos = lastVerifyNanos;
+  }
+
+  @Override
+  public long work() {
+    long now = context.scheduler().nanos();
+    Ends ends = context.ends();
+    try {
+      if (now - lastVerifyNanos >= VERIFY_NANOS) {
+        lastVerifyNanos = now;
+        context.deployment().verify();
+        context.deployment().outputs().rereadSome();
+        Set<TopicPartition> own =
+            workers.stream()
+                .flatMap(worker -> worker.progress().stream())
+                .map(PartitionProgress::partition)
+                .collect(Collectors.toSet());
+        context.deployment().shuffles().purge(own::contains);
+      }
+      if (ends != null) {
+        checkEnds(ends, now);
+      }
+    } catch (KafkaFault e) {
+      if (!e.worthRetrying()) {
+        throw e;
+      }
+      // A stop needs no answer to these questions, so it must not fail for lack of one.
+      if (!ending()) {
+        LOG.warn("{} The pipeline waits for the cluster.", e.getMessage());
+      }
+    }
+    return ends == null ? VERIFY_NANOS : END_CHECK_NANOS;
+  }
+
+  private void checkEnds(Ends ends, long now) {
+    long remaining = ends.remaining();
+    if (remaining < 0) {
+      context.deployment().shuffles().purge(partition -> true);
+      ends.noteReached();
+      end();
+      onEndReached.run();
+    } else if (now - lastReportNanos >= REPORT_NANOS) {
+      lastReportNanos = now;
+      sameReports = remaining == lastReported ? sameReports + 1 : 0;
+      lastReported = remaining;
+      LOG.info(
+          "{} offsets are left before the end.{}",
+          remaining,
+          sameReports == REPORTS_BEFORE_HINT ? OffsetErrors.STALLED : "");
+    }
+  }
+}

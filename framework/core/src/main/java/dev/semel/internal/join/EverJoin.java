@@ -1,0 +1,99 @@
+package dev.semel.internal.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.Timeliness;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.record.OutOfOrder;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.state.KeyScope;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins two streams with no bound in time. A record meets those of the other side that are there,
+ * and is stored for those to come. A key has one bucket for each side.
+ *
+ * <p>A pair is as far behind as either of its records was, whichever came first. So one that was
+ * behind is stored with its {@link Timeliness}, after a zero, with which no value begins.
+ */
+final class EverJoin implements Operator {
+  private static final long LEFT = 0;
+  private static final long RIGHT = 1;
+  private static final byte BEHIND = 0;
+
+  private final OperatorContext context;
+  private final Pairs pairs;
+  private final Buckets buckets;
+
+  EverJoin(JoinStep step, OperatorContext context) {
+    this.context = context;
+    this.pairs = new Pairs(step, context);
+    this.buckets = new Buckets(context.state().cells(step.cells()));
+  }
+
+  @Override
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = KeyScope.require(record.sourceKey());
+    long time = record.eventTime();
+    if (value instanceof JoinStep.Right right) {
+      buckets.add(key, RIGHT, time, stored(record, pairs.encodeRight(right.value())));
+      findAll(record, key, LEFT, pairs.withRight(key, time, right.value()));
+    } else {
+      buckets.add(key, LEFT, time, stored(record, pairs.encodeLeft(value)));
+      findAll(record, key, RIGHT, pairs.withLeft(key, time, value));
+    }
+  }
+
+  private static byte[] stored(RecordContext record, byte[] value) {
+    if (!record.behind()) {
+      return value;
+    }
+    byte[] timeliness = requireNonNull(record.timeliness()).encode();
+    return ByteBuffer.allocate(1 + timeliness.length + value.length)
+        .put(BEHIND)
+        .put(timeliness)
+        .put(value)
+        .array();
+  }
+
+  private void findAll(RecordContext record, byte[] key, long side, Buckets.Match match) {
+    BitSet refusedBy = new BitSet(0);
+    buckets.find(
+        key,
+        side,
+        Long.MIN_VALUE,
+        Long.MAX_VALUE,
+        (time, bytes, from, to) -> {
+          OutOfOrder outOfOrder = record.behind() ? record.outOfOrder() : null;
+          int valueAt = from;
+          if (from < to && bytes[from] == BEHIND) {
+            ByteBuffer stored = ByteBuffer.wrap(bytes, from + 1, to - from - 1);
+            Timeliness theirs = Timeliness.decode(stored);
+            valueAt = stored.position();
+            outOfOrder =
+                outOfOrder == null
+                    ? new OutOfOrder(theirs, pendingRecordOf(record, key, stored), refusedBy)
+                    : outOfOrder.with(
+                        requireNonNull(Timeliness.later(outOfOrder.timeliness(), theirs)));
+          }
+          context.task().cause.set(record.position(), outOfOrder);
+          match.found(time, bytes, valueAt, to);
+        });
+  }
+
+  /**
+   * Returns what is set aside if a pair is late. A firing has no record, so the stored one stands
+   * in.
+   */
+  private PendingRecord pendingRecordOf(RecordContext record, byte[] key, ByteBuffer stored) {
+    PendingRecord entered = context.task().pendingRecordOf(record);
+    return entered != null
+        ? entered
+        : PendingRecord.ofPart(key, PackedBytes.rest(stored), record.eventTime(), null);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.semel.internal.task;
+
+import dev.semel.internal.failure.DeadLetter;
+import dev.semel.internal.failure.Policies;
+import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.operator.Destination;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.worker.InstanceContext;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes one task's dead letters, keeps them under the pipeline's ceiling, and logs them. */
+final class DeadLetterWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetterWriter.class);
+  private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final int MAX_LOGGED_CHARS = 300;
+
+  private final InstanceContext context;
+  private final Policies policies;
+  private final TaskId task;
+  private final Destination destination;
+
+  /** How many dead letters the task has had beyond their share. */
+  private double excess;
+
+  private int unreported;
+  private @Nullable DeadLetter latest;
+  private long nextReportNanos;
+
+  DeadLetterWriter(
+      InstanceContext context, TaskId task, Destination destination, long thousandths) {
+    this.context = context;
+    this.policies = context.plan().policies();
+    this.task = task;
+    this.destination = destination;
+    this.excess = thousandths / 1e3;
+    this.nextReportNanos = context.scheduler().nanos();
+  }
+
+  /**
+   * Notes input, which earns its share. That is kept only for the records that are waiting, and may
+   * yet fail.
+   */
+  void took(int records, int waiting) {
+    excess = Math.max(-waiting, excess - records * policies.deadShare());
+  }
+
+  /** Returns the excess, for the stamp. */
+  long thousandths() {
+    return policies.deadBurst() == Policies.ANY_BURST ? 0 : Math.round(excess * 1e3);
+  }
+
+  /**
+   * Throws a {@link BadRecordException} if the dead letter is above the ceiling, or cannot be
+   * written.
+   */
+  void put(PendingRecord pendingRecord, StepFailure failure, int attempts) {
+    if (!pendingRecord.redriven()
+        && policies.deadBurst() != Policies.ANY_BURST
+        && ++excess > policies.deadBurst()) {
+      excess--;
+      throw failure.of(
+          pendingRecord,
+          ("It would be one dead letter too many: the task %s has had %d more than a share of %s of its records. Mend the step, or"
+                  + " raise maxDeadLetters.")
+              .formatted(task, policies.deadBurst(), policies.deadShare()));
+    }
+    DeadLetter whole =
+        new DeadLetter(
+            pendingRecord,
+            task.partition(),
+            failure.step,
+            failure.type(),
+            failure.reason(),
+            attempts,
+            true);
+    if (write(whole) != null && write(whole.truncated(false)) != null) {
+      Rejection refusal = write(whole.truncated(true));
+      if (refusal != null) {
+        throw failure.of(
+            pendingRecord, "Nor can it be a dead letter: " + refusal.getMessage() + ".");
+      }
+    }
+    latest = whole;
+    unreported++;
+    context.metrics().deadLetters.increment();
+    reportIfDue();
+  }
+
+  private @Nullable Rejection write(DeadLetter dead) {
+    try {
+      destination.write(
+          context.plan().deadLetterTopic(),
+          RecordContext.NO_TIMESTAMP,
+          dead.pendingRecord().key(),
+          dead.pendingRecord().value(),
+          dead.headers());
+      return null;
+    } catch (Rejection e) {
+      return e;
+    }
+  }
+
+  void reportIfDue() {
+    if (latest != null && context.scheduler().nanos() - nextReportNanos >= 0) {
+      report();
+    }
+  }
+
+  void report() {
+    DeadLetter last = latest;
+    if (last != null) {
+      String cause =
+          last.cause()
+              .substring(0, Math.min(last.cause().length(), MAX_LOGGED_CHARS))
+              .replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
+      LOG.warn(
+          "The task {} has {} more for the topic {}. The latest, from {}, failed in the step '{}': {}",
+          task,
+          unreported,
+          context.plan().deadLetterTopic(),
+          Objects.toString(last.pendingRecord().origin(), "a timer or window"),
+          last.step(),
+          cause);
+      nextReportNanos = context.scheduler().nanos() + REPORT_NANOS;
+      unreported = 0;
+      latest = null;
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.semel.internal.task;
+
+import dev.semel.internal.control.Receipt;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.OriginalTimestamp;
+import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.operator.Destination;
+import dev.semel.internal.plan.Names;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.worker.InstanceContext;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Collects one task's outputs for the open epoch, and lets in only what Kafka will take and keep.
+ */
+final class TaskSink implements Destination {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
+
+  private final InstanceContext context;
+  private final int partitionsOfNewTopics;
+  private final BooleanSupplier abandoned;
+  private Outputs outputs = new Outputs();
+  private @Nullable TopicRules lastRules;
+  private long nowMillis;
+
+  TaskSink(InstanceContext context, String stage, BooleanSupplier abandoned) {
+    this.context = context;
+    this.partitionsOfNewTopics = context.deployment().tasks(stage);
+    this.abandoned = abandoned;
+  }
+
+  @Override
+  public void write(
+      String topic,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    TopicRules rules = lastRules;
+    if (rules == null || !rules.topic().equals(topic)) {
+      rules = prepare(topic);
+      lastRules = rules;
+    }
+    if (timestamp > nowMillis) {
+      refreshClock();
+    }
+    boolean redated = rules.expiresEarly(timestamp, nowMillis);
+    Header[] sent = redated ? OriginalTimestamp.add(headers, timestamp) : headers;
+    rules.checkSize("the output", key, value, sent);
+    rules.checkKeyAndTime(key, timestamp, nowMillis);
+    outputs.add(
+        topic,
+        Outputs.ANY_PARTITION,
+        redated ? RecordContext.NO_TIMESTAMP : timestamp,
+        key,
+        value,
+        sent);
+  }
+
+  @Override
+  public void write(
+      ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
+    shuffle.rules().checkSize("the shuffled record", key, value, headers);
+    outputs.add(
+        shuffle.rules().topic(), partition, RecordContext.NO_TIMESTAMP, key, value, headers);
+  }
+
+  void write(byte[] key, Receipt receipt) {
+    TopicPartition to = Names.receiptPartition(context.pipelineName());
+    outputs.add(
+        to.topic(),
+        to.partition(),
+        RecordContext.NO_TIMESTAMP,
+        key,
+        receipt.encode(),
+        RecordContext.NO_HEADERS);
+  }
+
+  /** Waits out an outage, which is no more this record's fault than any other's. */
+  private TopicRules prepare(String topic) {
+    while (true) {
+      try {
+        return context.deployment().outputs().prepare(topic, partitionsOfNewTopics);
+      } catch (KafkaFault e) {
+        if (!e.worthRetrying() || abandoned.getAsBoolean()) {
+          throw e;
+        }
+        LOG.warn("{} Trying again.", e.getMessage());
+        Thread.interrupted(); // A flag that user code left set would fail every try.
+      }
+    }
+  }
+
+  /** Reads the clock, which is done once for a run and not for each record. */
+  void refreshClock() {
+    nowMillis = context.scheduler().millis();
+  }
+
+  long bytes() {
+    return outputs.bytes();
+  }
+
+  void save() {
+    outputs.save();
+  }
+
+  void rollBack() {
+    outputs.rollBack();
+  }
+
+  /** Returns the outputs so far, and starts anew. */
+  Outputs take() {
+    Outputs taken = outputs;
+    outputs = new Outputs();
+    lastRules = null; // The topic's settings may have been read anew.
+    return taken;
+  }
+}

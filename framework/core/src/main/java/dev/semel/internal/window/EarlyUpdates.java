@@ -1,0 +1,50 @@
+package dev.semel.internal.window;
+
+import dev.semel.internal.operator.BufferLimiter;
+import dev.semel.internal.operator.CurrentStep;
+import dev.semel.internal.operator.OperatorContext;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.ObjLongConsumer;
+
+/** The windows that the open epoch has changed, each to give one early result at the cut. */
+final class EarlyUpdates {
+  private record Window(ByteBuffer key, long place) {}
+
+  private final BufferLimiter.Limit limit;
+  private final CurrentStep currentStep;
+  private Set<Window> changed = new LinkedHashSet<>();
+
+  EarlyUpdates(OperatorContext context) {
+    this.limit = context.limiter().new Limit(true);
+    this.currentStep = context.currentStep();
+  }
+
+  /** Returns whether the window was not noted yet. */
+  boolean note(byte[] key, long place) {
+    boolean added = changed.add(new Window(ByteBuffer.wrap(key), place));
+    limit.holds(changed.size());
+    return added;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
+  void release(ObjLongConsumer<byte[]> emit) {
+    Set<Window> windows = changed;
+    if (!windows.isEmpty()) {
+      discard();
+      limit.release(
+          windows.size(),
+          () ->
+              windows.forEach(
+                  window -> {
+                    currentStep.release();
+                    emit.accept(window.key.array(), window.place);
+                  }));
+    }
+  }
+
+  void discard() {
+    changed = new LinkedHashSet<>();
+  }
+}

@@ -1,0 +1,238 @@
+package dev.semel.internal.worker;
+
+import dev.semel.internal.commit.CommitMachine;
+import dev.semel.internal.commit.Effect;
+import dev.semel.internal.commit.Event;
+import dev.semel.internal.commit.Membership;
+import dev.semel.internal.commit.Part;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.key.KeyLedger;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.store.Store;
+import dev.semel.internal.store.StoreFault;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The commit thread: owns the producer, and does what the {@link CommitMachine} says, one effect a
+ * step. It decides nothing itself. Its package-private methods may be called from any thread.
+ */
+final class CommitLoop extends Loop {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
+
+  private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final Worker worker;
+  private final InstanceContext context;
+  private final Writer writer;
+  private final CommitMachine machine;
+  private final Deque<Effect> effects = new ArrayDeque<>();
+  private final Map<Tenure, StoreFeed> feeds = new LinkedHashMap<>();
+  private boolean keepingUp = true;
+  private boolean waiting;
+  private long waitUntilNanos;
+  private long lastTickNanos;
+  private long begunNanos;
+
+  CommitLoop(Worker worker, InstanceContext context, Writer writer) {
+    this.worker = worker;
+    this.context = context;
+    this.writer = writer;
+    this.machine = new CommitMachine(context.settings().guarantee());
+    this.lastTickNanos = context.scheduler().nanos();
+    effects.addAll(machine.start());
+  }
+
+  void adopt(Tenure tenure, Store store) {
+    post(
+        () ->
+            feeds.put(
+                tenure,
+                new StoreFeed(
+                    store, context.plan().changelogOf(tenure.task()), context.deployment())));
+  }
+
+  void membershipChanged(Membership membership) {
+    post(() -> tell(new Event.MembershipChanged(membership)));
+  }
+
+  /** {@code inputDrained} tells that the worker is keeping up, and has time to spare. */
+  void commit(long epoch, List<Part> parts, boolean inputDrained) {
+    post(
+        () -> {
+          keepingUp = inputDrained;
+          tell(new Event.Sealed(epoch, parts));
+        });
+  }
+
+  void release(Tenure tenure) {
+    post(() -> tell(new Event.Release(tenure)));
+  }
+
+  /** Answers {@link Effect.CommitOffsetsAlone}, which only the consumer's thread can do. */
+  void offsetsCommitted(@Nullable KafkaFault failure) {
+    post(() -> tell(failure == null ? new Event.Done() : failed(failure)));
+  }
+
+  @Override
+  public long work() {
+    long now = context.scheduler().nanos();
+    if (now - lastTickNanos >= TICK_NANOS) {
+      lastTickNanos = now;
+      feeds.forEach((tenure, feed) -> useStore(tenure, feed::tick));
+    }
+    Effect effect = effects.pollFirst();
+    if (effect instanceof Effect.Call call) {
+      call(call);
+      return 0;
+    }
+    if (effect != null) {
+      act(effect);
+      return 0;
+    }
+    if (waiting && now - waitUntilNanos >= 0) {
+      waiting = false;
+      tell(new Event.WaitOver());
+      return 0;
+    }
+    if (keepingUp && !waiting && tidyAStore()) {
+      return 0;
+    }
+    return waiting ? waitUntilNanos - now : lastTickNanos + TICK_NANOS - now;
+  }
+
+  private boolean tidyAStore() {
+    for (Map.Entry<Tenure, StoreFeed> feed : feeds.entrySet()) {
+      try {
+        if (feed.getValue().tidy()) {
+          return true;
+        }
+      } catch (StoreFault e) {
+        worker.onStoreFault(feed.getKey(), e);
+      }
+    }
+    return false;
+  }
+
+  private void tell(Event event) {
+    effects.addAll(machine.on(event));
+  }
+
+  private void call(Effect.Call call) {
+    if (call instanceof Effect.CommitOffsetsAlone commit) {
+      worker.poller().commitOffsets(commit);
+      return;
+    }
+    Event reply;
+    try {
+      reply = perform(call);
+    } catch (KafkaFault e) {
+      reply = failed(e);
+    }
+    // A change of membership that came during the call must be known before what follows it.
+    readMail();
+    tell(reply);
+  }
+
+  private Event perform(Effect.Call call) {
+    if (call instanceof Effect.OpenProducer) {
+      writer.open();
+    } else if (call instanceof Effect.BeginWithOffsets begin) {
+      begunNanos = context.scheduler().nanos();
+      writer.beginWithOffsets(begin.offsets(), begin.group());
+    } else if (call instanceof Effect.SendRecords send) {
+      if (context.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
+        begunNanos = context.scheduler().nanos();
+      }
+      context.deployment().keyLedgers().forEach(KeyLedger::settle);
+      send.parts().forEach(this::send);
+    } else if (call instanceof Effect.CommitRecords) {
+      writer.commit();
+      context.metrics().commits.increment();
+      context.metrics().commitNanos.add(context.scheduler().nanos() - begunNanos);
+    } else if (call instanceof Effect.Abort) {
+      writer.abort();
+    } else if (call instanceof Effect.ReadStamps read) {
+      return new Event.StampsRead(context.clients().cluster().stableOffsets(read.partitions()));
+    } else if (call instanceof Effect.ConfirmMember confirm) {
+      if (!context.clients().cluster().members().containsKey(confirm.memberId())) {
+        throw new KafkaFault(FailureKind.GROUP_MOVED, "The worker is not in its group.", null);
+      }
+    } else {
+      throw new IllegalArgumentException(call.toString());
+    }
+    return new Event.Done();
+  }
+
+  private void send(Part part) {
+    StoreFeed feed = feeds.get(part.tenure());
+    if (feed != null) {
+      feed.send(part.changes(), writer, context.scheduler().millis());
+    }
+    writer.send(part.outputs());
+  }
+
+  private Event failed(KafkaFault fault) {
+    context.metrics().aborts.increment();
+    if (fault.kind() == FailureKind.GROUP_MOVED || fault.kind() == FailureKind.FATAL || ending()) {
+      LOG.debug("{}: {}", worker, fault.getMessage());
+    } else {
+      LOG.warn("{} recovers from a failed commit. {}", worker, fault.getMessage());
+    }
+    return new Event.Failed(fault.kind(), fault);
+  }
+
+  private void act(Effect effect) {
+    if (effect instanceof Effect.Wait wait) {
+      waiting = true;
+      waitUntilNanos = context.scheduler().nanos() + TimeUnit.MILLISECONDS.toNanos(wait.millis());
+    } else if (effect instanceof Effect.Apply apply) {
+      apply(apply.part());
+    } else if (effect instanceof Effect.Settled settled) {
+      worker.processor().settled(settled);
+    } else if (effect instanceof Effect.Rewind rewind) {
+      worker.poller().rewind(rewind.tenure());
+    } else if (effect instanceof Effect.Released released) {
+      feeds.remove(released.tenure());
+      worker.restorer().finish(released.tenure());
+      worker.poller().released(released.tenure(), released.whole());
+    } else if (effect instanceof Effect.Stop stop) {
+      throw stop.cause();
+    } else {
+      throw new IllegalArgumentException(effect.toString());
+    }
+  }
+
+  private void apply(Part part) {
+    StoreFeed feed = feeds.get(part.tenure());
+    if (feed != null) {
+      useStore(part.tenure(), () -> feed.apply(part.changes()));
+    }
+    context.metrics().recordsOut.add(part.outputs().records());
+    context.deployment().noteCommitted(part.offsets().keySet());
+  }
+
+  private void useStore(Tenure tenure, Runnable use) {
+    try {
+      use.run();
+    } catch (StoreFault e) {
+      worker.onStoreFault(tenure, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    writer.close(worker.closeTimeout());
+  }
+}

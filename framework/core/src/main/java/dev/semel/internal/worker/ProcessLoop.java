@@ -1,0 +1,446 @@
+package dev.semel.internal.worker;
+
+import dev.semel.BadRecordException;
+import dev.semel.SemelException;
+import dev.semel.internal.commit.Effect;
+import dev.semel.internal.commit.Part;
+import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.instance.RedriveLoop;
+import dev.semel.internal.lookup.LookupTables;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.operator.AsyncContext;
+import dev.semel.internal.plan.Stage;
+import dev.semel.internal.store.StoreFault;
+import dev.semel.internal.task.ProcessingProbe;
+import dev.semel.internal.task.Task;
+import dev.semel.internal.task.TaskStart;
+import dev.semel.internal.task.TaskTime;
+import dev.semel.internal.time.SourceWatermarks;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The processing thread: owns the tasks, runs user code, and cuts epochs. It never waits for a
+ * commit unless the open epoch is full. Its package-private methods may be called from any thread.
+ */
+public final class ProcessLoop extends Loop {
+  /** Well within the week after which a broker forgets idle offsets and transactional ids. */
+  private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  private final Worker worker;
+  private final InstanceContext context;
+  private final ProcessingProbe probe;
+  private final LookupTables tables;
+  private final CutPolicy policy;
+  private final long cacheBudgetBytes;
+  private final boolean mayHoldBack;
+  private final int newestState;
+  private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
+  private final Inbox inbox;
+  private final AsyncContext asyncContext;
+  private final CommitWaiters waiters = new CommitWaiters();
+  private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
+  private Set<TopicPartition> heldBack = Set.of();
+
+  /** Nothing fires before the lookup tables cover this. */
+  private long firstTicket;
+
+  private volatile long redriveWanted = RedriveLoop.NOTHING;
+  private volatile long redriveReached = RedriveLoop.NOTHING;
+
+  private long lastEpoch;
+  private long lastRecommitNanos;
+  private boolean moreInputComing;
+  private boolean paused;
+  private boolean firedLast;
+
+  /** Once set, no further record is processed. */
+  private @Nullable BadRecordException badRecord;
+
+  ProcessLoop(Worker worker, InstanceContext context, ProcessingProbe probe) {
+    this.worker = worker;
+    this.context = context;
+    this.probe = probe;
+    this.newestState = context.deployment().stateIds().values().stream().reduce(0, Math::max);
+    this.tables = context.tables();
+    tables.onCovered(() -> post(() -> {}));
+    this.policy =
+        new CutPolicy(
+            context.settings().commitInterval().toNanos(),
+            context.budget().epochsBytes(),
+            context.scheduler().nanos());
+    this.mayHoldBack =
+        !context.plan().timedSources().isEmpty()
+            || context.plan().stages().stream().anyMatch(Stage::waits);
+    this.inbox =
+        new Inbox(tables, context.budget().queuedBytes(), bytes -> worker.poller().consumed(bytes));
+    this.asyncContext = new WorkerAsyncContext(context, this);
+    this.cacheBudgetBytes = context.budget().cacheBytes();
+    this.lastRecommitNanos = context.scheduler().nanos();
+  }
+
+  void activate(TaskStart start) {
+    post(
+        () -> {
+          Task task = new Task(start, context, probe, asyncContext, this::ending);
+          tasks.put(start.tenure(), task);
+          firstTicket = task.looksUp() ? tables.draw() : firstTicket;
+          publishProgress(task);
+          publishRedrives();
+        });
+  }
+
+  void offer(Tenure tenure, InputBatch batch) {
+    post(
+        () -> {
+          inbox.add(task(tenure), batch, true);
+          moreInputComing = batch.moreWaiting();
+        });
+  }
+
+  /** Returns the offset of the redrive topic from which some task needs a batch. */
+  public long redriveWanted() {
+    return redriveWanted;
+  }
+
+  /** Returns the offset of the redrive topic that all tasks have reached. */
+  public long redriveReached() {
+    return redriveReached;
+  }
+
+  /** Takes a batch of the redrive topic that was read from an offset. */
+  public void redrive(InputBatch batch, long from) {
+    redriveWanted = RedriveLoop.NOTHING; // Until this mail is read, however long a step takes.
+    post(
+        () -> {
+          for (Task task : tasks.values()) {
+            if (task.redrives().take(batch, from)) {
+              inbox.add(task, batch, false);
+            }
+          }
+          publishRedrives();
+        });
+  }
+
+  public void review(SourceWatermarks watermarks) {
+    post(
+        () -> {
+          if (!halted()) {
+            tasks.values().forEach(task -> attempt(task, () -> task.review(watermarks)));
+          }
+        });
+  }
+
+  /** Takes back a batch's word that more input was waiting. */
+  void noMoreInput() {
+    post(() -> moreInputComing = false);
+  }
+
+  /** Ends a tenure. Its open work is sealed first if {@code commit}, and is dropped otherwise. */
+  void release(List<Tenure> tenures, boolean commit) {
+    urgently(
+        () -> {
+          if (commit) {
+            if (!context.clientSettings().classicProtocol()) {
+              // Once such a group is empty, its offsets are as old as their last commit.
+              tenures.forEach(tenure -> task(tenure).requireCommit());
+            }
+            cut();
+          }
+          for (Tenure tenure : tenures) {
+            Task task = task(tenure);
+            if (task.hasWork()) {
+              waiters.noteDropped();
+            }
+            inbox.removeIf(queued -> queued.task == task);
+            task.close();
+            context.metrics().forget(tenure);
+            tasks.remove(tenure);
+            progress.remove(tenure);
+            worker.committer().release(tenure);
+          }
+          publishRedrives();
+        });
+  }
+
+  void settled(Effect.Settled settled) {
+    post(
+        () -> {
+          for (Part part : settled.committed()) {
+            Task task = tasks.get(part.tenure());
+            if (task != null) {
+              task.applied(settled.epoch(), part);
+              publishProgress(task);
+            }
+          }
+          policy.settled();
+          waiters.settled(settled.epoch(), settled.whole());
+          shrinkCaches();
+        });
+  }
+
+  void setPaused(boolean nowPaused, CompletableFuture<Boolean> done) {
+    urgently(
+        () -> {
+          paused = nowPaused;
+          done.complete(true);
+        });
+  }
+
+  void commitNow(CompletableFuture<Boolean> done) {
+    urgently(() -> cutAndAwait(done));
+  }
+
+  /** All that was offered before this call is from the old position, and all after from the new. */
+  void seek(Tenure tenure, TopicPartition partition, long offset, CompletableFuture<Boolean> done) {
+    urgently(
+        () -> {
+          cut();
+          inbox.removeIf(queued -> queued.batch.partition().equals(partition));
+          task(tenure).seek(partition, offset);
+          waiters.forgetDropped(); // An earlier loss says nothing of this move.
+          cutAndAwait(done);
+        });
+  }
+
+  List<PartitionProgress> progress() {
+    return progress.values().stream().flatMap(List::stream).toList();
+  }
+
+  private void urgently(Runnable mail) {
+    post(mail);
+    probe.requestYield();
+  }
+
+  @Override
+  public long work() {
+    probe.clearYield();
+    if (hasMail()) {
+      return 0; // Its request to yield may just have been cleared.
+    }
+    long now = context.scheduler().nanos();
+    if (now - lastRecommitNanos >= RECOMMIT_NANOS) {
+      lastRecommitNanos = now;
+      tasks.values().forEach(Task::requireCommit);
+    }
+    boolean halted = halted() || !tables.covers(firstTicket);
+    long sleep = tend(now, !halted);
+    Inbox.Queued input = inbox.next();
+    holdBack();
+    // Input makes event timers due, so it must wait for them. It only takes turns with the clock's.
+    Task firing = firstToFire(!firedLast || input == null);
+    long bytes = 0;
+    boolean hasWork = false;
+    for (Task task : tasks.values()) {
+      bytes += task.openBytes();
+      hasWork |= task.hasWork();
+    }
+    long untilCut = UNTIL_MAIL;
+    if (hasWork) {
+      boolean drained = halted || (firing == null && inputDrained());
+      untilCut = policy.nanosUntilCut(now, bytes, drained);
+    }
+    if (untilCut == 0) {
+      cut();
+      return 0;
+    }
+    long roomBytes = policy.maxOpenBytes() - bytes;
+    if (halted || roomBytes <= 0) {
+      return untilCut;
+    }
+    firedLast = firing != null;
+    if (firing != null) {
+      tasks.put(
+          firing.tenure(), tasks.remove(firing.tenure())); // To the back, so that all get a turn.
+      attempt(firing, () -> firing.fire(roomBytes));
+      shrinkCaches();
+    } else if (input != null) {
+      process(input, roomBytes);
+    } else {
+      return Math.min(untilCut, sleep);
+    }
+    return 0;
+  }
+
+  private long tend(long nowNanos, boolean mayCall) {
+    long nowMillis = context.scheduler().pipelineMillis();
+    long sleep = UNTIL_MAIL;
+    for (Task task : tasks.values()) {
+      try {
+        sleep = Math.min(sleep, task.tend(nowNanos, nowMillis, mayCall));
+      } catch (StoreFault e) {
+        breakDown(task, e);
+      }
+    }
+    return sleep;
+  }
+
+  private @Nullable Task firstToFire(boolean onWallClockToo) {
+    for (Task task : tasks.values()) {
+      try {
+        if (task.hasFirings(onWallClockToo)) {
+          return task;
+        }
+      } catch (StoreFault e) {
+        breakDown(task, e);
+      }
+    }
+    return null;
+  }
+
+  private boolean halted() {
+    return paused || badRecord != null;
+  }
+
+  private void attempt(Task task, Runnable work) {
+    try {
+      work.run();
+    } catch (StoreFault e) {
+      breakDown(task, e);
+    } catch (BadRecordException e) {
+      badRecord = e;
+      cut();
+    }
+  }
+
+  /**
+   * Tells the poll thread which partitions are too far ahead or cannot be taken, if that has
+   * changed.
+   */
+  private void holdBack() {
+    if (!mayHoldBack) {
+      return;
+    }
+    TaskTime.align(tasks.values());
+    Set<TopicPartition> unwanted = new HashSet<>();
+    for (Task task : tasks.values()) {
+      unwanted.addAll(
+          inbox.overflows(task, tasks.size()) ? task.inputs() : task.time().tooFarAhead());
+    }
+    if (!unwanted.equals(heldBack)) {
+      heldBack = unwanted;
+      worker.poller().holdBack(unwanted);
+    }
+  }
+
+  private boolean inputDrained() {
+    return inbox.isEmpty() && !moreInputComing;
+  }
+
+  private void process(Inbox.Queued head, long roomBytes) {
+    attempt(
+        head.task,
+        () ->
+            head.next =
+                head.task.broken()
+                    ? head.batch.size()
+                    : head.task.process(head.batch, head.next, roomBytes));
+    if (badRecord != null) {
+      return;
+    }
+    if (head.next == head.batch.size()) {
+      inbox.remove(head);
+      publishRedrives();
+    }
+    publishProgress(head.task);
+    shrinkCaches();
+  }
+
+  private void publishRedrives() {
+    long wanted = RedriveLoop.NOTHING;
+    long reached = RedriveLoop.NOTHING;
+    for (Task task : tasks.values()) {
+      wanted = Math.min(wanted, task.redrives().wanted());
+      reached = Math.min(reached, task.redrives().next());
+    }
+    redriveWanted = wanted;
+    redriveReached = reached;
+  }
+
+  /** Seals what every task has done, if anything, and hands it to the commit thread. */
+  private void cut() {
+    long epoch = lastEpoch + 1;
+    Stamp stamp =
+        Stamp.of(worker.identity().transactionalId(), worker.run(), epoch)
+            .withNewestState(newestState);
+    List<Part> parts = new ArrayList<>();
+    for (Task task : tasks.values()) {
+      while (task.hasWork()) {
+        try {
+          parts.add(task.seal(stamp));
+        } catch (StoreFault e) {
+          breakDown(task, e);
+        } catch (BadRecordException e) {
+          badRecord = e; // Within its task, it comes before any that was found earlier.
+        }
+      }
+      publishProgress(task);
+    }
+    if (!parts.isEmpty()) {
+      lastEpoch = epoch;
+      policy.sealed(context.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
+      worker.committer().commit(epoch, parts, inputDrained());
+    }
+    if (badRecord != null) {
+      context.onFailure().accept(badRecord);
+    }
+  }
+
+  private void breakDown(Task task, StoreFault fault) {
+    worker.onStoreFault(task.tenure(), fault);
+    task.breakDown();
+    waiters.noteDropped();
+  }
+
+  private void cutAndAwait(CompletableFuture<Boolean> done) {
+    cut();
+    if (badRecord == null) {
+      waiters.await(lastEpoch, done);
+    } else {
+      done.completeExceptionally(new SemelException("A bad record stops the pipeline.", badRecord));
+    }
+  }
+
+  /** Takes the excess from the tasks that hold more than an even share. */
+  private void shrinkCaches() {
+    long excess = -cacheBudgetBytes;
+    for (Task task : tasks.values()) {
+      excess += task.cacheBytes();
+    }
+    for (Task task : tasks.values()) {
+      long before = task.cacheBytes();
+      task.shrinkCacheTo(Math.max(cacheBudgetBytes / tasks.size(), before - excess));
+      excess -= before - task.cacheBytes();
+    }
+  }
+
+  private void publishProgress(Task task) {
+    progress.put(task.tenure(), task.progress());
+  }
+
+  private Task task(Tenure tenure) {
+    Task task = tasks.get(tenure);
+    if (task == null) {
+      throw new IllegalStateException("Mail came for " + tenure + ", which is not running.");
+    }
+    return task;
+  }
+
+  @Override
+  public void close() {
+    tasks.values().forEach(Task::close);
+    progress.clear();
+  }
+}

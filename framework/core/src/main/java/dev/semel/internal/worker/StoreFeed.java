@@ -1,0 +1,64 @@
+package dev.semel.internal.worker;
+
+import dev.semel.internal.control.Deployment;
+import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.store.Checkpoint;
+import dev.semel.internal.store.Store;
+import java.util.Objects;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one tenure's changes to its changelog and, once committed, its store. Commit thread. */
+final class StoreFeed {
+  private final Store store;
+  private final TopicPartition changelog;
+  private final Deployment deployment;
+  private Checkpoint checkpoint;
+  private Writer.@Nullable Receipt receipt;
+  private long sentMillis;
+
+  /** {@code store} must be level with its changelog. */
+  StoreFeed(Store store, TopicPartition changelog, Deployment deployment) {
+    this.deployment = deployment;
+    this.store = store;
+    this.changelog = changelog;
+    this.checkpoint = Objects.requireNonNull(store.checkpoint());
+  }
+
+  /** Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. */
+  void send(Changes changes, Writer writer, long nowMillis) {
+    // Taken before the commit: a process may freeze after it, while others move the changelog on.
+    sentMillis = nowMillis;
+    receipt = changes.size() == 0 ? null : writer.send(changelog, changes);
+  }
+
+  /** Writes the changes that were last sent. With none, it notes that the store is still level. */
+  void apply(Changes changes) {
+    long next =
+        changes.size() == 0
+            ? checkpoint.nextOffset()
+            : Objects.requireNonNull(receipt)
+                .nextOffset()
+                .orElseThrow(
+                    () -> new IllegalStateException("A commit left " + changelog + " unwritten."));
+    if (next - changes.size() < checkpoint.nextOffset()) {
+
+      deployment.noteTruncated(changelog);
+      throw OffsetErrors.changelogGone(changelog, checkpoint.nextOffset() - 1, null);
+    }
+    Checkpoint reached = new Checkpoint(checkpoint.changelogId(), next, sentMillis);
+    store.apply(changes, checkpoint.nextOffset(), reached);
+    checkpoint = reached;
+    receipt = null;
+  }
+
+  boolean tidy() {
+    return store.tidy();
+  }
+
+  void tick() {
+    store.tick();
+  }
+}

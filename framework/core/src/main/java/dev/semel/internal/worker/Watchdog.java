@@ -1,0 +1,95 @@
+package dev.semel.internal.worker;
+
+import dev.semel.BadRecordException;
+import dev.semel.Origin;
+import dev.semel.internal.model.BadRecords;
+import dev.semel.internal.task.ProcessingProbe;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the processing thread from the poll thread. Slow code is made to look up between records,
+ * so that it still commits; code that is stuck on one record is named.
+ */
+final class Watchdog {
+  private static final long LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  /** A longer gap between two looks means that the whole process stood still, not user code. */
+  private static final long MAX_COUNTED_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final ProcessingProbe probe;
+  private final Duration limit;
+  private final Supplier<StackTraceElement[]> stack;
+  private ProcessingProbe.@Nullable Activity lastSpell;
+  private int lastIndex;
+  private int lastReleased;
+  private long lastLookNanos;
+  private long spellSeenNanos;
+  private long stuckNanos;
+  private volatile String slow = "";
+
+  Watchdog(ProcessingProbe probe, Duration limit, Supplier<StackTraceElement[]> stack) {
+    this.probe = probe;
+    this.limit = limit;
+    this.stack = stack;
+  }
+
+  private static String subjectOf(@Nullable Origin origin) {
+    return origin == null ? "a timer or window" : "the record at " + origin;
+  }
+
+  /**
+   * Returns a clause on a record that has taken a second or more so far, or nothing. Any thread.
+   */
+  String slow() {
+    return slow;
+  }
+
+  /** Returns the failure to stop with, if one record has taken the whole limit. */
+  @Nullable BadRecordException look(long nowNanos) {
+    ProcessingProbe.Activity spell = probe.activity();
+    int index = probe.index();
+    int released = probe.currentStep.released();
+    boolean sameSpell = spell != null && spell == lastSpell;
+    stuckNanos =
+        sameSpell && index == lastIndex && released == lastReleased
+            ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS)
+            : 0;
+    if (!sameSpell) {
+      spellSeenNanos = nowNanos;
+    } else if (nowNanos - spellSeenNanos >= LONG_RUN_NANOS) {
+      probe.requestYield();
+    }
+    lastSpell = spell;
+    lastIndex = index;
+    lastReleased = released;
+    lastLookNanos = nowNanos;
+    slow =
+        spell == null || stuckNanos < MAX_COUNTED_GAP_NANOS
+            ? ""
+            : "has been in the step '%s' for %d s, with %s"
+                .formatted(
+                    spell.chain.nameOf(probe.currentStep.step()),
+                    TimeUnit.NANOSECONDS.toSeconds(stuckNanos),
+                    subjectOf(spell.work.origin(index)));
+    if (spell == null || stuckNanos < limit.toNanos()) {
+      return null;
+    }
+    stuckNanos = 0;
+    Origin origin = spell.work.origin(index);
+    String step = spell.chain.nameOf(probe.currentStep.step());
+    Exception where = new Exception("The processing thread is stuck here");
+    where.setStackTrace(stack.get());
+    return BadRecords.maker()
+        .make(
+            ("The step '%s' has been stuck on %s for max.poll.interval.ms (%d ms)."
+                    + " Nothing of that is committed. Make the step return, or raise the limit.")
+                .formatted(step, subjectOf(origin), limit.toMillis()),
+            origin,
+            step,
+            true,
+            where);
+  }
+}

@@ -1,0 +1,207 @@
+package dev.semel.internal.worker;
+
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.GroupReader;
+import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.model.Tenure;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.store.StoreFault;
+import dev.semel.internal.task.ProcessingProbe;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * One consumer, one producer, and the tasks that the group gave them, run by four loops.
+ *
+ * <pre>
+ * PollLoop ──batches──▶ ProcessLoop ──sealed epochs──▶ CommitLoop
+ *   │  ▲                     ▲──────────settled──────────┘ │ │
+ *   │  └─────────────────released, rewind──────────────────┘ │
+ *   └─start─▶ RestoreLoop ◀──────────────finish──────────────┘
+ * </pre>
+ *
+ * <p>The end of a tenure travels the same way as its records, behind them. So when it reaches the
+ * restore loop, nothing of the tenure is left anywhere, and the task's next one may start.
+ */
+public final class Worker {
+  private final InstanceContext context;
+  private final Identity identity;
+  private final String name;
+  private final String run;
+  private final RebuildPolicy rebuilds = new RebuildPolicy();
+  private final ProcessingProbe probe = new ProcessingProbe();
+  private final Watchdog watchdog;
+  private final PollLoop poller;
+  private final ProcessLoop processor;
+  private final CommitLoop committer;
+  private final RestoreLoop restorer;
+  private final Map<Loop, Scheduler.LoopThread> threads = new LinkedHashMap<>();
+
+  /**
+   * Creates the worker's clients, and starts nothing.
+   *
+   * @param run differs for each start of the instance
+   */
+  public Worker(InstanceContext context, int index, String run) {
+    this.context = context;
+    this.identity = context.identity(index);
+    this.name = identity.pipeline() + "-" + index;
+    this.run = run;
+    Clients clients = context.clients();
+
+    processor = new ProcessLoop(this, context, probe);
+    committer = new CommitLoop(this, context, clients.writer(identity));
+    restorer = new RestoreLoop(this, context, clients.changelogReader(identity));
+    watchdog =
+        new Watchdog(
+            probe, context.clientSettings().maxPollInterval(), () -> thread(processor).stack());
+    Subscription subscription = new Subscription(context, identity);
+    GroupReader reader = clients.groupReader(identity, subscription::subscription);
+    poller = new PollLoop(this, context, reader, subscription, watchdog);
+  }
+
+  public synchronized void start() {
+    start("commit", committer);
+    start("process", processor);
+    start("restore", restorer);
+    start("poll", poller);
+  }
+
+  private void start(String job, Loop loop) {
+    threads.put(
+        loop,
+        context
+            .scheduler()
+            .start(
+                "semel-" + name + "-" + job,
+                loop,
+                failure -> {
+                  // Without any one loop nothing more can commit, so there is nothing to wait for.
+                  poller.end();
+                  context.onFailure().accept(failure);
+                }));
+  }
+
+  /** The result comes once no further record is being processed, or processing may go on. */
+  public CompletableFuture<Boolean> setPaused(boolean paused) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    poller.setPaused(paused, done);
+    return done;
+  }
+
+  /** The result comes once all that was processed before this call is committed. */
+  public CompletableFuture<Boolean> commitNow() {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    processor.commitNow(done);
+    return done;
+  }
+
+  /** The result is whether the partition runs here, and comes once the move is committed. */
+  public CompletableFuture<Boolean> seek(TopicPartition partition, long offset) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    poller.seek(partition, offset, done);
+    return done;
+  }
+
+  public List<PartitionProgress> progress() {
+    return processor.progress();
+  }
+
+  public boolean member() {
+    return poller.member();
+  }
+
+  /** Returns a clause on a record that holds up all of its tasks, or nothing. */
+  public String slowRecord() {
+    return watchdog.slow();
+  }
+
+  /** Returns the id of the step that is running, or a negative number. */
+  public int runningStep() {
+    return probe.activity() == null ? -1 : probe.currentStep.step();
+  }
+
+  /** Begins to stop: commits what it can by the deadline, and leaves the group. */
+  public void drain(long deadlineNanos) {
+    poller.stop(deadlineNanos);
+  }
+
+  /** Returns whether the worker has drained, with all of its work committed. */
+  public boolean stoppedWhole() {
+    return poller.stoppedWhole();
+  }
+
+  /** Waits until the worker has left the group, and returns whether it has by the deadline. */
+  public boolean awaitDrained(long deadlineNanos) {
+    return thread(poller).join(deadlineNanos);
+  }
+
+  /** Ends every loop after its current step. */
+  public void end() {
+    List.of(poller, processor, committer, restorer).forEach(Loop::end);
+  }
+
+  /** Waits for the loops to close, and interrupts those that have not by the deadline. */
+  public void awaitEnded(long deadlineNanos) {
+    for (Loop loop : List.of(committer, restorer, processor, poller)) {
+      if (!thread(loop).join(deadlineNanos)) {
+        thread(loop).interrupt();
+      }
+    }
+  }
+
+  public boolean runsUserCodeOnThisThread() {
+    return thread(processor).isCurrent();
+  }
+
+  private synchronized Scheduler.LoopThread thread(Loop loop) {
+    return Objects.requireNonNull(threads.get(loop));
+  }
+
+  /** Has a task start again with a new store if its own is damaged, and throws any other fault. */
+  void onStoreFault(Tenure tenure, StoreFault fault) {
+    rebuilds.allow(tenure, fault);
+    poller.rewind(tenure);
+  }
+
+  /** Returns how long a client may take to close. */
+  Duration closeTimeout() {
+    return context.settings().shutdownTimeout().dividedBy(10);
+  }
+
+  Identity identity() {
+    return identity;
+  }
+
+  String run() {
+    return run;
+  }
+
+  PollLoop poller() {
+    return poller;
+  }
+
+  public ProcessLoop processor() {
+    return processor;
+  }
+
+  CommitLoop committer() {
+    return committer;
+  }
+
+  RestoreLoop restorer() {
+    return restorer;
+  }
+
+  @Override
+  public String toString() {
+    return "Worker " + name;
+  }
+}
