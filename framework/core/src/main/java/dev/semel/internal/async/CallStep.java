@@ -110,7 +110,7 @@ public final class CallStep extends Segment implements Operator {
     context.enter();
     Headers headers = TopicSpec.editable(record.headers());
     byte[] encoded = values.encodeValue(headers, value);
-    String parent = context.task().timingMatters(step()) ? null : parentOf(record);
+    String parent = context.route().timingMatters() ? null : parentOf(record);
     String call =
         parent == null
             ? UUID.randomUUID().toString()

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.model.RunEnds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * Where a run to the end stops. The ends are fixed once, for all instances and across crashes: an
  * instance joins the latest run if that is unfinished, and otherwise begins the next.
  */
-public final class Ends {
+public final class Ends implements RunEnds {
   private static final Logger LOG = LoggerFactory.getLogger(Ends.class);
   private static final String SUBJECT = "ends/";
   private static final String REACHED = "reached/";
@@ -127,11 +128,13 @@ public final class Ends {
   }
 
   /** Returns whether each source's event time is closed once it has reached its end. */
+  @Override
   public boolean closes() {
     return closes;
   }
 
   /** Returns the end of the redrive topic, up to which the run takes it. */
+  @Override
   public long redrives() {
     return redrives;
   }
@@ -141,6 +144,7 @@ public final class Ends {
   }
 
   /** Returns the first offset that the run leaves unread; 0 for a partition added since. */
+  @Override
   public long of(TopicPartition partition) {
     return offsets.getOrDefault(
         partition, shuffleTopics.contains(partition.topic()) ? Long.MAX_VALUE : 0L);

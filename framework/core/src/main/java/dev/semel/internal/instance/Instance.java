@@ -2,17 +2,13 @@ package dev.semel.internal.instance;
 
 import dev.semel.BadRecordException;
 import dev.semel.SemelException;
-import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
-import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.loop.ThreadScheduler;
-import dev.semel.internal.metrics.InstanceMetrics;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
-import dev.semel.internal.restore.StoreRegistry;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.Identity;
@@ -82,11 +78,24 @@ public final class Instance {
       }
       clients = KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), id, 0));
       resources.add(() -> clients.close(Duration.ZERO));
-      context = deploy(plan, settings, clientSettings, budget, id, run);
-      loops = new InstanceLoops(context, this::requestStop);
+      warnOfOldTransactions(settings);
+      ControlLog log = clients.controlLog(plan.controlTopic());
+      resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
+      Platform platform =
+          new Platform(id, run, clients, log, stores, scheduler, budget, plan.codecs());
+      loops =
+          new InstanceLoops(
+              plan,
+              settings,
+              clientSettings,
+              settings.runToEnd(),
+              settings.keepOpen(),
+              platform,
+              this::fail,
+              this::requestStop);
+      context = loops.context();
       resources.add(loops::end);
-      loops.start(run);
-
+      loops.start();
     } catch (RuntimeException e) {
       ending = true;
       resources.close();
@@ -98,39 +107,13 @@ public final class Instance {
     supervisor.start();
   }
 
-  private InstanceContext deploy(
-      Plan plan,
-      Settings settings,
-      ClientSettings clientSettings,
-      MemoryBudget budget,
-      String instanceId,
-      String run) {
+  private void warnOfOldTransactions(Settings settings) {
     if (settings.guarantee() == Guarantee.EXACTLY_ONCE
         && clients.cluster().transactionVersion() < 2) {
       LOG.warn(
           "The cluster's transaction.version is below 2, where a delayed request can end the wrong"
               + " transaction (KAFKA-17754). Raise it, on Kafka 4.0 or later.");
     }
-    ControlLog log = clients.controlLog(plan.controlTopic());
-    resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
-    Deployment deployment =
-        new Deployment(plan, clients, log, clientSettings.maxRecordBytes(), run);
-    clients.watch().verifyWith(deployment::verify);
-    return new InstanceContext(
-        plan,
-        plan.codecs(),
-        instanceId,
-        settings,
-        clientSettings,
-        budget,
-        deployment,
-        deployment.beginRun(settings.runToEnd(), settings.keepOpen()),
-        clients,
-        new StoreRegistry(stores),
-        new LookupTables(),
-        new InstanceMetrics(plan),
-        scheduler,
-        this::fail);
   }
 
   public InstanceContext context() {

@@ -1,34 +1,88 @@
 package dev.semel.internal.instance;
 
+import dev.semel.internal.control.Deployment;
+import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.lookup.LookupLoop;
+import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.metrics.InstanceMetrics;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.restore.RestoreContext;
+import dev.semel.internal.restore.StandbyForecast;
 import dev.semel.internal.restore.StandbyLoop;
+import dev.semel.internal.restore.StoreRegistry;
+import dev.semel.internal.settings.ClientSettings;
+import dev.semel.internal.settings.Settings;
 import dev.semel.internal.worker.InstanceContext;
 import dev.semel.internal.worker.Worker;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
-/** All the loops of one instance: its workers', and those that they share. */
+/**
+ * Wires one instance together, and runs its loops: those of its workers, and those that they share.
+ * The real instance and the simulator differ only in the {@link Platform} that they give it.
+ */
 public final class InstanceLoops {
   private final InstanceContext context;
+  private final String run;
   private final List<Worker> workers = new CopyOnWriteArrayList<>();
   private final Map<Loop, Scheduler.LoopThread> shared = new LinkedHashMap<>();
   private final MonitorLoop monitor;
 
-  /** Starts nothing. {@code onEndReached} hears that a run to the end is complete. */
-  public InstanceLoops(InstanceContext context, Runnable onEndReached) {
-    this.context = context;
-    this.monitor = new MonitorLoop(context, workers, onEndReached);
+  /**
+   * Checks the plan against the cluster and creates its topics, and starts nothing.
+   *
+   * @param toEnd whether it is a run to the end
+   * @param onEndReached hears that such a run is complete
+   */
+  public InstanceLoops(
+      Plan plan,
+      Settings settings,
+      ClientSettings clientSettings,
+      boolean toEnd,
+      boolean keepOpen,
+      Platform platform,
+      Consumer<Throwable> onFailure,
+      Runnable onEndReached) {
+    Clients clients = platform.clients();
+    run = platform.run();
+    Deployment deployment =
+        new Deployment(plan, clients, platform.controlLog(), clientSettings.maxRecordBytes(), run);
+    clients.watch().verifyWith(deployment::verify);
+    context =
+        new InstanceContext(
+            plan,
+            platform.codecs(),
+            platform.instanceId(),
+            settings,
+            clientSettings,
+            platform.budget(),
+            deployment,
+            deployment.beginRun(toEnd, keepOpen),
+            clients,
+            new StoreRegistry(platform.stores()),
+            new LookupTables(),
+            new InstanceMetrics(plan),
+            platform.scheduler(),
+            onFailure);
+    monitor = new MonitorLoop(context, workers, onEndReached);
   }
 
-  /** {@code run} differs for each start of the instance. If this throws, call {@link #end}. */
-  public void start(String run) {
-    start("standby", new StandbyLoop(context));
+  public InstanceContext context() {
+    return context;
+  }
+
+  /** If this throws, call {@link #end}. */
+  public void start() {
+    start("standby", standbyLoop());
     if (!context.plan().tables().isEmpty()) {
-      start("tables", new LookupLoop(context));
+      start("tables", lookupLoop());
     }
     for (int i = 0; i < context.budget().workers(); i++) {
       Worker worker = new Worker(context, i, run);
@@ -47,6 +101,30 @@ public final class InstanceLoops {
       start("redrive", new RedriveLoop(context, workers));
     }
     start("monitor", monitor);
+  }
+
+  private StandbyLoop standbyLoop() {
+    RestoreContext restores = context.forRestores();
+    List<String> members =
+        IntStream.range(0, context.budget().workers())
+            .mapToObj(worker -> context.identity(worker).groupInstanceId())
+            .toList();
+    int replicas =
+        context.clientSettings().classicProtocol() ? 0 : context.settings().standbyReplicas();
+    return new StandbyLoop(restores, new StandbyForecast(restores, members, replicas));
+  }
+
+  private LookupLoop lookupLoop() {
+    List<TopicSpec> topics = List.copyOf(context.plan().tables());
+    return new LookupLoop(
+        context.tables(),
+        topics,
+        context
+            .deployment()
+            .partitionsOf(topics.stream().map(TopicSpec::name).distinct().sorted().toList()),
+        context.budget().tablesBytes(),
+        context.clients(),
+        context.scheduler());
   }
 
   private void start(String job, Loop loop) {

@@ -1,9 +1,9 @@
 package dev.semel.internal.instance;
 
 import dev.semel.internal.control.Ends;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.metrics.PartitionProgress;
 import dev.semel.internal.worker.InstanceContext;
 import dev.semel.internal.worker.Worker;
@@ -27,6 +27,9 @@ final class MonitorLoop extends Loop {
 
   private static final int REPORTS_BEFORE_HINT = 15;
 
+  private final RetryPolicy retries =
+      RetryPolicy.of(this, e -> LOG.warn("{} The pipeline waits for the cluster.", e.getMessage()));
+
   private final InstanceContext context;
   private final List<Worker> workers;
   private final Runnable onEndReached;
@@ -45,33 +48,28 @@ final class MonitorLoop extends Loop {
 
   @Override
   public long work() {
+    retries.attempt(this::look);
+    return context.ends() == null ? VERIFY_NANOS : END_CHECK_NANOS;
+  }
+
+  private void look() {
     long now = context.scheduler().nanos();
     Ends ends = context.ends();
-    try {
-      if (now - lastVerifyNanos >= VERIFY_NANOS) {
-        lastVerifyNanos = now;
-        context.deployment().verify();
-        context.deployment().outputs().rereadSome();
-        Set<TopicPartition> own =
-            workers.stream()
-                .flatMap(worker -> worker.progress().stream())
-                .map(PartitionProgress::partition)
-                .collect(Collectors.toSet());
-        context.deployment().shuffles().purge(own::contains);
-      }
-      if (ends != null) {
-        checkEnds(ends, now);
-      }
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying()) {
-        throw e;
-      }
-      // A stop needs no answer to these questions, so it must not fail for lack of one.
-      if (!ending()) {
-        LOG.warn("{} The pipeline waits for the cluster.", e.getMessage());
-      }
+
+    if (now - lastVerifyNanos >= VERIFY_NANOS) {
+      lastVerifyNanos = now;
+      context.deployment().verify();
+      context.deployment().outputs().rereadSome();
+      Set<TopicPartition> own =
+          workers.stream()
+              .flatMap(worker -> worker.progress().stream())
+              .map(PartitionProgress::partition)
+              .collect(Collectors.toSet());
+      context.deployment().shuffles().purge(own::contains);
     }
-    return ends == null ? VERIFY_NANOS : END_CHECK_NANOS;
+    if (ends != null) {
+      checkEnds(ends, now);
+    }
   }
 
   private void checkEnds(Ends ends, long now) {

@@ -2,12 +2,12 @@ package dev.semel.internal.instance;
 
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.ChangelogReader;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.worker.InstanceContext;
-import dev.semel.internal.worker.ProcessLoop;
+import dev.semel.internal.worker.ProcessMail;
 import dev.semel.internal.worker.Worker;
 import java.time.Duration;
 import java.util.List;
@@ -21,13 +21,14 @@ import org.slf4j.LoggerFactory;
  * the group, so that dead letters change nothing about partitions or their placement.
  */
 public final class RedriveLoop extends Loop {
-  /** What a worker wants that has no task in need of a batch. */
-  public static final long NOTHING = Long.MAX_VALUE;
-
   private static final Logger LOG = LoggerFactory.getLogger(RedriveLoop.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** The monitor reports an outage. */
+  private final RetryPolicy retries =
+      RetryPolicy.of(this, e -> LOG.debug("Cannot read the redrives", e));
 
   private final InstanceContext context;
   private final List<Worker> workers;
@@ -48,31 +49,27 @@ public final class RedriveLoop extends Loop {
 
   @Override
   public long work() {
-    try {
-      if (context.scheduler().nanos() - nextLookNanos >= 0) {
-        nextLookNanos = context.scheduler().nanos() + LOOK_NANOS;
-        end =
-            context
-                .clients()
-                .cluster()
-                .stableEndOffsets(List.of(partition))
-                .getOrDefault(partition, end);
-      }
-      return serveOne() ? BUSY_NANOS : LOOK_NANOS;
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.debug("Cannot read the redrives", e); // The monitor reports an outage.
-      return LOOK_NANOS;
+    return retries.attempt(this::serve, LOOK_NANOS);
+  }
+
+  private long serve() {
+    if (context.scheduler().nanos() - nextLookNanos >= 0) {
+      nextLookNanos = context.scheduler().nanos() + LOOK_NANOS;
+      end =
+          context
+              .clients()
+              .cluster()
+              .stableEndOffsets(List.of(partition))
+              .getOrDefault(partition, end);
     }
+    return serveOne() ? BUSY_NANOS : LOOK_NANOS;
   }
 
   /** Returns whether any worker is behind. */
   private boolean serveOne() {
     boolean behind = false;
     for (int i = 0; i < workers.size(); i++) {
-      ProcessLoop processor = workers.get(turn).processor();
+      ProcessMail processor = workers.get(turn).processor();
       long from = processor.redriveWanted();
       if (from < end) {
         read(from, processor);
@@ -84,7 +81,7 @@ public final class RedriveLoop extends Loop {
     return behind;
   }
 
-  private void read(long from, ProcessLoop processor) {
+  private void read(long from, ProcessMail processor) {
     if (position != from) {
       reader.start(partition, from);
       position = from;

@@ -3,8 +3,8 @@ package dev.semel.internal.instance;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.control.Waits;
 import dev.semel.internal.kafka.Cluster;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.metrics.PartitionProgress;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.TimeOutline;
@@ -25,6 +25,10 @@ final class WaitLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(WaitLoop.class);
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  /** The monitor reports an outage. */
+  private final RetryPolicy retries =
+      RetryPolicy.of(this, e -> LOG.debug("Cannot read what event time waits for", e));
+
   private final InstanceContext context;
   private final List<Worker> workers;
   private final TimeOutline outline;
@@ -41,19 +45,15 @@ final class WaitLoop extends Loop {
 
   @Override
   public long work() {
-    try {
-      List<Wait> waits = read();
-      context.metrics().waitsFor(waits);
-      logPolicy
-          .toReport(waits, context.scheduler().nanos())
-          .forEach(wait -> LOG.info("{}", wait.text()));
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.debug("Cannot read what event time waits for", e); // The monitor reports an outage.
-    }
+    retries.attempt(() -> report(read()));
     return INTERVAL_NANOS;
+  }
+
+  private void report(List<Wait> waits) {
+    context.metrics().waitsFor(waits);
+    logPolicy
+        .toReport(waits, context.scheduler().nanos())
+        .forEach(wait -> LOG.info("{}", wait.text()));
   }
 
   private List<Wait> read() {

@@ -3,8 +3,8 @@ package dev.semel.internal.instance;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.Cluster;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
@@ -37,6 +37,10 @@ final class WatermarkLoop extends Loop {
   private static final long OUTAGE_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final int ROUNDS_OF_LAG = 5;
 
+  /** The monitor reports an outage. */
+  private final RetryPolicy retries =
+      RetryPolicy.of(this, e -> LOG.debug("Cannot read the watermarks", e));
+
   private final InstanceContext context;
   private final Consumer<SourceWatermarks> listener;
   private final List<TopicPartition> partitions;
@@ -61,14 +65,7 @@ final class WatermarkLoop extends Loop {
 
   @Override
   public long work() {
-    try {
-      listener.accept(read());
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.debug("Cannot read the watermarks", e); // The monitor reports an outage.
-    }
+    retries.attempt(() -> listener.accept(read()));
     return intervalNanos;
   }
 

@@ -2,14 +2,15 @@ package dev.semel.internal.lookup;
 
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.ChangelogReader;
+import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
+import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.steps.Lookup;
-import dev.semel.internal.worker.InstanceContext;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -33,7 +34,12 @@ public final class LookupLoop extends Loop {
   private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int BYTES_PER_ROW = 150;
 
-  private final InstanceContext context;
+  private final RetryPolicy retries =
+      RetryPolicy.of(this, e -> LOG.warn("{} The lookups wait for the cluster.", e.getMessage()));
+
+  private final Cluster cluster;
+  private final Scheduler scheduler;
+  private final long maxBytes;
   private final LookupTables tables;
   private final ChangelogReader reader;
   private final Map<String, TopicSpec> specs = new HashMap<>();
@@ -49,31 +55,32 @@ public final class LookupLoop extends Loop {
   private long nextLapNanos;
   private long bytes;
 
-  public LookupLoop(InstanceContext context) {
-    this.context = context;
-    this.tables = context.tables();
-    this.reader = context.clients().sideReader("tables");
-    context.plan().tables().forEach(table -> specs.put(table.name(), table));
-    this.partitions = context.deployment().partitionsOf(new TreeSet<>(specs.keySet()));
-    this.nextLapNanos = context.scheduler().nanos();
+  /** Reads {@code partitions}, which are all those of the {@code topics}, into {@code tables}. */
+  public LookupLoop(
+      LookupTables tables,
+      List<TopicSpec> topics,
+      List<TopicPartition> partitions,
+      long maxBytes,
+      Clients clients,
+      Scheduler scheduler) {
+    this.tables = tables;
+    this.partitions = partitions;
+    this.maxBytes = maxBytes;
+    this.cluster = clients.cluster();
+    this.reader = clients.sideReader("tables");
+    this.scheduler = scheduler;
+    topics.forEach(topic -> specs.put(topic.name(), topic));
+    this.nextLapNanos = scheduler.nanos();
     tables.onDrawn(() -> post(() -> {}));
   }
 
   @Override
   public long work() {
-    try {
-      return read();
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.warn("{} The lookups wait for the cluster.", e.getMessage());
-      return POLL.toNanos();
-    }
+    return retries.attempt(this::read, POLL.toNanos());
   }
 
   private long read() {
-    Cluster cluster = context.clients().cluster();
+
     if (positions.isEmpty()) {
       Map<TopicPartition, Long> starts = cluster.startOffsets(partitions);
       partitions.forEach(
@@ -81,7 +88,7 @@ public final class LookupLoop extends Loop {
       positions.putAll(starts);
     }
     if (ends == null) {
-      long untilLap = nextLapNanos - context.scheduler().nanos();
+      long untilLap = nextLapNanos - scheduler.nanos();
       if (tables.covers(tables.lastDrawn()) && untilLap > 0) {
         return untilLap;
       }
@@ -94,7 +101,7 @@ public final class LookupLoop extends Loop {
     } else {
       rowsByTable.values().forEach(LookupRows::lapEnded);
       ends = null;
-      nextLapNanos = context.scheduler().nanos() + REFRESH_NANOS;
+      nextLapNanos = scheduler.nanos() + REFRESH_NANOS;
       tables.cover(ticket);
     }
     return 0;
@@ -113,11 +120,11 @@ public final class LookupLoop extends Loop {
       }
     }
     positions.put(batch.partition(), batch.next().offset());
-    if (bytes > context.budget().tablesBytes()) {
+    if (bytes > maxBytes) {
       throw new SemelException(
           ("The lookup tables %s take more than %d bytes, a quarter of state.memory.bytes. Raise"
                   + " that, or use a join, which keeps its table in state.")
-              .formatted(new TreeSet<>(specs.keySet()), context.budget().tablesBytes()));
+              .formatted(new TreeSet<>(specs.keySet()), maxBytes));
     }
   }
 

@@ -31,8 +31,6 @@ public interface PipelineContext {
 
   List<KeyLedger> keyLedgers();
 
-  Sharing sharing(String stage, int step);
-
   /** Returns each row of a table by its key's identity. They may change. */
   Map<ByteBuffer, Object> table(String topic);
 }

@@ -4,11 +4,18 @@ import dev.semel.internal.watermark.Horizon;
 import java.util.BitSet;
 
 /**
- * Where one step lies in its task.
+ * What the plan says of one step in its task.
  *
  * @param name what errors and headers call the step
  * @param feeders the steps whose results may reach it
  * @param awaited the steps whose due entries must fire before it passes on a record of a later
  *     position, because a step that the record would reach at once could tell the difference
+ * @param timingMatters whether its input may differ if the same records are processed again
  */
-public record Route(String name, BitSet feeders, BitSet awaited, Horizon horizon) {}
+public record Route(
+    String name,
+    BitSet feeders,
+    BitSet awaited,
+    Horizon horizon,
+    Sharing sharing,
+    boolean timingMatters) {}

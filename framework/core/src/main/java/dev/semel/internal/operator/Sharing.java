@@ -40,8 +40,4 @@ public record Sharing(boolean input, boolean results, boolean thinned, boolean p
           return give(result);
         });
   }
-
-  public static Sharing of(OperatorContext context) {
-    return context.task().pipeline.sharing(context.task().id.stage(), context.step());
-  }
 }

@@ -9,7 +9,6 @@ import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.TaskState;
 import dev.semel.internal.watermark.TaskClock;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +38,6 @@ public final class TaskContext {
   private final Map<String, Object> shared = new HashMap<>();
   private final List<Segment> segments = new ArrayList<>();
 
-  private final BitSet timingMatters = new BitSet();
   private @Nullable PendingRecords pendingRecords;
   private Consumer<Waiter> beforeCall = waiter -> {};
 
@@ -96,15 +94,6 @@ public final class TaskContext {
       }
     }
     return null;
-  }
-
-  /** Notes a step whose input may differ if the same records are processed again. */
-  public void noteTimingMatters(int step) {
-    timingMatters.set(step);
-  }
-
-  public boolean timingMatters(int step) {
-    return timingMatters.get(step);
   }
 
   /** Returns what entered the segment that a record is in, or null if that was a firing. */

@@ -11,12 +11,10 @@ import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.Combiner;
 import dev.semel.internal.shuffle.Receiver;
 import dev.semel.internal.shuffle.Sender;
-import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.steps.PlainSource;
 import dev.semel.internal.time.EventTimeSpec;
 import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +40,7 @@ public final class Chain {
     late = taskContext.late;
     timers = taskContext.timers;
     pendingRecords = taskContext.pendingRecords();
-    noteTimingMatters(stage, taskContext);
+
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
@@ -74,28 +72,6 @@ public final class Chain {
           followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, counted);
         }
       }
-    }
-  }
-
-  /**
-   * What follows state, a table or a commit's end may come of other records, or in another shape,
-   * after a crash.
-   */
-  private static void noteTimingMatters(Stage stage, TaskContext taskContext) {
-    BitSet sources = new BitSet();
-    for (Step step : stage.steps()) {
-      boolean after = step.inputs().stream().anyMatch(input -> sources.get(input.step()));
-      if (after) {
-        taskContext.noteTimingMatters(step.id());
-      }
-      sources.set(
-          step.id(),
-          after
-              || (step.work() instanceof Step.Operate work
-                  && (work.coalesces()
-                      || !work.tables().isEmpty()
-                      || work.states().stream()
-                          .anyMatch(state -> !state.kind().equals(StateSpec.CALLS)))));
     }
   }
 

@@ -2,6 +2,7 @@ package dev.semel.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.failure.Policies;
 import dev.semel.internal.operator.Route;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.watermark.Horizon;
@@ -33,6 +34,8 @@ public final class RouteMap {
       BitSet followers) {}
 
   private final List<Step> steps;
+  private final Policies policies;
+  private final SharingAnalysis sharing;
   private final Map<Integer, BitSet> feeders = new HashMap<>();
   private final Map<Integer, Horizon> horizons = new HashMap<>();
   private final Map<Integer, Horizon> horizonsAfter = new HashMap<>();
@@ -41,6 +44,8 @@ public final class RouteMap {
 
   public RouteMap(Plan plan, Stage stage, TaskClock clock) {
     steps = stage.steps();
+    policies = plan.policies();
+    sharing = new SharingAnalysis(stage);
     for (Step step : steps) {
       for (JoinedTable table : plan.joinedTables()) {
         if (table.join() == step.id()) {
@@ -149,7 +154,24 @@ public final class RouteMap {
         step.name(),
         requireNonNull(feeders.get(step.id())),
         awaitedBy(step.id()),
-        requireNonNull(horizons.get(step.id())));
+        requireNonNull(horizons.get(step.id())),
+        sharing.sharingOf(step.id(), policies.anyDeadLetters() || policies.mayRetry(step.id())),
+        steps.stream().anyMatch(earlier -> feeds(earlier, step) && dependsOnTiming(earlier)));
+  }
+
+  private boolean feeds(Step earlier, Step step) {
+    return requireNonNull(feeders.get(step.id())).get(earlier.id());
+  }
+
+  /**
+   * What follows state, a table or a commit's end may come of other records, or in another shape,
+   * after a crash.
+   */
+  private static boolean dependsOnTiming(Step step) {
+    return step.work() instanceof Step.Operate work
+        && (work.coalesces()
+            || !work.tables().isEmpty()
+            || work.states().stream().anyMatch(state -> !state.kind().equals(StateSpec.CALLS)));
   }
 
   public List<Table> tables() {

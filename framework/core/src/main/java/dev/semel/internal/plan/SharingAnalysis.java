@@ -6,14 +6,14 @@ import dev.semel.internal.state.StateSpec;
 import java.util.List;
 
 /** Works out a step's {@link Sharing} from its states and the steps around it. */
-public final class SharingAnalysis {
+final class SharingAnalysis {
   private final List<Step> steps;
 
-  public SharingAnalysis(Stage stage) {
+  SharingAnalysis(Stage stage) {
     this.steps = stage.steps();
   }
 
-  public Sharing sharingOf(int id, boolean policies) {
+  Sharing sharingOf(int id, boolean policies) {
     Step step = byId(id);
     List<StateSpec> states = statesOf(step);
     boolean mutable = states.stream().anyMatch(SharingAnalysis::mayHoldMutable);

@@ -65,7 +65,7 @@ public final class Queries {
     this.entries = entries;
     this.state = found;
     this.stage = context.plan().stageOf(found);
-    this.id = context.stateId(name);
+    this.id = requireNonNull(context.deployment().stateIds().get(name));
     this.single = found.kind().equals(StateSpec.VALUE);
   }
 
@@ -97,7 +97,7 @@ public final class Queries {
   }
 
   private Optional<KeyLedger> ledger() {
-    return context.keyLedgers().stream()
+    return context.deployment().keyLedgers().stream()
         .filter(ledger -> ledger.space().states().contains(state.name()))
         .findFirst();
   }
@@ -108,7 +108,7 @@ public final class Queries {
    */
   public Optional<Object> get(byte[] key) {
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-    int tasks = context.tasks(stage.name());
+    int tasks = context.deployment().tasks(stage.name());
     byte[] prefix = StoredKeys.prefixOf(id, key);
     StateUnavailableException unavailable = null;
     for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
@@ -173,7 +173,8 @@ public final class Queries {
     TreeMap<byte[], Changes> first = new TreeMap<>(Arrays::compareUnsigned);
     boolean cutShort = false;
     for (int partition = 0;
-        partition < context.tasks(stage.name()) && Arrays.compareUnsigned(start, end) < 0;
+        partition < context.deployment().tasks(stage.name())
+            && Arrays.compareUnsigned(start, end) < 0;
         partition++) {
       Span span =
           new Span(

@@ -11,7 +11,6 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
@@ -50,7 +49,7 @@ public final class Restore {
   private int rebuilds;
 
   public Restore(
-      TaskId task, Store store, End end, ChangelogReader reader, InstanceContext context) {
+      TaskId task, Store store, End end, ChangelogReader reader, RestoreContext context) {
     this.task = task;
     this.store = store;
     this.partition = context.plan().changelogOf(task);

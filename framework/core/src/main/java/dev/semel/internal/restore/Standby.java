@@ -2,7 +2,6 @@ package dev.semel.internal.restore;
 
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.worker.InstanceContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,13 +21,13 @@ final class Standby {
 
   final StoreRegistry.Entry entry;
   private final ChangelogReader reader;
-  private final InstanceContext context;
+  private final RestoreContext context;
   private @Nullable Restore restore;
   private boolean inLap;
   private boolean unanswered;
   private boolean warm;
 
-  Standby(StoreRegistry.Entry entry, ChangelogReader reader, InstanceContext context) {
+  Standby(StoreRegistry.Entry entry, ChangelogReader reader, RestoreContext context) {
     this.entry = entry;
     this.reader = reader;
     this.context = context;

@@ -3,25 +3,34 @@ package dev.semel.internal.restore;
 import dev.semel.internal.assignment.RangeForecast;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Stage;
-import dev.semel.internal.settings.Settings;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
 /**
  * The standbys that an instance chooses for itself, under the consumer protocol. Standby thread.
  */
-final class StandbyForecast {
-  private final InstanceContext context;
+public final class StandbyForecast {
+  private final RestoreContext context;
+  private final List<String> workers;
+  private final int replicas;
   private Set<TaskId> tasks = Set.of();
 
-  StandbyForecast(InstanceContext context) {
+  /**
+   * Makes no forecast yet.
+   *
+   * @param workers the {@code group.instance.id} of each of the instance's workers
+   * @param replicas 0 under the classic protocol, where the assignor chooses
+   */
+  public StandbyForecast(RestoreContext context, List<String> workers, int replicas) {
     this.context = context;
+    this.workers = workers;
+    this.replicas = replicas;
   }
 
   boolean applies() {
-    return !context.clientSettings().classicProtocol() && context.settings().standbyReplicas() > 0;
+    return replicas > 0;
   }
 
   Set<TaskId> tasks() {
@@ -32,16 +41,13 @@ final class StandbyForecast {
     if (!applies()) {
       return;
     }
-    Settings settings = context.settings();
+
     Collection<String> members = context.clients().cluster().members().values();
     Set<TaskId> found = new TreeSet<>();
     for (Stage stage : context.plan().stages()) {
       int count = context.deployment().tasks(stage.name());
-      for (int i = 0; stage.stateful() && i < context.budget().workers(); i++) {
-        String worker = context.identity(i).groupInstanceId();
-        RangeForecast.of(
-                worker, members, context.budget().workers(), settings.standbyReplicas(), count)
-            .stream()
+      for (String worker : stage.stateful() ? workers : List.<String>of()) {
+        RangeForecast.of(worker, members, workers.size(), replicas, count).stream()
             .forEach(partition -> found.add(new TaskId(stage.name(), partition)));
       }
     }

@@ -1,12 +1,11 @@
 package dev.semel.internal.restore;
 
 import dev.semel.internal.kafka.ChangelogReader;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.store.StoreFault;
-import dev.semel.internal.worker.InstanceContext;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -36,7 +35,10 @@ public final class StandbyLoop extends Loop {
   /** A standby is a luxury, so its troubles stop nothing. This is how long it is left alone. */
   private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final InstanceContext context;
+  private final RetryPolicy retries =
+      RetryPolicy.ofOptional(this, e -> LOG.warn("{} The standbys try again.", e.getMessage()));
+
+  private final RestoreContext context;
   private final StoreRegistry stores;
   private final ChangelogReader reader;
   private final StandbyForecast forecast;
@@ -53,11 +55,11 @@ public final class StandbyLoop extends Loop {
   private long nextRoundNanos;
   private boolean changed;
 
-  public StandbyLoop(InstanceContext context) {
+  public StandbyLoop(RestoreContext context, StandbyForecast forecast) {
     this.context = context;
     this.stores = context.stores();
     this.reader = context.clients().standbyReader();
-    this.forecast = new StandbyForecast(context);
+    this.forecast = forecast;
     this.cleaner = new StateCleaner(context);
     this.nextRoundNanos = context.scheduler().nanos() + ROUND_NANOS;
     stores.onChange(() -> post(() -> changed = true));
@@ -68,20 +70,20 @@ public final class StandbyLoop extends Loop {
     boolean roundDue = context.scheduler().nanos() - nextRoundNanos >= 0;
     if (roundDue) {
       tend();
-      askKafka(forecast::update);
+      retries.attempt(forecast::update);
     }
     if (roundDue || changed) {
       changed = false;
-      askKafka(this::adopt);
+      retries.attempt(this::adopt);
     }
     boolean answered =
-        askKafka(() -> beginLaps(standby -> roundDue ? !standby.inLap() : standby.eager()));
+        retries.attempt(() -> beginLaps(standby -> roundDue ? !standby.inLap() : standby.eager()));
     if (roundDue) {
       // Counted from the end, or a slow cluster would leave no turn for reading.
       nextRoundNanos = context.scheduler().nanos() + ROUND_NANOS;
     }
     if (standbys.values().stream().anyMatch(Standby::begun)) {
-      answered &= askKafka(() -> reader.poll(POLL).forEach(this::accept));
+      answered &= retries.attempt(() -> reader.poll(POLL).forEach(this::accept));
       if (answered) {
         return 0;
       }
@@ -89,19 +91,6 @@ public final class StandbyLoop extends Loop {
     return stores.entries().isEmpty() && wanted().isEmpty() && !forecast.applies()
         ? UNTIL_MAIL
         : Math.max(0, nextRoundNanos - context.scheduler().nanos());
-  }
-
-  private boolean askKafka(Runnable call) {
-    try {
-      call.run();
-      return true;
-    } catch (KafkaFault e) {
-      if (ending()) {
-        throw e;
-      }
-      LOG.warn("{} The standbys try again.", e.getMessage());
-      return false;
-    }
   }
 
   private Set<TaskId> wanted() {

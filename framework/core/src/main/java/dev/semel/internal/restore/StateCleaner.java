@@ -3,7 +3,6 @@ package dev.semel.internal.restore;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.store.StoreFault;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -22,12 +21,12 @@ final class StateCleaner {
 
   private static final long LOOK_MILLIS = TimeUnit.MINUTES.toMillis(1);
 
-  private final InstanceContext context;
+  private final RestoreContext context;
   private final Map<TaskId, Long> unusedSinceMillis = new HashMap<>();
 
   private long nextLookMillis;
 
-  StateCleaner(InstanceContext context) {
+  StateCleaner(RestoreContext context) {
     this.context = context;
   }
 

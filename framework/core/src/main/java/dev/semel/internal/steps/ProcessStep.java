@@ -35,7 +35,7 @@ public final class ProcessStep implements Operator {
     this.currentStep = context.currentStep();
     this.scope = keyed ? context.state().scope() : null;
     this.next = context.next();
-    this.sharing = Sharing.of(context);
+    this.sharing = context.route().sharing();
     this.function = binder.apply(this);
   }
 

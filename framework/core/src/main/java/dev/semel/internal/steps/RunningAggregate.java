@@ -30,7 +30,7 @@ public final class RunningAggregate implements Operator {
     this.accumulator = context.state().value(state);
     this.next = context.next();
     this.codec = fold.codec(context, state.name());
-    Sharing sharing = Sharing.of(context);
+    Sharing sharing = context.route().sharing();
     this.defers = sharing.thinned() && (fold.finishesAsItIs() || !sharing.policies());
     context
         .task()

@@ -25,7 +25,7 @@ public final class StatefulMap implements Operator {
     this.scope = context.state().scope();
     this.next = context.next();
     this.context = context;
-    this.sharing = Sharing.of(context);
+    this.sharing = context.route().sharing();
   }
 
   @Override

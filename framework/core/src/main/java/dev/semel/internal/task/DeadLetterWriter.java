@@ -1,5 +1,6 @@
 package dev.semel.internal.task;
 
+import dev.semel.BadRecordException;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.failure.Policies;
 import dev.semel.internal.model.PendingRecord;
@@ -7,7 +8,6 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.Destination;
 import dev.semel.internal.record.RecordContext;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ final class DeadLetterWriter {
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final int MAX_LOGGED_CHARS = 300;
 
-  private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final Policies policies;
   private final TaskId task;
   private final Destination destination;
@@ -33,13 +33,13 @@ final class DeadLetterWriter {
   private long nextReportNanos;
 
   DeadLetterWriter(
-      InstanceContext context, TaskId task, Destination destination, long thousandths) {
-    this.context = context;
-    this.policies = context.plan().policies();
+      TaskEnvironment environment, TaskId task, Destination destination, long thousandths) {
+    this.environment = environment;
+    this.policies = environment.plan().policies();
     this.task = task;
     this.destination = destination;
     this.excess = thousandths / 1e3;
-    this.nextReportNanos = context.scheduler().nanos();
+    this.nextReportNanos = environment.scheduler().nanos();
   }
 
   /**
@@ -88,14 +88,14 @@ final class DeadLetterWriter {
     }
     latest = whole;
     unreported++;
-    context.metrics().deadLetters.increment();
+    environment.metrics().deadLetters.increment();
     reportIfDue();
   }
 
   private @Nullable Rejection write(DeadLetter dead) {
     try {
       destination.write(
-          context.plan().deadLetterTopic(),
+          environment.plan().deadLetterTopic(),
           RecordContext.NO_TIMESTAMP,
           dead.pendingRecord().key(),
           dead.pendingRecord().value(),
@@ -107,7 +107,7 @@ final class DeadLetterWriter {
   }
 
   void reportIfDue() {
-    if (latest != null && context.scheduler().nanos() - nextReportNanos >= 0) {
+    if (latest != null && environment.scheduler().nanos() - nextReportNanos >= 0) {
       report();
     }
   }
@@ -123,11 +123,11 @@ final class DeadLetterWriter {
           "The task {} has {} more for the topic {}. The latest, from {}, failed in the step '{}': {}",
           task,
           unreported,
-          context.plan().deadLetterTopic(),
+          environment.plan().deadLetterTopic(),
           Objects.toString(last.pendingRecord().origin(), "a timer or window"),
           last.step(),
           cause);
-      nextReportNanos = context.scheduler().nanos() + REPORT_NANOS;
+      nextReportNanos = environment.scheduler().nanos() + REPORT_NANOS;
       unreported = 0;
       latest = null;
     }

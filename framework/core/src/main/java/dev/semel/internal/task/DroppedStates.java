@@ -2,7 +2,6 @@ package dev.semel.internal.task;
 
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.state.TaskState;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -16,9 +15,9 @@ final class DroppedStates {
   private final @Nullable TaskState state;
   private byte @Nullable [] from;
 
-  DroppedStates(InstanceContext context, Stage stage, @Nullable TaskState state) {
+  DroppedStates(TaskEnvironment environment, Stage stage, @Nullable TaskState state) {
     this.dropped =
-        new ArrayDeque<>(state == null ? List.of() : context.deployment().droppedIn(stage.name()));
+        new ArrayDeque<>(state == null ? List.of() : environment.droppedStates(stage.name()));
     this.state = state;
   }
 

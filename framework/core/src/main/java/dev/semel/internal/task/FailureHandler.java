@@ -15,12 +15,11 @@ import dev.semel.internal.operator.TaskContext;
 import dev.semel.internal.operator.Waiter;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Plan;
-import dev.semel.internal.worker.InstanceContext;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the pipeline's policies to one task's failed units, and lets redriven ones in again. */
 final class FailureHandler {
-  private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final Plan plan;
   private final TaskContext taskContext;
   private final Chain chain;
@@ -28,9 +27,12 @@ final class FailureHandler {
   private final String redriveTopic;
 
   FailureHandler(
-      InstanceContext context, TaskContext taskContext, Chain chain, DeadLetterWriter deadLetters) {
-    this.context = context;
-    this.plan = context.plan();
+      TaskEnvironment environment,
+      TaskContext taskContext,
+      Chain chain,
+      DeadLetterWriter deadLetters) {
+    this.environment = environment;
+    this.plan = environment.plan();
     this.taskContext = taskContext;
     this.chain = chain;
     this.deadLetters = deadLetters;
@@ -65,8 +67,9 @@ final class FailureHandler {
       if (waiter == null) {
         pendingRecords.add(failed);
       }
-      context.metrics().retries.increment();
-      pendingRecords.postpone(failed, context.scheduler().millis() + rule.backoffMillis(attempts));
+      environment.metrics().retries.increment();
+      pendingRecords.postpone(
+          failed, environment.scheduler().millis() + rule.backoffMillis(attempts));
     } else if ((rule.deadLetter() || pendingRecord.redriven())
         && scope != Rejection.Scope.NO_POLICY) {
       // A redriven one cannot be mended or skipped where it lies, so it must not stop the pipeline.

@@ -1,7 +1,6 @@
 package dev.semel.internal.task;
 
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -13,35 +12,35 @@ final class LateReport {
   private static final Logger LOG = LoggerFactory.getLogger(LateReport.class);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final TaskId task;
   private final Map<String, Long> unreported = new TreeMap<>();
   private long nextReportNanos;
 
-  LateReport(InstanceContext context, TaskId task) {
-    this.context = context;
+  LateReport(TaskEnvironment environment, TaskId task) {
+    this.environment = environment;
     this.task = task;
-    this.nextReportNanos = context.scheduler().nanos();
+    this.nextReportNanos = environment.scheduler().nanos();
   }
 
   /** Notes how many records an epoch sent to each topic. */
   void add(Map<String, Long> counts) {
     counts.forEach(
         (topic, count) -> {
-          context.metrics().setAside.add(count);
+          environment.metrics().setAside.add(count);
           unreported.merge(topic, count, Long::sum);
         });
     reportIfDue();
   }
 
   void reportIfDue() {
-    if (!unreported.isEmpty() && context.scheduler().nanos() - nextReportNanos >= 0) {
+    if (!unreported.isEmpty() && environment.scheduler().nanos() - nextReportNanos >= 0) {
       report();
     }
   }
 
   void report() {
-    nextReportNanos = context.scheduler().nanos() + REPORT_NANOS;
+    nextReportNanos = environment.scheduler().nanos() + REPORT_NANOS;
     unreported.forEach(
         (topic, count) ->
             LOG.warn(

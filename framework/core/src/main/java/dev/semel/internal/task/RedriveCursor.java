@@ -2,17 +2,12 @@ package dev.semel.internal.task;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.control.Deployment;
 import dev.semel.internal.control.Receipt;
-import dev.semel.internal.control.Redrives;
 import dev.semel.internal.failure.DeadLetter;
-import dev.semel.internal.instance.RedriveLoop;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +23,9 @@ import org.slf4j.LoggerFactory;
  * which the task finds its place if the stamps are erased.
  */
 public final class RedriveCursor {
+  /** What a task wants that needs no batch. */
+  public static final long NOTHING = Long.MAX_VALUE;
+
   private static final Logger LOG = LoggerFactory.getLogger(RedriveCursor.class);
 
   private final TaskId task;
@@ -44,41 +42,19 @@ public final class RedriveCursor {
   /** Whether a batch from {@link #next} on is in the inbox. */
   private boolean served;
 
-  RedriveCursor(TaskStart start, InstanceContext context) {
-    Deployment deployment = context.deployment();
+  RedriveCursor(TaskStart start, TaskEnvironment environment) {
+
     task = start.tenure().task();
-    topicId = topicId(context);
-    saved = Math.max(deployment.redriveFloor(task), Math.max(stamped(start), start.receipted()));
-    if (start.offsetsWereSet() && saved < deployment.redrivesWithoutReceipts()) {
+    topicId = environment.topicId(environment.plan().redrivePartition().topic());
+    saved = Math.max(environment.redriveFloor(task), Math.max(start.redriven(), start.receipted()));
+    if (start.offsetsWereSet() && saved < environment.redrivesWithoutReceipts()) {
       LOG.warn(
           "The offsets of the task {} were set by hand, so it takes the redrives from before the topic {} was created for done.",
           task,
-          Names.receiptPartition(context.pipelineName()).topic());
-      saved = deployment.redrivesWithoutReceipts();
+          Names.receiptPartition(environment.pipelineName()).topic());
+      saved = environment.redrivesWithoutReceipts();
     }
     next = saved;
-  }
-
-  private static Uuid topicId(InstanceContext context) {
-    return context.deployment().idOf(context.plan().redrivePartition().topic());
-  }
-
-  private static long stamped(TaskStart start) {
-    return start.greatest(Stamp::redriven);
-  }
-
-  /** Adds what the receipts say, if any task's stamps may say less. That reads all of them. */
-  public static List<TaskStart> withReceipts(List<TaskStart> starts, InstanceContext context) {
-    long end = context.deployment().redrivesAtStart();
-    if (!context.plan().policies().anyDeadLetters()
-        || starts.stream().noneMatch(start -> start.offsetsWereSet() || stamped(start) < end)) {
-      return starts;
-    }
-    Map<TaskId, Long> reached =
-        Redrives.reached(context.plan(), topicId(context), context.clients());
-    return starts.stream()
-        .map(start -> start.withReceipted(reached.getOrDefault(start.tenure().task(), 0L)))
-        .toList();
   }
 
   public long next() {
@@ -89,11 +65,9 @@ public final class RedriveCursor {
     return saved;
   }
 
-  /**
-   * Returns the offset that it needs a batch from, or {@link RedriveLoop#NOTHING} while it has one.
-   */
+  /** Returns the offset that it needs a batch from, or {@link #NOTHING} while it has one. */
   public long wanted() {
-    return served ? RedriveLoop.NOTHING : next;
+    return served ? NOTHING : next;
   }
 
   /**

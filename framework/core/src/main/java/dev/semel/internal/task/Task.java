@@ -27,7 +27,6 @@ import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.time.SourceWatermarks;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -101,13 +100,13 @@ public final class Task {
 
   public Task(
       TaskStart start,
-      InstanceContext context,
+      TaskEnvironment environment,
       ProcessingProbe probe,
       AsyncContext asyncContext,
       BooleanSupplier abandoned) {
     this.probe = probe;
     tenure = start.tenure();
-    changesCommitWithOffsets = context.settings().guarantee() != Guarantee.AT_MOST_ONCE;
+    changesCommitWithOffsets = environment.guarantee() != Guarantee.AT_MOST_ONCE;
     savedPositions = new LinkedHashMap<>(start.positions());
     positions = new LinkedHashMap<>(start.positions());
     sealed = start.committed();
@@ -116,9 +115,9 @@ public final class Task {
     offsetsDue =
         committed.size() < positions.size()
             || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due());
-    scheduler = context.scheduler();
-    Stage stage = context.plan().stage(tenure.task().stage());
-    metrics = new TaskMetrics(context, tenure, stage);
+    scheduler = environment.scheduler();
+    Stage stage = environment.plan().stage(tenure.task().stage());
+    metrics = new TaskMetrics(environment, tenure, stage);
     sources = stage.sources();
     looksUp = !stage.tables().isEmpty();
     store = start.store();
@@ -126,50 +125,52 @@ public final class Task {
     if (store != null) {
       state =
           new TaskState(
-              context.codecs(),
-              context.deployment().stateIds(),
+              environment.codecs(),
+              environment.stateIds(),
               new StateCache(
                   store,
-                  context.deployment().changelog(stage.name()).rules(),
+                  environment.changelogRules(stage.name()),
                   // Semel places the keys of a shuffle itself, so growth cannot mislay them.
-                  stage.sources().isEmpty() ? () -> {} : context.clients().watch()::doubt));
+                  stage.sources().isEmpty() ? () -> {} : environment::doubtTopics));
     }
     cache = state == null ? null : state.cache();
-    TaskSink written = new TaskSink(context, stage.name(), abandoned);
+    TaskSink written = new TaskSink(environment, stage.name(), abandoned);
     sink = written;
     StateCache loaded = cache;
     limiter =
         new BufferLimiter(
-            context.scheduler()::nanos,
+            environment.scheduler()::nanos,
             () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
-    time = new TaskTime(start, stage, context);
+    time = new TaskTime(start, stage, environment);
     TaskContext taskContext =
         new TaskContext(
             tenure.task(),
-            context,
+            environment,
             asyncContext,
             time.clock,
             probe.currentStep,
             limiter,
             state,
             sink,
-            context.plan().lateTopic());
+            environment.plan().lateTopic());
     timers = taskContext.timers;
     late = taskContext.late;
-    lateReport = new LateReport(context, tenure.task());
-    statusFields = new TaskStatusFields(start, context.plan(), time, timers);
-    upstreamOfTables = context.plan().upstreamOfTables();
+    lateReport = new LateReport(environment, tenure.task());
+    statusFields = new TaskStatusFields(start, environment.plan(), time, timers);
+    upstreamOfTables = environment.plan().upstreamOfTables();
     if (stage.waits()) {
-      taskContext.addPendingRecords(context.budget().waitingBytes() / context.tasks(stage.name()));
+      taskContext.addPendingRecords(
+          environment.budget().waitingBytes() / environment.tasks(stage.name()));
     }
     pendingRecords = taskContext.pendingRecords();
     chain = new Chain(stage, time.routes, taskContext, metrics.entered);
-    droppedStates = new DroppedStates(context, stage, state);
-    redrives = new RedriveCursor(start, context);
-    offsetsDue |= start.offsetsWereSet() && context.plan().policies().anyDeadLetters();
+    droppedStates = new DroppedStates(environment, stage, state);
+    redrives = new RedriveCursor(start, environment);
+    offsetsDue |= start.offsetsWereSet() && environment.plan().policies().anyDeadLetters();
     deadLetters =
-        new DeadLetterWriter(context, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
-    failures = new FailureHandler(context, taskContext, chain, deadLetters);
+        new DeadLetterWriter(
+            environment, tenure.task(), sink, start.greatest(Stamp::deadThousandths));
+    failures = new FailureHandler(environment, taskContext, chain, deadLetters);
     open =
         new OpenEpoch(
             chain, taskContext, state, sink, probe, limiter, failures, this::saved, abandoned);

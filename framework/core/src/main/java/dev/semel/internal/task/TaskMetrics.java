@@ -11,7 +11,6 @@ import dev.semel.internal.plan.Stage;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.store.Store;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -32,11 +31,11 @@ final class TaskMetrics {
   private final Map<String, Integer> entries = new HashMap<>();
   private long nextFullReportNanos;
 
-  TaskMetrics(InstanceContext context, Tenure tenure, Stage stage) {
-    this.metrics = context.metrics();
+  TaskMetrics(TaskEnvironment environment, Tenure tenure, Stage stage) {
+    this.metrics = environment.metrics();
     this.tenure = tenure;
     this.entered = new long[metrics.stepRecords.length()];
-    this.nextFullReportNanos = context.scheduler().nanos() + FULL_REPORT_NANOS;
+    this.nextFullReportNanos = environment.scheduler().nanos() + FULL_REPORT_NANOS;
     for (Step step : stage.steps()) {
       if (step.work() instanceof Step.Entry entry) {
         entries.put(entry.topic().name(), step.id());

@@ -9,7 +9,6 @@ import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.record.RecordContext;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -23,16 +22,16 @@ import org.slf4j.LoggerFactory;
 final class TaskSink implements Destination {
   private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
 
-  private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final int partitionsOfNewTopics;
   private final BooleanSupplier abandoned;
   private Outputs outputs = new Outputs();
   private @Nullable TopicRules lastRules;
   private long nowMillis;
 
-  TaskSink(InstanceContext context, String stage, BooleanSupplier abandoned) {
-    this.context = context;
-    this.partitionsOfNewTopics = context.deployment().tasks(stage);
+  TaskSink(TaskEnvironment environment, String stage, BooleanSupplier abandoned) {
+    this.environment = environment;
+    this.partitionsOfNewTopics = environment.tasks(stage);
     this.abandoned = abandoned;
   }
 
@@ -73,7 +72,7 @@ final class TaskSink implements Destination {
   }
 
   void write(byte[] key, Receipt receipt) {
-    TopicPartition to = Names.receiptPartition(context.pipelineName());
+    TopicPartition to = Names.receiptPartition(environment.pipelineName());
     outputs.add(
         to.topic(),
         to.partition(),
@@ -87,7 +86,7 @@ final class TaskSink implements Destination {
   private TopicRules prepare(String topic) {
     while (true) {
       try {
-        return context.deployment().outputs().prepare(topic, partitionsOfNewTopics);
+        return environment.prepareOutput(topic, partitionsOfNewTopics);
       } catch (KafkaFault e) {
         if (!e.worthRetrying() || abandoned.getAsBoolean()) {
           throw e;
@@ -100,7 +99,7 @@ final class TaskSink implements Destination {
 
   /** Reads the clock, which is done once for a run and not for each record. */
   void refreshClock() {
-    nowMillis = context.scheduler().millis();
+    nowMillis = environment.scheduler().millis();
   }
 
   long bytes() {

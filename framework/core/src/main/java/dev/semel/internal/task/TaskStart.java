@@ -28,7 +28,7 @@ public record TaskStart(
     long receipted,
     @Nullable Store store) {
 
-  TaskStart withReceipted(long offset) {
+  public TaskStart withReceipted(long offset) {
     return new TaskStart(tenure, positions, committed, offset, store);
   }
 
@@ -37,13 +37,18 @@ public record TaskStart(
     return greatest(stamp -> stamp.changelogId().equals(changelogId) ? stamp.changelogReach() : 0);
   }
 
+  /** Returns the offset of the redrive topic that the committed stamps say it has reached. */
+  public long redriven() {
+    return greatest(Stamp::redriven);
+  }
+
   /** Returns the greatest of a field over the committed stamps, or 0. */
   public long greatest(ToLongFunction<Stamp> field) {
     return stamps().mapToLong(field).max().orElse(0);
   }
 
   /** Returns whether someone has set all of its offsets, and so erased their stamps. */
-  boolean offsetsWereSet() {
+  public boolean offsetsWereSet() {
     return !committed.isEmpty() && stamps().findAny().isEmpty();
   }
 

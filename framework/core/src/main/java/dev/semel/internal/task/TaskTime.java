@@ -1,8 +1,8 @@
 package dev.semel.internal.task;
 
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.control.Ends;
 import dev.semel.internal.model.Position;
+import dev.semel.internal.model.RunEnds;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.RouteMap;
@@ -16,7 +16,6 @@ import dev.semel.internal.time.SourceWatermarks;
 import dev.semel.internal.watermark.Horizon;
 import dev.semel.internal.watermark.InputClock;
 import dev.semel.internal.watermark.TaskClock;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -48,7 +47,7 @@ public final class TaskTime {
 
   final TaskClock clock;
   final RouteMap routes;
-  private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final Map<TopicPartition, TimedPartition> sources = new LinkedHashMap<>();
   private final List<TableTime> tables;
 
@@ -65,27 +64,30 @@ public final class TaskTime {
 
   private Set<TopicPartition> backlogged = Set.of();
 
-  TaskTime(TaskStart start, Stage stage, InstanceContext context) {
-    this.context = context;
-    long now = context.scheduler().pipelineMillis();
+  TaskTime(TaskStart start, Stage stage, TaskEnvironment environment) {
+    this.environment = environment;
+    long now = environment.scheduler().pipelineMillis();
     int number = start.tenure().task().partition();
     Map<String, TimeStatus> committed = new HashMap<>();
     for (String topic : stage.timedInputs()) {
       committed.put(topic, Stamp.timeOf(start.committed().get(new TopicPartition(topic, number))));
     }
     // An input that the stage has gained must not open its windows again.
-    long carried = context.deployment().carried(start.tenure().task()).watermark();
+    long carried = environment.carriedWatermark(start.tenure().task());
     committed.replaceAll(
         (topic, time) -> time.equals(TimeStatus.NONE) ? TimeStatus.at(carried) : time);
     this.clock = new TaskClock(committed);
-    this.routes = new RouteMap(context.plan(), stage, clock);
+    this.routes = new RouteMap(environment.plan(), stage, clock);
     this.tables = routes.tables().stream().map(table -> new TableTime(table, number, now)).toList();
-    context.plan().joinedTables().forEach(table -> tableSources.addAll(table.sources().keySet()));
+    environment
+        .plan()
+        .joinedTables()
+        .forEach(table -> tableSources.addAll(table.sources().keySet()));
     if (committed.values().stream().anyMatch(TimeStatus::closed) && !closes()) {
-      throw context.deployment().closedBefore();
+      throw environment.closedBefore();
     }
 
-    Set<Stage> group = context.plan().sharingTimeWith(stage);
+    Set<Stage> group = environment.plan().sharingTimeWith(stage);
     meetsOtherTasks = group.size() > 1;
     timeGroup = Collections.min(group.stream().map(Stage::name).toList());
     group.forEach(member -> peers.putAll(member.eventTimes()));
@@ -105,14 +107,14 @@ public final class TaskTime {
                           ? new FollowClock(own, peers, now)
                           : new FollowPartitions(own, spec.disorderMillis(), now),
                       !tableSources.contains(topic),
-                      new Alignment(context.budget().leadBytes()),
-                      new Alignment(2 * context.budget().leadInTaskBytes()),
-                      new Alignment(context.budget().leadInTaskBytes())));
+                      new Alignment(environment.budget().leadBytes()),
+                      new Alignment(2 * environment.budget().leadInTaskBytes()),
+                      new Alignment(environment.budget().leadInTaskBytes())));
             });
   }
 
   private boolean closes() {
-    return context.ends() != null && context.ends().closes();
+    return environment.ends() != null && environment.ends().closes();
   }
 
   void took(Run run) {
@@ -197,7 +199,7 @@ public final class TaskTime {
       Map<TopicPartition, Position> positions,
       long redriven,
       @Nullable PendingRecords pendingRecords) {
-    Ends ends = context.ends();
+    RunEnds ends = environment.ends();
     if (ends != null && ends.closes() && redriven >= ends.redrives()) {
       for (TimedPartition source : sources.values()) {
         if (!source.input.closed() && offset(positions, source) >= ends.of(source.partition)) {
@@ -248,7 +250,7 @@ public final class TaskTime {
           table.review(
               watermarks,
               input -> finished(input, table, positions, pendingRecords),
-              context.scheduler().nanos());
+              environment.scheduler().nanos());
       if (move != null) {
         raises.add(move);
       }
@@ -279,7 +281,7 @@ public final class TaskTime {
       TimedPartition source, SourceWatermarks watermarks, long position) {
     SourceWatermarks.Row row = watermarks.rows().get(source.partition);
     TimeStatus to =
-        context.ends() != null
+        environment.ends() != null
             ? null
             : source.silence.review(watermarks, position, source.input.status());
     if (to != null) {
@@ -288,7 +290,7 @@ public final class TaskTime {
     // A reading with a lesser end is older than the record, and cannot say that none follows.
     return source.input.awaitsEnd()
             && row != null
-            && (position == row.end() || (context.ends() != null && position > row.end()))
+            && (position == row.end() || (environment.ends() != null && position > row.end()))
         ? new WorkBatch.Action(() -> source.input.noteReadToEnd(watermarks.askedMillis()))
         : null;
   }

@@ -26,14 +26,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The commit thread: owns the producer, and does what the {@link CommitMachine} says, one effect a
- * step. It decides nothing itself. Its package-private methods may be called from any thread.
+ * step. It decides nothing itself. Other loops reach it only through {@link CommitMail}.
  */
-final class CommitLoop extends Loop {
+final class CommitLoop extends Loop implements CommitMail {
   private static final Logger LOG = LoggerFactory.getLogger(CommitLoop.class);
 
   private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Worker worker;
+  private final WorkerContext worker;
   private final InstanceContext context;
   private final Writer writer;
   private final CommitMachine machine;
@@ -45,7 +45,7 @@ final class CommitLoop extends Loop {
   private long lastTickNanos;
   private long begunNanos;
 
-  CommitLoop(Worker worker, InstanceContext context, Writer writer) {
+  CommitLoop(WorkerContext worker, InstanceContext context, Writer writer) {
     this.worker = worker;
     this.context = context;
     this.writer = writer;
@@ -54,7 +54,8 @@ final class CommitLoop extends Loop {
     effects.addAll(machine.start());
   }
 
-  void adopt(Tenure tenure, Store store) {
+  @Override
+  public void adopt(Tenure tenure, Store store) {
     post(
         () ->
             feeds.put(
@@ -63,12 +64,13 @@ final class CommitLoop extends Loop {
                     store, context.plan().changelogOf(tenure.task()), context.deployment())));
   }
 
-  void membershipChanged(Membership membership) {
+  @Override
+  public void membershipChanged(Membership membership) {
     post(() -> tell(new Event.MembershipChanged(membership)));
   }
 
-  /** {@code inputDrained} tells that the worker is keeping up, and has time to spare. */
-  void commit(long epoch, List<Part> parts, boolean inputDrained) {
+  @Override
+  public void commit(long epoch, List<Part> parts, boolean inputDrained) {
     post(
         () -> {
           keepingUp = inputDrained;
@@ -76,12 +78,13 @@ final class CommitLoop extends Loop {
         });
   }
 
-  void release(Tenure tenure) {
+  @Override
+  public void release(Tenure tenure) {
     post(() -> tell(new Event.Release(tenure)));
   }
 
-  /** Answers {@link Effect.CommitOffsetsAlone}, which only the consumer's thread can do. */
-  void offsetsCommitted(@Nullable KafkaFault failure) {
+  @Override
+  public void offsetsCommitted(@Nullable KafkaFault failure) {
     post(() -> tell(failure == null ? new Event.Done() : failed(failure)));
   }
 

@@ -8,6 +8,7 @@ import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.PositionGone;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
@@ -31,10 +32,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The poll thread: owns the consumer, and begins and ends tenures. It polls whatever the other
- * threads do, so that slow code never costs the worker its place in the group. Its package-private
- * methods may be called from any thread.
+ * threads do, so that slow code never costs the worker its place in the group. Other loops reach it
+ * only through {@link PollMail}.
  */
-final class PollLoop extends Loop implements GroupReader.Listener {
+final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(PollLoop.class);
 
   /** Mail is read between polls, so this is also how long it may wait. */
@@ -42,8 +43,9 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   private static final Duration POLL_WHEN_MAIL_IS_DUE = Duration.ofMillis(5);
 
-  private final Worker worker;
+  private final WorkerContext worker;
   private final InstanceContext context;
+  private final RetryPolicy retries;
   private final Scheduler scheduler;
   private final GroupReader reader;
   private final Subscription subscription;
@@ -70,13 +72,15 @@ final class PollLoop extends Loop implements GroupReader.Listener {
   private volatile boolean member;
 
   PollLoop(
-      Worker worker,
+      WorkerContext worker,
       InstanceContext context,
       GroupReader reader,
       Subscription subscription,
       Watchdog watchdog) {
     this.worker = worker;
     this.context = context;
+    this.retries =
+        RetryPolicy.of(this, e -> LOG.warn("{}: {} Trying again.", worker, e.getMessage()));
     this.scheduler = context.scheduler();
     this.reader = reader;
     this.subscription = subscription;
@@ -90,20 +94,23 @@ final class PollLoop extends Loop implements GroupReader.Listener {
             context.clientSettings().transactionTimeout().toNanos());
   }
 
-  void started(TaskStart start) {
+  @Override
+  public void started(TaskStart start) {
     post(() -> run(start));
   }
 
-  void consumed(long bytes) {
+  @Override
+  public void consumed(long bytes) {
     post(() -> fetching.consumed(bytes));
   }
 
-  /** Replaces the partitions that are not fetched although their tasks run. */
-  void holdBack(Set<TopicPartition> partitions) {
+  @Override
+  public void holdBack(Set<TopicPartition> partitions) {
     post(() -> fetching.holdBack(partitions));
   }
 
-  void rewind(Tenure tenure) {
+  @Override
+  public void rewind(Tenure tenure) {
     post(
         () -> {
           if (ownership.phase(tenure) != null) {
@@ -114,7 +121,8 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         });
   }
 
-  void released(Tenure tenure, boolean whole) {
+  @Override
+  public void released(Tenure tenure, boolean whole) {
     post(
         () -> {
           unreleased.remove(tenure);
@@ -126,7 +134,8 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         });
   }
 
-  void commitOffsets(Effect.CommitOffsetsAlone commit) {
+  @Override
+  public void commitOffsets(Effect.CommitOffsetsAlone commit) {
     post(
         () -> {
           try {
@@ -225,7 +234,7 @@ final class PollLoop extends Loop implements GroupReader.Listener {
 
   private List<InputBatch> poll(Duration timeout) {
     try {
-      return reader.poll(timeout);
+      return retries.attempt(() -> reader.poll(timeout), List.of());
     } catch (PositionGone e) {
       Tenure tenure = ownership.running(e.partition());
       if (!context.plan().isShuffle(e.partition().topic())) {
@@ -236,12 +245,6 @@ final class PollLoop extends Loop implements GroupReader.Listener {
         abandon(List.of(tenure));
         beginTenures();
       }
-      return List.of();
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.warn("{}: {} Trying again.", worker, e.getMessage());
       return List.of();
     }
   }

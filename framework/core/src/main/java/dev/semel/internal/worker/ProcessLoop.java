@@ -5,7 +5,6 @@ import dev.semel.SemelException;
 import dev.semel.internal.commit.Effect;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
-import dev.semel.internal.instance.RedriveLoop;
 import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.metrics.PartitionProgress;
@@ -15,7 +14,9 @@ import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.store.StoreFault;
 import dev.semel.internal.task.ProcessingProbe;
+import dev.semel.internal.task.RedriveCursor;
 import dev.semel.internal.task.Task;
+import dev.semel.internal.task.TaskEnvironment;
 import dev.semel.internal.task.TaskStart;
 import dev.semel.internal.task.TaskTime;
 import dev.semel.internal.time.SourceWatermarks;
@@ -33,14 +34,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The processing thread: owns the tasks, runs user code, and cuts epochs. It never waits for a
- * commit unless the open epoch is full. Its package-private methods may be called from any thread.
+ * commit unless the open epoch is full. Other loops reach it only through {@link ProcessMail}.
  */
-public final class ProcessLoop extends Loop {
+final class ProcessLoop extends Loop implements ProcessMail {
   /** Well within the week after which a broker forgets idle offsets and transactional ids. */
   private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  private final Worker worker;
+  private final WorkerContext worker;
   private final InstanceContext context;
+  private final TaskEnvironment environment;
   private final ProcessingProbe probe;
   private final LookupTables tables;
   private final CutPolicy policy;
@@ -57,8 +59,8 @@ public final class ProcessLoop extends Loop {
   /** Nothing fires before the lookup tables cover this. */
   private long firstTicket;
 
-  private volatile long redriveWanted = RedriveLoop.NOTHING;
-  private volatile long redriveReached = RedriveLoop.NOTHING;
+  private volatile long redriveWanted = RedriveCursor.NOTHING;
+  private volatile long redriveReached = RedriveCursor.NOTHING;
 
   private long lastEpoch;
   private long lastRecommitNanos;
@@ -69,9 +71,10 @@ public final class ProcessLoop extends Loop {
   /** Once set, no further record is processed. */
   private @Nullable BadRecordException badRecord;
 
-  ProcessLoop(Worker worker, InstanceContext context, ProcessingProbe probe) {
+  ProcessLoop(WorkerContext worker, InstanceContext context, ProcessingProbe probe) {
     this.worker = worker;
     this.context = context;
+    this.environment = new DeployedEnvironment(context);
     this.probe = probe;
     this.newestState = context.deployment().stateIds().values().stream().reduce(0, Math::max);
     this.tables = context.tables();
@@ -91,10 +94,11 @@ public final class ProcessLoop extends Loop {
     this.lastRecommitNanos = context.scheduler().nanos();
   }
 
-  void activate(TaskStart start) {
+  @Override
+  public void activate(TaskStart start) {
     post(
         () -> {
-          Task task = new Task(start, context, probe, asyncContext, this::ending);
+          Task task = new Task(start, environment, probe, asyncContext, this::ending);
           tasks.put(start.tenure(), task);
           firstTicket = task.looksUp() ? tables.draw() : firstTicket;
           publishProgress(task);
@@ -102,7 +106,8 @@ public final class ProcessLoop extends Loop {
         });
   }
 
-  void offer(Tenure tenure, InputBatch batch) {
+  @Override
+  public void offer(Tenure tenure, InputBatch batch) {
     post(
         () -> {
           inbox.add(task(tenure), batch, true);
@@ -110,19 +115,19 @@ public final class ProcessLoop extends Loop {
         });
   }
 
-  /** Returns the offset of the redrive topic from which some task needs a batch. */
+  @Override
   public long redriveWanted() {
     return redriveWanted;
   }
 
-  /** Returns the offset of the redrive topic that all tasks have reached. */
+  @Override
   public long redriveReached() {
     return redriveReached;
   }
 
-  /** Takes a batch of the redrive topic that was read from an offset. */
+  @Override
   public void redrive(InputBatch batch, long from) {
-    redriveWanted = RedriveLoop.NOTHING; // Until this mail is read, however long a step takes.
+    redriveWanted = RedriveCursor.NOTHING; // Until this mail is read, however long a step takes.
     post(
         () -> {
           for (Task task : tasks.values()) {
@@ -134,6 +139,7 @@ public final class ProcessLoop extends Loop {
         });
   }
 
+  @Override
   public void review(SourceWatermarks watermarks) {
     post(
         () -> {
@@ -143,13 +149,13 @@ public final class ProcessLoop extends Loop {
         });
   }
 
-  /** Takes back a batch's word that more input was waiting. */
-  void noMoreInput() {
+  @Override
+  public void noMoreInput() {
     post(() -> moreInputComing = false);
   }
 
-  /** Ends a tenure. Its open work is sealed first if {@code commit}, and is dropped otherwise. */
-  void release(List<Tenure> tenures, boolean commit) {
+  @Override
+  public void release(List<Tenure> tenures, boolean commit) {
     urgently(
         () -> {
           if (commit) {
@@ -175,7 +181,8 @@ public final class ProcessLoop extends Loop {
         });
   }
 
-  void settled(Effect.Settled settled) {
+  @Override
+  public void settled(Effect.Settled settled) {
     post(
         () -> {
           for (Part part : settled.committed()) {
@@ -191,7 +198,8 @@ public final class ProcessLoop extends Loop {
         });
   }
 
-  void setPaused(boolean nowPaused, CompletableFuture<Boolean> done) {
+  @Override
+  public void setPaused(boolean nowPaused, CompletableFuture<Boolean> done) {
     urgently(
         () -> {
           paused = nowPaused;
@@ -203,8 +211,9 @@ public final class ProcessLoop extends Loop {
     urgently(() -> cutAndAwait(done));
   }
 
-  /** All that was offered before this call is from the old position, and all after from the new. */
-  void seek(Tenure tenure, TopicPartition partition, long offset, CompletableFuture<Boolean> done) {
+  @Override
+  public void seek(
+      Tenure tenure, TopicPartition partition, long offset, CompletableFuture<Boolean> done) {
     urgently(
         () -> {
           cut();
@@ -359,8 +368,8 @@ public final class ProcessLoop extends Loop {
   }
 
   private void publishRedrives() {
-    long wanted = RedriveLoop.NOTHING;
-    long reached = RedriveLoop.NOTHING;
+    long wanted = RedriveCursor.NOTHING;
+    long reached = RedriveCursor.NOTHING;
     for (Task task : tasks.values()) {
       wanted = Math.min(wanted, task.redrives().wanted());
       reached = Math.min(reached, task.redrives().next());

@@ -3,8 +3,8 @@ package dev.semel.internal.worker;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Cluster;
-import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.loop.Loop;
+import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
@@ -16,7 +16,6 @@ import dev.semel.internal.restore.StoreRegistry;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
-import dev.semel.internal.task.RedriveCursor;
 import dev.semel.internal.task.TaskStart;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,8 +36,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The restore thread: gets tasks ready to run, while the others go on, and takes their stores from
- * the {@link StoreRegistry} and puts them back. Its package-private methods may be called from any
- * thread.
+ * the {@link StoreRegistry} and puts them back. Other loops reach it only through {@link
+ * RestoreMail}.
  *
  * <p>The order matters. First the task's earlier tenure here must be finished, since its last
  * transaction may be yet to begin. Then its offsets must be stable, which waits for any other
@@ -48,7 +47,7 @@ import org.slf4j.LoggerFactory;
  * commit nothing, but a step might throw on state that does not go with its offsets. So both are
  * asked for again, until the store needs no record.
  */
-final class RestoreLoop extends Loop {
+final class RestoreLoop extends Loop implements RestoreMail {
   private static final Logger LOG = LoggerFactory.getLogger(RestoreLoop.class);
   private static final Duration POLL = Duration.ofMillis(20);
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -84,8 +83,9 @@ final class RestoreLoop extends Loop {
     }
   }
 
-  private final Worker worker;
+  private final WorkerContext worker;
   private final InstanceContext context;
+  private final RetryPolicy retries;
   private final Plan plan;
   private final Cluster cluster;
   private final ChangelogReader reader;
@@ -97,9 +97,12 @@ final class RestoreLoop extends Loop {
 
   private long nextTryNanos;
 
-  RestoreLoop(Worker worker, InstanceContext context, ChangelogReader reader) {
+  RestoreLoop(WorkerContext worker, InstanceContext context, ChangelogReader reader) {
     this.worker = worker;
     this.context = context;
+    this.retries =
+        RetryPolicy.of(
+            this, e -> LOG.warn("{} cannot start its tasks yet. {}", worker, e.getMessage()));
     this.plan = context.plan();
     this.cluster = context.clients().cluster();
     this.reader = reader;
@@ -108,13 +111,14 @@ final class RestoreLoop extends Loop {
     this.nextTryNanos = context.scheduler().nanos();
   }
 
-  void start(Tenure tenure) {
+  @Override
+  public void start(Tenure tenure) {
     context.metrics().report(tenure, TaskReport.starting(0, 0));
     post(() -> entries.put(tenure, new Entry(tenure, context.scheduler().nanos())));
   }
 
-  /** Gives back the tenure's store, which no other thread may use any more. */
-  void finish(Tenure tenure) {
+  @Override
+  public void finish(Tenure tenure) {
     post(() -> close(Objects.requireNonNull(entries.remove(tenure))));
   }
 
@@ -130,30 +134,26 @@ final class RestoreLoop extends Loop {
 
   @Override
   public long work() {
+    return retries.attempt(this::advanceAll, RETRY_NANOS);
+  }
+
+  private long advanceAll() {
     boolean waiting = entries.values().stream().anyMatch(Entry::unlocated);
-    try {
-      if (waiting && context.scheduler().nanos() - nextTryNanos >= 0) {
-        try {
-          locate(readyToLocate());
-        } finally {
-          // Counted from the end, or a slow cluster would leave no turn for the restores.
-          nextTryNanos = context.scheduler().nanos() + RETRY_NANOS;
-        }
-        return 0;
+    if (waiting && context.scheduler().nanos() - nextTryNanos >= 0) {
+      try {
+        locate(readyToLocate());
+      } finally {
+        // Counted from the end, or a slow cluster would leave no turn for the restores.
+        nextTryNanos = context.scheduler().nanos() + RETRY_NANOS;
       }
-      List<Restore> restores =
-          entries.values().stream().map(entry -> entry.restore).filter(Objects::nonNull).toList();
-      if (!restores.isEmpty()) {
-        restores.forEach(restore -> restore.reportIfDue("task"));
-        reader.poll(POLL).forEach(this::restore);
-        return 0;
-      }
-    } catch (KafkaFault e) {
-      if (!e.worthRetrying() || ending()) {
-        throw e;
-      }
-      LOG.warn("{} cannot start its tasks yet. {}", worker, e.getMessage());
-      return RETRY_NANOS;
+      return 0;
+    }
+    List<Restore> restores =
+        entries.values().stream().map(entry -> entry.restore).filter(Objects::nonNull).toList();
+    if (!restores.isEmpty()) {
+      restores.forEach(restore -> restore.reportIfDue("task"));
+      reader.poll(POLL).forEach(this::restore);
+      return 0;
     }
     return waiting ? RETRY_NANOS : UNTIL_MAIL;
   }
@@ -221,7 +221,7 @@ final class RestoreLoop extends Loop {
         starts.add(start);
       }
     }
-    starts = RedriveCursor.withReceipts(starts, context);
+    starts = startPositions.withReceipts(starts);
     long askedMillis = context.scheduler().millis();
     Map<TopicPartition, Long> changelogEnds =
         cluster.endOffsets(
@@ -237,7 +237,8 @@ final class RestoreLoop extends Loop {
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
         Restore restore =
-            new Restore(task, store, new Restore.End(end, askedMillis), reader, context);
+            new Restore(
+                task, store, new Restore.End(end, askedMillis), reader, context.forRestores());
         restore.checkNotTruncated(start.reachOf(context.deployment().changelog(task.stage()).id()));
         restore.wipeIfUntrusted();
         if (!restore.level()) {

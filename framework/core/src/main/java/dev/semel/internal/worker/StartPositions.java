@@ -3,12 +3,15 @@ package dev.semel.internal.worker;
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Deployment;
+import dev.semel.internal.control.Redrives;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Position;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.settings.OffsetReset;
+import dev.semel.internal.task.TaskStart;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 
 /**
  * Decides where inputs start: at the committed offset, or by {@code auto.offset.reset} where the
@@ -111,5 +115,19 @@ final class StartPositions {
                 + " it expired or was deleted. Semel neither skips nor rereads unasked. Set the"
                 + " offset with: semel replay %1$s --keep-state --to %2$s:%3$d:OFFSET, or --to latest")
             .formatted(pipeline, partition.topic(), partition.partition()));
+  }
+
+  /** Adds what the receipts say, if any task's stamps may say less. That reads all of them. */
+  List<TaskStart> withReceipts(List<TaskStart> starts) {
+    long end = context.deployment().redrivesAtStart();
+    if (!context.plan().policies().anyDeadLetters()
+        || starts.stream().noneMatch(start -> start.offsetsWereSet() || start.redriven() < end)) {
+      return starts;
+    }
+    Uuid topicId = context.deployment().idOf(context.plan().redrivePartition().topic());
+    Map<TaskId, Long> reached = Redrives.reached(context.plan(), topicId, context.clients());
+    return starts.stream()
+        .map(start -> start.withReceipted(reached.getOrDefault(start.tenure().task(), 0L)))
+        .toList();
   }
 }

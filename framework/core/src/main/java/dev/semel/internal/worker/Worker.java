@@ -55,16 +55,17 @@ public final class Worker {
     this.name = identity.pipeline() + "-" + index;
     this.run = run;
     Clients clients = context.clients();
+    WorkerContext shared = new Shared();
 
-    processor = new ProcessLoop(this, context, probe);
-    committer = new CommitLoop(this, context, clients.writer(identity));
-    restorer = new RestoreLoop(this, context, clients.changelogReader(identity));
+    processor = new ProcessLoop(shared, context, probe);
+    committer = new CommitLoop(shared, context, clients.writer(identity));
+    restorer = new RestoreLoop(shared, context, clients.changelogReader(identity));
     watchdog =
         new Watchdog(
             probe, context.clientSettings().maxPollInterval(), () -> thread(processor).stack());
     Subscription subscription = new Subscription(context, identity);
     GroupReader reader = clients.groupReader(identity, subscription::subscription);
-    poller = new PollLoop(this, context, reader, subscription, watchdog);
+    poller = new PollLoop(shared, context, reader, subscription, watchdog);
   }
 
   public synchronized void start() {
@@ -165,43 +166,61 @@ public final class Worker {
     return Objects.requireNonNull(threads.get(loop));
   }
 
-  /** Has a task start again with a new store if its own is damaged, and throws any other fault. */
-  void onStoreFault(Tenure tenure, StoreFault fault) {
-    rebuilds.allow(tenure, fault);
-    poller.rewind(tenure);
-  }
-
-  /** Returns how long a client may take to close. */
-  Duration closeTimeout() {
-    return context.settings().shutdownTimeout().dividedBy(10);
-  }
-
-  Identity identity() {
-    return identity;
-  }
-
-  String run() {
-    return run;
-  }
-
-  PollLoop poller() {
-    return poller;
-  }
-
-  public ProcessLoop processor() {
+  /** Returns the way to its tasks, for the loops that the instance's workers share. */
+  public ProcessMail processor() {
     return processor;
-  }
-
-  CommitLoop committer() {
-    return committer;
-  }
-
-  RestoreLoop restorer() {
-    return restorer;
   }
 
   @Override
   public String toString() {
     return "Worker " + name;
+  }
+
+  private final class Shared implements WorkerContext {
+    @Override
+    public Identity identity() {
+      return identity;
+    }
+
+    @Override
+    public String run() {
+      return run;
+    }
+
+    @Override
+    public PollMail poller() {
+      return poller;
+    }
+
+    @Override
+    public ProcessMail processor() {
+      return processor;
+    }
+
+    @Override
+    public CommitMail committer() {
+      return committer;
+    }
+
+    @Override
+    public RestoreMail restorer() {
+      return restorer;
+    }
+
+    @Override
+    public void onStoreFault(Tenure tenure, StoreFault fault) {
+      rebuilds.allow(tenure, fault);
+      poller.rewind(tenure);
+    }
+
+    @Override
+    public Duration closeTimeout() {
+      return context.settings().shutdownTimeout().dividedBy(10);
+    }
+
+    @Override
+    public String toString() {
+      return Worker.this.toString();
+    }
   }
 }

@@ -1,24 +1,20 @@
 package dev.semel.internal.sim;
 
 import dev.semel.BadRecordException;
-import dev.semel.internal.control.Deployment;
 import dev.semel.internal.instance.InstanceLoops;
+import dev.semel.internal.instance.Platform;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
-import dev.semel.internal.lookup.LookupTables;
-import dev.semel.internal.metrics.InstanceMetrics;
-import dev.semel.internal.restore.StoreRegistry;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
 import dev.semel.internal.store.Stores;
-import dev.semel.internal.worker.InstanceContext;
 import java.time.Duration;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A machine with a disk, on which one instance at a time runs. It does what Instance does. */
+/** A machine with a disk, on which one instance at a time runs. */
 final class Host {
   private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration STOP_CHECK = Duration.ofMillis(10);
@@ -31,7 +27,7 @@ final class Host {
   private Disk disk = new Disk();
   private String instanceId;
   private @Nullable SimProcess process;
-  private @Nullable InstanceLoops crew;
+  private @Nullable InstanceLoops loops;
   private @Nullable Stores stores;
   private boolean stopping;
   private boolean loopsEnded;
@@ -60,20 +56,14 @@ final class Host {
     SimProcess started = new SimProcess(world, name);
 
     process = started;
-    crew = null;
+    loops = null;
     stopping = false;
     loopsEnded = false;
     world.note(name + " starts as " + instanceId);
     try {
-      InstanceLoops own =
-          new InstanceLoops(
-              connect(started, run),
-              () -> {
-                site.closing().done = true;
-                stop(() -> {});
-              });
-      crew = own;
-      own.start(run);
+      InstanceLoops own = connect(started, run);
+      loops = own;
+      own.start();
       if (stopping) {
         own.drain(world.nanos());
       }
@@ -91,34 +81,32 @@ final class Host {
     }
   }
 
-  private InstanceContext connect(SimProcess started, String run) {
+  private InstanceLoops connect(SimProcess started, String run) {
     Hazards hazards = hazardsOf.apply(this, started);
     Clients clients = site.kafka().clients(started, hazards, site.clientSettings());
-    Deployment deployment =
-        new Deployment(
-            site.plan(),
-            clients,
-            clients.controlLog(site.plan().controlTopic()),
-            site.clientSettings().maxRecordBytes(),
-            run);
     MemoryBudget budget = new MemoryBudget(site.budgetBytes(), workerCount, Long.MAX_VALUE);
     Stores mounted = disk.mount(hazards, budget.packedBytes());
     stores = mounted;
-    return new InstanceContext(
+    return new InstanceLoops(
         site.plan(),
-        site.plan().codecs().decodingInEachEpoch(),
-        instanceId,
         site.settings(),
         site.clientSettings(),
-        budget,
-        deployment,
-        deployment.beginRun(site.closing().begun, false),
-        clients,
-        new StoreRegistry(mounted),
-        new LookupTables(),
-        new InstanceMetrics(site.plan()),
-        started,
-        this::fail);
+        site.closing().begun,
+        false,
+        new Platform(
+            instanceId,
+            run,
+            clients,
+            clients.controlLog(site.plan().controlTopic()),
+            mounted,
+            started,
+            budget,
+            site.plan().codecs().decodingInEachEpoch()),
+        this::fail,
+        () -> {
+          site.closing().done = true;
+          stop(() -> {});
+        });
   }
 
   private void fail(Throwable failure) {
@@ -155,8 +143,8 @@ final class Host {
     if (ending != null && !stopping) {
       stopping = true;
       long deadline = world.nanos() + DRAIN_TIMEOUT.toNanos();
-      if (crew != null) {
-        crew.drain(deadline);
+      if (loops != null) {
+        loops.drain(deadline);
       }
       awaitStop(ending, deadline, then);
     }
@@ -166,11 +154,11 @@ final class Host {
     if (!ending.alive()) {
       then.run();
     } else if (world.nanos() > deadlineNanos
-        || crew == null
-        || crew.workers().stream().allMatch(worker -> worker.awaitDrained(0))) {
+        || loops == null
+        || loops.workers().stream().allMatch(worker -> worker.awaitDrained(0))) {
       loopsEnded = true;
-      if (crew != null) {
-        crew.end();
+      if (loops != null) {
+        loops.end();
       }
       world.after(
           STOP_CHECK,

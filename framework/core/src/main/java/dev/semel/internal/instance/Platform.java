@@ -1,0 +1,24 @@
+package dev.semel.internal.instance;
+
+import dev.semel.internal.kafka.Clients;
+import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.settings.MemoryBudget;
+import dev.semel.internal.state.Codecs;
+import dev.semel.internal.store.Stores;
+
+/**
+ * What an instance runs on: Kafka, RocksDB and threads, or the simulator's models of them. Whoever
+ * makes it closes its parts.
+ *
+ * @param run differs for each start of the instance
+ */
+public record Platform(
+    String instanceId,
+    String run,
+    Clients clients,
+    ControlLog controlLog,
+    Stores stores,
+    Scheduler scheduler,
+    MemoryBudget budget,
+    Codecs codecs) {}
