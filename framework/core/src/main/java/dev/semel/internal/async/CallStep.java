@@ -156,7 +156,7 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     ordinals.clear();
   }
 

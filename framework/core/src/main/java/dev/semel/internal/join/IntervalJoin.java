@@ -134,20 +134,20 @@ final class IntervalJoin implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     context.enter();
     Horizon horizon = context.horizon();
     long watermark =
         horizon.timeAt(
             Math.min(horizon.dueBefore(), context.task().timers.firstPendingFor(context)));
     unmatched.notePassed(horizon.watermark()); // The logs forget with no firing.
-    lefts.beforeCut(watermark);
-    rights.beforeCut(watermark);
+    lefts.beforeSavepoint(watermark);
+    rights.beforeSavepoint(watermark);
   }
 
   @Override
-  public void discard() {
-    lefts.discard();
-    rights.discard();
+  public void rollBack() {
+    lefts.rollBack();
+    rights.rollBack();
   }
 }

@@ -78,13 +78,13 @@ public record JoinStep(
       }
 
       @Override
-      public void beforeCut() {
-        join.beforeCut();
+      public void beforeSavepoint() {
+        join.beforeSavepoint();
       }
 
       @Override
-      public void discard() {
-        join.discard();
+      public void rollBack() {
+        join.rollBack();
       }
     };
   }

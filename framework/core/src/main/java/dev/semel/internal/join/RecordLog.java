@@ -172,7 +172,7 @@ final class RecordLog {
   /**
    * Puts all in cells, but for the oldest segments that nothing from {@code watermark} on can meet.
    */
-  void beforeCut(long watermark) {
+  void beforeSavepoint(long watermark) {
     catchUp();
     closeSegment();
     for (droppable += EXTRA_DROPS;
@@ -198,7 +198,7 @@ final class RecordLog {
     indexBytes = index.bytes();
   }
 
-  void discard() {
+  void rollBack() {
     open.clear();
     current = false;
     changed = false;

@@ -77,7 +77,7 @@ public final class LateRecords {
     unsaved.clear();
   }
 
-  public void discard() {
+  public void rollBack() {
     unsaved.clear();
   }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * to the steps after it.
  *
  * <p>An operator may hold records back, but not across a cut: once every operator has had {@link
- * #beforeCut}, in the order of the plan, all effects of the input so far are in the task's outputs
+ * #beforeSavepoint}, in the order of the plan, all effects of the input so far are in the task's outputs
  * and state.
  */
 @FunctionalInterface
@@ -19,11 +19,11 @@ public interface Operator {
   default void endOfRun() {}
 
   /** Precedes each savepoint, of which a cut is one, and follows an {@link #endOfRun}. */
-  default void beforeCut() {}
+  default void beforeSavepoint() {}
 
-  /** Follows a {@link #beforeCut} if nothing has failed since. */
+  /** Follows a {@link #beforeSavepoint} if nothing has failed since. */
   default void saved() {}
 
   /** Forgets whatever is held back, because the task returns to its last savepoint. */
-  default void discard() {}
+  default void rollBack() {}
 }

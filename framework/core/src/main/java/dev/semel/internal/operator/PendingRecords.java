@@ -379,7 +379,7 @@ public final class PendingRecords {
     forgetChanges();
   }
 
-  public void discard() {
+  public void rollBack() {
     undo.forEach(Runnable::run);
     forgetChanges();
   }

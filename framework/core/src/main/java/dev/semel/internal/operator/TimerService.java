@@ -332,7 +332,7 @@ public final class TimerService {
   }
 
   /** Precedes each cut, once the operators have had their turn. */
-  public void store() {
+  public void beforeSavepoint() {
     inEventTime.forEach(StepTimers::notePassed);
     inEventTime.forEach(stepTimers -> stepTimers.timerQueue.store());
     onWallClock.forEach(stepTimers -> stepTimers.timerQueue.store());
@@ -343,8 +343,8 @@ public final class TimerService {
     onWallClock.forEach(stepTimers -> stepTimers.timerQueue.saved());
   }
 
-  public void discard() {
-    inEventTime.forEach(stepTimers -> stepTimers.timerQueue.discard());
-    onWallClock.forEach(stepTimers -> stepTimers.timerQueue.discard());
+  public void rollBack() {
+    inEventTime.forEach(stepTimers -> stepTimers.timerQueue.rollBack());
+    onWallClock.forEach(stepTimers -> stepTimers.timerQueue.rollBack());
   }
 }

@@ -117,9 +117,9 @@ public final class Chain {
     operators.forEach(Operator::endOfRun);
   }
 
-  public void beforeCut() {
-    operators.forEach(Operator::beforeCut);
-    timers.store();
+  public void beforeSavepoint() {
+    operators.forEach(Operator::beforeSavepoint);
+    timers.beforeSavepoint();
   }
 
   public void saved() {
@@ -131,12 +131,12 @@ public final class Chain {
     }
   }
 
-  public void discard() {
-    operators.forEach(Operator::discard);
-    timers.discard();
-    late.discard();
+  public void rollBack() {
+    operators.forEach(Operator::rollBack);
+    timers.rollBack();
+    late.rollBack();
     if (pendingRecords != null) {
-      pendingRecords.discard();
+      pendingRecords.rollBack();
     }
   }
 }

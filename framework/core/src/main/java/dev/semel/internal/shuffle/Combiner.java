@@ -117,7 +117,7 @@ public final class Combiner implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     if (!partials.isEmpty()) {
       context.enter();
       PartialBatches batches = new PartialBatches(shuffle, stateId, partials.size(), context);
@@ -132,12 +132,12 @@ public final class Combiner implements Operator {
                 : WindowSpec.Session.part(partial.earliest, accumulator));
       }
       batches.sendAll();
-      discard();
+      rollBack();
     }
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     partials = new LinkedHashMap<>(Math.max(16, 2 * partials.size()));
   }
 }

@@ -81,7 +81,7 @@ public final class WatermarkEmitter {
   }
 
   /** Call it at a cut, when all other records are written and nothing can be undone any more. */
-  public void announceIfDue(long nowNanos) {
+  public void emitIfDue(long nowNanos) {
     if (nanosUntilDue(nowNanos) > 0) {
       return;
     }

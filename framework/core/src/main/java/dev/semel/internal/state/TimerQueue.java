@@ -259,7 +259,7 @@ public final class TimerQueue {
   }
 
   /** Returns to the last savepoint, as its cells do. */
-  public void discard() {
+  public void rollBack() {
     heap = new EntryQueue();
     if (moved) {
       moved = false;

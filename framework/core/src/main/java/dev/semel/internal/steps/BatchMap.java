@@ -47,7 +47,7 @@ public final class BatchMap implements Operator {
     }
     List<RecordContext> run = records;
     List<Object> given = Collections.unmodifiableList(messages);
-    discard();
+    rollBack();
     context.enter();
     List<?> results = function.apply(given);
     if (results == null || results.size() != run.size()) {
@@ -67,12 +67,12 @@ public final class BatchMap implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     endOfRun(); // An earlier step may have let records go only now.
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     records = new ArrayList<>();
     messages = new ArrayList<>();
   }

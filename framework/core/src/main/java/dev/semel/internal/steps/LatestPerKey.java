@@ -83,10 +83,10 @@ public final class LatestPerKey implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     if (size > 0) {
       limit.release(size, this::releaseAll);
-      discard();
+      rollBack();
     }
   }
 
@@ -102,7 +102,7 @@ public final class LatestPerKey implements Operator {
 
   /** Takes new arrays of the same size: they are young, so that stores into them cost little. */
   @Override
-  public void discard() {
+  public void rollBack() {
     if (size > 0) {
       int capacity = Math.max(MIN_KEYS, 2 * Integer.highestOneBit(size));
       slots = new long[2 * capacity];

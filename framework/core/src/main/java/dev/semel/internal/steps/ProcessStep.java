@@ -95,7 +95,7 @@ public final class ProcessStep implements Operator {
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     failure = null;
   }
 }

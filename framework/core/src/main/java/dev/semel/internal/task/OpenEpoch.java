@@ -183,7 +183,7 @@ final class OpenEpoch {
       probe.begin(chain, last);
       probe.at(last.toExclusive() - 1);
       try {
-        chain.beforeCut();
+        chain.beforeSavepoint();
       } catch (Exception e) {
         throw failure(0, StepFailure.UNKNOWN, e);
       }
@@ -196,8 +196,8 @@ final class OpenEpoch {
         throw failure(0, StepFailure.UNKNOWN, e);
       }
       chain.saved();
-      clock.save();
-      sink.save();
+      clock.saved();
+      sink.saved();
     }
     for (WorkBatch work : journal) {
       anySaved = true;
@@ -296,8 +296,8 @@ final class OpenEpoch {
 
   /** An {@link Error} is never a record's fault, but where it struck is worth knowing. */
   private SemelException died(Error error) {
-    ProcessingProbe.Activity spell = probe.activity();
-    Origin origin = spell == null ? null : spell.work.origin(probe.index());
+    ProcessingProbe.Activity activity = probe.activity();
+    Origin origin = activity == null ? null : activity.work.origin(probe.index());
     return new SemelException(
         "The step '%s' died of %s, %s is not committed."
             .formatted(
@@ -344,8 +344,8 @@ final class OpenEpoch {
   /** Gives every unit of the journal an outcome, and ends at a savepoint. */
   private void recover(StepFailure failure) {
     List<WorkBatch> all = undo(failure);
-    List<WorkBatch> sound = new ArrayList<>(all.subList(0, failure.workIndex));
-    List<WorkBatch> suspects = all.subList(failure.workIndex, all.size());
+    List<WorkBatch> sound = new ArrayList<>(all.subList(0, failure.batchIndex));
+    List<WorkBatch> suspects = all.subList(failure.batchIndex, all.size());
     WorkBatch first = suspects.get(0);
     if (failure.unitIndex > first.from()) {
       sound.add(first.before(failure.unitIndex));
@@ -433,7 +433,7 @@ final class OpenEpoch {
     List<WorkBatch> undone = journal;
     restartJournal();
     savepointPolicy.failed();
-    chain.discard();
+    chain.rollBack();
     clock.rollBack();
     sink.rollBack();
     if (state != null) {

@@ -19,7 +19,7 @@ final class StepFailure extends Exception {
   static final int UNKNOWN = -1;
 
   /** The batch's place in the journal. If the unit is unknown, it is there or later. */
-  final int workIndex;
+  final int batchIndex;
 
   /** The unit's index in the batch, or {@link #UNKNOWN}. */
   final int unitIndex;
@@ -36,7 +36,7 @@ final class StepFailure extends Exception {
       Supplier<String> lastFiring,
       Exception cause) {
     super(null, cause, false, false);
-    this.workIndex = workIndex;
+    this.batchIndex = workIndex;
     this.unitIndex = unitIndex;
     this.stepId = stepId;
     this.step = step;

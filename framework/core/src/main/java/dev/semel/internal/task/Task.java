@@ -227,7 +227,7 @@ public final class Task {
   }
 
   /** Returns whether it has work that needs no input; that of the wall clock only if asked. */
-  public boolean hasFirings(boolean onWallClockToo) {
+  public boolean hasOwnWork(boolean onWallClockToo) {
     if (broken) {
       return false;
     }
@@ -247,8 +247,8 @@ public final class Task {
         : time.dueClose(positions, redrives.next(), pendingRecords);
   }
 
-  /** Only if it {@link #hasFirings}. */
-  public void fire(long roomBytes) {
+  /** Only if it {@link #hasOwnWork}. */
+  public void doOwnWork(long roomBytes) {
     long maxBytes = open.bytes() + roomBytes;
     if (pendingRecords != null && pendingRecords.hasTurns()) {
       open.savepoint(); // What fails in it may have to wait ahead of these.
@@ -370,7 +370,7 @@ public final class Task {
     offsetsDue = true;
   }
 
-  public boolean hasWork() {
+  public boolean needsCommit() {
     return !broken && (offsetsDue || !open.isEmpty());
   }
 
@@ -401,7 +401,7 @@ public final class Task {
   public Part seal(Stamp epochStamp) {
     readState();
     Changes changes = open.seal(epochStamp.epoch());
-    emitter.announceIfDue(scheduler.nanos());
+    emitter.emitIfDue(scheduler.nanos());
     metrics.sealed(cache);
     Map<String, Long> setAside = late.seal();
     lateReport.add(setAside);

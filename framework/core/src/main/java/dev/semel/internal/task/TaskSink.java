@@ -106,7 +106,7 @@ final class TaskSink implements Destination {
     return outputs.bytes();
   }
 
-  void save() {
+  void saved() {
     outputs.save();
   }
 

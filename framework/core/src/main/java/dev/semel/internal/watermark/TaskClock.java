@@ -61,7 +61,7 @@ public final class TaskClock {
     nowMillis = millis;
   }
 
-  public void save() {
+  public void saved() {
     all.forEach(InputClock::save);
   }
 

@@ -275,7 +275,7 @@ final class FrameWindows implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     if (early != null) {
       context.task().cause.set(context.horizon().position(), null);
       early.release(this::emitEarly);
@@ -299,7 +299,7 @@ final class FrameWindows implements Operator {
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     if (early != null) {
       early.discard();
     }

@@ -215,7 +215,7 @@ final class SessionWindows implements Operator {
   }
 
   @Override
-  public void beforeCut() {
+  public void beforeSavepoint() {
     if (early != null) {
       context.task().cause.set(context.horizon().position(), null);
       early.release(this::emitEarly);
@@ -244,7 +244,7 @@ final class SessionWindows implements Operator {
   }
 
   @Override
-  public void discard() {
+  public void rollBack() {
     if (early != null) {
       early.discard();
       told.clear();

@@ -167,7 +167,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
           }
           for (Tenure tenure : tenures) {
             Task task = task(tenure);
-            if (task.hasWork()) {
+            if (task.needsCommit()) {
               waiters.noteDropped();
             }
             inbox.removeIf(queued -> queued.task == task);
@@ -249,12 +249,12 @@ final class ProcessLoop extends Loop implements ProcessMail {
     Inbox.Queued input = inbox.next();
     holdBack();
     // Input makes event timers due, so it must wait for them. It only takes turns with the clock's.
-    Task firing = firstToFire(!firedLast || input == null);
+    Task firing = firstWithOwnWork(!firedLast || input == null);
     long bytes = 0;
     boolean hasWork = false;
     for (Task task : tasks.values()) {
       bytes += task.openBytes();
-      hasWork |= task.hasWork();
+      hasWork |= task.needsCommit();
     }
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
@@ -273,7 +273,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     if (firing != null) {
       tasks.put(
           firing.tenure(), tasks.remove(firing.tenure())); // To the back, so that all get a turn.
-      attempt(firing, () -> firing.fire(roomBytes));
+      attempt(firing, () -> firing.doOwnWork(roomBytes));
       shrinkCaches();
     } else if (input != null) {
       process(input, roomBytes);
@@ -296,10 +296,10 @@ final class ProcessLoop extends Loop implements ProcessMail {
     return sleep;
   }
 
-  private @Nullable Task firstToFire(boolean onWallClockToo) {
+  private @Nullable Task firstWithOwnWork(boolean onWallClockToo) {
     for (Task task : tasks.values()) {
       try {
-        if (task.hasFirings(onWallClockToo)) {
+        if (task.hasOwnWork(onWallClockToo)) {
           return task;
         }
       } catch (StoreFault e) {
@@ -386,7 +386,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
             .withNewestState(newestState);
     List<Part> parts = new ArrayList<>();
     for (Task task : tasks.values()) {
-      while (task.hasWork()) {
+      while (task.needsCommit()) {
         try {
           parts.add(task.seal(stamp));
         } catch (StoreFault e) {

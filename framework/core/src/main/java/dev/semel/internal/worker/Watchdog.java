@@ -22,11 +22,11 @@ final class Watchdog {
   private final ProcessingProbe probe;
   private final Duration limit;
   private final Supplier<StackTraceElement[]> stack;
-  private ProcessingProbe.@Nullable Activity lastSpell;
+  private ProcessingProbe.@Nullable Activity lastActivity;
   private int lastIndex;
   private int lastReleased;
   private long lastLookNanos;
-  private long spellSeenNanos;
+  private long activitySeenNanos;
   private long stuckNanos;
   private volatile String slow = "";
 
@@ -49,37 +49,37 @@ final class Watchdog {
 
   /** Returns the failure to stop with, if one record has taken the whole limit. */
   @Nullable BadRecordException look(long nowNanos) {
-    ProcessingProbe.Activity spell = probe.activity();
+    ProcessingProbe.Activity activity = probe.activity();
     int index = probe.index();
     int released = probe.currentStep.released();
-    boolean sameSpell = spell != null && spell == lastSpell;
+    boolean sameActivity = activity != null && activity == lastActivity;
     stuckNanos =
-        sameSpell && index == lastIndex && released == lastReleased
+        sameActivity && index == lastIndex && released == lastReleased
             ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS)
             : 0;
-    if (!sameSpell) {
-      spellSeenNanos = nowNanos;
-    } else if (nowNanos - spellSeenNanos >= LONG_RUN_NANOS) {
+    if (!sameActivity) {
+      activitySeenNanos = nowNanos;
+    } else if (nowNanos - activitySeenNanos >= LONG_RUN_NANOS) {
       probe.requestYield();
     }
-    lastSpell = spell;
+    lastActivity = activity;
     lastIndex = index;
     lastReleased = released;
     lastLookNanos = nowNanos;
     slow =
-        spell == null || stuckNanos < MAX_COUNTED_GAP_NANOS
+        activity == null || stuckNanos < MAX_COUNTED_GAP_NANOS
             ? ""
             : "has been in the step '%s' for %d s, with %s"
                 .formatted(
-                    spell.chain.nameOf(probe.currentStep.step()),
+                    activity.chain.nameOf(probe.currentStep.step()),
                     TimeUnit.NANOSECONDS.toSeconds(stuckNanos),
-                    subjectOf(spell.work.origin(index)));
-    if (spell == null || stuckNanos < limit.toNanos()) {
+                    subjectOf(activity.work.origin(index)));
+    if (activity == null || stuckNanos < limit.toNanos()) {
       return null;
     }
     stuckNanos = 0;
-    Origin origin = spell.work.origin(index);
-    String step = spell.chain.nameOf(probe.currentStep.step());
+    Origin origin = activity.work.origin(index);
+    String step = activity.chain.nameOf(probe.currentStep.step());
     Exception where = new Exception("The processing thread is stuck here");
     where.setStackTrace(stack.get());
     return BadRecords.maker()

@@ -95,7 +95,7 @@ class TimerQueueTest {
       switch (random.nextInt(15)) {
         case 0 -> newTenure();
         case 1 -> {
-          timerQueue.discard();
+          timerQueue.rollBack();
           cache.rollBack();
         }
         default -> {
@@ -122,7 +122,7 @@ class TimerQueueTest {
     newTenure();
     take();
     assertThat(timerQueue.count()).isEqualTo(4_999);
-    timerQueue.discard();
+    timerQueue.rollBack();
     cache.rollBack();
     assertThat(timerQueue.count()).isEqualTo(5_000);
     take();
