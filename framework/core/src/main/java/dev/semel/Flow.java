@@ -183,11 +183,12 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(handler, "handler");
     Step.Operate work =
         Step.Operate.of(
-            context ->
-                new BatchMap(
-                    this::message,
-                    batch -> handler.apply((List<Message<K, V>>) (List<?>) batch),
-                    context));
+                context ->
+                    new BatchMap(
+                        this::message,
+                        batch -> handler.apply((List<Message<K, V>>) (List<?>) batch),
+                        context))
+            .that(Step.Fact.RELEASES);
     return new Flow<>(place.mapping("mapBatch", work).batched(true));
   }
 
@@ -374,7 +375,13 @@ public final class Flow<K, V extends @Nullable Object> {
     place.requireKeys("latestPerKey");
     // What it holds until a commit may be behind the watermark by then.
     return new Flow<>(
-        place.keeping("latestPerKey", Step.Operate.of(LatestPerKey::new).coalescing()).untimed());
+        place
+            .keeping(
+                "latestPerKey",
+                Step.Operate.of(LatestPerKey::new)
+                    .that(Step.Fact.COALESCES)
+                    .that(Step.Fact.RELEASES))
+            .untimed());
   }
 
   /**
@@ -402,7 +409,7 @@ public final class Flow<K, V extends @Nullable Object> {
                     value ->
                         requireNonNull(topic.apply(typed(value)), "No topic was chosen").spec(),
                     context));
-    return new Output(new Flow<>(place.mapping("route", work.routing())));
+    return new Output(new Flow<>(place.mapping("route", work.that(Step.Fact.ROUTES))));
   }
 
   /**

@@ -20,7 +20,6 @@ import dev.semel.internal.steps.Joiner;
 import dev.semel.internal.steps.ProcessStep;
 import dev.semel.internal.steps.RunningAggregate;
 import dev.semel.internal.steps.StatefulMap;
-import dev.semel.internal.steps.Stateless;
 import dev.semel.internal.time.Deduplication;
 import dev.semel.internal.time.Expiry;
 import dev.semel.internal.time.KeyedTimers;
@@ -67,7 +66,6 @@ final class KeyedSteps {
                   }
                   Consumer<RecordContext> guard = Expiry.guard(declared, from.domain(), operator);
                   return (record, value) -> {
-                    operator.enter();
                     guard.accept(record);
                     map.accept(record, value);
                   };
@@ -175,6 +173,7 @@ final class KeyedSteps {
             "window",
             Step.Operate.of(step::operator)
                 .keeping(step.states())
+                .that(Step.Fact.RELEASES)
                 .timed(WAITS_FOR_WATERMARK)
                 .combining(
                     fold.merger() != null
@@ -204,15 +203,15 @@ final class KeyedSteps {
     Place marked =
         right.mapping(
             "join",
-            Step.Operate.of(
-                    operator ->
-                        Stateless.map((record, value) -> new JoinStep.Right(value), operator))
-                .timed(
-                    spec instanceof JoinSpec.AsOf ? Timing.of(Timing.Trait.TABLE) : Timing.NONE));
+            Step.Operate.RIGHT_INPUT.timed(
+                spec instanceof JoinSpec.AsOf ? Timing.of(Timing.Trait.TABLE) : Timing.NONE));
     return left.merge(marked)
         .mapping(
             "join",
-            Step.Operate.of(step::operator).keeping(step.states()).timed(timingOf(spec, joiner)));
+            Step.Operate.of(step::operator)
+                .keeping(step.states())
+                .that(Step.Fact.RELEASES)
+                .timed(timingOf(spec, joiner)));
   }
 
   private static Timing timingOf(JoinSpec spec, Joiner joiner) {

@@ -107,7 +107,6 @@ public final class CallStep extends Segment implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    context.enter();
     Headers headers = TopicSpec.editable(record.headers());
     byte[] encoded = values.encodeValue(headers, value);
     String parent = context.route().timingMatters() ? null : parentOf(record);
@@ -161,7 +160,7 @@ public final class CallStep extends Segment implements Operator {
   }
 
   @Override
-  public void resume(PendingRecord pendingRecord, long position) {
+  protected void resume(PendingRecord pendingRecord, long position) {
     context.pendingRecords().add(new Waiter(this, pendingRecord, position));
   }
 
@@ -231,7 +230,6 @@ public final class CallStep extends Segment implements Operator {
     flights.add(flight);
     AsyncContext asyncContext = context.task().asyncContext;
     context.task().beforeCall(waiters.get(0));
-    context.enter();
     CompletionStage<?> stage;
     try {
       List<Attempt> attempts = new ArrayList<>(waiters.size());

@@ -1,12 +1,10 @@
 package dev.semel.internal.join;
 
 import dev.semel.internal.model.PackedBytes;
-import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
-import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Joins a stream to a table as it stood at each record's time. Both wait for the watermark and are
  * then taken in order of time, the table first. So it does not matter which side came first.
  */
-final class AsOfJoin implements Operator {
+final class AsOfJoin extends JoinOperator {
   private final JoinStep step;
   private final OperatorContext context;
   private final ValueCodec records;
@@ -28,6 +26,7 @@ final class AsOfJoin implements Operator {
   private final TimerQueue waiting;
 
   AsOfJoin(JoinStep step, OperatorContext context) {
+    super(step, context);
     this.step = step;
     this.context = context;
     this.records = step.codec(context, false);
@@ -52,15 +51,17 @@ final class AsOfJoin implements Operator {
   }
 
   @Override
-  public void accept(RecordContext record, @Nullable Object value) {
-    byte[] key = KeyScope.require(record.sourceKey());
-    if (value instanceof JoinStep.Right row) {
-      table.add(record, key, row.value());
-    } else if (record.behind()) {
+  void left(RecordContext record, byte[] key, @Nullable Object value) {
+    if (record.behind()) {
       context.refuse(record);
     } else {
       waiting.add(record.eventTime(), key, BufferedRecord.note(record, value, records));
     }
+  }
+
+  @Override
+  void right(RecordContext record, byte[] key, @Nullable Object value) {
+    table.add(record, key, value);
   }
 
   /** A record that is tried again must meet the row of its own time. */

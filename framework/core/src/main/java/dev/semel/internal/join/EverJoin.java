@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Timeliness;
-import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.record.OutOfOrder;
 import dev.semel.internal.record.RecordContext;
-import dev.semel.internal.state.KeyScope;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A pair is as far behind as either of its records was, whichever came first. So one that was
  * behind is stored with its {@link Timeliness}, after a zero, with which no value begins.
  */
-final class EverJoin implements Operator {
+final class EverJoin extends JoinOperator {
   private static final long LEFT = 0;
   private static final long RIGHT = 1;
   private static final byte BEHIND = 0;
@@ -31,22 +29,22 @@ final class EverJoin implements Operator {
   private final Buckets buckets;
 
   EverJoin(JoinStep step, OperatorContext context) {
+    super(step, context);
     this.context = context;
     this.pairs = new Pairs(step, context);
     this.buckets = new Buckets(context.state().cells(step.cells()));
   }
 
   @Override
-  public void accept(RecordContext record, @Nullable Object value) {
-    byte[] key = KeyScope.require(record.sourceKey());
-    long time = record.eventTime();
-    if (value instanceof JoinStep.Right right) {
-      buckets.add(key, RIGHT, time, stored(record, pairs.encodeRight(right.value())));
-      findAll(record, key, LEFT, pairs.withRight(key, time, right.value()));
-    } else {
-      buckets.add(key, LEFT, time, stored(record, pairs.encodeLeft(value)));
-      findAll(record, key, RIGHT, pairs.withLeft(key, time, value));
-    }
+  void left(RecordContext record, byte[] key, @Nullable Object value) {
+    buckets.add(key, LEFT, record.eventTime(), stored(record, pairs.encodeLeft(value)));
+    findAll(record, key, RIGHT, pairs.withLeft(key, record.eventTime(), value));
+  }
+
+  @Override
+  void right(RecordContext record, byte[] key, @Nullable Object value) {
+    buckets.add(key, RIGHT, record.eventTime(), stored(record, pairs.encodeRight(value)));
+    findAll(record, key, LEFT, pairs.withRight(key, record.eventTime(), value));
   }
 
   private static byte[] stored(RecordContext record, byte[] value) {

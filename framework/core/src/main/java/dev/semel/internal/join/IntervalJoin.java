@@ -1,12 +1,10 @@
 package dev.semel.internal.join;
 
-import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PipelineContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
-import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.watermark.Horizon;
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A left record that found no match looks again when none can come any more. So nothing stored
  * is ever marked as matched. Its entry is due at the end of its interval.
  */
-final class IntervalJoin implements Operator {
+final class IntervalJoin extends JoinOperator {
   /**
    * Begins the note of an unmatched record that keeps its own time. One of format 1 has no such
    * byte, and takes its entry's.
@@ -40,6 +38,7 @@ final class IntervalJoin implements Operator {
   private final RecordLog rights;
 
   IntervalJoin(JoinStep step, JoinSpec.Interval interval, OperatorContext context) {
+    super(step, context);
     this.step = step;
     this.before = interval.beforeMillis();
     this.after = interval.afterMillis();
@@ -90,18 +89,23 @@ final class IntervalJoin implements Operator {
   }
 
   @Override
-  public void accept(RecordContext record, @Nullable Object value) {
-    byte[] key = KeyScope.require(record.sourceKey());
-    long time = record.eventTime();
+  void right(RecordContext record, byte[] key, @Nullable Object value) {
     if (record.behind()) {
       context.refuse(record);
       return;
     }
-    if (value instanceof JoinStep.Right right) {
-      rights.add(key, time, pairs.encodeRight(right.value()));
-      lefts.find(key, time - after, time + before, pairs.withRight(key, time, right.value()));
+    long time = record.eventTime();
+    rights.add(key, time, pairs.encodeRight(value));
+    lefts.find(key, time - after, time + before, pairs.withRight(key, time, value));
+  }
+
+  @Override
+  void left(RecordContext record, byte[] key, @Nullable Object value) {
+    if (record.behind()) {
+      context.refuse(record);
       return;
     }
+    long time = record.eventTime();
     byte[] encoded = pairs.encodeLeft(value);
     lefts.add(key, time, encoded);
     boolean matched =
@@ -135,7 +139,6 @@ final class IntervalJoin implements Operator {
 
   @Override
   public void beforeSavepoint() {
-    context.enter();
     Horizon horizon = context.horizon();
     long watermark =
         horizon.timeAt(

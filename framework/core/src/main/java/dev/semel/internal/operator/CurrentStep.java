@@ -15,7 +15,7 @@ public final class CurrentStep {
   }
 
   /** Notes that a record which was held back goes on, which is progress. */
-  public void release() {
+  void release() {
     released.setOpaque(released.getPlain() + 1);
   }
 

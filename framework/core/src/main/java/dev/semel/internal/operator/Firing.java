@@ -78,8 +78,8 @@ public final class Firing extends Segment {
   }
 
   @Override
-  public void resume(PendingRecord pendingRecord, long position) {
-    context.enter();
+  protected void resume(PendingRecord pendingRecord, long position) {
+
     context.task().cause.set(position, OutOfOrder.of(pendingRecord));
     deliverer.fire(
         pendingRecord.timestamp(),

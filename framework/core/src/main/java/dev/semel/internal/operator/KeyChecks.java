@@ -36,14 +36,13 @@ public final class KeyChecks {
   }
 
   /** Returns what checks each key before a step gets it, or else the step itself. */
-  public Operator before(Operator step, OperatorContext context) {
-    KeyLedger ledger = ledger(each -> each.space().steps().contains(context.step()));
+  Operator before(Operator step, int stepId) {
+    KeyLedger ledger = ledger(each -> each.space().steps().contains(stepId));
     if (ledger == null) {
       return step;
     }
     ledger.space().topics().forEach(this::guardOf);
     return (record, value) -> {
-      context.enter();
       check(record);
       step.accept(record, value);
     };

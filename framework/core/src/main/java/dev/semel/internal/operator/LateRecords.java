@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.record.OutOfOrder;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
@@ -14,7 +15,7 @@ import java.util.TreeMap;
 import org.apache.kafka.common.header.Headers;
 
 /** Sets aside the records of one task that are late or dated in the future, and counts them. */
-public final class LateRecords {
+public final class LateRecords implements SavepointParticipant {
   private final Destination destination;
   private final String ownTopic;
 
@@ -72,11 +73,13 @@ public final class LateRecords {
     unsaved.merge(topic, 1L, Long::sum);
   }
 
+  @Override
   public void saved() {
     unsaved.forEach((topic, count) -> unsealed.merge(topic, count, Long::sum));
     unsaved.clear();
   }
 
+  @Override
   public void rollBack() {
     unsaved.clear();
   }

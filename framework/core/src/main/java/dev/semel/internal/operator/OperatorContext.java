@@ -1,6 +1,5 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.copy.Copies;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.TaskState;
@@ -8,11 +7,12 @@ import dev.semel.internal.watermark.Horizon;
 import dev.semel.internal.watermark.TaskClock;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 
 /**
  * What one operator is built from.
  *
- * @param step the id that the operator gives the cursor before it runs user code or a serde
+ * @param step its id in the plan
  * @param exits what follows each of the step's exits; only a branch has two
  */
 public record OperatorContext(int step, List<Operator> exits, Route route, TaskContext task) {
@@ -21,12 +21,8 @@ public record OperatorContext(int step, List<Operator> exits, Route route, TaskC
   }
 
   /** Puts what happens from now on down to this step. */
-  public void enter() {
+  void enter() {
     task.currentStep.enter(step);
-  }
-
-  public CurrentStep currentStep() {
-    return task.currentStep;
   }
 
   public BufferLimiter limiter() {
@@ -66,18 +62,17 @@ public record OperatorContext(int step, List<Operator> exits, Route route, TaskC
   }
 
   /**
-   * Returns an operator that gives each record to all of {@code operators}, in order. None sees
-   * what another does to its value.
+   * Has the step take the partial aggregates of one of its states, which come through a shuffle and
+   * not through its input.
    */
-  public static Operator fanOut(List<Operator> operators) {
-    if (operators.size() == 1) {
-      return operators.get(0);
-    }
-    Operator[] all = operators.toArray(new Operator[0]);
-    return (record, value) -> {
-      for (int i = 0; i < all.length; i++) {
-        all[i].accept(record, i == all.length - 1 ? value : Copies.of(value));
-      }
-    };
+  public void onPartial(String state, BiConsumer<RecordContext, byte[]> merger) {
+    task.onPartial(
+        state,
+        (record, partial) -> {
+          int caller = task.currentStep.step();
+          enter();
+          merger.accept(record, partial);
+          task.currentStep.enter(caller);
+        });
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.CauseChain;
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the first of a key is ever tried, and only once it is past a savepoint. So no call is
  * made for a record that is then rolled back, and no replay makes one again.
  */
-public final class PendingRecords {
+public final class PendingRecords implements SavepointParticipant {
   private static final int MAX_RECORDS = 10_000;
 
   /** The objects of a pending record, here and in the cache. */
@@ -369,6 +370,7 @@ public final class PendingRecords {
     return !touched.isEmpty();
   }
 
+  @Override
   public void saved() {
     for (Waiter waiter : touched) {
       if (waiter.uncommitted) {
@@ -379,6 +381,7 @@ public final class PendingRecords {
     forgetChanges();
   }
 
+  @Override
   public void rollBack() {
     undo.forEach(Runnable::run);
     forgetChanges();
@@ -458,7 +461,7 @@ public final class PendingRecords {
   /** Lets a waiter go on through its segment, or throws what its call failed with. */
   public void take(Turn turn) {
     Waiter waiter = turn.waiter();
-    waiter.segment.enter();
+    waiter.segment.context.enter();
     if (turn.failure() != null) {
       CauseChain.<RuntimeException>throwAsItIs(turn.failure());
     }

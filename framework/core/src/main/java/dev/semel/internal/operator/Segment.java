@@ -36,15 +36,21 @@ public abstract class Segment {
     return context.step();
   }
 
-  /** Puts what happens from now on down to its step. */
-  public final void enter() {
+  /** Lets a {@link #redriven} record in, behind any of its key that wait. */
+  public final void readmit(Waiter waiter) {
     context.enter();
+    PendingRecords pendingRecords = context.task().pendingRecords();
+    if (pendingRecords != null && pendingRecords.has(this, waiter.pendingRecord.key())) {
+      pendingRecords.add(waiter);
+    } else {
+      resume(waiter.pendingRecord, waiter.hold);
+    }
   }
 
   /**
    * Starts a pending record through the steps, at the position that it had when it began to wait.
    */
-  public abstract void resume(PendingRecord pendingRecord, long position);
+  protected abstract void resume(PendingRecord pendingRecord, long position);
 
   /** Returns a dead letter as it enters again: at the watermark of now, and judged by that. */
   public Waiter redriven(PendingRecord pendingRecord) {

@@ -17,7 +17,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record Sharing(boolean input, boolean results, boolean thinned, boolean policies) {
   /** A result that {@code LatestPerKey} makes only if it is the one to go on. */
-  public record Deferred(Supplier<@Nullable Object> result) {}
+  public record Deferred(OperatorContext maker, Supplier<@Nullable Object> result) {
+    /** Makes it, as the work of the step that deferred it. */
+    public @Nullable Object get() {
+      CurrentStep current = maker.task().currentStep;
+      int caller = current.step();
+      maker.enter();
+      Object made = result.get();
+      current.enter(caller);
+      return made;
+    }
+  }
 
   /** Returns what the step's function may keep. */
   public @Nullable Object take(@Nullable Object value) {
@@ -34,10 +44,6 @@ public record Sharing(boolean input, boolean results, boolean thinned, boolean p
     if (!thinned || !results || Immutability.holdsForObject(result)) {
       return give(result);
     }
-    return new Deferred(
-        () -> {
-          context.enter();
-          return give(result);
-        });
+    return new Deferred(context, () -> give(result));
   }
 }

@@ -24,7 +24,7 @@ public abstract class Source extends Segment {
     return KIND + " " + topic;
   }
 
-  public abstract void feed(InputBatch batch, int index);
+  protected abstract void feed(InputBatch batch, int index);
 
   /** Returns null for what stands for no one record, such as a watermark. */
   public @Nullable PendingRecord pendingRecordOf(InputBatch batch, int index) {
@@ -42,7 +42,7 @@ public abstract class Source extends Segment {
    * Takes a record in place of feeding it. Time moves as if it were fed, so that what follows it
    * does not depend on whether it waits. Returns null as {@link #pendingRecordOf} does.
    */
-  public @Nullable Waiter detach(InputBatch batch, int index) {
+  protected @Nullable Waiter detach(InputBatch batch, int index) {
     PendingRecord pendingRecord = pendingRecordOf(batch, index);
     return pendingRecord == null ? null : new Waiter(this, pendingRecord, position());
   }
@@ -70,13 +70,14 @@ public abstract class Source extends Segment {
   /**
    * Lets a record that is yet to be fed confirm the one before it, so that timers can fire between.
    */
-  public void lookAhead(InputBatch batch, int index) {}
+  protected void lookAhead(InputBatch batch, int index) {}
 
   /**
    * Feeds a record, unless something that comes before it waits: a retry of its key, or a timer. It
    * then waits too.
    */
   public final void admit(InputBatch batch, int index) {
+    context.enter();
     PendingRecords pendingRecords = context.task().pendingRecords();
     Waiter behind =
         pendingRecords != null
@@ -90,5 +91,17 @@ public abstract class Source extends Segment {
     } else {
       context.pendingRecords().add(behind);
     }
+  }
+
+  /** Has it {@link #lookAhead look ahead} at a record. */
+  public final void peek(InputBatch batch, int index) {
+    context.enter();
+    lookAhead(batch, index);
+  }
+
+  /** Has it {@link #detach} a record that has failed. */
+  public final @Nullable Waiter detachFailed(InputBatch batch, int index) {
+    context.enter();
+    return detach(batch, index);
   }
 }

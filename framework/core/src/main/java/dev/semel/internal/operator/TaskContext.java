@@ -2,6 +2,7 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.SemelException;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.TaskId;
@@ -96,6 +97,17 @@ public final class TaskContext {
     return null;
   }
 
+  /** Returns the segment that a stored pending record waits for. */
+  public Segment requireSegment(String name) {
+    Segment segment = segment(name);
+    if (segment == null) {
+      throw new SemelException(
+          "Records of the task %s still wait for the %s, which has left the pipeline. Run the earlier version with --to-end --keep-open first."
+              .formatted(id, name));
+    }
+    return segment;
+  }
+
   /** Returns what entered the segment that a record is in, or null if that was a firing. */
   public @Nullable PendingRecord pendingRecordOf(RecordContext record) {
     InputBatch batch = record.batch();
@@ -112,9 +124,10 @@ public final class TaskContext {
 
   public void beforeCall(Waiter waiter) {
     beforeCall.accept(waiter);
+    waiter.segment.context.enter();
   }
 
-  public void onPartial(String state, BiConsumer<RecordContext, byte[]> merger) {
+  void onPartial(String state, BiConsumer<RecordContext, byte[]> merger) {
     mergers.put(pipeline.stateId(state), merger);
   }
 

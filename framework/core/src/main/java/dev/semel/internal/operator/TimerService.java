@@ -1,6 +1,7 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.key.Texts;
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * whatever could tell the difference waits for those entries in turn; see {@link Route#awaited}.
  * What has the lowest position waits for nothing, so the task always moves on.
  */
-public final class TimerService {
+public final class TimerService implements SavepointParticipant {
 
   /** What a timer queue's times are. */
   public enum Domain {
@@ -183,6 +184,11 @@ public final class TimerService {
     return false;
   }
 
+  /** Returns whether a {@link #strict} task must end its run of records here. */
+  public boolean interruptInput() {
+    return dueInEventTime() || stopInput();
+  }
+
   /** Returns whether an entry must fire before the source's next record. */
   boolean precede(Source source) {
     return firstDueOf(source.context.route().awaited()) < source.position();
@@ -331,18 +337,20 @@ public final class TimerService {
                 Instant.ofEpochMilli(lastEntry.time));
   }
 
-  /** Precedes each cut, once the operators have had their turn. */
+  @Override
   public void beforeSavepoint() {
     inEventTime.forEach(StepTimers::notePassed);
     inEventTime.forEach(stepTimers -> stepTimers.timerQueue.store());
     onWallClock.forEach(stepTimers -> stepTimers.timerQueue.store());
   }
 
+  @Override
   public void saved() {
     inEventTime.forEach(stepTimers -> stepTimers.timerQueue.saved());
     onWallClock.forEach(stepTimers -> stepTimers.timerQueue.saved());
   }
 
+  @Override
   public void rollBack() {
     inEventTime.forEach(stepTimers -> stepTimers.timerQueue.rollBack());
     onWallClock.forEach(stepTimers -> stepTimers.timerQueue.rollBack());

@@ -1,12 +1,12 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.operator.LateRecords;
+import dev.semel.internal.model.SavepointParticipant;
+import dev.semel.internal.operator.Links;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.Source;
 import dev.semel.internal.operator.TaskContext;
-import dev.semel.internal.operator.TimerService;
+import dev.semel.internal.operator.TwoInputOperator;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.Combiner;
 import dev.semel.internal.shuffle.Receiver;
@@ -15,64 +15,63 @@ import dev.semel.internal.steps.PlainSource;
 import dev.semel.internal.time.EventTimeSpec;
 import dev.semel.internal.time.TimedSource;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** A stage's operators, built and joined up for one task. */
-public final class Chain {
+public final class Chain implements SavepointParticipant {
+  private record Built(Operator operator, OperatorContext context) {}
+
   private final Map<String, Source> sources = new HashMap<>();
   private final Map<Integer, String> names = new HashMap<>();
   private final Map<String, OperatorContext> senders = new LinkedHashMap<>();
-  private final LateRecords late;
-  private final TimerService timers;
-  private final @Nullable PendingRecords pendingRecords;
-  private final Runnable release = this::endOfRun;
 
   /** Each before all that it feeds, so that what one lets go is caught by the next. */
-  private final List<Operator> operators = new ArrayList<>();
+  private final List<Built> operators = new ArrayList<>();
 
   /** {@code entered} gets a count of the records that reach each step, by its id. */
-  public Chain(Stage stage, RouteMap routes, TaskContext taskContext, long[] entered) {
-    late = taskContext.late;
-    timers = taskContext.timers;
-    pendingRecords = taskContext.pendingRecords();
-
+  public Chain(Stage stage, RouteMap routes, TaskContext task, long[] entered) {
+    BitSet rightInputs = new BitSet();
+    stage.steps().forEach(step -> rightInputs.set(step.id(), step.has(Step.Fact.IS_RIGHT_INPUT)));
     Map<Step.Exit, List<Operator>> followers = new HashMap<>();
     for (int i = stage.steps().size() - 1; i >= 0; i--) {
       Step step = stage.steps().get(i);
       names.put(step.id(), step.name());
-      List<Operator> exits = new ArrayList<>();
-      for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
-        exits.add(
-            OperatorContext.fanOut(
-                followers.getOrDefault(new Step.Exit(step.id(), exit), List.of())));
-      }
-      OperatorContext context = new OperatorContext(step.id(), exits, routes.of(step), taskContext);
+      OperatorContext context =
+          new OperatorContext(step.id(), exitsOf(step, followers, task), routes.of(step), task);
       if (step.work() instanceof Step.Send send && send.shuffle().timed()) {
         senders.put(send.shuffle().topic().name(), context);
       }
       if (step.work() instanceof Step.Entry entry) {
-        sources.put(entry.topic().name(), taskContext.register(source(entry, context)));
-      } else {
-        Operator operator = operator(step.work(), context);
-        operators.add(0, operator);
-        int id = step.id();
-        Operator checked = taskContext.keys.before(operator, context);
-        Operator counted =
-            (record, value) -> {
-              entered[id]++;
-              checked.accept(record, value);
-            };
-
-        for (Step.Exit input : step.inputs()) {
-          followers.computeIfAbsent(input, unused -> new ArrayList<>()).add(0, counted);
-        }
+        sources.put(entry.topic().name(), task.register(source(entry, context)));
+        continue;
+      }
+      Operator operator = operator(step.work(), context);
+      operators.add(0, new Built(operator, context));
+      for (Step.Exit input : step.inputs()) {
+        Operator side =
+            rightInputs.get(input.step()) ? ((TwoInputOperator) operator)::acceptRight : operator;
+        followers
+            .computeIfAbsent(input, unused -> new ArrayList<>())
+            .add(0, Links.into(side, context, entered));
       }
     }
+  }
+
+  private static List<Operator> exitsOf(
+      Step step, Map<Step.Exit, List<Operator>> followers, TaskContext task) {
+    List<Operator> exits = new ArrayList<>();
+    for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
+      Operator next =
+          Links.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of()));
+      exits.add(step.has(Step.Fact.RELEASES) ? Links.releasingTo(next, task) : next);
+    }
+    return exits;
   }
 
   private static Source source(Step.Entry entry, OperatorContext context) {
@@ -109,34 +108,28 @@ public final class Chain {
     return senders;
   }
 
-  public void fireNext() {
-    timers.fireNext(release);
-  }
-
   public void endOfRun() {
-    operators.forEach(Operator::endOfRun);
+    callAll(Operator::endOfRun);
   }
 
+  @Override
   public void beforeSavepoint() {
-    operators.forEach(Operator::beforeSavepoint);
-    timers.beforeSavepoint();
+    callAll(Operator::beforeSavepoint);
   }
 
+  @Override
   public void saved() {
-    operators.forEach(Operator::saved);
-    timers.saved();
-    late.saved();
-    if (pendingRecords != null) {
-      pendingRecords.saved();
-    }
+    callAll(Operator::saved);
   }
 
+  @Override
   public void rollBack() {
-    operators.forEach(Operator::rollBack);
-    timers.rollBack();
-    late.rollBack();
-    if (pendingRecords != null) {
-      pendingRecords.rollBack();
+    callAll(Operator::rollBack);
+  }
+
+  private void callAll(Consumer<Operator> call) {
+    for (Built step : operators) {
+      Links.call(step.context, step.operator, call);
     }
   }
 }

@@ -93,7 +93,7 @@ public final class Graph {
     return combination != null
             && (combination.windows() != null
                 || followers(readers.get(0)).stream()
-                    .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces()))
+                    .allMatch(next -> next.has(Step.Fact.COALESCES)))
         ? combination
         : null;
   }

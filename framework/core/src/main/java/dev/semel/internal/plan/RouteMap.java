@@ -169,7 +169,7 @@ public final class RouteMap {
    */
   private static boolean dependsOnTiming(Step step) {
     return step.work() instanceof Step.Operate work
-        && (work.coalesces()
+        && (step.has(Step.Fact.COALESCES)
             || !work.tables().isEmpty()
             || work.states().stream().anyMatch(state -> !state.kind().equals(StateSpec.CALLS)));
   }

@@ -20,8 +20,7 @@ final class SharingAnalysis {
     return new Sharing(
         mutable && !followsOnlyEntries(step),
         mutable,
-        followersOf(id).stream()
-                .allMatch(next -> next.work() instanceof Step.Operate work && work.coalesces())
+        followersOf(id).stream().allMatch(next -> next.has(Step.Fact.COALESCES))
             && steps.stream()
                 .noneMatch(
                     other ->

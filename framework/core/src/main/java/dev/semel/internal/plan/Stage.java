@@ -94,7 +94,7 @@ public final class Stage {
   }
 
   public boolean mayWrite(String topic) {
-    return outputs().contains(topic) || work(Step.Operate.class).anyMatch(Step.Operate::routes);
+    return outputs().contains(topic) || steps.stream().anyMatch(step -> step.has(Step.Fact.ROUTES));
   }
 
   public List<TopicSpec> tables() {

@@ -2,12 +2,15 @@ package dev.semel.internal.plan;
 
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.operator.TwoInputOperator;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,10 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
 
   boolean is(Timing.Trait trait) {
     return timing().traits().contains(trait);
+  }
+
+  boolean has(Fact fact) {
+    return work instanceof Operate operate && operate.facts().contains(fact);
   }
 
   /** Returns the steps that feed it. A shuffle is read by the step after the one that writes it. */
@@ -92,53 +99,61 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
    * Runs an operator.
    *
    * @param outputs the topics that it is known to write before it runs
-   * @param routes whether it picks topics to write as it runs
    * @param tables the topics that it looks rows up in
    * @param combination how its work can be begun before a shuffle, if it can
-   * @param coalesces whether it passes on only a key's latest record of each epoch
    */
   public record Operate(
       Function<OperatorContext, Operator> factory,
       List<StateSpec> states,
       List<String> outputs,
-      boolean routes,
       List<TopicSpec> tables,
       @Nullable Combination combination,
-      boolean coalesces,
+      Set<Fact> facts,
       Timing timing)
       implements Work {
+    /** Marks the flow that a {@link TwoInputOperator} gets as its right input. */
+    public static final Operate RIGHT_INPUT = of(OperatorContext::next).that(Fact.IS_RIGHT_INPUT);
+
     public static Operate of(Function<OperatorContext, Operator> factory) {
-      return new Operate(factory, List.of(), List.of(), false, List.of(), null, false, Timing.NONE);
+      return new Operate(factory, List.of(), List.of(), List.of(), null, Set.of(), Timing.NONE);
     }
 
     public Operate keeping(List<StateSpec> kept) {
-      return new Operate(factory, kept, outputs, routes, tables, combination, coalesces, timing);
+      return new Operate(factory, kept, outputs, tables, combination, facts, timing);
     }
 
     public Operate writing(String topic) {
-      return new Operate(
-          factory, states, List.of(topic), routes, tables, combination, coalesces, timing);
-    }
-
-    public Operate routing() {
-      return new Operate(factory, states, outputs, true, tables, combination, coalesces, timing);
+      return new Operate(factory, states, List.of(topic), tables, combination, facts, timing);
     }
 
     public Operate lookingUpIn(TopicSpec table) {
-      return new Operate(
-          factory, states, outputs, routes, List.of(table), combination, coalesces, timing);
+      return new Operate(factory, states, outputs, List.of(table), combination, facts, timing);
     }
 
     public Operate combining(@Nullable Combination how) {
-      return new Operate(factory, states, outputs, routes, tables, how, coalesces, timing);
+      return new Operate(factory, states, outputs, tables, how, facts, timing);
     }
 
     public Operate timed(Timing how) {
-      return new Operate(factory, states, outputs, routes, tables, combination, coalesces, how);
+      return new Operate(factory, states, outputs, tables, combination, facts, how);
     }
 
-    public Operate coalescing() {
-      return new Operate(factory, states, outputs, routes, tables, combination, true, timing);
+    public Operate that(Fact fact) {
+      Set<Fact> more = EnumSet.of(fact);
+      more.addAll(facts);
+      return new Operate(factory, states, outputs, tables, combination, more, timing);
     }
+  }
+
+  /** What the plan and the chain must know of an operator, apart from its {@link Timing}. */
+  public enum Fact {
+    /** It picks topics to write as it runs. */
+    ROUTES,
+    /** It passes on only a key's latest record of each epoch. */
+    COALESCES,
+    /** One call to it may pass on any number of records that it has held or stored. */
+    RELEASES,
+    /** It passes its records, as they are, to the right input of the next step. */
+    IS_RIGHT_INPUT
   }
 }

@@ -82,7 +82,6 @@ public final class Combiner implements Operator {
       sender.accept(record, value); // It is late, and the window sets it aside as it is.
       return;
     }
-    context.enter();
     Object key = record.key();
     // A key that cannot change stands for its bytes, which saves encoding it for each record.
     Object identity =
@@ -119,7 +118,6 @@ public final class Combiner implements Operator {
   @Override
   public void beforeSavepoint() {
     if (!partials.isEmpty()) {
-      context.enter();
       PartialBatches batches = new PartialBatches(shuffle, stateId, partials.size(), context);
       for (Partial partial : partials.values()) {
         byte[] accumulator = codec.encode(partial.accumulator);

@@ -47,8 +47,7 @@ public final class Receiver extends Source {
   }
 
   @Override
-  public void feed(InputBatch batch, int index) {
-    context.enter();
+  protected void feed(InputBatch batch, int index) {
     ByteBuffer envelope = Envelope.open(batch.value(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
@@ -100,8 +99,7 @@ public final class Receiver extends Source {
   }
 
   @Override
-  public void resume(PendingRecord pendingRecord, long position) {
-    context.enter();
+  protected void resume(PendingRecord pendingRecord, long position) {
     next.accept(
         RecordContext.resumed(topic, pendingRecord, position),
         topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy()));
@@ -115,7 +113,6 @@ public final class Receiver extends Source {
       byte[] key = requireNonNull(PackedBytes.getBytes(packed));
       Header[] headers = PackedBytes.getHeaders(packed);
       byte[] accumulator = requireNonNull(PackedBytes.getBytes(packed));
-      context.enter();
       if (guard != null) {
         guard.check(key, headers, context.task().id.partition());
       }

@@ -40,7 +40,6 @@ public final class Sender implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    context.enter();
     Headers headers = TopicSpec.editable(record.headers());
     byte[] key = keyOf(record, headers);
     byte[] encoded = topic.encodeValue(headers, value);

@@ -1,5 +1,6 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.StateIds;
 import java.util.Map;
 import java.util.Objects;
@@ -7,7 +8,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
 
 /** Binds declared states to one task's cache. */
-public final class TaskState {
+public final class TaskState implements SavepointParticipant {
   private final Codecs codecs;
   private final Map<String, Integer> ids;
   private final StateCache cache;
@@ -82,6 +83,17 @@ public final class TaskState {
       cache.writeScannable(scan.cell(), null);
     }
     return null;
+  }
+
+  @Override
+  public void beforeSavepoint() {
+    cache.save();
+  }
+
+  @Override
+  public void rollBack() {
+    scope.reset();
+    cache.rollBack();
   }
 
   private int id(StateSpec spec) {

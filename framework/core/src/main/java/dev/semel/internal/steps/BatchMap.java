@@ -34,7 +34,6 @@ public final class BatchMap implements Operator {
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
     records.add(record);
-    context.enter();
     // The step that made the value may go on changing it while it waits here.
     messages.add(toMessage.apply(record, Copies.of(value)));
     limit.holds(records.size());
@@ -48,7 +47,6 @@ public final class BatchMap implements Operator {
     List<RecordContext> run = records;
     List<Object> given = Collections.unmodifiableList(messages);
     rollBack();
-    context.enter();
     List<?> results = function.apply(given);
     if (results == null || results.size() != run.size()) {
       throw new Rejection(
@@ -60,7 +58,6 @@ public final class BatchMap implements Operator {
         () -> {
           int index = 0;
           for (Object result : results) {
-            context.currentStep().release();
             context.next().accept(run.get(index++), result);
           }
         });

@@ -2,7 +2,6 @@ package dev.semel.internal.steps;
 
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.operator.BufferLimiter;
-import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.Sharing;
@@ -18,7 +17,6 @@ public final class LatestPerKey implements Operator {
   private static final int MIN_KEYS = 16;
 
   private final Operator next;
-  private final CurrentStep currentStep;
   private final BufferLimiter.Limit limit;
 
   /** A key's hash above its place in the arrays below, counted from 1. Probed linearly. */
@@ -32,7 +30,6 @@ public final class LatestPerKey implements Operator {
 
   public LatestPerKey(OperatorContext context) {
     this.next = context.next();
-    this.currentStep = context.currentStep();
     this.limit = context.limiter().new Limit(true);
   }
 
@@ -92,11 +89,9 @@ public final class LatestPerKey implements Operator {
 
   private void releaseAll() {
     for (int place = 0; place < size; place++) {
-      currentStep.release();
       Object value = values[place];
       next.accept(
-          records[place],
-          value instanceof Sharing.Deferred deferred ? deferred.result().get() : value);
+          records[place], value instanceof Sharing.Deferred deferred ? deferred.get() : value);
     }
   }
 

@@ -55,7 +55,6 @@ public final class Lookup implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    context.enter();
     byte[] key = identityOf(keyOf.apply(value));
     Object row = key == null ? null : rows.get(ByteBuffer.wrap(key));
     if (row instanceof Encoded encoded) {

@@ -21,8 +21,7 @@ public final class PlainSource extends Source {
   }
 
   @Override
-  public void feed(InputBatch batch, int index) {
-    context.enter();
+  protected void feed(InputBatch batch, int index) {
     RecordContext record =
         RecordContext.read(
             topic,
@@ -35,8 +34,7 @@ public final class PlainSource extends Source {
   }
 
   @Override
-  public void resume(PendingRecord pendingRecord, long position) {
-    context.enter();
+  protected void resume(PendingRecord pendingRecord, long position) {
     next.accept(
         RecordContext.resumed(topic, pendingRecord, NO_HOLD),
         topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy()));

@@ -1,7 +1,6 @@
 package dev.semel.internal.steps;
 
 import dev.semel.internal.model.CauseChain;
-import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.Sharing;
@@ -14,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** Runs a function that emits any number of results for a record, with or without state. */
 public final class ProcessStep implements Operator {
   private final BiConsumer<RecordContext, @Nullable Object> function;
-  private final int step;
-  private final CurrentStep currentStep;
   private final @Nullable KeyScope scope;
   private final Operator next;
   private final Sharing sharing;
@@ -24,15 +21,11 @@ public final class ProcessStep implements Operator {
   /** A later step's failure, which passes through the function and must not end there. */
   private @Nullable Throwable failure;
 
-  private int failedStep;
-
   /** {@code binder} makes the function, which emits through the step that it is given. */
   public ProcessStep(
       Function<ProcessStep, BiConsumer<RecordContext, @Nullable Object>> binder,
       boolean keyed,
       OperatorContext context) {
-    this.step = context.step();
-    this.currentStep = context.currentStep();
     this.scope = keyed ? context.state().scope() : null;
     this.next = context.next();
     this.sharing = context.route().sharing();
@@ -41,7 +34,6 @@ public final class ProcessStep implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    currentStep.enter(step);
     run(function, record, sharing.take(value));
   }
 
@@ -50,7 +42,6 @@ public final class ProcessStep implements Operator {
       BiConsumer<RecordContext, @Nullable Object> call,
       RecordContext record,
       @Nullable Object value) {
-    currentStep.enter(step);
     if (scope != null) {
       scope.enter(record.sourceKey(), record.batch(), record.index());
     }
@@ -81,15 +72,13 @@ public final class ProcessStep implements Operator {
       next.accept(record, sharing.give(result));
     } catch (Throwable e) {
       failure = e;
-      failedStep = currentStep.step();
+
       throw e;
     }
-    currentStep.enter(step);
   }
 
   private void rethrowFailure() {
     if (failure != null) {
-      currentStep.enter(failedStep);
       CauseChain.<RuntimeException>throwAsItIs(failure);
     }
   }

@@ -32,11 +32,9 @@ public final class RunningAggregate implements Operator {
     this.codec = fold.codec(context, state.name());
     Sharing sharing = context.route().sharing();
     this.defers = sharing.thinned() && (fold.finishesAsItIs() || !sharing.policies());
-    context
-        .task()
-        .onPartial(
-            state.name(),
-            (record, partial) -> pass(record, fold.merge(open(record), codec.decode(partial))));
+    context.onPartial(
+        state.name(),
+        (record, partial) -> pass(record, fold.merge(open(record), codec.decode(partial))));
   }
 
   @Override
@@ -45,7 +43,6 @@ public final class RunningAggregate implements Operator {
   }
 
   private Object open(RecordContext record) {
-    context.enter();
     scope.enter(record.sourceKey(), record.batch(), record.index());
     return accumulator.get();
   }
@@ -56,12 +53,11 @@ public final class RunningAggregate implements Operator {
     next.accept(
         record,
         defers && fold.exposes().test(updated) && fold.fits().test(updated)
-            ? new Sharing.Deferred(() -> resultOf(updated))
+            ? new Sharing.Deferred(context, () -> resultOf(updated))
             : resultOf(updated));
   }
 
   private @Nullable Object resultOf(Object stored) {
-    context.enter();
     return fold.finisher().apply(fold.snapshot(stored, codec));
   }
 }

@@ -1,6 +1,5 @@
 package dev.semel.internal.steps;
 
-import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.Destination;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
@@ -13,20 +12,15 @@ import org.jspecify.annotations.Nullable;
 /** Encodes records for the topic that each one is given. */
 public final class Sink implements Operator {
   private final Function<@Nullable Object, TopicSpec> chooser;
-  private final int step;
-  private final CurrentStep currentStep;
   private final Destination destination;
 
   public Sink(Function<@Nullable Object, TopicSpec> chooser, OperatorContext context) {
     this.chooser = chooser;
-    this.step = context.step();
-    this.currentStep = context.currentStep();
     this.destination = context.destination();
   }
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    currentStep.enter(step);
     TopicSpec topic = chooser.apply(value);
     Headers headers = TopicSpec.editable(record.headers());
     byte[] keyBytes = record.keyFor(topic, headers);

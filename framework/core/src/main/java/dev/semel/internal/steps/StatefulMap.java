@@ -1,6 +1,5 @@
 package dev.semel.internal.steps;
 
-import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.Sharing;
@@ -11,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes one result of each record, by a function that may use the state of the record's key. */
 public final class StatefulMap implements Operator {
   private final RecordFunction<@Nullable Object> function;
-  private final int step;
-  private final CurrentStep currentStep;
   private final KeyScope scope;
   private final Operator next;
   private final OperatorContext context;
@@ -20,8 +17,6 @@ public final class StatefulMap implements Operator {
 
   public StatefulMap(RecordFunction<@Nullable Object> function, OperatorContext context) {
     this.function = function;
-    this.step = context.step();
-    this.currentStep = context.currentStep();
     this.scope = context.state().scope();
     this.next = context.next();
     this.context = context;
@@ -30,7 +25,6 @@ public final class StatefulMap implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    currentStep.enter(step);
     scope.enter(record.sourceKey(), record.batch(), record.index());
     Object result = function.apply(record, sharing.take(value));
     scope.exit();

@@ -12,28 +12,20 @@ public final class Stateless {
 
   public static Operator map(RecordFunction<@Nullable Object> function, OperatorContext context) {
     Operator next = context.next();
-    return (record, value) -> {
-      context.enter();
-      next.accept(record, function.apply(record, value));
-    };
+    return (record, value) -> next.accept(record, function.apply(record, value));
   }
 
   /** Changes the key, headers or timestamp, and leaves the value. */
   public static Operator relabel(RecordFunction<RecordContext> function, OperatorContext context) {
     Operator next = context.next();
-    return (record, value) -> {
-      context.enter();
-      next.accept(function.apply(record, value), value);
-    };
+    return (record, value) -> next.accept(function.apply(record, value), value);
   }
 
   public static Operator flatMap(RecordFunction<Iterable<?>> function, OperatorContext context) {
     Operator next = context.next();
     return (record, value) -> {
-      context.enter();
       for (Object result : function.apply(record, value)) {
         next.accept(record, result);
-        context.enter();
       }
     };
   }
@@ -42,9 +34,6 @@ public final class Stateless {
   public static Operator branch(Predicate<@Nullable Object> test, OperatorContext context) {
     Operator passed = context.exits().get(0);
     Operator failed = context.exits().get(1);
-    return (record, value) -> {
-      context.enter();
-      (test.test(value) ? passed : failed).accept(record, value);
-    };
+    return (record, value) -> (test.test(value) ? passed : failed).accept(record, value);
   }
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.metrics.InstanceMetrics;
 import dev.semel.internal.metrics.TaskReport;
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.store.Store;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -19,12 +21,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Passes one task's counts and condition on to its instance's {@link InstanceMetrics}. */
-final class TaskMetrics {
+final class TaskMetrics implements SavepointParticipant {
   private static final Logger LOG = LoggerFactory.getLogger(TaskMetrics.class);
   private static final long FULL_REPORT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** By step id, the records that have reached the step since the last cut. */
+  /** By step id, the records that have reached the step since the last savepoint. */
   final long[] entered;
+
+  /** The same from the last cut to that savepoint. */
+  private final long[] saved;
 
   private final InstanceMetrics metrics;
   private final Tenure tenure;
@@ -35,6 +40,7 @@ final class TaskMetrics {
     this.metrics = environment.metrics();
     this.tenure = tenure;
     this.entered = new long[metrics.stepRecords.length()];
+    this.saved = new long[entered.length];
     this.nextFullReportNanos = environment.scheduler().nanos() + FULL_REPORT_NANOS;
     for (Step step : stage.steps()) {
       if (step.work() instanceof Step.Entry entry) {
@@ -45,15 +51,28 @@ final class TaskMetrics {
 
   void took(Run run, boolean fromSource) {
     int records = run.toExclusive() - run.from();
-    entered[requireNonNull(entries.get(run.batch().partition().topic()))] += records;
+    saved[requireNonNull(entries.get(run.batch().partition().topic()))] += records;
     metrics.recordsIn.add(fromSource ? records : 0);
+  }
+
+  @Override
+  public void saved() {
+    for (int step = 0; step < entered.length; step++) {
+      saved[step] += entered[step];
+    }
+    rollBack();
+  }
+
+  @Override
+  public void rollBack() {
+    Arrays.fill(entered, 0);
   }
 
   void sealed(@Nullable StateCache cache) {
     for (int step = 0; step < entered.length; step++) {
-      if (entered[step] > 0) {
-        metrics.stepRecords.addAndGet(step, entered[step]);
-        entered[step] = 0;
+      if (saved[step] > 0) {
+        metrics.stepRecords.addAndGet(step, saved[step]);
+        saved[step] = 0;
       }
     }
     if (cache != null) {
@@ -84,7 +103,8 @@ final class TaskMetrics {
   }
 
   /**
-   * Logs a room that stays full, and returns how many nanoseconds may pass before the next look.
+   * Logs pending records that stay at their bound, and returns how many nanoseconds may pass before
+   * the next look.
    */
   long watch(PendingRecords pendingRecords, long nowNanos) {
     if (!pendingRecords.full()) {

@@ -4,6 +4,7 @@ import dev.semel.internal.control.Receipt;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.OriginalTimestamp;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Collects one task's outputs for the open epoch, and lets in only what Kafka will take and keep.
  */
-final class TaskSink implements Destination {
+final class TaskSink implements Destination, SavepointParticipant {
   private static final Logger LOG = LoggerFactory.getLogger(TaskSink.class);
 
   private final TaskEnvironment environment;
@@ -106,11 +107,13 @@ final class TaskSink implements Destination {
     return outputs.bytes();
   }
 
-  void saved() {
+  @Override
+  public void saved() {
     outputs.save();
   }
 
-  void rollBack() {
+  @Override
+  public void rollBack() {
     outputs.rollBack();
   }
 

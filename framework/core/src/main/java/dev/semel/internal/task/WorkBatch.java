@@ -2,9 +2,15 @@ package dev.semel.internal.task;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.PendingRecords;
+import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.Turn;
+import dev.semel.internal.operator.Waiter;
+import dev.semel.internal.plan.Chain;
 import dev.semel.internal.watermark.InputClock;
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Units of work that a task does in one go, and one entry of its journal. */
@@ -15,6 +21,22 @@ public sealed interface WorkBatch
   int toExclusive();
 
   WorkBatch slice(int first, int endExclusive);
+
+  /** Returns what does the unit at an index. */
+  IntConsumer units();
+
+  /** Returns what tells that other work must come before the next unit. */
+  default BooleanSupplier interruption() {
+    return () -> false;
+  }
+
+  /** Takes a unit that has failed in place of doing it. Returns null if it cannot wait. */
+  default @Nullable Waiter detach(int index) {
+    return null;
+  }
+
+  /** Hears that it can no longer be undone. */
+  default void saved() {}
 
   default WorkBatch before(int index) {
     return slice(from(), index);
@@ -35,24 +57,48 @@ public sealed interface WorkBatch
   }
 
   /** Up to so many of the entries that are due. */
-  record Firings(int from, int toExclusive) implements WorkBatch {
-    static final Firings ALL = new Firings(0, Integer.MAX_VALUE);
+  record Firings(TimerService timers, Chain chain, int from, int toExclusive) implements WorkBatch {
+    static Firings all(TimerService timers, Chain chain) {
+      return new Firings(timers, chain, 0, Integer.MAX_VALUE);
+    }
 
     @Override
     public Firings slice(int first, int endExclusive) {
-      return new Firings(first, endExclusive);
+      return new Firings(timers, chain, first, endExclusive);
+    }
+
+    @Override
+    public IntConsumer units() {
+      Runnable release = chain::endOfRun;
+      return index -> timers.fireNext(release);
+    }
+
+    @Override
+    public BooleanSupplier interruption() {
+      return () -> !timers.due();
+    }
+
+    @Override
+    public @Nullable Waiter detach(int index) {
+      return timers.detachNext();
     }
   }
 
   /** Pending records go on. */
-  record Turns(List<Turn> turns, int from, int toExclusive) implements WorkBatch {
-    Turns(List<Turn> turns) {
-      this(turns, 0, turns.size());
+  record Turns(PendingRecords pending, List<Turn> turns, int from, int toExclusive)
+      implements WorkBatch {
+    Turns(PendingRecords pending, List<Turn> turns) {
+      this(pending, turns, 0, turns.size());
     }
 
     @Override
     public Turns slice(int first, int endExclusive) {
-      return new Turns(turns, first, endExclusive);
+      return new Turns(pending, turns, first, endExclusive);
+    }
+
+    @Override
+    public IntConsumer units() {
+      return index -> pending.take(turns.get(index));
     }
 
     @Override
@@ -80,6 +126,11 @@ public sealed interface WorkBatch
     @Override
     public Action slice(int first, int endExclusive) {
       return this;
+    }
+
+    @Override
+    public IntConsumer units() {
+      return index -> work.run();
     }
   }
 }

@@ -60,7 +60,6 @@ public final class Deduplication implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    context.enter();
     byte[] key = KeyScope.require(record.sourceKey());
     String id = idOf.apply(value);
     if (id == null) {

@@ -47,7 +47,6 @@ public final class TimeSort implements Operator {
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    context.enter();
     byte[] key = KeyScope.require(record.sourceKey());
     if (record.behind()) {
       context.refuse(record);

@@ -42,8 +42,7 @@ public final class TimedSource extends Source {
   }
 
   @Override
-  public void feed(InputBatch batch, int index) {
-    context.enter();
+  protected void feed(InputBatch batch, int index) {
     Object value = topic.decodeValue(batch, index);
     long timestamp = batch.timestamp(index);
     long time = times.of(value, batch, index);
@@ -71,8 +70,7 @@ public final class TimedSource extends Source {
   }
 
   @Override
-  public Waiter detach(InputBatch batch, int index) {
-    context.enter();
+  protected Waiter detach(InputBatch batch, int index) {
     PendingRecord pendingRecord = requireNonNull(pendingRecordOf(batch, index));
     boolean undated = false;
     long time = batch.notedTime(index);
@@ -127,8 +125,7 @@ public final class TimedSource extends Source {
   }
 
   @Override
-  public void resume(PendingRecord pendingRecord, long position) {
-    context.enter();
+  protected void resume(PendingRecord pendingRecord, long position) {
     Object value = topic.decodeValue(pendingRecord.headers(), pendingRecord.valueCopy());
     if (pendingRecord.eventTime() != TimeStatus.NO_TIME) {
       next.accept(RecordContext.resumed(topic, pendingRecord, position), value);
@@ -167,8 +164,7 @@ public final class TimedSource extends Source {
   }
 
   @Override
-  public void lookAhead(InputBatch batch, int index) {
-    context.enter();
+  protected void lookAhead(InputBatch batch, int index) {
     try {
       Object value = topic.decodeValue(batch, index);
       long time = times.of(value, batch, index);

@@ -1,5 +1,6 @@
 package dev.semel.internal.watermark;
 
+import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.TimeStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One task's idea of time: a watermark for each input that has event time, and the wall clock. */
-public final class TaskClock {
+public final class TaskClock implements SavepointParticipant {
   private final Map<String, InputClock> byTopic = new HashMap<>();
   private final List<InputClock> all = new ArrayList<>();
   private final Horizon inputs;
@@ -61,10 +62,12 @@ public final class TaskClock {
     nowMillis = millis;
   }
 
+  @Override
   public void saved() {
     all.forEach(InputClock::save);
   }
 
+  @Override
   public void rollBack() {
     all.forEach(InputClock::rollBack);
   }

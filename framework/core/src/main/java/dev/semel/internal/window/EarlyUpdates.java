@@ -1,7 +1,6 @@
 package dev.semel.internal.window;
 
 import dev.semel.internal.operator.BufferLimiter;
-import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.OperatorContext;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
@@ -13,12 +12,10 @@ final class EarlyUpdates {
   private record Window(ByteBuffer key, long place) {}
 
   private final BufferLimiter.Limit limit;
-  private final CurrentStep currentStep;
   private Set<Window> changed = new LinkedHashSet<>();
 
   EarlyUpdates(OperatorContext context) {
     this.limit = context.limiter().new Limit(true);
-    this.currentStep = context.currentStep();
   }
 
   /** Returns whether the window was not noted yet. */
@@ -35,12 +32,7 @@ final class EarlyUpdates {
       discard();
       limit.release(
           windows.size(),
-          () ->
-              windows.forEach(
-                  window -> {
-                    currentStep.release();
-                    emit.accept(window.key.array(), window.place);
-                  }));
+          () -> windows.forEach(window -> emit.accept(window.key.array(), window.place)));
     }
   }
 

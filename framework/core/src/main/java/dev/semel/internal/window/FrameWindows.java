@@ -88,7 +88,7 @@ final class FrameWindows implements Operator {
                     (time, key, note) -> note.length == 0 ? null : note,
                     this::mergeOutOfOrder);
     this.early = step.early() ? new EarlyUpdates(context) : null;
-    context.task().onPartial(step.name(), this::acceptPartial);
+    context.onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
@@ -116,7 +116,6 @@ final class FrameWindows implements Operator {
 
   /** Sets a record aside, and keeps it for those of its windows that are still open. */
   private void refuse(RecordContext record, Supplier<byte[]> accumulator) {
-    context.enter();
     byte[] key = KeyScope.require(record.sourceKey());
     context.refuse(record);
     long start = finder.startOf(record.eventTime());
@@ -157,7 +156,6 @@ final class FrameWindows implements Operator {
 
   /** Chooses the record's frame, and returns its accumulator. */
   private Object open(RecordContext record) {
-    context.enter();
     byte[] key = KeyScope.require(record.sourceKey());
     long start = finder.startOf(record.eventTime());
     if (early != null) {
@@ -285,7 +283,6 @@ final class FrameWindows implements Operator {
   private void emitEarly(byte[] key, long end) {
     // Otherwise its final result is out, or about to be.
     if (!context.horizon().closed() && end > context.horizon().watermark()) {
-      context.enter();
 
       step.emit(
           context,

@@ -89,7 +89,7 @@ final class SessionWindows implements Operator {
                 this::detach,
                 this::deliver);
     this.early = step.early() ? new EarlyUpdates(context) : null;
-    context.task().onPartial(step.name(), this::acceptPartial);
+    context.onPartial(step.name(), this::acceptPartial);
   }
 
   @Override
@@ -122,13 +122,11 @@ final class SessionWindows implements Operator {
 
   /** Any record that is behind may belong to a session that has closed. */
   private void refuse(RecordContext record) {
-    context.enter();
     context.refuse(record);
   }
 
   /** Returns the session that reaches at least from {@code first} to the record's time. */
   private Session open(RecordContext record, long first) {
-    context.enter();
     byte[] key = KeyScope.require(record.sourceKey());
     Sessions sessions = (Sessions) cells.at(key).get();
     if (sessions == null) {

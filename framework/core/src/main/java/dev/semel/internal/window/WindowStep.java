@@ -62,13 +62,11 @@ public record WindowStep(
     if (!isFinal && !fold.fits().test(accumulator)) {
       return; // No record is to blame, and later ones may bring the sum back.
     }
-    context.enter();
     RecordContext record = context.made(keys, key, time);
     context
         .next()
         .accept(
             record,
             results.of(record.key(), start, end, fold.finisher().apply(accumulator), isFinal));
-    context.enter();
   }
 }

@@ -14,7 +14,7 @@ import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.store.StoreFault;
 import dev.semel.internal.task.ProcessingProbe;
-import dev.semel.internal.task.RedriveCursor;
+import dev.semel.internal.task.RedriveInput;
 import dev.semel.internal.task.Task;
 import dev.semel.internal.task.TaskEnvironment;
 import dev.semel.internal.task.TaskStart;
@@ -59,8 +59,8 @@ final class ProcessLoop extends Loop implements ProcessMail {
   /** Nothing fires before the lookup tables cover this. */
   private long firstTicket;
 
-  private volatile long redriveWanted = RedriveCursor.NOTHING;
-  private volatile long redriveReached = RedriveCursor.NOTHING;
+  private volatile long redriveWanted = RedriveInput.NOTHING;
+  private volatile long redriveReached = RedriveInput.NOTHING;
 
   private long lastEpoch;
   private long lastRecommitNanos;
@@ -127,7 +127,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
 
   @Override
   public void redrive(InputBatch batch, long from) {
-    redriveWanted = RedriveCursor.NOTHING; // Until this mail is read, however long a step takes.
+    redriveWanted = RedriveInput.NOTHING; // Until this mail is read, however long a step takes.
     post(
         () -> {
           for (Task task : tasks.values()) {
@@ -368,8 +368,8 @@ final class ProcessLoop extends Loop implements ProcessMail {
   }
 
   private void publishRedrives() {
-    long wanted = RedriveCursor.NOTHING;
-    long reached = RedriveCursor.NOTHING;
+    long wanted = RedriveInput.NOTHING;
+    long reached = RedriveInput.NOTHING;
     for (Task task : tasks.values()) {
       wanted = Math.min(wanted, task.redrives().wanted());
       reached = Math.min(reached, task.redrives().next());

@@ -1,0 +1,126 @@
+package dev.semel.internal.task;
+
+import dev.semel.BadRecordException;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.state.StateCache;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the unit of work that has failed, and keeps all the others.
+ *
+ * <p>A failure goes one way. The task rolls back to its last savepoint, and replays the {@link
+ * Journal} up to the bad unit. If that unit is not known, because a batch or a savepoint failed,
+ * the suspects are done one by one, each with a savepoint of its own. The bad unit then goes to the
+ * {@link FailureHandler}.
+ */
+final class Recovery {
+  private final Journal journal;
+  private final FailureHandler failures;
+  private final WorkBatch.Firings firings;
+  private final @Nullable StateCache cache;
+
+  Recovery(Journal journal, TaskParts parts) {
+    this.journal = journal;
+    this.failures = parts.failures;
+    this.firings = parts.firings;
+    this.cache = parts.cache;
+  }
+
+  /** Gives every unit of the journal an outcome, and ends at a savepoint. */
+  void recover(StepFailure failure) {
+    List<WorkBatch> all = journal.rollBack(failure);
+    List<WorkBatch> sound = new ArrayList<>(all.subList(0, failure.batchIndex));
+    List<WorkBatch> suspects = all.subList(failure.batchIndex, all.size());
+    WorkBatch first = suspects.get(0);
+    if (failure.unitIndex > first.from()) {
+      sound.add(first.before(failure.unitIndex));
+    }
+    if (!replay(sound)) {
+      all.forEach(this::oneByOne);
+    } else if (failure.unitIndex == StepFailure.UNKNOWN) {
+      suspects.forEach(this::oneByOne);
+    } else if (first instanceof WorkBatch.Firings) {
+      // The clock has moved, so the replay may have left another entry due than the one that
+      // failed.
+      oneByOne(first.slice(failure.unitIndex, failure.unitIndex + 1));
+    } else {
+      settle(first.slice(failure.unitIndex, failure.unitIndex + 1), failure);
+    }
+  }
+
+  /**
+   * Returns false, and keeps none of the work, if it fails this time. Only a savepoint shows some
+   * failures, and user code need not do the same twice.
+   */
+  private boolean replay(List<WorkBatch> sound) {
+    try {
+      long cacheBytes = journal.cacheBytes();
+      for (WorkBatch work : sound) {
+        journal.run(work, Long.MAX_VALUE, false);
+        shrinkCacheTo(cacheBytes);
+      }
+      journal.save();
+      return true;
+    } catch (StepFailure failure) {
+      journal.rollBack(failure);
+      return false;
+    }
+  }
+
+  /**
+   * Does each unit between two savepoints, so that whatever fails is its own doing. Only at a
+   * savepoint.
+   */
+  void oneByOne(WorkBatch work) {
+    if (work.isEmpty()) {
+      alone(work); // It still moves its input's position.
+    }
+    long cacheBytes = journal.cacheBytes();
+    for (int index = work.from(); index < work.toExclusive(); index++) {
+      // A unit that has failed since may have left other entries due than the journal has.
+      while (work instanceof Run && firings.timers().dueBeforeNextRecord()) {
+        oneByOne(firings.before(1));
+      }
+      if (cache != null) {
+        cache.checkAfterEachStep();
+      }
+      alone(work.slice(index, index + 1));
+      shrinkCacheTo(cacheBytes);
+    }
+  }
+
+  private void alone(WorkBatch unit) {
+    try {
+      journal.run(unit, Long.MAX_VALUE, false);
+      journal.save();
+    } catch (StepFailure failure) {
+      journal.rollBack(failure);
+      settle(unit, failure);
+    }
+  }
+
+  /** Has the policy applied to a unit that failed, at a savepoint just before it. */
+  private void settle(WorkBatch unit, StepFailure failure) {
+    try {
+      failures.handle(unit, failure);
+      journal.note(unit);
+      journal.save();
+    } catch (BadRecordException stop) {
+      journal.rollBack(failure);
+      throw stop;
+    } catch (StepFailure | Rejection e) {
+      journal.rollBack(failure);
+      BadRecordException stop = failure.at(unit.origin(unit.from()));
+      stop.addSuppressed(e);
+      throw stop;
+    }
+  }
+
+  private void shrinkCacheTo(long bytes) {
+    if (cache != null) {
+      cache.shrinkTo(bytes);
+    }
+  }
+}
