@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.aggregate.Fold;
@@ -146,7 +147,7 @@ final class KeyedSteps {
 
   static Place aggregate(Place from, String name, Fold fold) {
     from.requireKeys("aggregate");
-    StateSpec state = fold.state(Names.check("state", name), StateSpec.VALUE);
+    StateSpec state = fold.state(Names.check("state", name), StateKind.Declared.VALUE);
     return from.mapping(
         "aggregate",
         Step.Operate.of(operator -> new RunningAggregate(state, fold, operator))

@@ -1,5 +1,6 @@
 package dev.semel.state;
 
+import dev.semel.internal.state.StateKind;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Json;
 import dev.semel.internal.json.JsonSerde;
@@ -59,7 +60,7 @@ public final class State<H> {
   public static <T> State<ValueState<T>> value(String name, Serde<T> serde, T initial) {
     Objects.requireNonNull(initial, "initial");
     return new State<>(
-        new StateSpec(name, StateSpec.VALUE, serde, null, initial, 0),
+        new StateSpec(name, StateKind.Declared.VALUE, serde, null, initial, 0),
         (task, spec) -> new ValueState<>(task.value(spec)));
   }
 
@@ -81,14 +82,14 @@ public final class State<H> {
   public static <K, V> State<MapState<K, V>> map(String name, Serde<K> keys, Serde<V> values) {
     Objects.requireNonNull(keys, "keys");
     return new State<>(
-        new StateSpec(name, StateSpec.MAP, values, JsonSerde.forKeys(keys), null, 0),
+        new StateSpec(name, StateKind.Declared.MAP, values, JsonSerde.forKeys(keys), null, 0),
         (task, spec) -> new MapState<>(task.map(spec)));
   }
 
   /** Declares one list per key. */
   public static <T> State<ListState<T>> list(String name, Serde<T> elements) {
     return new State<>(
-        new StateSpec(name, StateSpec.LIST, elements, null, null, 0),
+        new StateSpec(name, StateKind.Declared.LIST, elements, null, null, 0),
         (task, spec) -> new ListState<>(task.list(spec)));
   }
 

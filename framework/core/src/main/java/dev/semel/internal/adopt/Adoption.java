@@ -1,5 +1,6 @@
 package dev.semel.internal.adopt;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -139,14 +140,14 @@ public final class Adoption {
               }
               String name = request.states.getOrDefault(store, store);
               StateSpec state = plan.states().get(name);
-              if (state == null || !state.kind().equals(StateSpec.VALUE)) {
+              if (state == null || state.kind() != StateKind.Declared.VALUE) {
                 throw new SemelException(
                     "The store '%s' has nowhere to go: the pipeline has no value state or aggregate named '%s'. It has %s. Add --store %1$s=STATE, or --skip %1$s to go on without it."
                         .formatted(
                             store,
                             name,
                             plan.states().values().stream()
-                                .filter(one -> one.kind().equals(StateSpec.VALUE))
+                                .filter(one -> one.kind() == StateKind.Declared.VALUE)
                                 .map(StateSpec::name)
                                 .toList()));
               }
@@ -167,7 +168,7 @@ public final class Adoption {
   /** Kafka lists only the topics that a user may describe, but refuses a question about another. */
   private void checkNoStoreHidden() {
     for (StateSpec state : plan.states().values()) {
-      if (!state.kind().equals(StateSpec.VALUE)
+      if (state.kind() != StateKind.Declared.VALUE
           || state.serves()
           || request.skipped.contains(state.name())
           || copies.stream().anyMatch(copy -> copy.state.name().equals(state.name()))) {

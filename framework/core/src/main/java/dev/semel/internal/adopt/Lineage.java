@@ -1,5 +1,6 @@
 package dev.semel.internal.adopt;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.join.JoinSpec;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Tells which of a pipeline's sources feed what, through any shuffles. */
 final class Lineage {
-  private static final String AS_OF = new JoinSpec.AsOf("").kind();
+  
 
   private final Map<Integer, Step> steps = new HashMap<>();
 
@@ -46,7 +47,7 @@ final class Lineage {
 
   /** The last input of such a step is its table. */
   private static boolean joinsTable(Step step) {
-    return keeps(step, state -> state.kind().equals(AS_OF));
+    return keeps(step, state -> state.kind() == StateKind.OtherJoin.AS_OF);
   }
 
   private Set<String> sourcesOf(Stream<Integer> ids) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.aggregate;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.copy.Copies;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.OperatorContext;
@@ -111,7 +112,7 @@ public record Fold(
     return finisher.equals(AS_IT_IS);
   }
 
-  public StateSpec state(String name, String kind) {
+  public StateSpec state(String name, StateKind kind) {
     return new StateSpec(name, kind, serde, null, initial, 0).showing(finisher);
   }
 

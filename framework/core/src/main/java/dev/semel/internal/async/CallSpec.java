@@ -1,5 +1,6 @@
 package dev.semel.internal.async;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 
 /**
@@ -9,6 +10,6 @@ import dev.semel.internal.state.StateSpec;
  */
 public record CallSpec(String name, int maxInFlight, long timeoutMillis, int maxBatch) {
   public StateSpec state() {
-    return StateSpec.ofBytes(name, StateSpec.CALLS);
+    return StateSpec.ofBytes(name, StateKind.BuiltIn.CALLS);
   }
 }

@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -72,7 +73,7 @@ final class Upgrade {
       if (!StateSpec.ownerOf(name).equals(from) || name.equals(PendingRecords.state(from).name())) {
         continue;
       }
-      if (catalog.live.containsKey(renamed) || entry.kind().equals(StateSpec.CALLS)) {
+      if (catalog.live.containsKey(renamed) || entry.kind().equals(StateKind.BuiltIn.CALLS.text())) {
         throw new SemelException(
             "The state '%s' cannot be renamed: %s."
                 .formatted(
@@ -124,7 +125,7 @@ final class Upgrade {
       typed
           .put("id", catalog.nextId())
           .put("stage", stage.name())
-          .put("kind", state.kind())
+          .put("kind", state.kind().text())
           .set("keys", ControlTopic.toJson(keysOf(stage).kinds()));
       add(
           name,
@@ -164,10 +165,10 @@ final class Upgrade {
                   + " inStage(\"%s\") on its flow; if not, give the state a new name, and drop the old.")
               .formatted(state.name(), stored.stage(), stage.name(), stored.stage()));
     }
-    if (!stored.kind().equals(state.kind())) {
+    if (!stored.kind().equals(state.kind().text())) {
       throw new SemelException(
           "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name, and drop the old."
-              .formatted(state.name(), stored.kind(), state.kind()));
+              .formatted(state.name(), stored.kind(), state.kind().text()));
     }
     if (!state.serves() && !stored.keys().equals(keysOf(stage))) {
       throw new SemelException(

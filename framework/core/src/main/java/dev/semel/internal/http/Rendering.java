@@ -1,5 +1,6 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.state.StateKind;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.state.StateSpec;
@@ -18,7 +19,7 @@ final class Rendering {
 
   /** {@code found} is one value, or a list or a map of them, by the state's kind. */
   static Object of(StateSpec state, Object found) {
-    if (state.kind().equals(StateSpec.VALUE)) {
+    if (state.kind() == StateKind.Declared.VALUE) {
       return value(state.values(), found);
     }
     if (found instanceof List<?> elements) {

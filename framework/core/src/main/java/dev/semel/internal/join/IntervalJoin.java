@@ -1,5 +1,6 @@
 package dev.semel.internal.join;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PipelineContext;
 import dev.semel.internal.operator.StepTimers;
@@ -72,8 +73,8 @@ final class IntervalJoin extends JoinOperator {
   private static List<StateSpec> statesOf(JoinStep step, String side) {
     String name = step.spec().name();
     return List.of(
-        side.equals("left") ? step.cells() : StateSpec.serving(name, side, "log of a join"),
-        StateSpec.serving(name, side + "-buckets", "buckets of a join"),
+        side.equals("left") ? step.cells() : StateSpec.serving(name, side, StateKind.BuiltIn.JOIN_LOG),
+        StateSpec.serving(name, side + "-buckets", StateKind.BuiltIn.JOIN_BUCKETS),
         step.timerQueue(side + "-expiry"));
   }
 

@@ -1,5 +1,6 @@
 package dev.semel.internal.join;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PackedBytes;
@@ -15,7 +16,7 @@ public final class JoinLogs {
 
   /** Returns whether a state is one side of an {@link IntervalJoin}. */
   public static boolean isLog(StateSpec state) {
-    return state.kind().startsWith("join within ") || state.kind().equals("log of a join");
+    return state.kind() instanceof StateKind.JoinWithin || state.kind() == StateKind.BuiltIn.JOIN_LOG;
   }
 
   /** Returns the keys of the records in a segment, and none for the cell of the log's bounds. */

@@ -1,5 +1,6 @@
 package dev.semel.internal.join;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.OperatorContext;
@@ -63,7 +64,7 @@ final class TableRows {
   static List<StateSpec> states(JoinStep step) {
     return List.of(
         step.cells(),
-        StateSpec.serving(step.spec().name(), "heads", "last changes of a table"),
+        StateSpec.serving(step.spec().name(), "heads", StateKind.BuiltIn.TABLE_CHANGES),
         step.timerQueue("rows"),
         step.timerQueue("tombstones"));
   }

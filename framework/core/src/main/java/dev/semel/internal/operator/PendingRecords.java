@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
@@ -93,7 +94,7 @@ public final class PendingRecords implements SavepointParticipant {
 
   public static StateSpec state(String stage) {
     return StateSpec.serving(
-        stage, "waiting", "list of the records that wait for a call or a retry");
+        stage, "waiting", StateKind.BuiltIn.PENDING_RECORDS);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.Waiting;
@@ -44,7 +45,7 @@ public final class TimerService implements SavepointParticipant {
      */
     public StateSpec timerQueue(String name, String role) {
       return StateSpec.serving(
-          name, role, "agenda in " + name().toLowerCase(Locale.ROOT).replace('_', ' '));
+          name, role, this == EVENT_TIME ? StateKind.BuiltIn.EVENT_TIME_QUEUE : StateKind.BuiltIn.WALL_CLOCK_QUEUE);
     }
   }
 

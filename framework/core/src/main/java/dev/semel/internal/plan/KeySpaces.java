@@ -1,5 +1,6 @@
 package dev.semel.internal.plan;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.key.KeyCodec;
@@ -17,8 +18,7 @@ import java.util.stream.Stream;
 
 /** Finds out which of a stage's inputs meet in its state. Others may differ in any way. */
 public final class KeySpaces {
-  private static final String JOIN = "join ";
-  private static final String SORT = "sort ";
+  
 
   /** Steps that keep state per key, and the entries that reach them. */
   private record Group(Map<Integer, Step.Operate> steps, Set<Integer> entries) {
@@ -91,20 +91,19 @@ public final class KeySpaces {
   }
 
   private static boolean keyed(StateSpec state) {
-    return !state.serves() && !state.kind().equals(StateSpec.CALLS);
+    return !state.serves() && state.kind() != StateKind.BuiltIn.CALLS;
   }
 
   private static boolean isJoin(StateSpec state) {
-    return state.kind().startsWith(JOIN);
+    return state.kind() instanceof StateKind.Join;
   }
 
   private static boolean fires(StateSpec state) {
-    return !List.of(StateSpec.VALUE, StateSpec.MAP, StateSpec.LIST, "deduplication")
-        .contains(state.kind());
+    return !(state.kind() instanceof StateKind.Declared) && state.kind() != StateKind.BuiltIn.DEDUPLICATION;
   }
 
   /** Returns whether a state's cells lie under records' keys, if under any but the empty one. */
   public static boolean storedByKey(StateSpec state) {
-    return keyed(state) && !state.kind().startsWith(SORT);
+    return keyed(state) && state.kind() != StateKind.BuiltIn.SORT;
   }
 }

@@ -132,7 +132,7 @@ public final class Plan {
           throw new SemelException(
               ("The state '%s' needs processing.guarantee=exactly_once: it is a %s, whose records belong"
                       + " together, and without a transaction a crash could store only some of them.")
-                  .formatted(state.name(), state.kind()));
+                  .formatted(state.name(), state.kind().text()));
         }
       }
     }

@@ -1,5 +1,6 @@
 package dev.semel.internal.plan;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.failure.Policies;
@@ -171,7 +172,7 @@ public final class RouteMap {
     return step.work() instanceof Step.Operate work
         && (step.has(Step.Fact.COALESCES)
             || !work.tables().isEmpty()
-            || work.states().stream().anyMatch(state -> !state.kind().equals(StateSpec.CALLS)));
+            || work.states().stream().anyMatch(state -> state.kind() != StateKind.BuiltIn.CALLS));
   }
 
   public List<Table> tables() {

@@ -1,5 +1,6 @@
 package dev.semel.internal.query;
 
+import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -66,7 +67,7 @@ public final class Queries {
     this.state = found;
     this.stage = context.plan().stageOf(found);
     this.id = requireNonNull(context.deployment().stateIds().get(name));
-    this.single = found.kind().equals(StateSpec.VALUE);
+    this.single = found.kind() == StateKind.Declared.VALUE;
   }
 
   public static List<String> namesIn(Plan plan) {
@@ -232,7 +233,7 @@ public final class Queries {
         byte[] key = found.key(i);
         byte[] subkey = Arrays.copyOfRange(key, StoredKeys.prefixLength(key), key.length);
         // A list keeps its bounds under no subkey.
-        if (subkey.length > 0 || !state.kind().equals(StateSpec.LIST)) {
+        if (subkey.length > 0 || state.kind() != StateKind.Declared.LIST) {
           bySubkey.put(
               single ? "" : decodeSubkey(subkey),
               state.result().apply(codec.decode(requireNonNull(found.value(i)))));
@@ -244,7 +245,7 @@ public final class Queries {
     }
     return single
         ? bySubkey.get("")
-        : state.kind().equals(StateSpec.LIST) ? new ArrayList<>(bySubkey.values()) : bySubkey;
+        : state.kind() == StateKind.Declared.LIST ? new ArrayList<>(bySubkey.values()) : bySubkey;
   }
 
   private Object decodeSubkey(byte[] subkey) {

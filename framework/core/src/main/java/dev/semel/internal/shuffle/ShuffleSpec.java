@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.StateSpec;
 
@@ -13,6 +14,6 @@ import dev.semel.internal.state.StateSpec;
 public record ShuffleSpec(String name, TopicSpec topic, int partitions, boolean timed) {
   /** Returns the state in which a receiver keeps its senders' watermarks. */
   public StateSpec upstreamWatermarks() {
-    return StateSpec.serving(name, "lanes", "watermark per sender");
+    return StateSpec.serving(name, "lanes", StateKind.BuiltIn.UPSTREAM_WATERMARKS);
   }
 }

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an author declared of one state, or what a built-in step keeps.
  *
- * @param kind what the control topic has for it. A state cannot be read as another kind
  * @param entryKeys the serde of a map's keys; null for the other kinds
  * @param initial what a value or an accumulator starts as; null for the other kinds
  * @param expiryMillis how long a key keeps it unused, or 0 for ever
@@ -20,23 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record StateSpec(
     String name,
-    String kind,
+    StateKind kind,
     Serde<?> values,
     @Nullable Serde<?> entryKeys,
     @Nullable Object initial,
     long expiryMillis,
     List<Serde<?>> contents,
     Function<Object, @Nullable Object> result) {
-  public static final String VALUE = "value";
-  public static final String MAP = "map";
-  public static final String LIST = "list";
-
-  /** An async step, whose records are kept with all others that wait in its stage. */
-  public static final String CALLS = "step that makes calls";
-
-  /** What the kind of a window of frames starts with. */
-  public static final String WINDOW = "window of ";
-
   private static final Function<Object, @Nullable Object> AS_IT_IS = Objects::requireNonNull;
   private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
@@ -45,7 +34,7 @@ public record StateSpec(
 
   public StateSpec(
       String name,
-      String kind,
+      StateKind kind,
       Serde<?> values,
       @Nullable Serde<?> entryKeys,
       @Nullable Object initial,
@@ -87,7 +76,7 @@ public record StateSpec(
    * migrated.
    */
   public boolean plain() {
-    return List.of(VALUE, MAP, LIST).contains(kind) || kind.startsWith(WINDOW);
+    return kind instanceof StateKind.Plain;
   }
 
   /** Returns the name of the state that the one with this name serves, or else that name. */
@@ -96,12 +85,12 @@ public record StateSpec(
   }
 
   /** Returns the state of a step that lays out its own bytes. */
-  public static StateSpec ofBytes(String name, String kind) {
+  public static StateSpec ofBytes(String name, StateKind kind) {
     return new StateSpec(name, kind, BYTES, null, null, 0);
   }
 
   /** Returns a state of bytes that serves the one with the given name. */
-  public static StateSpec serving(String name, String role, String kind) {
+  public static StateSpec serving(String name, String role, StateKind kind) {
     return ofBytes(name + SEPARATOR + role, kind);
   }
 
@@ -115,6 +104,6 @@ public record StateSpec(
 
   /** Returns whether its records make sense one by one, as they must without transactions. */
   public boolean survivesTearing() {
-    return kind.equals(VALUE) || kind.equals(MAP);
+    return kind == StateKind.Declared.VALUE || kind == StateKind.Declared.MAP;
   }
 }

@@ -58,11 +58,11 @@ public final class TaskState implements SavepointParticipant {
 
   /** Returns what deletes the scope's key's share of one of an author's states. */
   public Runnable eraser(StateSpec spec) {
-    if (spec.kind().equals(StateSpec.VALUE)) {
+    if (spec.kind() == StateKind.Declared.VALUE) {
       KeyedValue value = value(spec);
       return () -> value.set(null);
     }
-    return spec.kind().equals(StateSpec.MAP) ? map(spec)::clear : list(spec)::clear;
+    return spec.kind() == StateKind.Declared.MAP ? map(spec)::clear : list(spec)::clear;
   }
 
   /**

@@ -213,7 +213,11 @@ public final class Task {
   }
 
   private boolean unfinished() {
-    return sources.stream().anyMatch(WorkSource::unfinished);
+    boolean any = false;
+    for (WorkSource source : sources) {
+      any |= source.unfinished();
+    }
+    return any;
   }
 
   /** Moves an input of a stateless task. Only just after a cut. */

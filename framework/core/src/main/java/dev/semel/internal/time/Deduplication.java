@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Operator;
@@ -55,7 +56,7 @@ public final class Deduplication implements Operator {
   }
 
   public static List<StateSpec> states(String name, TimerService.Domain domain) {
-    return List.of(StateSpec.ofBytes(name, "deduplication"), domain.timerQueue(name, "agenda"));
+    return List.of(StateSpec.ofBytes(name, StateKind.BuiltIn.DEDUPLICATION), domain.timerQueue(name, "agenda"));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
@@ -52,7 +53,7 @@ public final class Expiry {
         .flatMap(
             state ->
                 Stream.of(
-                    StateSpec.serving(state.name(), "deadlines", "deadline per key"),
+                    StateSpec.serving(state.name(), "deadlines", StateKind.BuiltIn.DEADLINES),
                     domain.timerQueue(state.name(), "expiry")))
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
@@ -70,7 +71,7 @@ public final class KeyedTimers {
 
   public static List<StateSpec> states(String name) {
     return List.of(
-        StateSpec.ofBytes(name, "timer"),
+        StateSpec.ofBytes(name, StateKind.BuiltIn.TIMERS),
         TimerService.Domain.EVENT_TIME.timerQueue(name, "agenda"),
         TimerService.Domain.WALL_CLOCK.timerQueue(name, "clock"));
   }

@@ -1,5 +1,6 @@
 package dev.semel.internal.time;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.StepTimers;
@@ -42,7 +43,7 @@ public final class TimeSort implements Operator {
   }
 
   public static StateSpec state(String name) {
-    return StateSpec.ofBytes(name, "sort by event time");
+    return StateSpec.ofBytes(name, StateKind.BuiltIn.SORT);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.semel.internal.window;
 
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
 import java.time.DayOfWeek;
@@ -14,7 +15,7 @@ import java.util.Locale;
 /** How records are grouped in time. */
 public sealed interface WindowSpec {
   /** Says what the stored state means, so that another shape is not taken for it. */
-  String kind();
+  StateKind kind();
 
   boolean needsMerge();
 
@@ -45,8 +46,8 @@ public sealed interface WindowSpec {
     }
 
     @Override
-    public String kind() {
-      return StateSpec.WINDOW + frameMillis * framesPerWindow + " ms every " + frameMillis + " ms";
+    public StateKind kind() {
+      return new StateKind.Frames(frameMillis * framesPerWindow + " ms every " + frameMillis + " ms");
     }
   }
 
@@ -82,12 +83,11 @@ public sealed interface WindowSpec {
     }
 
     @Override
-    public String kind() {
+    public StateKind kind() {
       String from = unit == ChronoUnit.WEEKS ? " from " + firstDay : "";
-      return StateSpec.WINDOW
-          + (unit.name() + from).toLowerCase(Locale.ROOT)
+      return new StateKind.Frames((unit.name() + from).toLowerCase(Locale.ROOT)
           + " in "
-          + zone.getId();
+          + zone.getId());
     }
   }
 
@@ -117,8 +117,8 @@ public sealed interface WindowSpec {
     }
 
     @Override
-    public String kind() {
-      return "session window with a gap of " + gapMillis + " ms";
+    public StateKind kind() {
+      return new StateKind.Sessions(gapMillis);
     }
   }
 }

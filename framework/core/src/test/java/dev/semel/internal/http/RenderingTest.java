@@ -1,5 +1,6 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.state.StateKind;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,7 +37,7 @@ class RenderingTest {
     }
   }
 
-  private static String shown(String kind, Serde<?> serde, Object found) {
+  private static String shown(StateKind kind, Serde<?> serde, Object found) {
     StateSpec state = new StateSpec("state", kind, serde, null, null, 0);
     return new String(Response.json(Rendering.of(state, found)).body(), UTF_8);
   }
@@ -46,19 +47,19 @@ class RenderingTest {
     var mapper = new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
     Serde<Status> serde = Json.serde(Status.class, mapper);
 
-    assertThat(shown(StateSpec.VALUE, serde, new Closed(new BigDecimal("19.900"))))
+    assertThat(shown(StateKind.Declared.VALUE, serde, new Closed(new BigDecimal("19.900"))))
         .isEqualTo("{\"@type\":\"Closed\",\"paid_sum\":19.900}");
-    assertThat(shown(StateSpec.LIST, serde, List.of(new Open())))
+    assertThat(shown(StateKind.Declared.LIST, serde, List.of(new Open())))
         .isEqualTo("[{\"@type\":\"Open\"}]");
-    assertThat(shown(StateSpec.MAP, serde, Map.of(new Id(), new Open())))
+    assertThat(shown(StateKind.Declared.MAP, serde, Map.of(new Id(), new Open())))
         .isEqualTo("{\"{\\\"n\\\":7}\":{\"@type\":\"Open\"}}");
   }
 
   @Test
   void anyOtherIsShownAsJsonOrElseAsText() {
-    assertThat(shown(StateSpec.VALUE, Json.serde(Status.class), 1.5)).isEqualTo("1.5");
-    assertThat(shown(StateSpec.MAP, Serdes.Long(), Map.of(1L, 2L))).isEqualTo("{\"1\":2}");
-    assertThat(shown(StateSpec.LIST, Serdes.String(), List.of(new Opaque())))
+    assertThat(shown(StateKind.Declared.VALUE, Json.serde(Status.class), 1.5)).isEqualTo("1.5");
+    assertThat(shown(StateKind.Declared.MAP, Serdes.Long(), Map.of(1L, 2L))).isEqualTo("{\"1\":2}");
+    assertThat(shown(StateKind.Declared.LIST, Serdes.String(), List.of(new Opaque())))
         .isEqualTo("[\"opaque\"]");
   }
 }

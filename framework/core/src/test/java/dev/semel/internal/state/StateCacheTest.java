@@ -108,9 +108,9 @@ class StateCacheTest {
             Map.of("v", 1, "m", 2, "l", 258),
             new StateCache(store, rules, () -> {}));
     var boxes = Json.serde(Box.class);
-    value = task.value(new StateSpec("v", StateSpec.VALUE, boxes, null, new Box(), 0));
-    map = task.map(new StateSpec("m", StateSpec.MAP, boxes, Serdes.Integer(), null, 0));
-    list = task.list(new StateSpec("l", StateSpec.LIST, boxes, null, null, 0));
+    value = task.value(new StateSpec("v", StateKind.Declared.VALUE, boxes, null, new Box(), 0));
+    map = task.map(new StateSpec("m", StateKind.Declared.MAP, boxes, Serdes.Integer(), null, 0));
+    list = task.list(new StateSpec("l", StateKind.Declared.LIST, boxes, null, null, 0));
   }
 
   private void applyOldest() {

@@ -1,5 +1,6 @@
 package dev.semel.internal.sim;
 
+import dev.semel.internal.state.StateKind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.model.Changes;
@@ -42,7 +43,7 @@ class TimerQueueTest {
     cache = new StateCache(store, new TopicRules("changelog", 1 << 20, 0, 0, true), () -> {});
     timerQueue =
         new TaskState(new Codecs("job", Map.of()), Map.of("a", 1), cache)
-            .timerQueue(StateSpec.ofBytes("a", "agenda"));
+            .timerQueue(StateSpec.ofBytes("a", StateKind.BuiltIn.EVENT_TIME_QUEUE));
     if (counted) {
       timerQueue.keepCount();
     }
