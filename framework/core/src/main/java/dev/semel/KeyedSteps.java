@@ -1,6 +1,5 @@
 package dev.semel;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.aggregate.Fold;
@@ -16,6 +15,7 @@ import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.state.StateAccess;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.steps.Joiner;
 import dev.semel.internal.steps.ProcessStep;

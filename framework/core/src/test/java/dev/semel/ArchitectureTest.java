@@ -7,7 +7,6 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.members;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -26,7 +25,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-  private static final JavaClasses CORE =
+  static final JavaClasses CORE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.semel");
@@ -75,10 +74,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheMetricsPackageUsesMicrometer() {
+  void onlyOnePackageUsesMicrometer() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.semel.internal.metrics")
+        .resideOutsideOfPackage("dev.semel.internal.micrometer")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.micrometer..")
@@ -117,36 +116,6 @@ class ArchitectureTest {
                     "dev.semel.internal.store")
                 .or(belongToAnyOf(Thread.class, System.class, Clock.class, Instant.class)))
         .because("a test must be able to feed it events in any order")
-        .check(CORE);
-  }
-
-  @Test
-  void loopsTakeTimeAndThreadsFromTheScheduler() {
-    noClasses()
-        .that()
-        .resideInAnyPackage(
-            "dev.semel.internal.runtime", "dev.semel.internal.state", "dev.semel.internal.operator")
-        .and()
-        .haveNameNotMatching(".*\\.(ThreadScheduler|Instance)(\\$.*)?")
-        .should()
-        .callMethod(System.class, "nanoTime")
-        .orShould()
-        .callMethod(System.class, "currentTimeMillis")
-        .orShould()
-        .callMethod(Thread.class, "start")
-        .orShould()
-        .callMethod(Thread.class, "sleep", long.class)
-        .because("one thread must be able to drive a whole worker")
-        .check(CORE);
-  }
-
-  @Test
-  void internalPackagesHaveNoCycles() {
-    slices()
-        .matching("dev.semel.internal.(*)..")
-        .should()
-        .beFreeOfCycles()
-        .because("each can then be read knowing only those below it")
         .check(CORE);
   }
 

@@ -1,11 +1,11 @@
 package dev.semel.state;
 
-import dev.semel.internal.state.StateKind;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.semel.Json;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.state.StateAccess;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TaskState;
 import dev.semel.internal.time.Times;

@@ -1,6 +1,5 @@
 package dev.semel.internal.adopt;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -16,6 +15,7 @@ import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Identity;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.time.Duration;
 import java.util.ArrayList;

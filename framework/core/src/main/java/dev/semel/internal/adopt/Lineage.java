@@ -1,11 +1,10 @@
 package dev.semel.internal.adopt;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.internal.join.JoinSpec;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,7 +16,6 @@ import java.util.stream.Stream;
 
 /** Tells which of a pipeline's sources feed what, through any shuffles. */
 final class Lineage {
-  
 
   private final Map<Integer, Step> steps = new HashMap<>();
 

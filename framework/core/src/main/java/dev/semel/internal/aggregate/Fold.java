@@ -1,10 +1,10 @@
 package dev.semel.internal.aggregate;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.copy.Copies;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.state.Immutability;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import java.util.Objects;

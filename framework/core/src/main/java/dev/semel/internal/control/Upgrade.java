@@ -1,6 +1,5 @@
 package dev.semel.internal.control;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -13,6 +12,7 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.Migration;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,8 @@ final class Upgrade {
       if (!StateSpec.ownerOf(name).equals(from) || name.equals(PendingRecords.state(from).name())) {
         continue;
       }
-      if (catalog.live.containsKey(renamed) || entry.kind().equals(StateKind.BuiltIn.CALLS.text())) {
+      if (catalog.live.containsKey(renamed)
+          || entry.kind().equals(StateKind.BuiltIn.CALLS.text())) {
         throw new SemelException(
             "The state '%s' cannot be renamed: %s."
                 .formatted(

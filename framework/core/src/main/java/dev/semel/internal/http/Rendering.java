@@ -1,8 +1,8 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.state.StateKind;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.semel.internal.join;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PipelineContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.watermark.Horizon;
@@ -73,7 +73,9 @@ final class IntervalJoin extends JoinOperator {
   private static List<StateSpec> statesOf(JoinStep step, String side) {
     String name = step.spec().name();
     return List.of(
-        side.equals("left") ? step.cells() : StateSpec.serving(name, side, StateKind.BuiltIn.JOIN_LOG),
+        side.equals("left")
+            ? step.cells()
+            : StateSpec.serving(name, side, StateKind.BuiltIn.JOIN_LOG),
         StateSpec.serving(name, side + "-buckets", StateKind.BuiltIn.JOIN_BUCKETS),
         step.timerQueue(side + "-expiry"));
   }

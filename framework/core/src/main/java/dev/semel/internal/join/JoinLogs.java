@@ -1,9 +1,9 @@
 package dev.semel.internal.join;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import java.nio.ByteBuffer;
@@ -16,7 +16,8 @@ public final class JoinLogs {
 
   /** Returns whether a state is one side of an {@link IntervalJoin}. */
   public static boolean isLog(StateSpec state) {
-    return state.kind() instanceof StateKind.JoinWithin || state.kind() == StateKind.BuiltIn.JOIN_LOG;
+    return state.kind() instanceof StateKind.JoinWithin
+        || state.kind() == StateKind.BuiltIn.JOIN_LOG;
   }
 
   /** Returns the keys of the records in a segment, and none for the cell of the log's bounds. */

@@ -1,6 +1,7 @@
 package dev.semel.internal.join;
 
 import dev.semel.internal.state.StateKind;
+
 /** Which records of two flows meet. */
 public sealed interface JoinSpec {
   String name();

@@ -1,12 +1,12 @@
 package dev.semel.internal.join;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;

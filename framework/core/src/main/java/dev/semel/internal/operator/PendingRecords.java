@@ -1,23 +1,19 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
@@ -40,20 +36,13 @@ public final class PendingRecords implements SavepointParticipant {
   /** The objects of a pending record, here and in the cache. */
   private static final int BYTES_PER_RECORD = 300;
 
-  /** {@code key} is the waiter itself if it has none, since there is then no order to keep. */
-  private record QueueKey(@Nullable Segment owner, Object key) {
-    static QueueKey of(Segment segment, Object key) {
-      return new QueueKey(segment.ownOrder() ? segment : null, key);
-    }
-  }
-
   private record Uncommitted(long epoch, List<Waiter> waiters) {}
 
   private final PendingCells cells;
   private final BufferLimiter limiter;
   private final long maxBytes;
   private final List<Segment> segments;
-  private final Map<QueueKey, Deque<Waiter>> queues = new HashMap<>();
+  private final KeyQueues queues;
   private final Queue<Waiter> delayed =
       new PriorityQueue<>(
           Comparator.comparingLong((Waiter waiter) -> waiter.dueMillis)
@@ -90,11 +79,11 @@ public final class PendingRecords implements SavepointParticipant {
               BitSet awaited = segment.context.route().awaited();
               return Math.min(timers.firstDueOf(awaited), firstHoldOf(awaited, true));
             });
+    this.queues = new KeyQueues(turns);
   }
 
   public static StateSpec state(String stage) {
-    return StateSpec.serving(
-        stage, "waiting", StateKind.BuiltIn.PENDING_RECORDS);
+    return StateSpec.serving(stage, "waiting", StateKind.BuiltIn.PENDING_RECORDS);
   }
 
   /**
@@ -154,15 +143,13 @@ public final class PendingRecords implements SavepointParticipant {
   }
 
   public boolean has(Segment segment, byte @Nullable [] key) {
-    return size > 0
-        && key != null
-        && queues.containsKey(QueueKey.of(segment, ByteBuffer.wrap(key)));
+    return size > 0 && key != null && queues.firstOf(segment, key) != null;
   }
 
   /** Returns whether the key has a waiter that an entry at this position must go behind. */
   boolean hasBefore(Segment segment, byte[] key, long position) {
-    Deque<Waiter> queue = size == 0 ? null : queues.get(QueueKey.of(segment, ByteBuffer.wrap(key)));
-    return queue != null && queue.getFirst().urgency <= position;
+    Waiter first = size == 0 ? null : queues.firstOf(segment, key);
+    return first != null && first.urgency <= position;
   }
 
   /**
@@ -170,8 +157,8 @@ public final class PendingRecords implements SavepointParticipant {
    * them has no offset, and stands for the first of all if its call is one of the steps that count.
    */
   public OptionalLong firstOffsetOf(String topic, IntPredicate counts) {
-    return queues.values().stream()
-        .flatMap(Deque::stream)
+    return queues
+        .all()
         .mapToLong(
             waiter -> {
               Origin origin = waiter.pendingRecord.origin();
@@ -186,9 +173,7 @@ public final class PendingRecords implements SavepointParticipant {
 
   /** Returns the waiter that came first, if there is any. */
   public Optional<Waiter> oldest() {
-    return queues.values().stream()
-        .map(Deque::getFirst)
-        .min(Comparator.comparingLong(waiter -> waiter.serial));
+    return queues.firsts().min(Comparator.comparingLong(waiter -> waiter.serial));
   }
 
   /** Returns the least hold of the waiters of some steps, or only of their firings. */
@@ -285,67 +270,12 @@ public final class PendingRecords implements SavepointParticipant {
   }
 
   private void enter(Waiter waiter, boolean first) {
-    Deque<Waiter> queue = queues.computeIfAbsent(queueKeyOf(waiter), unused -> new ArrayDeque<>(2));
-    if (first) {
-      queue.addFirst(waiter);
-    } else if (waiter.segment instanceof Firing
-        && !queue.isEmpty()
-        && queue.getLast().hold > waiter.hold) {
-      insert(queue, waiter);
-    } else {
-      append(queue, waiter);
-    }
+    queues.add(waiter, first);
     count(waiter, 1);
   }
 
-  /**
-   * A record goes ahead of what other inputs have brought at later positions. It has no order with
-   * those, and to hurry them would take them past their timers.
-   */
-  @SuppressWarnings("ReferenceEquality")
-  private void append(Deque<Waiter> queue, Waiter waiter) {
-    Deque<Waiter> later = new ArrayDeque<>(0);
-    while (!queue.isEmpty()
-        && queue.getLast().segment != waiter.segment
-        && queue.getLast().urgency > waiter.hold) {
-      later.addFirst(queue.removeLast());
-    }
-    // A timer on the wall clock has no position, and stays before the records that came after it.
-    while (!later.isEmpty() && later.getFirst().hold == Segment.NO_HOLD) {
-      queue.addLast(later.removeFirst());
-    }
-    for (Iterator<Waiter> ahead = queue.descendingIterator(); ahead.hasNext(); ) {
-      Waiter other = ahead.next();
-      if (other.urgency <= waiter.hold) {
-        break;
-      }
-      turns.hurry(other, waiter.hold);
-    }
-    queue.addLast(waiter);
-    queue.addAll(later);
-  }
-
-  /** A firing goes ahead of the records that were read early, and come after it. */
-  private static void insert(Deque<Waiter> queue, Waiter firing) {
-    Deque<Waiter> ahead = new ArrayDeque<>();
-    while (!queue.isEmpty() && queue.getFirst().urgency <= firing.hold) {
-      ahead.addFirst(queue.removeFirst());
-    }
-    queue.addFirst(firing);
-    ahead.forEach(queue::addFirst);
-  }
-
-  @SuppressWarnings("ReferenceEquality")
   private void leave(Waiter waiter, boolean first) {
-    QueueKey name = queueKeyOf(waiter);
-    Deque<Waiter> queue = queues.get(name);
-    if (queue == null
-        || (first ? queue.removeFirst() != waiter : !queue.removeLastOccurrence(waiter))) {
-      throw new IllegalStateException("A waiting record left out of its key's order.");
-    }
-    if (queue.isEmpty()) {
-      queues.remove(name);
-    }
+    queues.remove(waiter, first);
     count(waiter, -1);
   }
 
@@ -359,11 +289,6 @@ public final class PendingRecords implements SavepointParticipant {
       waiter.segment.holds.merge(
           waiter.hold, change, (before, more) -> before + more == 0 ? null : before + more);
     }
-  }
-
-  private static QueueKey queueKeyOf(Waiter waiter) {
-    byte[] key = waiter.pendingRecord.key();
-    return QueueKey.of(waiter.segment, key == null ? waiter : ByteBuffer.wrap(key));
   }
 
   /** Returns whether it needs a savepoint to act on what has changed. */
@@ -411,8 +336,7 @@ public final class PendingRecords implements SavepointParticipant {
   }
 
   private void scheduleFirstOf(Waiter any) {
-    Deque<Waiter> queue = queues.get(queueKeyOf(any));
-    Waiter first = queue == null ? null : queue.getFirst();
+    Waiter first = queues.firstBeside(any);
     if (first != null && !first.scheduled && !first.uncommitted) {
       first.scheduled = true;
       if (first.attempts == 0) {
@@ -450,8 +374,7 @@ public final class PendingRecords implements SavepointParticipant {
   /** Returns up to so many of the next turns, perhaps none. Only at a savepoint. */
   @SuppressWarnings("ReferenceEquality")
   public List<Turn> nextTurns(int most) {
-    return turns.next(
-        most, waiter -> requireNonNull(queues.get(queueKeyOf(waiter))).getFirst() != waiter);
+    return turns.next(most, waiter -> requireNonNull(queues.firstBeside(waiter)) != waiter);
   }
 
   /** Forgets so many of the next turns, which have been taken. */

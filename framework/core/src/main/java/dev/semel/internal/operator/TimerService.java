@@ -1,9 +1,9 @@
 package dev.semel.internal.operator;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.Waiting;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.watermark.Horizon;
@@ -14,7 +14,6 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +44,11 @@ public final class TimerService implements SavepointParticipant {
      */
     public StateSpec timerQueue(String name, String role) {
       return StateSpec.serving(
-          name, role, this == EVENT_TIME ? StateKind.BuiltIn.EVENT_TIME_QUEUE : StateKind.BuiltIn.WALL_CLOCK_QUEUE);
+          name,
+          role,
+          this == EVENT_TIME
+              ? StateKind.BuiltIn.EVENT_TIME_QUEUE
+              : StateKind.BuiltIn.WALL_CLOCK_QUEUE);
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.key.KeySpace;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Finds out which of a stage's inputs meet in its state. Others may differ in any way. */
 public final class KeySpaces {
-  
 
   /** Steps that keep state per key, and the entries that reach them. */
   private record Group(Map<Integer, Step.Operate> steps, Set<Integer> entries) {
@@ -99,7 +98,8 @@ public final class KeySpaces {
   }
 
   private static boolean fires(StateSpec state) {
-    return !(state.kind() instanceof StateKind.Declared) && state.kind() != StateKind.BuiltIn.DEDUPLICATION;
+    return !(state.kind() instanceof StateKind.Declared)
+        && state.kind() != StateKind.BuiltIn.DEDUPLICATION;
   }
 
   /** Returns whether a state's cells lie under records' keys, if under any but the empty one. */

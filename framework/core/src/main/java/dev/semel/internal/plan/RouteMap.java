@@ -1,10 +1,10 @@
 package dev.semel.internal.plan;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.failure.Policies;
 import dev.semel.internal.operator.Route;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.watermark.Horizon;
 import dev.semel.internal.watermark.InputClock;

@@ -1,6 +1,5 @@
 package dev.semel.internal.query;
 
-import dev.semel.internal.state.StateKind;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
@@ -15,6 +14,7 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;

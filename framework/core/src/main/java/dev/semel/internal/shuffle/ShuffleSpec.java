@@ -1,7 +1,7 @@
 package dev.semel.internal.shuffle;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 
 /**

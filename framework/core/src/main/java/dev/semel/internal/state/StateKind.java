@@ -1,6 +1,7 @@
 package dev.semel.internal.state;
 
 import java.util.Locale;
+
 /**
  * What a state holds, and so how its cells are laid out. A state cannot be read as another kind.
  * The control topic has each state's {@link #text}, so no text may ever change.

@@ -1,6 +1,5 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Operator;
@@ -9,6 +8,7 @@ import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;
@@ -56,7 +56,9 @@ public final class Deduplication implements Operator {
   }
 
   public static List<StateSpec> states(String name, TimerService.Domain domain) {
-    return List.of(StateSpec.ofBytes(name, StateKind.BuiltIn.DEDUPLICATION), domain.timerQueue(name, "agenda"));
+    return List.of(
+        StateSpec.ofBytes(name, StateKind.BuiltIn.DEDUPLICATION),
+        domain.timerQueue(name, "agenda"));
   }
 
   @Override

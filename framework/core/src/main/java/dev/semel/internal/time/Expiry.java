@@ -1,12 +1,12 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.StepTimers;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import java.nio.ByteBuffer;

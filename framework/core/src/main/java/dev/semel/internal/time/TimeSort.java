@@ -1,6 +1,5 @@
 package dev.semel.internal.time;
 
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.StepTimers;
@@ -8,6 +7,7 @@ import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.KeyScope;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.state.ValueCodec;

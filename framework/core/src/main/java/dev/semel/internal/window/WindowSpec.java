@@ -1,7 +1,6 @@
 package dev.semel.internal.window;
 
 import dev.semel.internal.state.StateKind;
-import dev.semel.internal.state.StateSpec;
 import java.nio.ByteBuffer;
 import java.time.DayOfWeek;
 import java.time.Instant;
@@ -47,7 +46,8 @@ public sealed interface WindowSpec {
 
     @Override
     public StateKind kind() {
-      return new StateKind.Frames(frameMillis * framesPerWindow + " ms every " + frameMillis + " ms");
+      return new StateKind.Frames(
+          frameMillis * framesPerWindow + " ms every " + frameMillis + " ms");
     }
   }
 
@@ -85,9 +85,8 @@ public sealed interface WindowSpec {
     @Override
     public StateKind kind() {
       String from = unit == ChronoUnit.WEEKS ? " from " + firstDay : "";
-      return new StateKind.Frames((unit.name() + from).toLowerCase(Locale.ROOT)
-          + " in "
-          + zone.getId());
+      return new StateKind.Frames(
+          (unit.name() + from).toLowerCase(Locale.ROOT) + " in " + zone.getId());
     }
   }
 

@@ -1,12 +1,12 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.state.StateKind;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import dev.semel.Json;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.math.BigDecimal;
 import java.util.List;

@@ -12,12 +12,36 @@ class StateKindTest {
     Stream<StateKind> kinds =
         Stream.<StateKind[]>of(
                 StateKind.Declared.values(),
-                new StateKind[] {new StateKind.Frames("days in UTC"), new StateKind.Sessions(5), new StateKind.JoinWithin(1, 2)},
+                new StateKind[] {
+                  new StateKind.Frames("days in UTC"),
+                  new StateKind.Sessions(5),
+                  new StateKind.JoinWithin(1, 2)
+                },
                 StateKind.OtherJoin.values(),
                 StateKind.BuiltIn.values())
             .flatMap(Stream::of);
 
     assertThat(kinds.map(StateKind::text))
-        .containsExactly("value", "map", "list", "window of days in UTC", "session window with a gap of 5 ms", "join within 1 ms before and 2 ms after", "join as of the record's time", "join with no bound in time", "step that makes calls", "sort by event time", "deduplication", "timer", "agenda in event time", "agenda in wall clock", "deadline per key", "log of a join", "buckets of a join", "last changes of a table", "watermark per sender", "list of the records that wait for a call or a retry");
+        .containsExactly(
+            "value",
+            "map",
+            "list",
+            "window of days in UTC",
+            "session window with a gap of 5 ms",
+            "join within 1 ms before and 2 ms after",
+            "join as of the record's time",
+            "join with no bound in time",
+            "step that makes calls",
+            "sort by event time",
+            "deduplication",
+            "timer",
+            "agenda in event time",
+            "agenda in wall clock",
+            "deadline per key",
+            "log of a join",
+            "buckets of a join",
+            "last changes of a table",
+            "watermark per sender",
+            "list of the records that wait for a call or a retry");
   }
 }

@@ -14,6 +14,7 @@ import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** A copy of Semel with one source file edited, in a class loader of its own. */
@@ -25,14 +26,15 @@ final class Mutant implements AutoCloseable {
   private final URLClassLoader loader;
 
   /** {@code edits} alternates a piece of code, which must stand there once, and its replacement. */
-  Mutant(Path scratch, String file, List<String> edits) throws IOException {
-    String source = Files.readString(ROOT.resolve(file));
+  Mutant(Path scratch, String className, List<String> edits) throws IOException {
+    Path file = sourceOf(className);
+    String source = Files.readString(file);
     for (int i = 0; i < edits.size(); i += 2) {
       Matcher place = anySpacing(edits.get(i)).matcher(source);
       assertThat(place.results()).as("places in %s with: %s", file, edits.get(i)).hasSize(1);
       source = place.replaceFirst(Matcher.quoteReplacement(edits.get(i + 1)));
     }
-    Path edited = Files.writeString(scratch.resolve(Path.of(file).getFileName()), source);
+    Path edited = Files.writeString(scratch.resolve(file.getFileName()), source);
     int status =
         ToolProvider.getSystemJavaCompiler()
             .run(
@@ -67,6 +69,19 @@ final class Mutant implements AutoCloseable {
             return loaded != null ? loaded : findClass(name);
           }
         };
+  }
+
+  /** Finds a class of the runtime or the simulator by its simple name, in whichever package. */
+  private static Path sourceOf(String className) throws IOException {
+    List<Path> found = new ArrayList<>();
+    for (String module : List.of("core", "testing")) {
+      try (Stream<Path> files =
+          Files.walk(ROOT.resolve("framework/" + module + "/src/main/java/dev/semel/internal"))) {
+        files.filter(file -> file.endsWith(className + ".java")).forEach(found::add);
+      }
+    }
+    assertThat(found).as("sources of %s", className).hasSize(1);
+    return found.get(0);
   }
 
   private static Pattern anySpacing(String code) {

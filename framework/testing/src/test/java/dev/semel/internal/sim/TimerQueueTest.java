@@ -1,6 +1,5 @@
 package dev.semel.internal.sim;
 
-import dev.semel.internal.state.StateKind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.model.Changes;
@@ -8,6 +7,7 @@ import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateCache;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TaskState;
 import dev.semel.internal.state.TimerQueue;
