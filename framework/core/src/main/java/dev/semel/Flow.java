@@ -330,8 +330,8 @@ public final class Flow<K, V extends @Nullable Object> {
 
   /**
    * Drops a record if one with the same key and id has passed less than a period from it. That goes
-   * by event time if the flow has it, and by the wall clock otherwise. An id is forgotten after the
-   * period.
+   * by event time if the flow has it, and by the wall clock otherwise. An id is kept for one period
+   * of the wall clock, or two of event time.
    *
    * @param name the name of the state that holds the ids
    * @param id a record for which it returns null is a bad record

@@ -31,7 +31,7 @@ public final class ThreadScheduler implements Scheduler {
     thread.setDaemon(true);
     loop.onMail(() -> LockSupport.unpark(thread));
     thread.start();
-    return new ThreadStrand(thread);
+    return new RealThread(thread);
   }
 
   private void run(Loop loop, Consumer<Throwable> onFailure) {
@@ -73,7 +73,7 @@ public final class ThreadScheduler implements Scheduler {
     var unused = call.whenComplete(listener);
   }
 
-  private record ThreadStrand(Thread thread) implements LoopThread {
+  private record RealThread(Thread thread) implements LoopThread {
     @Override
     public boolean join(long deadlineNanos) {
       try {
