@@ -82,7 +82,7 @@ public final class InstanceLoops {
   public void start() {
     start("standby", standbyLoop());
     if (!context.plan().tables().isEmpty()) {
-      start("tables", lookupLoop());
+      start("lookup", lookupLoop());
     }
     for (int i = 0; i < context.budget().workers(); i++) {
       Worker worker = new Worker(context, i, run);
@@ -91,7 +91,7 @@ public final class InstanceLoops {
     }
     if (!context.plan().timedSources().isEmpty()) {
       start(
-          "time",
+          "watermarks",
           new WatermarkLoop(
               context,
               watermarks -> workers.forEach(worker -> worker.processor().review(watermarks))));

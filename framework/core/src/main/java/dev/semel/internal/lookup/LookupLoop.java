@@ -80,7 +80,6 @@ public final class LookupLoop extends Loop {
   }
 
   private long read() {
-
     if (positions.isEmpty()) {
       Map<TopicPartition, Long> starts = cluster.startOffsets(partitions);
       partitions.forEach(

@@ -40,7 +40,7 @@ public final class BufferLimiter {
     endOfRunWanted = false;
   }
 
-  public void epochEnded() {
+  public void savepointReached() {
     endOfRunWanted = false;
     cutWanted = false;
   }

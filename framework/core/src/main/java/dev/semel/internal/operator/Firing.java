@@ -79,7 +79,6 @@ public final class Firing extends Segment {
 
   @Override
   protected void resume(PendingRecord pendingRecord, long position) {
-
     context.task().cause.set(position, OutOfOrder.of(pendingRecord));
     deliverer.fire(
         pendingRecord.timestamp(),

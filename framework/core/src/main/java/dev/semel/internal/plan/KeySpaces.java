@@ -90,7 +90,7 @@ public final class KeySpaces {
   }
 
   private static boolean keyed(StateSpec state) {
-    return !state.serves() && state.kind() != StateKind.BuiltIn.CALLS;
+    return state.kind().keys() != StateKind.Keys.NONE;
   }
 
   private static boolean isJoin(StateSpec state) {
@@ -98,12 +98,11 @@ public final class KeySpaces {
   }
 
   private static boolean fires(StateSpec state) {
-    return !(state.kind() instanceof StateKind.Declared)
-        && state.kind() != StateKind.BuiltIn.DEDUPLICATION;
+    return state.kind().keys() != StateKind.Keys.STORED;
   }
 
   /** Returns whether a state's cells lie under records' keys, if under any but the empty one. */
   public static boolean storedByKey(StateSpec state) {
-    return keyed(state) && state.kind() != StateKind.BuiltIn.SORT;
+    return keyed(state) && state.kind().keys() != StateKind.Keys.EMITTED;
   }
 }

@@ -130,12 +130,16 @@ public final class Combiner implements Operator {
                 : WindowSpec.Session.part(partial.earliest, accumulator));
       }
       batches.sendAll();
-      rollBack();
+      clear();
     }
   }
 
   @Override
   public void rollBack() {
+    clear();
+  }
+
+  private void clear() {
     partials = new LinkedHashMap<>(Math.max(16, 2 * partials.size()));
   }
 }

@@ -9,6 +9,20 @@ import java.util.Locale;
 public sealed interface StateKind {
   String text();
 
+  Keys keys();
+
+  /** What a state has to do with records' keys, which the checks of keys and of upgrades go by. */
+  enum Keys {
+    /** Its cells lie under the keys. */
+    STORED,
+    /** Likewise, and its step makes records from those keys, which then have no headers. */
+    STORED_AND_EMITTED,
+    /** Its step keeps the keys inside its cells, and makes records from them. */
+    EMITTED,
+    /** It has none, or it only serves another state. */
+    NONE
+  }
+
   /** Each cell is one value of the author's serde, which can be queried and migrated. */
   sealed interface Plain extends StateKind {}
 
@@ -22,6 +36,11 @@ public sealed interface StateKind {
     public String text() {
       return name().toLowerCase(Locale.ROOT);
     }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED;
+    }
   }
 
   /** The accumulators of tumbling, hopping or calendar windows of one {@code shape}. */
@@ -29,6 +48,11 @@ public sealed interface StateKind {
     @Override
     public String text() {
       return "window of " + shape;
+    }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED_AND_EMITTED;
     }
   }
 
@@ -38,10 +62,20 @@ public sealed interface StateKind {
     public String text() {
       return "session window with a gap of " + gapMillis + " ms";
     }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED_AND_EMITTED;
+    }
   }
 
   /** The state that has a join's own name. */
-  sealed interface Join extends StateKind {}
+  sealed interface Join extends StateKind {
+    @Override
+    default Keys keys() {
+      return Keys.STORED_AND_EMITTED;
+    }
+  }
 
   /** The log of an interval join's left side. */
   record JoinWithin(long beforeMillis, long afterMillis) implements Join {
@@ -71,28 +105,35 @@ public sealed interface StateKind {
   /** The other states whose cells a built-in step or the task lays out. */
   enum BuiltIn implements StateKind {
     /** It only reserves the step's name. The records are with all others that are pending. */
-    CALLS("step that makes calls"),
-    SORT("sort by event time"),
-    DEDUPLICATION("deduplication"),
-    TIMERS("timer"),
-    EVENT_TIME_QUEUE("agenda in event time"),
-    WALL_CLOCK_QUEUE("agenda in wall clock"),
-    DEADLINES("deadline per key"),
-    JOIN_LOG("log of a join"),
-    JOIN_BUCKETS("buckets of a join"),
-    TABLE_CHANGES("last changes of a table"),
-    UPSTREAM_WATERMARKS("watermark per sender"),
-    PENDING_RECORDS("list of the records that wait for a call or a retry");
+    CALLS("step that makes calls", Keys.NONE),
+    SORT("sort by event time", Keys.EMITTED),
+    DEDUPLICATION("deduplication", Keys.STORED),
+    TIMERS("timer", Keys.STORED_AND_EMITTED),
+    EVENT_TIME_QUEUE("agenda in event time", Keys.NONE),
+    WALL_CLOCK_QUEUE("agenda in wall clock", Keys.NONE),
+    DEADLINES("deadline per key", Keys.NONE),
+    JOIN_LOG("log of a join", Keys.NONE),
+    JOIN_BUCKETS("buckets of a join", Keys.NONE),
+    TABLE_CHANGES("last changes of a table", Keys.NONE),
+    UPSTREAM_WATERMARKS("watermark per sender", Keys.NONE),
+    PENDING_RECORDS("list of the records that wait for a call or a retry", Keys.NONE);
 
     private final String text;
+    private final Keys keys;
 
-    BuiltIn(String text) {
+    BuiltIn(String text, Keys keys) {
       this.text = text;
+      this.keys = keys;
     }
 
     @Override
     public String text() {
       return text;
+    }
+
+    @Override
+    public Keys keys() {
+      return keys;
     }
   }
 }

@@ -46,7 +46,7 @@ public final class BatchMap implements Operator {
     }
     List<RecordContext> run = records;
     List<Object> given = Collections.unmodifiableList(messages);
-    rollBack();
+    clear();
     List<?> results = function.apply(given);
     if (results == null || results.size() != run.size()) {
       throw new Rejection(
@@ -70,6 +70,10 @@ public final class BatchMap implements Operator {
 
   @Override
   public void rollBack() {
+    clear();
+  }
+
+  private void clear() {
     records = new ArrayList<>();
     messages = new ArrayList<>();
   }

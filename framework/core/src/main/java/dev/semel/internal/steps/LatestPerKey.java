@@ -83,7 +83,7 @@ public final class LatestPerKey implements Operator {
   public void beforeSavepoint() {
     if (size > 0) {
       limit.release(size, this::releaseAll);
-      rollBack();
+      clear();
     }
   }
 
@@ -95,9 +95,13 @@ public final class LatestPerKey implements Operator {
     }
   }
 
-  /** Takes new arrays of the same size: they are young, so that stores into them cost little. */
   @Override
   public void rollBack() {
+    clear();
+  }
+
+  /** Takes new arrays of the same size: they are young, so that stores into them cost little. */
+  private void clear() {
     if (size > 0) {
       int capacity = Math.max(MIN_KEYS, 2 * Integer.highestOneBit(size));
       slots = new long[2 * capacity];

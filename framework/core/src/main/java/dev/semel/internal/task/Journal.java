@@ -170,7 +170,7 @@ final class Journal {
   private void restart() {
     entries = new ArrayList<>();
     entryBytes = 0;
-    limiter.epochEnded();
+    limiter.savepointReached();
     policy.saved();
   }
 

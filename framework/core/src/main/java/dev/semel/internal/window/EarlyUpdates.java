@@ -29,14 +29,14 @@ final class EarlyUpdates {
   void release(ObjLongConsumer<byte[]> emit) {
     Set<Window> windows = changed;
     if (!windows.isEmpty()) {
-      discard();
+      clear();
       limit.release(
           windows.size(),
           () -> windows.forEach(window -> emit.accept(window.key.array(), window.place)));
     }
   }
 
-  void discard() {
+  void clear() {
     changed = new LinkedHashSet<>();
   }
 }

@@ -283,7 +283,6 @@ final class FrameWindows implements Operator {
   private void emitEarly(byte[] key, long end) {
     // Otherwise its final result is out, or about to be.
     if (!context.horizon().closed() && end > context.horizon().watermark()) {
-
       step.emit(
           context,
           key,
@@ -298,7 +297,7 @@ final class FrameWindows implements Operator {
   @Override
   public void rollBack() {
     if (early != null) {
-      early.discard();
+      early.clear();
     }
   }
 }

@@ -244,7 +244,7 @@ final class SessionWindows implements Operator {
   @Override
   public void rollBack() {
     if (early != null) {
-      early.discard();
+      early.clear();
       told.clear();
     }
   }

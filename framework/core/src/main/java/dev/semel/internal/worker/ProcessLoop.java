@@ -66,7 +66,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
   private long lastRecommitNanos;
   private boolean moreInputComing;
   private boolean paused;
-  private boolean firedLast;
+  private boolean ownWorkLast;
 
   /** Once set, no further record is processed. */
   private @Nullable BadRecordException badRecord;
@@ -249,7 +249,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     Inbox.Queued input = inbox.next();
     holdBack();
     // Input makes event timers due, so it must wait for them. It only takes turns with the clock's.
-    Task firing = firstWithOwnWork(!firedLast || input == null);
+    Task busy = firstWithOwnWork(!ownWorkLast || input == null);
     long bytes = 0;
     boolean hasWork = false;
     for (Task task : tasks.values()) {
@@ -258,7 +258,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
     long untilCut = UNTIL_MAIL;
     if (hasWork) {
-      boolean drained = halted || (firing == null && inputDrained());
+      boolean drained = halted || (busy == null && inputDrained());
       untilCut = policy.nanosUntilCut(now, bytes, drained);
     }
     if (untilCut == 0) {
@@ -269,11 +269,10 @@ final class ProcessLoop extends Loop implements ProcessMail {
     if (halted || roomBytes <= 0) {
       return untilCut;
     }
-    firedLast = firing != null;
-    if (firing != null) {
-      tasks.put(
-          firing.tenure(), tasks.remove(firing.tenure())); // To the back, so that all get a turn.
-      attempt(firing, () -> firing.doOwnWork(roomBytes));
+    ownWorkLast = busy != null;
+    if (busy != null) {
+      tasks.put(busy.tenure(), tasks.remove(busy.tenure())); // To the back, so that all get a turn.
+      attempt(busy, () -> busy.doOwnWork(roomBytes));
       shrinkCaches();
     } else if (input != null) {
       process(input, roomBytes);

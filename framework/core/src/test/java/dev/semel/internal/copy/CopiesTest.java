@@ -351,10 +351,10 @@ class CopiesTest {
     }
   }
 
-  record Scaled(long cents, List<Long> records) {
+  record Scaled(long cents, List<Long> items) {
     Scaled {
       cents *= 100;
-      Collections.reverse(records);
+      Collections.reverse(items);
     }
   }
 

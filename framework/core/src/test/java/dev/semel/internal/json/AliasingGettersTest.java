@@ -27,20 +27,20 @@ import org.junit.jupiter.api.Test;
 /** A collection that a document has under two names reads back with each element once. */
 class AliasingGettersTest {
   static class Order {
-    public List<Long> records = new ArrayList<>();
+    public List<Long> items = new ArrayList<>();
 
     public List<Long> getLines() {
-      return records;
+      return items;
     }
   }
 
   static class Rush extends Order {
     public List<? extends Number> getNumbers() {
-      return records;
+      return items;
     }
 
     public List<Long> getView() {
-      return Collections.unmodifiableList(records);
+      return Collections.unmodifiableList(items);
     }
   }
 
@@ -66,27 +66,27 @@ class AliasingGettersTest {
   }
 
   static class Appending {
-    private final List<Long> records = new ArrayList<>();
+    private final List<Long> items = new ArrayList<>();
 
-    public void setRecords(List<Long> more) {
-      records.addAll(more);
+    public void setItems(List<Long> more) {
+      items.addAll(more);
     }
 
     public List<Long> getLines() {
-      return records;
+      return items;
     }
   }
 
   static class Made {
-    public final List<Long> records;
+    public final List<Long> items;
 
     @JsonCreator
-    Made(@JsonProperty("items") List<Long> records) {
-      this.records = records;
+    Made(@JsonProperty("items") List<Long> items) {
+      this.items = items;
     }
 
     public List<Long> getLines() {
-      return records;
+      return items;
     }
   }
 
@@ -132,10 +132,10 @@ class AliasingGettersTest {
   @Test
   void aListIsFilledOnce() {
     for (Order order : List.of(new Order(), new Rush())) {
-      order.records.addAll(List.of(1L, 1L, 2L));
+      order.items.addAll(List.of(1L, 1L, 2L));
 
       assertThat(copies(Order.class, order))
-          .allSatisfy(copy -> assertThat(copy.records).containsExactly(1L, 1L, 2L));
+          .allSatisfy(copy -> assertThat(copy.items).containsExactly(1L, 1L, 2L));
     }
   }
 
@@ -155,25 +155,25 @@ class AliasingGettersTest {
   void theOrderOfTheNamesPlaysNoPart() {
     for (String json :
         List.of("{\"lines\":[1,2],\"items\":[1,2]}", "{\"items\":[1,2],\"lines\":[1,2]}")) {
-      assertThat(read(Appending.class, json)).map(it -> it.records).containsOnly(List.of(1L, 2L));
-      assertThat(read(Made.class, json)).map(it -> it.records).containsOnly(List.of(1L, 2L));
+      assertThat(read(Appending.class, json)).map(it -> it.items).containsOnly(List.of(1L, 2L));
+      assertThat(read(Made.class, json)).map(it -> it.items).containsOnly(List.of(1L, 2L));
     }
   }
 
   @Test
   void anUnwrappedObjectIsFilledOnce() {
     Envelope envelope = new Envelope();
-    envelope.order.records.add(1L);
+    envelope.order.items.add(1L);
 
     assertThat(copies(Envelope.class, envelope))
-        .map(it -> it.order.records)
+        .map(it -> it.order.items)
         .containsOnly(List.of(1L));
   }
 
   @Test
   void theGettersNameAloneStillFillsIt() {
     assertThat(read(Order.class, "{\"lines\":[1,1]}"))
-        .map(it -> it.records)
+        .map(it -> it.items)
         .containsOnly(List.of(1L, 1L));
     for (Hidden hidden :
         read(Hidden.class, "{\"names\":[\"z\",\"a\"],\"bySize\":[{\"size\":2},{\"size\":1}]}")) {
@@ -185,7 +185,7 @@ class AliasingGettersTest {
   @Test
   void whatOnlyOneNameHasIsKeptOrRefused() {
     assertThat(read(Order.class, "{\"items\":[1],\"lines\":[1,2]}"))
-        .map(it -> it.records)
+        .map(it -> it.items)
         .containsOnly(List.of(1L, 2L));
     assertThatThrownBy(() -> read(Hidden.class, "{\"defaults\":[2]}"))
         .hasMessageContaining("'defaults'");

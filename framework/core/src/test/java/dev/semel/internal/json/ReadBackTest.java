@@ -26,17 +26,17 @@ import org.junit.jupiter.api.Test;
 class ReadBackTest {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
-  record Order(List<Long> records) {
+  record Order(List<Long> items) {
     public List<Long> getAll() {
-      return records;
+      return items;
     }
 
     public List<Long> getLarge() {
-      return records.stream().filter(record -> record > 1).toList();
+      return items.stream().filter(item -> item > 1).toList();
     }
 
     public Map<String, Integer> getSizes() {
-      return Map.of("items", records.size());
+      return Map.of("items", items.size());
     }
   }
 

@@ -45,9 +45,9 @@ class RecordCodeTest {
     }
   }
 
-  record Reversed(List<Long> records) {
+  record Reversed(List<Long> items) {
     Reversed {
-      Collections.reverse(records);
+      Collections.reverse(items);
     }
   }
 
@@ -110,7 +110,7 @@ class RecordCodeTest {
 
     assertRefusedLate(
         Json.serde(Reversed.class), new Reversed(new ArrayList<>()), two, "Reversed.items");
-    assertThat(two.records()).containsExactly(2L, 1L);
+    assertThat(two.items()).containsExactly(2L, 1L);
   }
 
   @Test
@@ -149,7 +149,7 @@ class RecordCodeTest {
         .isEqualTo(value);
   }
 
-  record Guarded(long cents, String name, List<Long> records, Set<Long> ids, List<Long> more) {
+  record Guarded(long cents, String name, List<Long> items, Set<Long> ids, List<Long> more) {
     Guarded {
       if (cents < 0 || name.isBlank()) {
         throw new IllegalArgumentException("Not an amount: " + cents);
@@ -159,14 +159,14 @@ class RecordCodeTest {
       }
       name = Objects.requireNonNull(name, "name");
       Objects.requireNonNull(ids);
-      records = List.copyOf(records);
+      items = List.copyOf(items);
       ids = Set.copyOf(ids);
     }
   }
 
-  record Emptied(long cents, List<Long> records) {
+  record Emptied(long cents, List<Long> items) {
     Emptied {
-      records = cents > 100 ? List.of() : List.copyOf(records);
+      items = cents > 100 ? List.of() : List.copyOf(items);
     }
   }
 
@@ -176,9 +176,9 @@ class RecordCodeTest {
     }
   }
 
-  record Cleared(List<Long> records) {
+  record Cleared(List<Long> items) {
     Cleared {
-      Objects.requireNonNull(records).clear();
+      Objects.requireNonNull(items).clear();
     }
   }
 

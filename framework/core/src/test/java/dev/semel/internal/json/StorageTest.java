@@ -120,7 +120,7 @@ class StorageTest {
   }
 
   static class Basket {
-    private final Set<Item> records = new HashSet<>();
+    private final Set<Item> items = new HashSet<>();
     private final AtomicLong count = new AtomicLong();
     private final Map<String, Result<Long>> results = new TreeMap<>();
   }
@@ -263,17 +263,16 @@ class StorageTest {
   void aLargeSetOfObjectsWithNoEqualsIsMatchedByFields() {
     Basket basket = new Basket();
     for (int i = 0; i < 20_000; i++) {
-      Item record = new Item();
-      record.cents = i;
-      basket.records.add(record);
+      Item item = new Item();
+      item.cents = i;
+      basket.items.add(item);
     }
     basket.count.set(7);
     basket.results.put("a", new Done<>(1L));
 
     Basket copy = copy(basket);
 
-    assertThat(copy.records.stream().mapToLong(record -> record.cents).sum())
-        .isEqualTo(199_990_000);
+    assertThat(copy.items.stream().mapToLong(item -> item.cents).sum()).isEqualTo(199_990_000);
     assertThat(copy.count).hasValue(7);
     assertThat(copy.results).isInstanceOf(TreeMap.class).isEqualTo(Map.of("a", new Done<>(1L)));
   }
