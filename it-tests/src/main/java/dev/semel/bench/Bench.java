@@ -1,6 +1,8 @@
 package dev.semel.bench;
 
+import dev.semel.harness.Directories;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,7 +32,7 @@ public final class Bench {
     } catch (CommandLine.ParameterException | IllegalArgumentException e) {
       System.err.println(e.getMessage());
       System.exit(2);
-    } catch (BenchException | IOException e) {
+    } catch (BenchException | IOException | UncheckedIOException e) {
       System.err.println(e instanceof BenchException ? e.getMessage() : e);
       System.exit(1);
     }
@@ -74,7 +76,7 @@ public final class Bench {
     }
     try {
       Directories.delete(scratch);
-    } catch (IOException e) {
+    } catch (UncheckedIOException e) {
       System.err.println("Cannot delete " + scratch + ": " + e);
     }
   }

@@ -1,5 +1,7 @@
 package dev.semel.bench;
 
+import dev.semel.harness.Directories;
+import dev.semel.harness.Jvm;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -36,7 +38,7 @@ final class Broker implements AutoCloseable {
     boolean holds() throws IOException;
   }
 
-  private final Jvm process;
+  private final MeasuredJvm process;
   private final Path data;
   private final String address;
   private final Admin admin;
@@ -52,7 +54,7 @@ final class Broker implements AutoCloseable {
     data = directory.resolve("broker");
     Path addressFile = directory.resolve("broker.address");
     process =
-        new Jvm(
+        new MeasuredJvm(
             Jvm.OWN_CLASS_PATH,
             BrokerMain.class.getName(),
             JVM,
@@ -143,7 +145,7 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  private List<Path> directoriesOf(String topic) throws IOException {
+  private List<Path> directoriesOf(String topic) {
     return Directories.list(data).stream()
         .filter(path -> path.getFileName().toString().startsWith(topic + "-"))
         .toList();
@@ -228,7 +230,7 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  private static void await(Jvm process, String what, Condition condition)
+  private static void await(MeasuredJvm process, String what, Condition condition)
       throws BenchException, IOException, InterruptedException {
     long startNanos = System.nanoTime();
     while (!condition.holds()) {

@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import dev.semel.harness.Jvm;
 import dev.semel.testing.EmbeddedBroker;
 import java.io.IOException;
 import java.nio.file.Files;

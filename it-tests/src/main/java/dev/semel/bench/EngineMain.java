@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.harness.Jvm;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,8 @@
 package dev.semel.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One start of one instance of an engine. */
-record EngineProcess(Launch launch, Jvm jvm) {
+record EngineProcess(Launch launch, MeasuredJvm jvm) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static EngineProcess start(Launch launch, List<String> extraJvmOptions, Path log)
@@ -22,7 +24,7 @@ record EngineProcess(Launch launch, Jvm jvm) {
     boolean flink = launch.engine() == Engine.FLINK;
     return new EngineProcess(
         launch,
-        new Jvm(
+        new MeasuredJvm(
             flink ? flinkClassPath() : Jvm.OWN_CLASS_PATH,
             flink ? "dev.semel.bench.FlinkMain" : EngineMain.class.getName(),
             options,
@@ -32,7 +34,7 @@ record EngineProcess(Launch launch, Jvm jvm) {
 
   /** Flink's RocksDB has the same classes as Semel's, so it gets a class path of its own. */
   private static String flinkClassPath() {
-    Path target = Path.of(System.getProperty("semel.root", "."), "it-tests", "flink", "target");
+    Path target = Directories.PROJECT.resolve("it-tests/flink/target");
     return target.resolve("semel-flink-peer.jar")
         + File.pathSeparator
         + target.resolve("lib")

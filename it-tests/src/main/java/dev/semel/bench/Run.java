@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import dev.semel.harness.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

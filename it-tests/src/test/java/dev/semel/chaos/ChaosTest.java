@@ -3,10 +3,10 @@ package dev.semel.chaos;
 import dev.semel.chaos.cluster.Cluster;
 import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.history.History;
-import dev.semel.chaos.process.Directories;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.Rig;
 import dev.semel.chaos.workload.Workload;
+import dev.semel.harness.Directories;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -33,7 +33,7 @@ abstract class ChaosTest {
   <W extends Workload> W setUp(
       Flavor flavor, Protocol protocol, BiFunction<Cluster, String, W> maker) {
     cluster = Cluster.shared(flavor);
-    directory = Directories.create(getClass().getSimpleName() + "-" + protocol);
+    directory = Directories.create(Cluster.FILES, getClass().getSimpleName() + "-" + protocol);
     W workload = maker.apply(cluster, "job" + UUID.randomUUID().toString().substring(0, 8));
     rig = new Rig(cluster, protocol, workload, directory);
     return workload;

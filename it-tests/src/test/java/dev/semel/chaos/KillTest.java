@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.cluster.Transaction;
 import dev.semel.chaos.history.History;
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.rig.Flushes;
 import dev.semel.chaos.rig.Worker;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -2,10 +2,10 @@ package dev.semel.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.rig.Worker;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.calls.Calls;
 import dev.semel.chaos.cluster.Flavor;
-import dev.semel.chaos.process.Child;
 import dev.semel.chaos.rig.Fault;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.RandomFaults;
 import dev.semel.chaos.timed.Timed;
+import dev.semel.harness.Child;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;

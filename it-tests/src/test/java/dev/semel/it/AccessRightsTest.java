@@ -3,6 +3,7 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.SemelException;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -144,7 +145,7 @@ class AccessRightsTest extends SecurePipelineTest {
       writer.sendOffsetsToTransaction(
           Map.of(new TopicPartition(source, 0), new OffsetAndMetadata(2)),
           outsider.groupMetadata());
-      TestKafka.get(writer.send(new ProducerRecord<>(sink, "k", "-1")));
+      Wait.get(writer.send(new ProducerRecord<>(sink, "k", "-1")));
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import dev.semel.harness.TopologyJar;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HashMap;
@@ -101,7 +102,7 @@ class AdoptTest extends ProcessTest {
       StreamsApplications.stop(original);
     }
     sendWords(200, 300);
-    String jar = TestJar.of(scratch, WordCount.class).toString();
+    String jar = TopologyJar.of(scratch, WordCount.class).toString();
     Function<String, SemelProcess> adopt =
         flags ->
             semel(

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.SemelException;
+import dev.semel.harness.Wait;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.adopt.Adoption;
 import dev.semel.internal.plan.PlanAccess;
@@ -41,7 +42,7 @@ class AdoptionRightsTest extends PipelineTest {
     String store = application + "-count-changelog";
     kafka.createTopic(input, 1);
     kafka.createTopic(store, 1, Map.of("cleanup.policy", "compact"));
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .alterConsumerGroupOffsets(application, Map.of(first, new OffsetAndMetadata(0)))

@@ -13,6 +13,7 @@ import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.adopt.Adoption;
 import dev.semel.internal.kafka.KafkaFault;
@@ -64,7 +65,7 @@ class AdoptionTest {
   }
 
   private void commit(String topic, long offset) {
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .alterConsumerGroupOffsets(
@@ -156,7 +157,7 @@ class AdoptionTest {
     try (var producer = kafka.producer(Map.of("transactional.id", app))) {
       producer.initTransactions();
       producer.beginTransaction();
-      TestKafka.get(producer.send(new ProducerRecord<>(repartition, "a", "2")));
+      Wait.get(producer.send(new ProducerRecord<>(repartition, "a", "2")));
       producer.abortTransaction();
     }
     adopt();
@@ -310,7 +311,7 @@ class AdoptionTest {
         pipeline ->
             pipeline.read(Topic.json(input, Long.class)).shuffle(Topic.json("by-key", Long.class));
     adopt();
-    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+    Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
 
     assertThatThrownBy(this::runToEnd)
         .isInstanceOf(SemelException.class)

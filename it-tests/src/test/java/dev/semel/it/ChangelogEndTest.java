@@ -2,6 +2,7 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.harness.Wait;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -69,7 +70,7 @@ class ChangelogEndTest extends PipelineTest {
       producer.initTransactions();
       producer.beginTransaction();
       for (int i = 0; i < 10; i++) {
-        TestKafka.get(producer.send(new ProducerRecord<>(changelog, a.key(), b.value())));
+        Wait.get(producer.send(new ProducerRecord<>(changelog, a.key(), b.value())));
       }
       // Where segments are short, the marker then begins one, and all before it can be compacted.
       sleep(2 * SEGMENT_MILLIS);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,7 +54,7 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
   }
 
   private static String idOf(TestKafka kafka, String topic) {
-    return TestKafka.get(kafka.admin().describeTopics(List.of(topic)).allTopicNames())
+    return Wait.get(kafka.admin().describeTopics(List.of(topic)).allTopicNames())
         .get(topic)
         .topicId()
         .toString();
@@ -161,7 +162,7 @@ record ClusterSample(List<TopicLine> topics, List<RecordLine> records, List<Offs
                                     new RecordHeader(header.get(0), bytes.apply(header.get(1))))
                             .toList()))
             .toList());
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .alterConsumerGroupOffsets(

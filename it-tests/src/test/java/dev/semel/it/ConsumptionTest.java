@@ -7,6 +7,7 @@ import dev.semel.Pipeline;
 import dev.semel.Progress;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +33,10 @@ class ConsumptionTest extends PipelineTest {
     try (var producer = kafka.producer(Map.of("transactional.id", name + "-source"))) {
       producer.initTransactions();
       producer.beginTransaction();
-      numbers(0, 3).forEach(n -> TestKafka.get(producer.send(new ProducerRecord<>(input, "k", n))));
+      numbers(0, 3).forEach(n -> Wait.get(producer.send(new ProducerRecord<>(input, "k", n))));
       producer.commitTransaction();
       producer.beginTransaction();
-      numbers(3, 5).forEach(n -> TestKafka.get(producer.send(new ProducerRecord<>(input, "k", n))));
+      numbers(3, 5).forEach(n -> Wait.get(producer.send(new ProducerRecord<>(input, "k", n))));
       producer.abortTransaction();
     }
 
@@ -210,7 +211,7 @@ class ConsumptionTest extends PipelineTest {
         .read(numbersIn)
         .map(
             n ->
-                TestKafka.unchecked(
+                Wait.unchecked(
                     () -> {
                       self.get().commit();
                       return n;

@@ -3,6 +3,7 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.chaos.workload.Flow;
+import dev.semel.harness.TopologyJar;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +65,7 @@ class CrashTest extends ProcessTest {
     sendPayments(100, 10);
     // Its handler hangs, so it is still waiting to hand over when it is killed.
     var stuck = new ArrayList<>(List.of(patient));
-    stuck.addAll(List.of("--jar", TestJar.of(scratch, StopTest.Hanging.class).toString()));
+    stuck.addAll(List.of("--jar", TopologyJar.of(scratch, StopTest.Hanging.class).toString()));
     var a = run("ledger", "a", stuck.toArray(String[]::new));
     a.awaitLog(StopTest.Hanging.HANGING);
     run("ledger", "b", patient);
@@ -78,8 +79,8 @@ class CrashTest extends ProcessTest {
 
   /** Each process holds half of the tasks, by whatever way its state came, and has caught up. */
   private void awaitBothAtWork(SemelProcess a, SemelProcess b) {
-    a.awaitLog("takes the tasks");
-    b.awaitLog("takes the tasks");
+    a.awaitLog(SemelProcess.AT_WORK);
+    b.awaitLog(SemelProcess.AT_WORK);
     PipelineTest.eventually(
         () -> {
           var group = kafka.group("ledger");

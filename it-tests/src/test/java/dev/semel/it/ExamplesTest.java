@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import dev.semel.harness.Directories;
+import dev.semel.harness.TopologyJar;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +24,7 @@ import org.junit.jupiter.api.Test;
 /** The commands and examples, as a user runs them. */
 class ExamplesTest extends ProcessTest {
   private static final Path EXAMPLES_JAR =
-      SemelProcess.ROOT.resolve("examples/target/semel-examples.jar");
+      Directories.PROJECT.resolve("examples/target/semel-examples.jar");
 
   @Test
   void theDemoIsExact() {
@@ -44,7 +47,7 @@ class ExamplesTest extends ProcessTest {
 
   @Test
   void theFullFlightsFileGivesThePublishedTotals() {
-    Path flights = SemelProcess.ROOT.resolveSibling("shared/data/flights.csv.gz");
+    Path flights = Directories.PROJECT.resolveSibling("shared/data/flights.csv.gz");
     if (!Files.exists(flights)) {
       System.out.println("SKIPPED: the full flights file is not at " + flights);
     }
@@ -79,7 +82,7 @@ class ExamplesTest extends ProcessTest {
 
   @Test
   void anExampleRunsFromItsOwnJarOnSeveralWorkers() {
-    Path sample = SemelProcess.ROOT.resolve("examples/src/main/resources/sample/flights.csv");
+    Path sample = Directories.PROJECT.resolve("examples/src/main/resources/sample/flights.csv");
     semel("load", sample.toString(), "--topic", "flights", "--key", "carrier").succeeds();
 
     run("carrier-totals", "a", "--jar", EXAMPLES_JAR.toString(), "--workers", "2", "--to-end")
@@ -105,7 +108,7 @@ class ExamplesTest extends ProcessTest {
 
   @Test
   void onlyUserCodeThatThrowsGetsAStackTrace() throws Exception {
-    String jar = TestJar.of(scratch, Dividing.class).toString();
+    String jar = TopologyJar.of(scratch, Dividing.class).toString();
     kafka.createTopic("numbers", 1);
     kafka.send("numbers", "a", "0");
     kafka.send("numbers", "a", "{");
@@ -116,7 +119,7 @@ class ExamplesTest extends ProcessTest {
         .containsOnlyOnce("topic numbers, partition 0, offset 0 failed in the step 'divide'")
         .contains("$Dividing.divide(");
 
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .alterConsumerGroupOffsets(

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** The examples with event time, on a year of flights. */
 class FlightExamplesTest extends ProcessTest {
-  private static final Path DATA = SemelProcess.ROOT.resolveSibling("shared/data");
+  private static final Path DATA = Directories.PROJECT.resolveSibling("shared/data");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @BeforeEach
@@ -76,7 +78,7 @@ class FlightExamplesTest extends ProcessTest {
         assertThat(undisturbed).noneMatch(row -> row.contains("\"airline\":null"));
       }
       kafka.topics().stream().filter(topic -> topic.startsWith(name)).forEach(kafka::deleteTopic);
-      TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+      Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
 
       for (long killAt : new long[] {50_000, 150_000}) {
         SemelProcess process = run(name, "four", "--to-end", "--workers", "4");
@@ -110,7 +112,7 @@ class FlightExamplesTest extends ProcessTest {
 
   private List<JsonNode> rows(String topic, int count) {
     return sortedRows(topic, count).stream()
-        .map(row -> TestKafka.unchecked(() -> JSON.readTree(row)))
+        .map(row -> Wait.unchecked(() -> JSON.readTree(row)))
         .toList();
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.harness.Wait;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -16,7 +17,7 @@ final class Gate {
 
   void pass() {
     reached.countDown();
-    TestKafka.unchecked(() -> opened.await(2, TimeUnit.MINUTES));
+    Wait.unchecked(() -> opened.await(2, TimeUnit.MINUTES));
   }
 
   void awaitReached() throws InterruptedException {

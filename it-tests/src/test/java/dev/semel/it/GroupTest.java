@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Running;
 import dev.semel.SemelException;
 import dev.semel.chaos.workload.Flow;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -96,7 +97,7 @@ class GroupTest extends PipelineTest {
               for (int i = 0; i < 5; i++) {
                 long before = kafka.committed(name);
                 eventually(() -> assertThat(kafka.committed(name)).isGreaterThan(before));
-                TestKafka.get(kafka.admin().fenceProducers(List.of(name + ":a")).all());
+                Wait.get(kafka.admin().fenceProducers(List.of(name + ":a")).all());
               }
             });
 
@@ -113,7 +114,7 @@ class GroupTest extends PipelineTest {
     eventually(
         () ->
             assertThat(
-                    TestKafka.get(kafka.admin().describeTransactions(List.of(name + ":a")).all())
+                    Wait.get(kafka.admin().describeTransactions(List.of(name + ":a")).all())
                         .values())
                 .allMatch(transaction -> transaction.state().toString().equals("CompleteAbort")));
 
@@ -214,7 +215,7 @@ class GroupTest extends PipelineTest {
   private static CompletableFuture<Object> stopOf(Running running) {
     return CompletableFuture.supplyAsync(
         () ->
-            TestKafka.unchecked(
+            Wait.unchecked(
                 () -> {
                   running.await();
                   return null;
@@ -224,6 +225,6 @@ class GroupTest extends PipelineTest {
 
   private void evict(String id) {
     var options = new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove(id)));
-    TestKafka.get(kafka.admin().removeMembersFromConsumerGroup(name, options).all());
+    Wait.get(kafka.admin().removeMembersFromConsumerGroup(name, options).all());
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.SemelException;
+import dev.semel.harness.Wait;
 import dev.semel.state.State;
 import java.util.HashMap;
 import java.util.List;
@@ -121,7 +122,7 @@ class GrownInputTest extends PipelineTest {
     try (var producer = kafka.producer(Map.of("linger.ms", 0))) {
       for (String n : numbers(0, KEYS)) {
         var sent = producer.send(new ProducerRecord<>(input, "k" + n, value));
-        partitions.put("k" + n, TestKafka.get(sent).partition());
+        partitions.put("k" + n, Wait.get(sent).partition());
       }
     }
     return partitions;

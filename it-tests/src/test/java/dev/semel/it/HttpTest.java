@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Aggregate;
 import dev.semel.OnFailure;
 import dev.semel.Running;
+import dev.semel.harness.Wait;
 import dev.semel.window.EventTime;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -77,7 +78,7 @@ class HttpTest extends PipelineTest {
         .contains("step=\"say \\\"hi\\\"\\nup 1\"")
         .doesNotContain("\nup 1");
 
-    TestKafka.unchecked(
+    Wait.unchecked(
         () -> {
           running.pause();
           return null;

@@ -8,6 +8,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import dev.semel.harness.TopologyJar;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -60,7 +61,7 @@ class HungCallTest extends ProcessTest {
                 "job",
                 "--to-end",
                 "--jar",
-                TestJar.of(scratch, Job.class).toString(),
+                TopologyJar.of(scratch, Job.class).toString(),
                 "--state-dir",
                 scratch.resolve("a").toString()),
             "-Xmx128m");

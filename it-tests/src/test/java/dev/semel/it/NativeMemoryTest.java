@@ -2,6 +2,7 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.harness.TopologyJar;
 import dev.semel.it.Hoard.Usage;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +53,7 @@ class NativeMemoryTest extends ProcessTest {
   @Timeout(3_600)
   void nativeMemoryAndOpenFilesLevelOffWhileStateGrowsAndMoves() throws Exception {
     kafka.createTopic("things", PARTITIONS);
-    Path jar = TestJar.of(scratch, Hoard.class);
+    Path jar = TopologyJar.of(scratch, Hoard.class);
     List<Usage> peaks = new ArrayList<>();
     SemelProcess stayer = hoard(jar, "a");
     SemelProcess visitor = null;

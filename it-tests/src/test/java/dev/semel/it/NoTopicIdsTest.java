@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.SemelException;
 import dev.semel.chaos.proxy.Proxy;
+import dev.semel.harness.Ports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ class NoTopicIdsTest extends PipelineTest {
   @BeforeAll
   static void startBroker(@TempDir Path directory) {
     proxy = new Proxy();
-    int port = Web.onFreePort().port();
+    int port = Ports.free();
     front = Proxy.HOST + ":" + proxy.open(1, port);
     proxied =
         new TestKafka(directory, port, Map.of("advertised.listeners", "PLAINTEXT://" + front));

@@ -3,6 +3,7 @@ package dev.semel.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Running;
+import dev.semel.harness.Wait;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -34,7 +35,6 @@ class OffsetExpiryTest extends PipelineTest {
     forgetful =
         new TestKafka(
             directory,
-            0,
             Map.of(
                 "offsets.retention.minutes",
                 "1",
@@ -99,7 +99,7 @@ class OffsetExpiryTest extends PipelineTest {
 
   private void setOffset(String group) {
     var offsets = Map.of(first, new OffsetAndMetadata(10));
-    TestKafka.get(kafka.admin().alterConsumerGroupOffsets(group, offsets).all());
+    Wait.get(kafka.admin().alterConsumerGroupOffsets(group, offsets).all());
   }
 
   private void awaitExpiry(String group) {

@@ -9,7 +9,7 @@ import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
 import dev.semel.Topic;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,7 +107,7 @@ abstract class PipelineTest {
 
   /** Returns what the pipelines of this JVM have logged; see simplelogger.properties. */
   static String logged() {
-    return TestKafka.unchecked(() -> Files.readString(Path.of("target/pipelines.log")));
+    return Wait.unchecked(() -> Files.readString(Path.of("target/pipelines.log")));
   }
 
   Pipeline copying() {
@@ -174,7 +174,7 @@ abstract class PipelineTest {
   }
 
   static void sleep(long millis) {
-    TestKafka.unchecked(
+    Wait.unchecked(
         () -> {
           Thread.sleep(millis);
           return null;

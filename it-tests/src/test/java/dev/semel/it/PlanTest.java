@@ -6,6 +6,7 @@ import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
+import dev.semel.harness.TopologyJar;
 import org.junit.jupiter.api.Test;
 
 class PlanTest extends ProcessTest {
@@ -23,7 +24,7 @@ class PlanTest extends ProcessTest {
 
   @Test
   void printsTheGraphItsTopicsAndTheVerdict() throws Exception {
-    String jar = TestJar.of(scratch, OtherLedger.class).toString();
+    String jar = TopologyJar.of(scratch, OtherLedger.class).toString();
     var nothingDeployed = semel("plan", "flight-weather");
     var mermaid = semel("plan", "ledger", "--jar", jar, "--mermaid");
     assertThat(nothingDeployed.succeeds())

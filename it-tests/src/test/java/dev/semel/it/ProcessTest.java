@@ -27,7 +27,7 @@ abstract class ProcessTest {
 
   @BeforeEach
   void startBroker() {
-    kafka = new TestKafka(scratch.resolve("kafka"), 0);
+    kafka = new TestKafka(scratch.resolve("kafka"));
   }
 
   @AfterEach

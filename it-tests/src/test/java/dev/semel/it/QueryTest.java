@@ -9,6 +9,7 @@ import dev.semel.Json;
 import dev.semel.Running;
 import dev.semel.StateUnavailableException;
 import dev.semel.StateView;
+import dev.semel.harness.Wait;
 import dev.semel.state.State;
 import dev.semel.window.EventTime;
 import dev.semel.window.Windows;
@@ -126,7 +127,7 @@ class QueryTest extends PipelineTest {
               if (count == 2) {
                 reached.countDown();
               }
-              return count < 2 || TestKafka.unchecked(() -> release.await(1, TimeUnit.MINUTES));
+              return count < 2 || Wait.unchecked(() -> release.await(1, TimeUnit.MINUTES));
             })
         .write(numbersOut);
     start(pipeline, "http.listen", one.listen());
@@ -149,7 +150,7 @@ class QueryTest extends PipelineTest {
     try (var stranger = kafka.producer(Map.of("transactional.id", "stranger-" + name))) {
       stranger.initTransactions();
       stranger.beginTransaction();
-      TestKafka.get(
+      Wait.get(
           stranger.send(
               new ProducerRecord<>(
                   changelog, kafka.read(input).get(0).partition(), "held", "open")));

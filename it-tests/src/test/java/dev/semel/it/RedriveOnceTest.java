@@ -7,6 +7,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -67,8 +68,7 @@ class RedriveOnceTest extends PipelineTest {
   /** Moves the start of the log to its end, as retention does. */
   private void expireTheCopies() {
     eventually(() -> assertThat(kafka.read(redrives.topic())).isNotEmpty());
-    TestKafka.get(
-        kafka.admin().deleteRecords(Map.of(redrives, RecordsToDelete.beforeOffset(-1))).all());
+    Wait.get(kafka.admin().deleteRecords(Map.of(redrives, RecordsToDelete.beforeOffset(-1))).all());
   }
 
   /** Sets each offset to what it is, as kafka-consumer-groups.sh would: with no metadata. */
@@ -78,7 +78,7 @@ class RedriveOnceTest extends PipelineTest {
             .collect(
                 Collectors.toMap(
                     Map.Entry::getKey, own -> new OffsetAndMetadata(own.getValue().offset())));
-    TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name, bare).all());
+    Wait.get(kafka.admin().alterConsumerGroupOffsets(name, bare).all());
   }
 
   @Test

@@ -4,6 +4,7 @@ import static dev.semel.it.TestKafka.header;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.semel.harness.Wait;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -73,12 +74,12 @@ class RedriveTest extends ProcessTest {
     killed.beginTransaction();
     var overflow = kafka.read("ledger-dead-letters").get(10);
     String key =
-        TestKafka.get(kafka.admin().describeTopics(List.of("ledger-dead-letters")).allTopicNames())
+        Wait.get(kafka.admin().describeTopics(List.of("ledger-dead-letters")).allTopicNames())
                 .get("ledger-dead-letters")
                 .topicId()
             + ":0:"
             + overflow.offset();
-    TestKafka.get(
+    Wait.get(
         killed.send(
             new ProducerRecord<>("ledger--redrive", 0, key, overflow.value(), overflow.headers())));
     killed.close(Duration.ZERO);

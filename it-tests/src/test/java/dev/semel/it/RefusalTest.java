@@ -7,6 +7,7 @@ import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.state.State;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -103,7 +104,7 @@ class RefusalTest extends PipelineTest {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);
     runToEnd(copying());
-    TestKafka.get(kafka.admin().deleteConsumerGroupOffsets(name, Set.of(first)).all());
+    Wait.get(kafka.admin().deleteConsumerGroupOffsets(name, Set.of(first)).all());
 
     assertThat(failureOf(copying()))
         .hasMessageContainingAll("has committed before", input, "is gone");
@@ -132,7 +133,7 @@ class RefusalTest extends PipelineTest {
     assertThat(reach).isBetween(10L, kafka.endOffsets(changelog).values().iterator().next());
     // One broker cannot be made to truncate a log, so the stamp is made to ask for more.
     var further = new OffsetAndMetadata(10, stamp.replaceAll("(?<=:)\\d+(?= state=)", "500"));
-    TestKafka.get(kafka.admin().alterConsumerGroupOffsets(name, Map.of(first, further)).all());
+    Wait.get(kafka.admin().alterConsumerGroupOffsets(name, Map.of(first, further)).all());
 
     assertThatThrownBy(start(counting(), "state.dir", scratch.resolve("empty"))::await)
         .hasMessageContainingAll(changelog, "no longer has offset 499");
@@ -143,7 +144,7 @@ class RefusalTest extends PipelineTest {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);
     runToEnd(counting());
-    TestKafka.get(kafka.admin().deleteConsumerGroupOffsets(name, Set.of(first)).all());
+    Wait.get(kafka.admin().deleteConsumerGroupOffsets(name, Set.of(first)).all());
     kafka.send(name + "-control", "committed/" + input + "/0", null);
 
     assertThat(failureOf(counting())).hasMessageContaining("has committed before");
@@ -185,12 +186,12 @@ class RefusalTest extends PipelineTest {
   }
 
   private void deleteBefore(long offset) {
-    TestKafka.get(
+    Wait.get(
         kafka.admin().deleteRecords(Map.of(first, RecordsToDelete.beforeOffset(offset))).all());
   }
 
   private void setOffset(long offset) {
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .alterConsumerGroupOffsets(name, Map.of(first, new OffsetAndMetadata(offset)))

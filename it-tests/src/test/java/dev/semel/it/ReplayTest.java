@@ -9,6 +9,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.control.Replay;
 import dev.semel.internal.control.ReplayTarget;
@@ -193,7 +194,7 @@ class ReplayTest extends PipelineTest {
     runToEnd(counting());
     awaitCounts(2, 3);
 
-    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+    Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
     assertThat(failureOf(counting())).hasMessageContaining("semel replay " + name);
     replay(new ReplayTarget.Latest(), Replay.Choice.KEEP);
     sendNumbers(0, 2, 2);
@@ -233,7 +234,7 @@ class ReplayTest extends PipelineTest {
         .write(numbersOut);
     sendNumbers(0, 4, 2);
     runToEnd(pipeline);
-    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+    Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
 
     assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP))
         .hasMessageContainingAll("--again-shuffle", "are lost too");
@@ -250,7 +251,7 @@ class ReplayTest extends PipelineTest {
         .window("count", Windows.tumbling(Duration.ofSeconds(1)), Aggregate.count());
     sendNumbers(0, 4, 2);
     runToEnd(pipeline, "run.keep.open", true);
-    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+    Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
 
     assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP))
         .hasMessageContaining("would all be late");

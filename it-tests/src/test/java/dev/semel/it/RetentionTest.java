@@ -12,6 +12,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.SemelException;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.window.EventTime;
 import dev.semel.window.Windows;
 import java.nio.file.Path;
@@ -55,7 +56,6 @@ class RetentionTest extends PipelineTest {
     eager =
         new TestKafka(
             directory,
-            0,
             Map.of("log.retention.check.interval.ms", "100", "log.initial.task.delay.ms", "0"));
   }
 
@@ -86,7 +86,7 @@ class RetentionTest extends PipelineTest {
       eventually(
           () ->
               assertThat(
-                      TestKafka.get(
+                      Wait.get(
                               kafka
                                   .admin()
                                   .listOffsets(Map.of(probe, OffsetSpec.earliest()))
@@ -206,7 +206,7 @@ class RetentionTest extends PipelineTest {
     awaitOutput(List.of("1"));
 
     var week = new ConfigEntry("retention.ms", "604800000");
-    TestKafka.get(
+    Wait.get(
         kafka
             .admin()
             .incrementalAlterConfigs(

@@ -2,6 +2,7 @@ package dev.semel.it;
 
 import dev.semel.Running;
 import dev.semel.Semel;
+import dev.semel.harness.Directories;
 import dev.semel.internal.model.TaskId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs {@link EveryFormat} on a broker of its own, since its names are fixed. */
 @Timeout(180)
 abstract class SampleFixture {
-  static final Path SAMPLES = SemelProcess.ROOT.resolve("it-tests/src/test/resources/formats");
+  static final Path SAMPLES = Directories.PROJECT.resolve("it-tests/src/test/resources/formats");
   static final TaskId STORED_TASK = new TaskId("keyed", 0);
 
   @TempDir Path scratch;
@@ -27,7 +28,7 @@ abstract class SampleFixture {
 
   @BeforeEach
   void startBroker() {
-    kafka = new TestKafka(scratch.resolve("kafka"), 0);
+    kafka = new TestKafka(scratch.resolve("kafka"));
   }
 
   @AfterEach

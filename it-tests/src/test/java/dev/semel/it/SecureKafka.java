@@ -2,8 +2,10 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Jvm;
+import dev.semel.harness.Ports;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -17,7 +19,6 @@ import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
-import org.apache.kafka.common.utils.Utils;
 
 /**
  * A broker with an authorizer and a SASL_SSL listener, whose one user has only the rights that a
@@ -40,15 +41,9 @@ final class SecureKafka {
   private SecureKafka() throws Exception {
     directory = Files.createTempDirectory("semel-secure-");
     keys = selfSigned(directory.resolve("broker.p12"));
-    int plainPort;
-    String controller;
-    try (var first = freePort();
-        var second = freePort();
-        var third = freePort()) {
-      plainPort = first.getLocalPort();
-      servers = "127.0.0.1:" + second.getLocalPort();
-      controller = "127.0.0.1:" + third.getLocalPort();
-    }
+    int plainPort = Ports.free();
+    servers = "127.0.0.1:" + Ports.free();
+    String controller = "127.0.0.1:" + Ports.free();
     String listeners = "PLAINTEXT://127.0.0.1:" + plainPort + ",SASL_SSL://" + servers;
     Map<String, String> settings = new HashMap<>();
     settings.put("listeners", listeners + ",CONTROLLER://" + controller);
@@ -72,27 +67,22 @@ final class SecureKafka {
 
   static synchronized SecureKafka shared() {
     if (shared == null) {
-      shared = TestKafka.unchecked(SecureKafka::new);
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> TestKafka.unchecked(shared::remove)));
+      shared = Wait.unchecked(SecureKafka::new);
+      Runtime.getRuntime().addShutdownHook(new Thread(shared::remove));
     }
     return shared;
   }
 
-  private Void remove() throws Exception {
+  private void remove() {
     plain.close();
-    Utils.delete(directory.toFile());
-    return null;
-  }
-
-  private static ServerSocket freePort() throws Exception {
-    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    Directories.delete(directory);
   }
 
   /** Makes a store with a new key for 127.0.0.1. As a trust store, it trusts that key alone. */
   static Path selfSigned(Path store) throws Exception {
     Process keytool =
         new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                Path.of(Jvm.HOME, "bin", "keytool").toString(),
                 "-genkeypair",
                 "-keyalg",
                 "EC",
@@ -146,10 +136,10 @@ final class SecureKafka {
   }
 
   void grant(Collection<AclBinding> rights) {
-    TestKafka.get(plain.admin().createAcls(rights).all());
+    Wait.get(plain.admin().createAcls(rights).all());
     PipelineTest.eventually(
         () ->
-            assertThat(TestKafka.get(plain.admin().describeAcls(AclBindingFilter.ANY).values()))
+            assertThat(Wait.get(plain.admin().describeAcls(AclBindingFilter.ANY).values()))
                 .containsAll(rights));
   }
 }

@@ -2,35 +2,45 @@ package dev.semel.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.harness.Child;
+import dev.semel.harness.ClassArchive;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Jvm;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 
 /** The packaged command in a process of its own. */
 final class SemelProcess implements AutoCloseable {
-  static final Path ROOT = Path.of(System.getProperty("semel.root"));
+  /** What a worker logs as it begins to work. */
+  static final String AT_WORK = "takes the tasks";
 
-  private final Process process;
+  private final ClassArchive classes = ClassArchive.ofCommand();
+  private final Child process;
   private final Path out;
-  private final Path err;
 
   private SemelProcess(Path scratch, List<String> arguments, String javaOptions) throws Exception {
     out = Files.createTempFile(scratch, "out", ".txt");
-    err = Files.createTempFile(scratch, "err", ".txt");
-    List<String> command = new ArrayList<>(List.of(ROOT.resolve("bin/semel").toString()));
+    List<String> command =
+        new ArrayList<>(List.of(Directories.PROJECT.resolve("bin/semel").toString()));
     command.addAll(arguments);
-    var builder =
-        new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
-    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder
-        .environment()
-        .put("JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + javaOptions);
-    process = builder.start();
+    List<String> options = Jvm.cheapOptions(512);
+    if (javaOptions.isEmpty()) {
+      // A JVM that cannot use the archive would say so on stdout, which the tests compare.
+      options.addAll(List.of(classes.relativeOption(), "-Xlog:disable"));
+    } else {
+      // Such a test may measure the process's memory, which an archive would change.
+      options.add(javaOptions);
+    }
+    var builder = new ProcessBuilder(command).redirectOutput(out.toFile());
+    builder.environment().put("JAVA_HOME", Jvm.HOME);
+    builder.environment().put("JAVA_OPTS", String.join(" ", options));
+    process = Child.start(builder, Files.createTempFile(scratch, "err", ".txt"));
   }
 
   static SemelProcess start(Path scratch, List<String> arguments) {
@@ -38,7 +48,7 @@ final class SemelProcess implements AutoCloseable {
   }
 
   static SemelProcess start(Path scratch, List<String> arguments, String javaOptions) {
-    return TestKafka.unchecked(() -> new SemelProcess(scratch, arguments, javaOptions));
+    return Wait.unchecked(() -> new SemelProcess(scratch, arguments, javaOptions));
   }
 
   int awaitExit() {
@@ -46,10 +56,9 @@ final class SemelProcess implements AutoCloseable {
   }
 
   int awaitExit(Duration limit) {
-    boolean exited =
-        TestKafka.unchecked(() -> process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS));
+    boolean exited = process.exitsWithin(limit);
     assertThat(exited).as("exited within %s; its log:%n%s", limit, err()).isTrue();
-    return process.exitValue();
+    return process.awaitExit();
   }
 
   /** Waits for the exit, which must be with status 0, and returns stdout. */
@@ -67,11 +76,11 @@ final class SemelProcess implements AutoCloseable {
   }
 
   String out() {
-    return TestKafka.unchecked(() -> Files.readString(out));
+    return Wait.unchecked(() -> Files.readString(out));
   }
 
   String err() {
-    return TestKafka.unchecked(() -> Files.readString(err));
+    return process.log();
   }
 
   void awaitLog(String text) {
@@ -86,21 +95,30 @@ final class SemelProcess implements AutoCloseable {
   private void awaitText(Supplier<String> written, String text) {
     Awaitility.await()
         .atMost(Duration.ofMinutes(5))
-        .until(() -> !process.isAlive() || written.get().contains(text));
+        .until(() -> !process.alive() || written.get().contains(text));
     assertThat(written.get()).as(err()).contains(text);
   }
 
+  /** Writes these lines to its standard input, and ends that. */
+  void pipe(String lines) {
+    process.tell(lines);
+    process.closeInput();
+  }
+
   void terminate() {
-    process.destroy();
+    process.terminate();
   }
 
   void kill() {
-    process.descendants().forEach(ProcessHandle::destroyForcibly);
-    process.destroyForcibly().onExit().join();
+    process.kill();
   }
 
   @Override
   public void close() {
     kill();
+    // A worker has loaded nearly all that any command needs.
+    if (err().contains(AT_WORK)) {
+      classes.make();
+    }
   }
 }

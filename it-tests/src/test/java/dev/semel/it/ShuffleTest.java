@@ -7,6 +7,7 @@ import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.window.EventTime;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
@@ -60,7 +61,7 @@ class ShuffleTest extends PipelineTest {
     try (var slow = kafka.producer(Map.of("transactional.id", name))) {
       slow.initTransactions();
       slow.beginTransaction();
-      TestKafka.get(slow.send(new ProducerRecord<>(input, 1, "k", "10")));
+      Wait.get(slow.send(new ProducerRecord<>(input, 1, "k", "10")));
       sendTimes(0, 999, 1_001);
       Running running =
           start(countingSeconds(EventTime.<Long>of(n -> n).idleAfter(Duration.ofMillis(200))));
@@ -99,7 +100,7 @@ class ShuffleTest extends PipelineTest {
     try (var slow = kafka.producer(Map.of("transactional.id", name))) {
       slow.initTransactions();
       slow.beginTransaction();
-      TestKafka.get(slow.send(new ProducerRecord<>(input, 1, "k", "0")));
+      Wait.get(slow.send(new ProducerRecord<>(input, 1, "k", "0")));
       start(countingSeconds(EventTime.of(n -> n)), "state.memory.bytes", 8 << 20);
 
       eventually(

@@ -8,6 +8,7 @@ import dev.semel.Json;
 import dev.semel.Message;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.state.State;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -239,7 +240,7 @@ class StateTest extends PipelineTest {
     kafka.createTopic(input, 1);
     sendNumbers(0, 3, 1);
     runToEnd(counting());
-    TestKafka.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
+    Wait.get(kafka.admin().deleteConsumerGroups(List.of(name)).all());
     List.of(changelog, name + "-control", output).forEach(kafka::deleteTopic);
 
     runToEnd(counting());

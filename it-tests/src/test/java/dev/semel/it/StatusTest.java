@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.Async;
 import dev.semel.Running;
+import dev.semel.harness.Wait;
 import dev.semel.window.EventTime;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +29,7 @@ class StatusTest extends PipelineTest {
     try (var stranger = kafka.producer(Map.of("transactional.id", "stranger-" + name))) {
       stranger.initTransactions();
       stranger.beginTransaction();
-      TestKafka.get(stranger.send(new ProducerRecord<>(input, 1, "k", "0")));
+      Wait.get(stranger.send(new ProducerRecord<>(input, 1, "k", "0")));
 
       JsonNode status = Web.parse(command("status", "--json").succeeds());
 
@@ -67,7 +68,7 @@ class StatusTest extends PipelineTest {
     CountDownLatch stuck = new CountDownLatch(1);
     pipeline
         .read(numbersIn, EventTime.<Long>of(n -> n).idleAfter(Duration.ofDays(1)))
-        .filter(n -> n < 8 || TestKafka.unchecked(() -> stuck.await(2, TimeUnit.MINUTES)))
+        .filter(n -> n < 8 || Wait.unchecked(() -> stuck.await(2, TimeUnit.MINUTES)))
         .named("slow")
         .mapAsync(
             Async.named("risk").timeout(Duration.ofMinutes(5)),
@@ -108,7 +109,7 @@ class StatusTest extends PipelineTest {
         .contains("The instance one gives no answer at 127.0.0.1:");
 
     running.close();
-    TestKafka.get(kafka.admin().deleteTopics(List.of(input)).all());
+    Wait.get(kafka.admin().deleteTopics(List.of(input)).all());
     eventually(
         () ->
             assertThat(command("status").succeeds())

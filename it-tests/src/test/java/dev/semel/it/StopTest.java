@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
-import dev.semel.chaos.process.Wait;
 import dev.semel.examples.Ledger;
+import dev.semel.harness.TopologyJar;
+import dev.semel.harness.Wait;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -74,7 +75,7 @@ class StopTest extends ProcessTest {
   @Tag("chaos")
   void whileTheBrokerIsDownAndATransactionIsOpen() throws Exception {
     sendPayments(1_000, 100);
-    Path jar = TestJar.of(scratch, SlowSends.class, Ledger.class);
+    Path jar = TopologyJar.of(scratch, SlowSends.class, Ledger.class);
     var process =
         run(
             "ledger",
@@ -93,7 +94,7 @@ class StopTest extends ProcessTest {
       assertThat(process.awaitExit()).isEqualTo(1);
       assertThat(process.err()).contains(NOT_COMMITTED);
     } finally {
-      kafka = new TestKafka(scratch.resolve("kafka"), port);
+      kafka = new TestKafka(scratch.resolve("kafka"), port, Map.of());
     }
     finishExactly();
   }
@@ -108,7 +109,7 @@ class StopTest extends ProcessTest {
     try (var blocker = kafka.producer(Map.of("transactional.id", "blocker"))) {
       blocker.initTransactions();
       blocker.beginTransaction();
-      TestKafka.get(blocker.send(new ProducerRecord<>("ledger--payments-changelog", "x", "x")));
+      Wait.get(blocker.send(new ProducerRecord<>("ledger--payments-changelog", "x", "x")));
       var process = run("ledger", "a");
       process.awaitLog("Restoring the task payments-0");
 
@@ -124,7 +125,7 @@ class StopTest extends ProcessTest {
   @Test
   void withAHandlerThatNeverReturns() throws Exception {
     sendPayments(100, 10);
-    var process = run("ledger", "a", "--jar", TestJar.of(scratch, Hanging.class).toString());
+    var process = run("ledger", "a", "--jar", TopologyJar.of(scratch, Hanging.class).toString());
     process.awaitLog(Hanging.HANGING);
 
     process.terminate();

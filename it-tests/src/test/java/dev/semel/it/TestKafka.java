@@ -2,7 +2,10 @@ package dev.semel.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Ports;
+import dev.semel.harness.TopicReader;
+import dev.semel.harness.Wait;
 import dev.semel.testing.EmbeddedBroker;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -26,9 +27,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -40,7 +39,6 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -52,8 +50,12 @@ final class TestKafka implements AutoCloseable {
   private final Admin admin;
   private final KafkaProducer<String, String> producer;
 
-  TestKafka(Path directory, int port) {
-    this(directory, port, Map.of());
+  TestKafka(Path directory) {
+    this(directory, Map.of());
+  }
+
+  TestKafka(Path directory, Map<String, String> overrides) {
+    this(directory, Ports.free(), overrides);
   }
 
   TestKafka(Path directory, int port, Map<String, String> overrides) {
@@ -66,6 +68,9 @@ final class TestKafka implements AutoCloseable {
                 "group.consumer.session.timeout.ms", "6000",
                 "log.cleaner.backoff.ms", "200",
                 "transaction.abort.timed.out.transaction.cleanup.interval.ms", "500"));
+    String controller = "127.0.0.1:" + Ports.free();
+    settings.put("controller.quorum.voters", "1@" + controller);
+    settings.put("listeners", "PLAINTEXT://127.0.0.1:" + port + ",CONTROLLER://" + controller);
     settings.putAll(overrides);
     broker = EmbeddedBroker.start(directory, port, settings);
     admin = Admin.create(Map.of("bootstrap.servers", servers()));
@@ -75,18 +80,15 @@ final class TestKafka implements AutoCloseable {
   /** Returns the broker that tests share; each uses names of its own. */
   static synchronized TestKafka shared() {
     if (shared == null) {
-      Path directory = unchecked(() -> Files.createTempDirectory("semel-it-"));
-      shared = new TestKafka(directory, 0);
+      Path directory = Wait.unchecked(() -> Files.createTempDirectory("semel-it-"));
+      shared = new TestKafka(directory);
       Runtime.getRuntime()
           .addShutdownHook(
               new Thread(
-                  () ->
-                      unchecked(
-                          () -> {
-                            shared.close();
-                            Utils.delete(directory.toFile());
-                            return null;
-                          })));
+                  () -> {
+                    shared.close();
+                    Directories.delete(directory);
+                  }));
     }
     return shared;
   }
@@ -111,7 +113,7 @@ final class TestKafka implements AutoCloseable {
   }
 
   void createTopic(String name, int partitions, Map<String, String> config) {
-    get(
+    Wait.get(
         admin
             .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
             .all());
@@ -119,15 +121,15 @@ final class TestKafka implements AutoCloseable {
   }
 
   void deleteTopic(String name) {
-    get(admin.deleteTopics(List.of(name)).all());
+    Wait.get(admin.deleteTopics(List.of(name)).all());
     await().until(() -> !topics().contains(name));
   }
 
   /** Deletes a topic and creates it again, with nothing in between. */
   void recreateTopic(String name, int partitions, Map<String, String> config) {
     Uuid before = topicId(name);
-    get(admin.deleteTopics(List.of(name)).all());
-    get(
+    Wait.get(admin.deleteTopics(List.of(name)).all());
+    Wait.get(
         admin
             .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
             .all());
@@ -137,16 +139,16 @@ final class TestKafka implements AutoCloseable {
   }
 
   private Uuid topicId(String name) {
-    return get(admin.describeTopics(List.of(name)).allTopicNames()).get(name).topicId();
+    return Wait.get(admin.describeTopics(List.of(name)).allTopicNames()).get(name).topicId();
   }
 
   void growTopic(String name, int partitions) {
-    get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
+    Wait.get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
     await().ignoreExceptions().until(() -> endOffsets(name).size() == partitions);
   }
 
   List<String> topics() {
-    return List.copyOf(get(admin.listTopics().names()));
+    return List.copyOf(Wait.get(admin.listTopics().names()));
   }
 
   void send(String topic, String key, String value) {
@@ -159,7 +161,7 @@ final class TestKafka implements AutoCloseable {
             Map.of("bootstrap.servers", servers(), "max.request.size", 8 << 20),
             new ByteArraySerializer(),
             new ByteArraySerializer())) {
-      records.stream().map(raw::send).toList().forEach(TestKafka::get);
+      records.stream().map(raw::send).toList().forEach(Wait::get);
     }
   }
 
@@ -177,7 +179,7 @@ final class TestKafka implements AutoCloseable {
   void send(List<ProducerRecord<String, String>> records) {
     var sent = records.stream().map(producer::send).toList();
     producer.flush();
-    sent.forEach(TestKafka::get);
+    sent.forEach(Wait::get);
   }
 
   /** Returns what a read_committed reader sees now, in order within each partition. */
@@ -200,29 +202,8 @@ final class TestKafka implements AutoCloseable {
       String isolation,
       Deserializer<T> deserializer,
       Consumer<ConsumerRecord<T, T>> each) {
-    var consumer =
-        new KafkaConsumer<>(
-            Map.of(
-                "bootstrap.servers",
-                servers(),
-                "isolation.level",
-                isolation,
-                "auto.offset.reset",
-                "earliest",
-                "fetch.max.wait.ms",
-                10,
-                "max.poll.records",
-                10_000),
-            deserializer,
-            deserializer);
-    try {
-      consumer.assign(endOffsets(topic).keySet());
-      var ends = consumer.endOffsets(consumer.assignment());
-      while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
-        consumer.poll(Duration.ofMillis(20)).forEach(each);
-      }
-    } finally {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    try (var reader = new TopicReader<>(servers(), isolation, deserializer)) {
+      reader.readVisible(endOffsets(topic).keySet(), each);
     }
   }
 
@@ -242,16 +223,19 @@ final class TestKafka implements AutoCloseable {
   Map<TopicPartition, Long> endOffsets(String topic) {
     awaitMarkers();
     var request =
-        get(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic).partitions().stream()
+        Wait.get(admin.describeTopics(List.of(topic)).allTopicNames())
+            .get(topic)
+            .partitions()
+            .stream()
             .map(partition -> new TopicPartition(topic, partition.partition()))
             .collect(Collectors.toMap(Function.identity(), partition -> OffsetSpec.latest()));
-    return get(admin.listOffsets(request).all()).entrySet().stream()
+    return Wait.get(admin.listOffsets(request).all()).entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, end -> end.getValue().offset()));
   }
 
   Map<TopicPartition, OffsetAndMetadata> offsets(String group) {
     awaitMarkers();
-    return get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    return Wait.get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
   }
 
   /** Returns the sum of the group's committed offsets. */
@@ -279,7 +263,7 @@ final class TestKafka implements AutoCloseable {
     var ending =
         new ListTransactionsOptions()
             .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
-    return get(admin.listTransactions(ending).all()).stream()
+    return Wait.get(admin.listTransactions(ending).all()).stream()
         .map(TransactionListing::transactionalId)
         .collect(Collectors.toCollection(HashSet::new));
   }
@@ -292,23 +276,11 @@ final class TestKafka implements AutoCloseable {
   }
 
   ConsumerGroupDescription group(String group) {
-    return get(admin.describeConsumerGroups(List.of(group)).all()).get(group);
+    return Wait.get(admin.describeConsumerGroups(List.of(group)).all()).get(group);
   }
 
   static String text(byte[] bytes) {
     return new String(bytes, UTF_8);
-  }
-
-  static <T> T get(Future<T> future) {
-    return unchecked(future::get);
-  }
-
-  static <T> T unchecked(Callable<T> call) {
-    try {
-      return call.call();
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   @Override

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import dev.semel.harness.Ports;
+import dev.semel.harness.Wait;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -19,16 +19,11 @@ record Web(int port) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static Web onFreePort() {
-    return TestKafka.unchecked(
-        () -> {
-          try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return new Web(socket.getLocalPort());
-          }
-        });
+    return new Web(Ports.free());
   }
 
   static JsonNode parse(String json) {
-    return TestKafka.unchecked(() -> JSON.readTree(json));
+    return Wait.unchecked(() -> JSON.readTree(json));
   }
 
   String listen() {
@@ -45,7 +40,7 @@ record Web(int port) {
         HttpRequest.newBuilder(URI.create(url(path)))
             .timeout(Duration.ofSeconds(60))
             .method(method, HttpRequest.BodyPublishers.ofString(body));
-    return TestKafka.unchecked(
+    return Wait.unchecked(
         () ->
             HTTP.send(
                 (headers.length == 0 ? request : request.headers(headers)).build(),

@@ -1,27 +1,36 @@
 package dev.semel.chaos.cluster;
 
-import dev.semel.chaos.process.Directories;
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Proxy;
+import dev.semel.harness.Directories;
+import dev.semel.harness.TopicReader;
+import dev.semel.harness.Wait;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.TransactionDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * Three brokers behind a proxy. Tests share one cluster, one test at a time, and a test that asks
  * for another flavor replaces it.
  */
 public final class Cluster {
+  /** Where the suite keeps the logs and the data of brokers and workers. */
+  public static final Path FILES = Directories.PROJECT.resolve("it-tests/target/chaos");
+
   private static Cluster shared;
 
   static {
@@ -29,7 +38,7 @@ public final class Cluster {
   }
 
   private final Flavor flavor;
-  private final Path directory = Directories.create("brokers");
+  private final Path directory = Directories.create(FILES, "brokers");
   private final Proxy proxy = new Proxy();
   private final List<Node> nodes =
       IntStream.rangeClosed(1, 3).mapToObj(id -> Node.behind(proxy, id)).toList();
@@ -128,6 +137,18 @@ public final class Cluster {
                 .describeTransactions(List.of(transactionalId))
                 .description(transactionalId)
                 .get());
+  }
+
+  /**
+   * Reads what is committed up to the high watermarks, and so waits for open transactions. Returns
+   * the partitions in which one still held it back when {@link Wait#LIMIT} had passed.
+   */
+  public List<TopicPartition> readCommitted(
+      Collection<TopicPartition> partitions, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+    try (var reader =
+        new TopicReader<>(directServers(), "read_committed", new ByteArrayDeserializer())) {
+      return reader.readTo(topics.ends(partitions), each);
+    }
   }
 
   Node node(int broker) {

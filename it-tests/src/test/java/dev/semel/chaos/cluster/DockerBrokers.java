@@ -4,7 +4,7 @@ import static dev.semel.chaos.proxy.Proxy.HOST;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import com.github.dockerjava.api.command.InspectContainerResponse;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

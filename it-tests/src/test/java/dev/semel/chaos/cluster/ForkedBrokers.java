@@ -3,10 +3,11 @@ package dev.semel.chaos.cluster;
 import static dev.semel.chaos.proxy.Proxy.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Child;
-import dev.semel.chaos.process.Directories;
-import dev.semel.chaos.process.Jvm;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Child;
+import dev.semel.harness.ClassArchive;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Jvm;
+import dev.semel.harness.Wait;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,12 +19,12 @@ import java.util.stream.Stream;
 /** Each broker in a JVM of its own, on loopback. */
 final class ForkedBrokers implements Brokers {
   private final Path directory;
-  private final Jvm jvm;
+  private final ClassArchive classes;
   private final Map<Node, Child> running = new HashMap<>();
 
   ForkedBrokers(Flavor flavor, List<Node> nodes, Path directory) {
     this.directory = directory;
-    this.jvm = new Jvm(classPath(flavor), 512);
+    this.classes = ClassArchive.of(classPath(flavor));
     for (Node node : nodes) {
       Map<String, String> settings = flavor.settings(node, nodes, HOST, any -> HOST);
       settings.put("log.dirs", directory.resolve("data/" + node.id()).toString());
@@ -37,9 +38,7 @@ final class ForkedBrokers implements Brokers {
 
   private static List<Path> classPath(Flavor flavor) {
     if (flavor != Flavor.KAFKA_3_9) {
-      return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-          .map(Path::of)
-          .toList();
+      return Stream.of(Jvm.OWN_CLASS_PATH.split(File.pathSeparator)).map(Path::of).toList();
     }
     Path libraries = Directories.PROJECT.resolve("it-tests/kafka-3.9/target/lib");
     assertThat(libraries).as("Kafka 3.9, which -Pchaos fetches").isDirectory();
@@ -59,7 +58,7 @@ final class ForkedBrokers implements Brokers {
   }
 
   private Child java(Node node, String... arguments) {
-    List<String> command = jvm.command();
+    List<String> command = classes.command(512);
     List.of(
             "logFile=System.err",
             "defaultLogLevel=warn",
@@ -84,7 +83,7 @@ final class ForkedBrokers implements Brokers {
   @Override
   public void close() {
     running.values().forEach(Child::kill);
-    jvm.archiveClasses();
+    classes.make();
     Directories.delete(directory.resolve("data"));
   }
 }

@@ -1,6 +1,6 @@
 package dev.semel.chaos.cluster;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

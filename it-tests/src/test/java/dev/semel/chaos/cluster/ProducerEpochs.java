@@ -2,8 +2,8 @@ package dev.semel.chaos.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Proxy;
+import dev.semel.harness.Wait;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.semel.chaos.cluster;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.semel.chaos.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -44,8 +44,7 @@ public final class Transaction {
   public Fate fate() {
     Set<TopicPartition> seen = new HashSet<>();
     var blocked =
-        CommittedReader.read(
-            cluster,
+        cluster.readCommitted(
             firstOffsets.keySet(),
             record -> {
               var partition = new TopicPartition(record.topic(), record.partition());

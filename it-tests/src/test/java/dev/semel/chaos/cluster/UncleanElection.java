@@ -2,7 +2,7 @@ package dev.semel.chaos.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.ElectionType;

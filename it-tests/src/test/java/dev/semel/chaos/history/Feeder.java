@@ -1,6 +1,6 @@
 package dev.semel.chaos.history;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,7 +3,6 @@ package dev.semel.chaos.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.chaos.cluster.Cluster;
-import dev.semel.chaos.cluster.CommittedReader;
 import dev.semel.chaos.cluster.Group;
 import dev.semel.chaos.history.Feeder.Order;
 import dev.semel.chaos.workload.Flow;
@@ -219,8 +218,8 @@ public final class History implements Workload {
   }
 
   private List<String> read(String topic, BiConsumer<byte[], byte[]> each) {
-    return CommittedReader.read(
-            cluster, cluster.topics().partitions(topic), r -> each.accept(r.key(), r.value()))
+    return cluster
+        .readCommitted(cluster.topics().partitions(topic), r -> each.accept(r.key(), r.value()))
         .stream()
         .map(TopicPartition::toString)
         .toList();

@@ -1,6 +1,6 @@
 package dev.semel.chaos.proxy;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,6 +1,6 @@
 package dev.semel.chaos.proxy;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

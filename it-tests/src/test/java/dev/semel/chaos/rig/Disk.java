@@ -1,7 +1,7 @@
 package dev.semel.chaos.rig;
 
-import dev.semel.chaos.process.Directories;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Directories;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package dev.semel.chaos.rig;
 
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;

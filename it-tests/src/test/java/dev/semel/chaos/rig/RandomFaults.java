@@ -1,11 +1,11 @@
 package dev.semel.chaos.rig;
 
 import dev.semel.chaos.cluster.Cluster;
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Delay;
 import dev.semel.chaos.proxy.Proxy;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

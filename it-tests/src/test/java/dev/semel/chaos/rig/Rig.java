@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.chaos.cluster.Cluster;
 import dev.semel.chaos.cluster.Group;
 import dev.semel.chaos.cluster.Transaction;
-import dev.semel.chaos.process.Child;
-import dev.semel.chaos.process.Directories;
-import dev.semel.chaos.process.Jvm;
-import dev.semel.chaos.process.Wait;
 import dev.semel.chaos.proxy.Step;
 import dev.semel.chaos.proxy.Trap;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Workload;
+import dev.semel.harness.Child;
+import dev.semel.harness.ClassArchive;
+import dev.semel.harness.TopologyJar;
+import dev.semel.harness.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -37,6 +37,7 @@ import org.apache.kafka.common.utils.Utils;
  */
 public final class Rig implements AutoCloseable {
   private static final Duration SESSION_TIMEOUT = Duration.ofSeconds(5);
+  private static final int HEAP_MEGABYTES = 256;
 
   private final Cluster cluster;
   private final Protocol protocol;
@@ -44,7 +45,7 @@ public final class Rig implements AutoCloseable {
   private final Path directory;
   private final Path jar;
   private final Group group;
-  private final Jvm jvm = packagedCommand();
+  private final ClassArchive classes = ClassArchive.ofCommand();
   private final Map<String, Object> settings = new HashMap<>();
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final List<AutoCloseable> owned = new ArrayList<>();
@@ -55,9 +56,10 @@ public final class Rig implements AutoCloseable {
     this.workload = workload;
     this.directory = directory;
     this.group = new Group(cluster, workload.name());
-    this.jar =
-        Wait.unchecked(
-            () -> TopologyJar.write(directory.resolve("topology.jar"), workload.topology()));
+    Class<?>[] packed =
+        Stream.concat(workload.topology().stream(), Stream.of(Probe.class))
+            .toArray(Class<?>[]::new);
+    this.jar = Wait.unchecked(() -> TopologyJar.of(directory, packed));
     set("bootstrap.servers", cluster.proxiedServers());
     set("group.protocol", protocol);
     set("connect.timeout.ms", Wait.LIMIT.toMillis());
@@ -67,13 +69,6 @@ public final class Rig implements AutoCloseable {
       set("heartbeat.interval.ms", 500);
     }
     sessionTimeout(SESSION_TIMEOUT);
-  }
-
-  private static Jvm packagedCommand() {
-    Path target = Directories.PROJECT.resolve("framework/cli/target");
-    List<Path> classPath = new ArrayList<>(List.of(target.resolve("semel-cli.jar")));
-    classPath.addAll(Directories.tree(target.resolve("lib")));
-    return new Jvm(classPath, 256);
   }
 
   /** Sets something for all workers that start from now on. */
@@ -114,7 +109,7 @@ public final class Rig implements AutoCloseable {
   }
 
   List<String> command(Map<String, Object> own) {
-    List<String> command = jvm.command();
+    List<String> command = classes.command(HEAP_MEGABYTES);
     workload.properties().forEach((name, value) -> command.add("-D" + name + "=" + value));
     // So that what a kill leaves of RocksDB's unpacked library goes with the test's files.
     command.add("-Djava.io.tmpdir=" + directory);
@@ -127,7 +122,7 @@ public final class Rig implements AutoCloseable {
 
   /** Starts another command on the pipeline, which reaches the brokers directly. */
   public Child semel(String verb, String... flags) {
-    List<String> command = jvm.command();
+    List<String> command = classes.command(HEAP_MEGABYTES);
     command.addAll(
         List.of("dev.semel.cli.Main", verb, name(), "--bootstrap-server", cluster.directServers()));
     command.addAll(List.of(flags));
@@ -278,7 +273,7 @@ public final class Rig implements AutoCloseable {
     cluster.proxy().reset();
     owned.forEach(resource -> Utils.closeQuietly(resource, "a resource of the test"));
     workload.close();
-    jvm.archiveClasses();
+    classes.make();
     cluster.heal();
     cluster.topics().deleteAll(name() + "-");
   }

@@ -3,8 +3,8 @@ package dev.semel.chaos.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import dev.semel.chaos.process.Child;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Child;
+import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.semel.chaos.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.chaos.process.Child;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Child;
+import dev.semel.harness.Wait;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

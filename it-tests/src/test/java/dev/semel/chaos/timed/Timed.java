@@ -10,7 +10,6 @@ import static dev.semel.chaos.timed.TimedPipeline.timeOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.chaos.cluster.Cluster;
-import dev.semel.chaos.cluster.CommittedReader;
 import dev.semel.chaos.workload.Numbered;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Rows;
@@ -94,8 +93,7 @@ public final class Timed extends Numbered {
 
   private List<String> committed() {
     List<String> rows = new ArrayList<>(Rows.read(cluster, name() + "-out"));
-    CommittedReader.read(
-        cluster,
+    cluster.readCommitted(
         cluster.topics().partitions(name() + "-late"),
         record ->
             rows.add(

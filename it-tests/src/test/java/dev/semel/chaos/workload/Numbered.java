@@ -1,7 +1,7 @@
 package dev.semel.chaos.workload;
 
 import dev.semel.chaos.cluster.Cluster;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;

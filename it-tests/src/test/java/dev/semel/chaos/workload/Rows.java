@@ -3,8 +3,7 @@ package dev.semel.chaos.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.chaos.cluster.Cluster;
-import dev.semel.chaos.cluster.CommittedReader;
-import dev.semel.chaos.process.Wait;
+import dev.semel.harness.Wait;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -18,10 +17,8 @@ public final class Rows {
 
   public static List<String> read(Cluster cluster, String topic) {
     List<String> rows = new ArrayList<>();
-    CommittedReader.read(
-        cluster,
-        cluster.topics().partitions(topic),
-        record -> rows.add(new String(record.value(), UTF_8)));
+    cluster.readCommitted(
+        cluster.topics().partitions(topic), record -> rows.add(new String(record.value(), UTF_8)));
     return rows;
   }
 

@@ -1,4 +1,4 @@
-package dev.semel.chaos.process;
+package dev.semel.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +7,11 @@ import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** A process that takes signals, appends to a log, and dies with this JVM. */
 public final class Child {
@@ -23,16 +27,16 @@ public final class Child {
   private final Path log;
   private final int logStart;
 
-  private Child(List<String> command, Path log) throws IOException {
+  private Child(ProcessBuilder builder, Path log) throws IOException {
     this.log = log;
-    Files.createDirectories(log.getParent());
+    Files.createDirectories(directoryOf(log));
     logStart = Files.exists(log) ? Math.toIntExact(Files.size(log)) : 0;
-    process =
-        new ProcessBuilder(command)
-            .directory(log.getParent().toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(Redirect.appendTo(log.toFile()))
-            .start();
+    if (builder.redirectOutput().equals(Redirect.PIPE)) {
+      builder.redirectErrorStream(true).redirectOutput(Redirect.appendTo(log.toFile()));
+    } else {
+      builder.redirectError(Redirect.appendTo(log.toFile()));
+    }
+    process = builder.start();
     guard =
         new ProcessBuilder("sh", "-c", GUARD, String.valueOf(process.pid()))
             .redirectError(Redirect.DISCARD)
@@ -41,8 +45,18 @@ public final class Child {
     var unused = process.onExit().thenRun(guard.toHandle()::destroyForcibly);
   }
 
+  /** Starts a command in the directory of its log. */
   public static Child start(List<String> command, Path log) {
-    return Wait.unchecked(() -> new Child(command, log));
+    return start(new ProcessBuilder(command).directory(directoryOf(log).toFile()), log);
+  }
+
+  /** The log gets standard error, and standard output too unless the builder redirects that. */
+  public static Child start(ProcessBuilder builder, Path log) {
+    return Wait.unchecked(() -> new Child(builder, log));
+  }
+
+  private static Path directoryOf(Path log) {
+    return Objects.requireNonNull(log.toAbsolutePath().getParent());
   }
 
   /** Sends a signal, such as STOP, and returns once it is sent. */
@@ -53,7 +67,7 @@ public final class Child {
     }
   }
 
-  /** Writes a line to the process's standard input. */
+  /** Writes text and a line end to the process's standard input. */
   public void tell(String line) {
     writeLine(process, line);
   }
@@ -67,13 +81,43 @@ public final class Child {
     }
   }
 
+  /** Ends the process's standard input. */
+  public void closeInput() {
+    try {
+      process.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Sends SIGTERM, if the process still runs. */
+  public void terminate() {
+    process.destroy();
+  }
+
+  /** Sends SIGKILL to the process and to those that it has started, and waits for its death. */
   public void kill() {
+    if (alive()) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+    }
     process.destroyForcibly().onExit().join();
   }
 
+  /** Returns the exit status, as soon as there is one. */
   public int awaitExit() {
-    Wait.until("the end of the process that writes " + log, () -> !alive());
+    if (!exitsWithin(Wait.LIMIT)) {
+      throw new AssertionError("The process that writes " + log + " has not ended.");
+    }
     return process.exitValue();
+  }
+
+  public boolean exitsWithin(Duration limit) {
+    return Wait.unchecked(() -> process.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  /** Returns the user and system time of all its threads so far, where the system tells it. */
+  public Optional<Duration> cpu() {
+    return process.info().totalCpuDuration();
   }
 
   public boolean alive() {

@@ -1,9 +1,10 @@
-package dev.semel.chaos.process;
+package dev.semel.harness;
 
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Bounded waits. The bound detects a stall, and says nothing about speed. */
 public final class Wait {
@@ -19,7 +20,7 @@ public final class Wait {
   }
 
   /** Repeats a call until it neither throws an exception nor returns null. */
-  public static <T> T retrying(String what, Callable<T> call) {
+  public static <T> T retrying(String what, Callable<@Nullable T> call) {
     long deadline = System.nanoTime() + LIMIT.toNanos();
     Exception last = null;
     while (System.nanoTime() - deadline < 0) {
@@ -46,11 +47,12 @@ public final class Wait {
     }
   }
 
-  public static <T> T get(Future<T> future) {
+  public static <T extends @Nullable Object> T get(Future<T> future) {
     return unchecked(() -> future.get(LIMIT.toSeconds(), TimeUnit.SECONDS));
   }
 
-  public static <T> T unchecked(Callable<T> call) {
+  /** Makes the call, and wraps a checked exception in an {@link IllegalStateException}. */
+  public static <T extends @Nullable Object> T unchecked(Callable<T> call) {
     try {
       return call.call();
     } catch (RuntimeException e) {
@@ -62,7 +64,7 @@ public final class Wait {
 
   /** What was waited for did not happen. */
   public static final class Expired extends AssertionError {
-    private Expired(String what, Exception last) {
+    private Expired(String what, @Nullable Exception last) {
       super("Waited " + LIMIT.toSeconds() + " s in vain for " + what + ".", last);
     }
   }

@@ -1,4 +1,4 @@
-package dev.semel.it;
+package dev.semel.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,15 +8,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 
 /** Packs compiled classes, with those nested beside them, into a topology jar. */
-final class TestJar {
-  private TestJar() {}
+public final class TopologyJar {
+  private TopologyJar() {}
 
-  static Path of(Path scratch, Class<?>... classes) throws IOException {
+  /** Writes a new jar in {@code scratch}, and lists the providers among the classes as services. */
+  public static Path of(Path scratch, Class<?>... classes) throws IOException {
     Set<Class<?>> packed = new LinkedHashSet<>();
     StringBuilder providers = new StringBuilder();
     for (Class<?> type : classes) {
@@ -30,7 +32,7 @@ final class TestJar {
       for (Class<?> type : packed) {
         String file = type.getName().replace('.', '/') + ".class";
         out.putNextEntry(new JarEntry(file));
-        try (var in = type.getClassLoader().getResourceAsStream(file)) {
+        try (var in = Objects.requireNonNull(type.getResourceAsStream("/" + file), file)) {
           in.transferTo(out);
         }
       }
