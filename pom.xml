@@ -36,6 +36,9 @@
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <test.jvm>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1</test.jvm>
+    <!-- The tags that mvn test leaves to mvn verify. -->
+    <test.secondTier>integration | slow</test.secondTier>
   </properties>
 
   <dependencyManagement>
@@ -227,7 +230,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>-Xmx2g -XX:TieredStopAtLevel=1</argLine>
+            <argLine>${test.jvm}</argLine>
+            <excludedGroups>${test.secondTier}</excludedGroups>
             <systemPropertyVariables>
               <semel.root>${maven.multiModuleProjectDirectory}</semel.root>
             </systemPropertyVariables>
@@ -235,6 +239,31 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <!-- In every module, so that a test with a tag of the second tier is never left out. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.5.6</version>
+        <configuration>
+          <argLine>${test.jvm}</argLine>
+          <includes>
+            <include>**/*Test.java</include>
+          </includes>
+          <groups>${test.secondTier}</groups>
+          <systemPropertyVariables>
+            <semel.root>${maven.multiModuleProjectDirectory}</semel.root>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -244,6 +273,28 @@
       <modules>
         <module>it-tests/kafka-3.9</module>
       </modules>
+    </profile>
+    <!-- -Dit.test=CLASS runs that class of the second tier, and no other test. -->
+    <profile>
+      <id>one-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- The peer of bin/bench, whose RocksDB cannot share a class path with Semel's. -->
     <profile>

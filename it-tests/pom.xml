@@ -77,7 +77,7 @@
     <finalName>semel-it-tests</finalName>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
+        <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
             <semel.chaos.docker>${semel.chaos.docker}</semel.chaos.docker>

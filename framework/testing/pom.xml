@@ -81,14 +81,14 @@
       <id>chaos</id>
       <properties>
         <semel.seeds>100000</semel.seeds>
+        <!-- So many seeds repay the optimizing compiler. -->
+        <test.jvm>-Xmx2g -XX:+UseParallelGC</test.jvm>
       </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <!-- So many seeds repay the optimizing compiler. -->
-              <argLine>-Xmx2g</argLine>
               <systemPropertyVariables>
                 <semel.seeds>${semel.seeds}</semel.seeds>
               </systemPropertyVariables>

@@ -10,6 +10,7 @@ import dev.semel.harness.Directories;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.opentest4j.TestAbortedException;
 
 /** Gives a test a healthy cluster and a pipeline of its own, and keeps the logs if it fails. */
+@Tag("integration")
 abstract class ChaosTest {
   @RegisterExtension final Cleanup cleanup = new Cleanup();
 

@@ -36,10 +36,12 @@ import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The edges of an adoption, from topics and offsets that are laid out as Kafka Streams does it. */
+@Tag("integration")
 class AdoptionTest {
   private static final AtomicLong NAMES = new AtomicLong();
 

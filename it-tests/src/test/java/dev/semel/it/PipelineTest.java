@@ -25,11 +25,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a pipeline name, an input and an output of its own, on the shared broker. */
 @Timeout(300)
+@Tag("integration")
 abstract class PipelineTest {
   private static final AtomicInteger TESTS = new AtomicInteger();
 

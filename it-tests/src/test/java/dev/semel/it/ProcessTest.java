@@ -11,11 +11,13 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs bin/semel against a broker of the test's own, since the examples have fixed names. */
 @Timeout(600)
+@Tag("integration")
 abstract class ProcessTest {
   @TempDir Path scratch;
   TestKafka kafka;

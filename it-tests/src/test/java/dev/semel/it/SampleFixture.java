@@ -14,11 +14,13 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@link EveryFormat} on a broker of its own, since its names are fixed. */
 @Timeout(180)
+@Tag("integration")
 abstract class SampleFixture {
   static final Path SAMPLES = Directories.PROJECT.resolve("it-tests/src/test/resources/formats");
   static final TaskId STORED_TASK = new TaskId("keyed", 0);

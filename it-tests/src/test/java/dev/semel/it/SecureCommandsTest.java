@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** bin/semel against the secure broker, with its settings in a file. */
 @Timeout(300)
 @Tag("chaos")
+@Tag("integration")
 class SecureCommandsTest {
   private final SecureKafka secure = SecureKafka.shared();
   private final List<SemelProcess> processes = new ArrayList<>();

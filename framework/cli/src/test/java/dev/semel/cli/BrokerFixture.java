@@ -13,11 +13,13 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives a test class a real broker of its own. */
 @Timeout(180)
+@Tag("integration")
 abstract class BrokerFixture {
   static EmbeddedBroker broker;
   static Admin admin;

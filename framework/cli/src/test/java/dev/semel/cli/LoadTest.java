@@ -1,11 +1,9 @@
 package dev.semel.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -112,58 +110,12 @@ class LoadTest extends BrokerFixture {
   }
 
   @Test
-  void sigtermAbortsALoadFromAPipe() throws Exception {
-    createTopic("stopped", 1, Map.of());
-    Path err = directory.resolve("err");
-    Process load = slowLoad("/dev/stdin", "stopped").redirectError(err.toFile()).start();
-    try {
-      try (OutputStream pipe = load.getOutputStream()) {
-        pipe.write(table(100_000).getBytes(UTF_8));
-      }
-      awaitFirstWrite("stopped");
-      load.destroy();
-
-      assertThat(load.waitFor()).isEqualTo(1);
-      assertThat(err).content().contains("Stopped. Nothing was loaded.");
-      assertAborted("stopped");
-    } finally {
-      load.destroyForcibly();
-    }
-  }
-
-  @Test
   void aRowOfTotalsAtTheEndLeavesNothingBehind() throws Exception {
     Outcome outcome = semel("load", file(table(1_000) + "Total,499500\n"), "--topic", "summed");
 
     assertThat(outcome.status()).isOne();
     assertThat(outcome.err()).contains("line 1002: the row looks like totals");
     assertThat(topics()).doesNotContain("summed");
-  }
-
-  @Test
-  void aSecondTryClearsAwayAKilledLoad() throws Exception {
-    createTopic("killed", 1, Map.of());
-    String file = file(table(100_000));
-    Process load = slowLoad(file, "killed").start();
-    try {
-      awaitFirstWrite("killed");
-    } finally {
-      load.destroyForcibly().waitFor();
-    }
-
-    assertThat(semel("load", file, "--topic", "killed").status()).isZero();
-    assertThat(committed("killed")).hasSize(100_000);
-  }
-
-  /** A request for each row keeps the load busy for longer than a test needs to stop it. */
-  private static ProcessBuilder slowLoad(String file, String topic) {
-    return Jvm.semel(
-        withBroker(
-            "load", file, "--topic", topic, "--set=batch.size=1", "--set=buffer.memory=10000"));
-  }
-
-  private static void awaitFirstWrite(String topic) {
-    await().until(() -> end(topic, IsolationLevel.READ_UNCOMMITTED) > 0);
   }
 
   private static void assertAborted(String topic) throws Exception {

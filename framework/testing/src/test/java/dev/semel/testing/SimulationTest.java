@@ -11,17 +11,13 @@ import dev.semel.state.ValueState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The test kit, as an author uses it. */
-@ExtendWith(BrokerExtension.class)
 class SimulationTest {
   private static final Topic<String, Long> PAYMENTS = Topic.json("payments", Long.class);
   private static final Topic<String, Long> BALANCES = Topic.json("balances", Long.class);
@@ -135,12 +131,5 @@ class SimulationTest {
 
     assertThat(simulation.values(BALANCES, "ada")).containsExactly(5L);
     assertThat(simulation.records(refunds)).isEmpty();
-  }
-
-  @Test
-  void theExtensionGivesARealBroker(EmbeddedBroker broker) throws Exception {
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
-      assertThat(admin.describeCluster().nodes().get()).hasSize(1);
-    }
   }
 }

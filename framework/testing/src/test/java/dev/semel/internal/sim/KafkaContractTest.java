@@ -10,21 +10,13 @@ import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.GroupReader;
-import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
-import dev.semel.internal.sim.kafka.ModelKafka;
-import dev.semel.internal.sim.world.Hazards;
-import dev.semel.internal.sim.world.SimProcess;
-import dev.semel.internal.sim.world.World;
-import dev.semel.testing.EmbeddedBroker;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,43 +28,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the runtime relies on, asked of the model and of a real broker in the same words. */
 @ParameterizedClass
-@CsvSource({"model, classic", "model, consumer", "broker, classic", "broker, consumer"})
-class KafkaContractTest {
-  private static final Duration STEP = Duration.ofMillis(10);
+@ValueSource(strings = {"classic", "consumer"})
+abstract class KafkaContractTest {
+  static final Duration STEP = Duration.ofMillis(10);
+  private static final AtomicInteger TESTS = new AtomicInteger();
 
-  @TempDir static Path directory;
-  private static EmbeddedBroker broker;
-  private static int tests;
+  @Parameter String protocol;
 
-  @Parameter(0)
-  String kind;
-
-  @Parameter(1)
-  String protocol;
-
-  private final String group = "g" + ++tests;
+  private final String group = "g" + TESTS.incrementAndGet();
   private final TopicPartition input = new TopicPartition(group + "-in", 0);
   private final TopicPartition otherInput = new TopicPartition(group + "-in", 1);
   private final TopicPartition log = new TopicPartition(group + "-log", 0);
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final List<Member> polling = new ArrayList<>();
-  private World world;
-  private ModelKafka model;
   private Clients clients;
   private Cluster cluster;
 
@@ -115,27 +96,16 @@ class KafkaContractTest {
     }
   }
 
-  @BeforeAll
-  static void startBroker() {
-    broker =
-        EmbeddedBroker.start(
-            directory,
-            0,
-            Map.of(
-                "group.consumer.min.heartbeat.interval.ms", "50",
-                "group.consumer.heartbeat.interval.ms", "50",
-                "transaction.abort.timed.out.transaction.cleanup.interval.ms", "200"));
-  }
+  /** Returns the address for the clients' settings. */
+  abstract String servers();
 
-  @AfterAll
-  static void stopBroker() {
-    broker.close();
-  }
+  abstract Clients connect(Settings settings, Identity identity);
+
+  /** Lets one {@link #STEP} of time pass. */
+  abstract void step();
 
   @BeforeEach
   void connect() {
-    world = new World(1);
-    model = new ModelKafka(world, protocol.equals("classic"));
     clients = clients(Duration.ofMinutes(1));
     cluster = clients.cluster();
     cluster.create(input.topic(), 2, Map.of());
@@ -144,7 +114,7 @@ class KafkaContractTest {
 
   private Clients clients(Duration transactionTimeout) {
     Map<String, Object> given = new HashMap<>();
-    given.put("bootstrap.servers", broker.bootstrapServers());
+    given.put("bootstrap.servers", servers());
     given.put("group.protocol", protocol);
     given.put("linger.ms", 0);
     given.put("connect.timeout.ms", 60_000);
@@ -152,13 +122,7 @@ class KafkaContractTest {
     if (protocol.equals("classic")) {
       given.put("heartbeat.interval.ms", 50);
     }
-    Settings settings = Settings.of(given);
-    Clients made =
-        kind.equals("model")
-            ? model.clients(
-                new SimProcess(world, "test"), Hazards.NONE, new ClientSettings(settings))
-            : KafkaClients.connect(
-                settings, new ClientSettings(settings), new Identity(group, "test"));
+    Clients made = connect(Settings.of(given), new Identity(group, "test"));
     closers.addFirst(() -> made.close(Duration.ZERO));
     return made;
   }
@@ -358,7 +322,7 @@ class KafkaContractTest {
     for (int round = 0; !condition.getAsBoolean(); round++) {
       assertThat(round).as("rounds of waiting").isLessThan(12_000);
       polling.forEach(member -> member.reader.poll(STEP));
-      world.run(STEP);
+      step();
     }
   }
 }
