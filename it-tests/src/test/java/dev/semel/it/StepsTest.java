@@ -2,16 +2,10 @@ package dev.semel.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.entry;
 
 import dev.semel.Aggregate;
-import dev.semel.Json;
-import dev.semel.Message;
 import dev.semel.Topic;
-import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -22,38 +16,9 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.Serializer;
 import org.junit.jupiter.api.Test;
 
+/** What steps owe to the real clients, topics and stores. BasicStepsTest simulates the rest. */
 class StepsTest extends PipelineTest {
   private final Topic<String, String> textOut = Topic.of(output, Serdes.String(), Serdes.String());
-
-  @Test
-  void mapsFiltersAndFlatMapsInOrder() throws Exception {
-    kafka.createTopic(input, 1);
-    sendNumbers(0, 6, 1);
-    pipeline
-        .read(numbersIn)
-        .filter(n -> n % 2 == 1)
-        .flatMap(n -> Collections.nCopies((int) (n / 2), n))
-        .map(n -> 10 * n)
-        .write(numbersOut);
-
-    runToEnd(pipeline);
-
-    awaitOutput(List.of("30", "50", "50"));
-  }
-
-  @Test
-  void branchTestsOnceAndMergeKeepsTheOrder() throws Exception {
-    kafka.createTopic(input, 1);
-    sendNumbers(0, 4, 1);
-    var tests = new AtomicInteger();
-    var sides = pipeline.read(numbersIn).branch(n -> tests.incrementAndGet() % 2 == 0);
-    sides.matching().map(n -> "odd " + n).merge(sides.rest().map(n -> "even " + n)).write(textOut);
-
-    runToEnd(pipeline);
-
-    awaitOutput(List.of("even 0", "odd 1", "even 2", "odd 3"));
-    assertThat(tests).hasValue(4);
-  }
 
   @Test
   void mergesStatelessTopicsWithDifferentPartitionCounts() throws Exception {
@@ -102,31 +67,6 @@ class StepsTest extends PipelineTest {
   }
 
   @Test
-  void changesKeyHeadersAndTimestampOnOneBranchOnly() throws Exception {
-    kafka.createTopic(input, 1);
-    long time = System.currentTimeMillis() - 5_000;
-    List<Header> headers = List.of(header("drop", "x"), header("set", "old"));
-    kafka.send(List.of(new ProducerRecord<>(input, 0, time, "ada", "4", headers)));
-    var numbers = pipeline.read(numbersIn);
-    numbers
-        .keyBy(n -> "n" + n)
-        .setHeader("drop", n -> null)
-        .setHeader("set", n -> "new".getBytes(UTF_8))
-        .setTimestamp(n -> time + n)
-        .write(numbersOut);
-    numbers.write(numbersOut);
-
-    runToEnd(pipeline);
-
-    awaitOutput(List.of("4", "4"));
-    var written = kafka.read(output);
-    assertThat(written).extracting(r -> r.key()).containsExactly("n4", "ada");
-    assertThat(written).extracting(r -> r.timestamp()).containsExactly(time + 4, time);
-    assertThat(written.get(0).headers()).containsExactly(header("set", "new"));
-    assertThat(written.get(1).headers()).containsExactlyElementsOf(headers);
-  }
-
-  @Test
   void passesTombstonesAndMissingKeys() throws Exception {
     kafka.createTopic(input, 1);
     kafka.send(input, "gone", null);
@@ -151,68 +91,6 @@ class StepsTest extends PipelineTest {
 
     eventually(() -> assertThat(kafka.values(output + 0)).containsExactly("0", "2", "4"));
     eventually(() -> assertThat(kafka.values(output + 1)).containsExactly("1", "3"));
-  }
-
-  @Test
-  void batchHandlerGetsManyRecordsAndEachResultKeepsItsKey() throws Exception {
-    kafka.createTopic(input, 1);
-    sendNumbers(0, 100, 100);
-    List<Integer> sizes = new CopyOnWriteArrayList<>();
-    pipeline
-        .read(numbersIn)
-        .mapBatch(
-            batch -> {
-              sizes.add(batch.size());
-              return batch.stream().map(Message::value).toList();
-            })
-        .write(numbersOut);
-
-    runToEnd(pipeline);
-
-    awaitOutput(numbers(0, 100));
-    assertThat(kafka.read(output)).allMatch(r -> r.key().equals("k" + r.value()));
-    assertThat(sizes).anyMatch(size -> size > 1);
-  }
-
-  @Test
-  void builtInAggregatesEmitAfterEveryRecord() throws Exception {
-    kafka.createTopic(input, 1);
-    List.of("5", "-2", "9").forEach(n -> kafka.send(input, "k", n));
-    var numbers = pipeline.read(numbersIn);
-    numbers.aggregate("count", Aggregate.count()).keyBy(n -> "count").write(numbersOut);
-    numbers.aggregate("sum", Aggregate.sum(n -> n)).keyBy(n -> "sum").write(numbersOut);
-    numbers.aggregate("min", Aggregate.min(n -> n)).keyBy(n -> "min").write(numbersOut);
-    numbers.aggregate("max", Aggregate.max(n -> n)).keyBy(n -> "max").write(numbersOut);
-
-    runToEnd(pipeline);
-
-    eventually(
-        () ->
-            assertThat(kafka.valuesByKey(output))
-                .containsOnly(
-                    entry("count", List.of("1", "2", "3")),
-                    entry("sum", List.of("5", "3", "12")),
-                    entry("min", List.of("5", "-2", "-2")),
-                    entry("max", List.of("5", "5", "9"))));
-  }
-
-  @Test
-  void latestPerKeyThinsUpdatesOutAndKeepsTheLast() throws Exception {
-    kafka.createTopic(input, 1);
-    sendNumbers(0, 10_000, 2);
-    pipeline
-        .read(numbersIn)
-        .aggregate("count", Aggregate.of(Json.serde(Long.class), 0L, (count, n) -> count + 1))
-        .latestPerKey()
-        .write(numbersOut);
-
-    runToEnd(pipeline);
-
-    eventually(
-        () ->
-            assertThat(kafka.valuesByKey(output).values())
-                .hasSize(2)
-                .allSatisfy(counts -> assertThat(counts).endsWith("5000").hasSizeLessThan(2_500)));
   }
 
   @Test
