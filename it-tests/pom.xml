@@ -16,6 +16,7 @@
   <properties>
     <excludedGroups>chaos</excludedGroups>
     <semel.chaos.docker>false</semel.chaos.docker>
+    <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
   </properties>
 
   <dependencies>
@@ -81,6 +82,7 @@
         <configuration>
           <systemPropertyVariables>
             <semel.chaos.docker>${semel.chaos.docker}</semel.chaos.docker>
+            <junit.jupiter.execution.parallel.enabled>${junit.jupiter.execution.parallel.enabled}</junit.jupiter.execution.parallel.enabled>
             <semel.kafka.version>${kafka.version}</semel.kafka.version>
           </systemPropertyVariables>
         </configuration>
@@ -124,6 +126,8 @@
       <id>chaos</id>
       <properties>
         <excludedGroups />
+        <!-- The long tests aim faults at short timeouts, and measure memory. -->
+        <junit.jupiter.execution.parallel.enabled>false</junit.jupiter.execution.parallel.enabled>
       </properties>
       <dependencies>
         <!-- Only so that it is built first; its jars stay off this class path. -->

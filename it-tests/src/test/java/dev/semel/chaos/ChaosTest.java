@@ -15,10 +15,12 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.opentest4j.TestAbortedException;
 
 /** Gives a test a healthy cluster and a pipeline of its own, and keeps the logs if it fails. */
 @Tag("integration")
+@ResourceLock("the shared cluster")
 abstract class ChaosTest {
   @RegisterExtension final Cleanup cleanup = new Cleanup();
 

@@ -17,11 +17,13 @@ import dev.semel.chaos.workload.Report;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The part of the suite that every build runs. */
+@Order(1)
 class ShortRunTest extends ChaosTest {
   private static final long SEED = Long.getLong("semel.chaos.seed", 1);
 

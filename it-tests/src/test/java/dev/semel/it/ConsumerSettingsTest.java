@@ -11,11 +11,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.GroupState;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The effect of each consumer setting. That of session.timeout.ms needs a kill: see CrashTest. */
+@Order(2)
 class ConsumerSettingsTest extends PipelineTest {
   @Test
   void maxPollRecordsBoundsABatch() throws Exception {

@@ -10,10 +10,12 @@ import java.util.List;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The ledger in real processes, under kill -9. */
+@Order(2)
 class CrashTest extends ProcessTest {
   @BeforeEach
   void createInput() {

@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** What users see of event time. The values are event times in milliseconds. */
+@Order(2)
 class EventTimeStatusTest extends PipelineTest {
   private final String late = name + "-late";
   private final Web web = Web.onFreePort();

@@ -19,9 +19,11 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** The commands and examples, as a user runs them. */
+@Order(2)
 class ExamplesTest extends ProcessTest {
   private static final Path EXAMPLES_JAR =
       Directories.PROJECT.resolve("examples/target/semel-examples.jar");

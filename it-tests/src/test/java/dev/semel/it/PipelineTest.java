@@ -1,5 +1,6 @@
 package dev.semel.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -36,7 +37,8 @@ abstract class PipelineTest {
   private static final AtomicInteger TESTS = new AtomicInteger();
 
   final TestKafka kafka;
-  final String name = "job" + TESTS.incrementAndGet();
+  // All of one length, so that no name is the prefix of another.
+  final String name = "job%04d".formatted(TESTS.incrementAndGet());
   final String input = name + "-in";
   final String output = name + "-out";
   final String changelog = name + "--" + input + "-changelog";
@@ -107,9 +109,11 @@ abstract class PipelineTest {
                 .toList()));
   }
 
-  /** Returns what the pipelines of this JVM have logged; see simplelogger.properties. */
+  /** Returns what the pipelines of all tests have logged so far; see simplelogger.properties. */
   static String logged() {
-    return Wait.unchecked(() -> Files.readString(Path.of("target/pipelines.log")));
+    // Another test may be in the middle of a character, which readString would refuse.
+    return new String(
+        Wait.unchecked(() -> Files.readAllBytes(Path.of("target/pipelines.log"))), UTF_8);
   }
 
   Pipeline copying() {
@@ -155,7 +159,8 @@ abstract class PipelineTest {
     Awaitility.await()
         .atMost(Wait.LIMIT)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50))
+        // Most assertions read a whole topic, so a long wait asks less often.
+        .pollInterval((polls, last) -> Duration.ofMillis(Math.min(50 + 10L * polls, 300)))
         .ignoreException(IllegalStateException.class)
         .untilAsserted(assertion);
   }

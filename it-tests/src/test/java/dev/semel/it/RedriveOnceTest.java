@@ -16,11 +16,13 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A dead letter takes effect once, whatever becomes of the redrive topic and the stamps. */
+@Order(2)
 class RedriveOnceTest extends PipelineTest {
   private final TopicPartition redrives = new TopicPartition(name + "--redrive", 0);
   private volatile boolean mended;

@@ -18,12 +18,14 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * SIGTERM at the worst moments. The process exits whatever holds it up, and says what is committed.
  */
+@Order(2)
 class StopTest extends ProcessTest {
   private static final String COMMITTED = "Its last work is committed";
   private static final String NOT_COMMITTED = "last work is not known to be committed";

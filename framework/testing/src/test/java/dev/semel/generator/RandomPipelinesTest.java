@@ -7,6 +7,7 @@ import dev.semel.generator.steps.CallStep;
 import dev.semel.generator.steps.Catalogue;
 import dev.semel.generator.steps.ReadStep;
 import dev.semel.generator.steps.WriteStep;
+import dev.semel.internal.sim.Seeds;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -17,25 +18,37 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RandomPipelinesTest {
   private static final int USUAL_SEEDS = 300;
 
   /** Returns the seeds that {@code -Dsemel.pipelines} names: one, or a range such as 1-20000. */
-  private static LongStream seeds() {
-    String[] ends = System.getProperty("semel.pipelines", "1-" + USUAL_SEEDS).split("-", 2);
-    return LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]));
+  private static Seeds seeds() {
+    String range = System.getProperty("semel.pipelines");
+    if (range == null) {
+      return Seeds.usual(USUAL_SEEDS);
+    }
+    String[] ends = range.split("-", 2);
+    return Seeds.askedFor(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]));
   }
 
   @Test
   void everyPipelineCommitsWhatTheInterpreterSays() {
+    assertAllAgree(seeds().firstTier());
+  }
+
+  @Test
+  @Tag("slow")
+  void soDoThoseOfTheOtherSeeds() {
+    assertAllAgree(seeds().secondTier());
+  }
+
+  private static void assertAllAgree(LongStream seeds) {
     Map<Long, Finding> findings = Collections.synchronizedMap(new TreeMap<>());
-    seeds()
-        .parallel()
-        .forEach(
-            seed ->
-                Trial.run(Generator.caseOf(seed)).ifPresent(found -> findings.put(seed, found)));
+    seeds.forEach(
+        seed -> Trial.run(Generator.caseOf(seed)).ifPresent(found -> findings.put(seed, found)));
 
     if (!findings.isEmpty()) {
       long first = findings.keySet().iterator().next();

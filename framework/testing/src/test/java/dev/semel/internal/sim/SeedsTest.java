@@ -12,25 +12,30 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SeedsTest {
   @Test
   void everySeedGivesTheResultOfARunWithoutFaults() {
-    seeds(1).forEach(new Scenario());
+    Seeds.dividedBy(1).firstTier().forEach(new Scenario());
   }
 
-  /** Returns the one seed that was asked for, or else the usual number divided by so much. */
-  static LongStream seeds(int divisor) {
-    Long only = Long.getLong("semel.seed");
-    return only != null
-        ? LongStream.of(only)
-        : LongStream.rangeClosed(1, Integer.getInteger("semel.seeds", 1_000) / divisor).parallel();
+  @Test
+  @Tag("slow")
+  void soDoTheOtherSeeds() {
+    Seeds.dividedBy(1).secondTier().forEach(new Scenario());
   }
 
   @Test
   void aCommitThatOutlastsItsHandOverIsFenced() {
-    seeds(50).forEach(new HandOverScenario());
+    Seeds.dividedBy(50).firstTier().forEach(new HandOverScenario());
+  }
+
+  @Test
+  @Tag("slow")
+  void soItIsWithTheOtherSeeds() {
+    Seeds.dividedBy(50).secondTier().forEach(new HandOverScenario());
   }
 
   @Test

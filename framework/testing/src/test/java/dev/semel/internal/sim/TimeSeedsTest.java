@@ -1,10 +1,17 @@
 package dev.semel.internal.sim;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TimeSeedsTest {
   @Test
   void everyWindowJoinAndTimerGivesWhatPlainCollectionsDo() {
-    SeedsTest.seeds(5).forEach(new TimeScenario());
+    Seeds.dividedBy(5).firstTier().forEach(new TimeScenario());
+  }
+
+  @Test
+  @Tag("slow")
+  void soItIsWithTheOtherSeeds() {
+    Seeds.dividedBy(5).secondTier().forEach(new TimeScenario());
   }
 }
