@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import dev.semel.bench.job.Job;
 import dev.semel.internal.assignment.Placement;
 import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.assignment.SubscriptionData;

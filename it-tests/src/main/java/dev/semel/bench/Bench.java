@@ -1,5 +1,11 @@
 package dev.semel.bench;
 
+import dev.semel.bench.job.Job;
+import dev.semel.bench.meter.Broker;
+import dev.semel.bench.meter.BrokerWarmUp;
+import dev.semel.bench.report.LatencyChart;
+import dev.semel.bench.report.Report;
+import dev.semel.bench.report.Result;
 import dev.semel.harness.Directories;
 import java.io.IOException;
 import java.io.UncheckedIOException;

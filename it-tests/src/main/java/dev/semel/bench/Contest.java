@@ -1,5 +1,16 @@
 package dev.semel.bench;
 
+import dev.semel.bench.check.Check;
+import dev.semel.bench.engine.Engine;
+import dev.semel.bench.engine.Launch;
+import dev.semel.bench.job.Job;
+import dev.semel.bench.job.Watcher;
+import dev.semel.bench.meter.Broker;
+import dev.semel.bench.meter.Meter;
+import dev.semel.bench.meter.Run;
+import dev.semel.bench.report.Outcome;
+import dev.semel.bench.report.Report;
+import dev.semel.bench.report.Result;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,8 @@
 package dev.semel.bench;
 
+import dev.semel.bench.engine.Engine;
+import dev.semel.bench.job.Job;
+import dev.semel.bench.job.Length;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

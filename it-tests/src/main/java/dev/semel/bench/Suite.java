@@ -1,11 +1,28 @@
 package dev.semel.bench;
 
+import dev.semel.bench.job.AsyncJob;
+import dev.semel.bench.job.CopyJob;
+import dev.semel.bench.job.FailingLedgerJob;
+import dev.semel.bench.job.Job;
+import dev.semel.bench.job.JoinJob;
+import dev.semel.bench.job.LargeAggregateJob;
+import dev.semel.bench.job.LatencyJob;
+import dev.semel.bench.job.LedgerJob;
+import dev.semel.bench.job.NexmarkJob;
+import dev.semel.bench.job.RawCopyJob;
+import dev.semel.bench.job.RecoveryJob;
+import dev.semel.bench.job.SmallAggregateJob;
+import dev.semel.bench.job.SpillingAggregateJob;
+import dev.semel.bench.job.TimersJob;
+import dev.semel.bench.job.Variant;
+import dev.semel.bench.job.WatchedLedgerJob;
+import dev.semel.bench.job.WindowJob;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The jobs that are run and reported together. */
-enum Suite {
+public enum Suite {
   CORE,
   NEXMARK,
   LATENCY,
@@ -55,7 +72,7 @@ enum Suite {
     };
   }
 
-  Job job(String name) {
+  public Job job(String name) {
     for (Job job : jobs()) {
       if (job.name().equals(name)) {
         return job;

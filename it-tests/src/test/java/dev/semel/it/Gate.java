@@ -11,25 +11,25 @@ import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Holds the threads that reach it until the test opens it. */
-final class Gate {
+public final class Gate {
   private final CountDownLatch reached = new CountDownLatch(1);
   private final CountDownLatch opened = new CountDownLatch(1);
 
-  void pass() {
+  public void pass() {
     reached.countDown();
     Wait.unchecked(() -> opened.await(2, TimeUnit.MINUTES));
   }
 
-  void awaitReached() throws InterruptedException {
+  public void awaitReached() throws InterruptedException {
     assertThat(reached.await(1, TimeUnit.MINUTES)).as("the gate was reached").isTrue();
   }
 
-  void open() {
+  public void open() {
     opened.countDown();
   }
 
   /** Returns settings that put this gate before the sending of a record with the given value. */
-  Object[] beforeSending(String value, Object... moreSettings) {
+  public Object[] beforeSending(String value, Object... moreSettings) {
     Object[] own = {
       "producer.interceptor.classes", Interceptor.class.getName(),
       "custom.gate", this,

@@ -33,29 +33,29 @@ import org.junit.jupiter.api.io.TempDir;
 /** Gives each test a pipeline name, an input and an output of its own, on the shared broker. */
 @Timeout(300)
 @Tag("integration")
-abstract class PipelineTest {
+public abstract class PipelineTest {
   private static final AtomicInteger TESTS = new AtomicInteger();
 
-  final TestKafka kafka;
+  public final TestKafka kafka;
   // All of one length, so that no name is the prefix of another.
-  final String name = "job%04d".formatted(TESTS.incrementAndGet());
-  final String input = name + "-in";
-  final String output = name + "-out";
-  final String changelog = name + "--" + input + "-changelog";
-  final TopicPartition first = new TopicPartition(input, 0);
-  final Topic<String, Long> numbersIn = Topic.json(input, Long.class);
-  final Topic<String, Long> numbersOut = Topic.json(output, Long.class);
-  final Pipeline pipeline = Pipeline.named(name);
+  public final String name = "job%04d".formatted(TESTS.incrementAndGet());
+  public final String input = name + "-in";
+  public final String output = name + "-out";
+  public final String changelog = name + "--" + input + "-changelog";
+  public final TopicPartition first = new TopicPartition(input, 0);
+  public final Topic<String, Long> numbersIn = Topic.json(input, Long.class);
+  public final Topic<String, Long> numbersOut = Topic.json(output, Long.class);
+  public final Pipeline pipeline = Pipeline.named(name);
 
-  @TempDir Path scratch;
+  @TempDir public Path scratch;
 
   private final List<Running> started = new ArrayList<>();
 
-  PipelineTest() {
+  public PipelineTest() {
     this(TestKafka.shared());
   }
 
-  PipelineTest(TestKafka kafka) {
+  public PipelineTest(TestKafka kafka) {
     this.kafka = kafka;
   }
 
@@ -65,7 +65,7 @@ abstract class PipelineTest {
   }
 
   /** {@code settings} alternates names and values. The state directory is "a" unless they say. */
-  Running start(Pipeline job, Object... settings) {
+  public Running start(Pipeline job, Object... settings) {
     Map<String, Object> all = new HashMap<>(Patience.SETTINGS);
     all.put("bootstrap.servers", kafka.servers());
     all.put("state.dir", scratch.resolve("a"));
@@ -77,7 +77,7 @@ abstract class PipelineTest {
     return running;
   }
 
-  void runToEnd(Pipeline job, Object... settings) throws InterruptedException {
+  public void runToEnd(Pipeline job, Object... settings) throws InterruptedException {
     List<Object> all = new ArrayList<>(List.of(settings));
     all.addAll(List.of("run.to.end", true));
     start(job, all.toArray()).await();
@@ -85,7 +85,7 @@ abstract class PipelineTest {
   }
 
   /** Runs to the end, and returns the failure that must stop it. */
-  SemelException failureOf(Pipeline job, Object... settings) {
+  public SemelException failureOf(Pipeline job, Object... settings) {
     SemelException failure =
         catchThrowableOfType(SemelException.class, () -> runToEnd(job, settings));
     assertThat(failure).as("the pipeline's failure").isNotNull();
@@ -93,14 +93,14 @@ abstract class PipelineTest {
   }
 
   /** Waits for the failure that must stop an instance. */
-  static SemelException failureOf(Running running) {
+  public static SemelException failureOf(Running running) {
     SemelException failure = catchThrowableOfType(SemelException.class, running::await);
     assertThat(failure).as("the pipeline's failure").isNotNull();
     return failure;
   }
 
   /** Starts a command on this test's pipeline. */
-  SemelProcess command(String verb, String... flags) {
+  public SemelProcess command(String verb, String... flags) {
     return SemelProcess.start(
         scratch,
         Patience.addedTo(
@@ -110,52 +110,52 @@ abstract class PipelineTest {
   }
 
   /** Returns what the pipelines of all tests have logged so far; see simplelogger.properties. */
-  static String logged() {
+  public static String logged() {
     // Another test may be in the middle of a character, which readString would refuse.
     return new String(
         Wait.unchecked(() -> Files.readAllBytes(Path.of("target/pipelines.log"))), UTF_8);
   }
 
-  Pipeline copying() {
+  public Pipeline copying() {
     Pipeline job = Pipeline.named(name);
     job.read(numbersIn).write(numbersOut);
     return job;
   }
 
-  Pipeline counting() {
+  public Pipeline counting() {
     Pipeline job = Pipeline.named(name);
     job.read(numbersIn).aggregate("count", Aggregate.count()).write(numbersOut);
     return job;
   }
 
   /** Sends the numbers of a range, spread in turn over the keys k0, k1 and so on. */
-  void sendNumbers(int from, int toExclusive, int keys) {
+  public void sendNumbers(int from, int toExclusive, int keys) {
     kafka.send(
         IntStream.range(from, toExclusive)
             .mapToObj(n -> new ProducerRecord<>(input, "k" + n % keys, String.valueOf(n)))
             .toList());
   }
 
-  static List<String> numbers(int from, int toExclusive) {
+  public static List<String> numbers(int from, int toExclusive) {
     return IntStream.range(from, toExclusive).mapToObj(String::valueOf).toList();
   }
 
-  void awaitOutput(List<String> expected) {
+  public void awaitOutput(List<String> expected) {
     eventually(() -> assertThat(kafka.values(output)).isEqualTo(expected));
   }
 
   /** Waits until each key has counted from 1 to {@code each}, with no gap or repeat. */
-  void awaitCounts(int keys, int each) {
+  public void awaitCounts(int keys, int each) {
     Map<String, List<String>> expected = new HashMap<>();
     IntStream.range(0, keys).forEach(key -> expected.put("k" + key, numbers(1, each + 1)));
     eventually(() -> assertThat(kafka.valuesByKey(output)).isEqualTo(expected));
   }
 
-  static void awaitPartitions(Running running, int count) {
+  public static void awaitPartitions(Running running, int count) {
     eventually(() -> assertThat(running.progress()).hasSize(count));
   }
 
-  static void eventually(ThrowingRunnable assertion) {
+  public static void eventually(ThrowingRunnable assertion) {
     Awaitility.await()
         .atMost(Wait.LIMIT)
         .pollDelay(Duration.ZERO)
@@ -166,7 +166,7 @@ abstract class PipelineTest {
   }
 
   /** Checks something again and again, to show that it stays so. */
-  static void throughout(Duration period, ThrowingRunnable assertion) throws Exception {
+  public static void throughout(Duration period, ThrowingRunnable assertion) throws Exception {
     long end = System.nanoTime() + period.toNanos();
     do {
       try {
@@ -180,7 +180,7 @@ abstract class PipelineTest {
     } while (System.nanoTime() - end < 0);
   }
 
-  static void sleep(long millis) {
+  public static void sleep(long millis) {
     Wait.unchecked(
         () -> {
           Thread.sleep(millis);

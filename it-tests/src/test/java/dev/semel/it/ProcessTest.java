@@ -18,9 +18,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs bin/semel against a broker of the test's own, since the examples have fixed names. */
 @Timeout(600)
 @Tag("integration")
-abstract class ProcessTest {
-  @TempDir Path scratch;
-  TestKafka kafka;
+public abstract class ProcessTest {
+  @TempDir public Path scratch;
+  public TestKafka kafka;
 
   private final List<SemelProcess> processes = new ArrayList<>();
   private final Map<String, List<String>> expectedBalances = new HashMap<>();
@@ -38,11 +38,11 @@ abstract class ProcessTest {
     kafka.close();
   }
 
-  SemelProcess semel(String... arguments) {
+  public SemelProcess semel(String... arguments) {
     return semel(List.of(arguments), "");
   }
 
-  SemelProcess semel(List<String> arguments, String javaOptions) {
+  public SemelProcess semel(List<String> arguments, String javaOptions) {
     List<String> all = Patience.addedTo(arguments);
     all.addAll(List.of("--bootstrap-server", kafka.servers()));
     SemelProcess process = SemelProcess.start(scratch, all, javaOptions);
@@ -50,7 +50,7 @@ abstract class ProcessTest {
     return process;
   }
 
-  SemelProcess run(String pipeline, String stateDir, String... more) {
+  public SemelProcess run(String pipeline, String stateDir, String... more) {
     List<String> all =
         new ArrayList<>(
             List.of("run", pipeline, "--state-dir", scratch.resolve(stateDir).toString()));
@@ -58,7 +58,7 @@ abstract class ProcessTest {
     return semel(all.toArray(String[]::new));
   }
 
-  synchronized void sendPayments(int count, int accounts) {
+  public synchronized void sendPayments(int count, int accounts) {
     kafka.send(IntStream.range(0, count).mapToObj(unused -> nextPayment(accounts)).toList());
   }
 
@@ -82,7 +82,7 @@ abstract class ProcessTest {
   }
 
   /** Waits until every payment that was sent so far is committed. */
-  void awaitCaughtUp() {
+  public void awaitCaughtUp() {
     var ends = kafka.endOffsets("payments");
     PipelineTest.eventually(
         () -> {
@@ -95,7 +95,7 @@ abstract class ProcessTest {
   }
 
   /** Every balance must be right, once, and in order. */
-  synchronized void awaitExactBalances() {
+  public synchronized void awaitExactBalances() {
     awaitCaughtUp();
     PipelineTest.eventually(
         () -> {

@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 
 /** The packaged command in a process of its own. */
-final class SemelProcess implements AutoCloseable {
+public final class SemelProcess implements AutoCloseable {
   /** What a worker logs as it begins to work. */
-  static final String AT_WORK = "takes the tasks";
+  public static final String AT_WORK = "takes the tasks";
 
   private final ClassArchive classes = ClassArchive.ofCommand();
   private final Child process;
@@ -43,51 +43,51 @@ final class SemelProcess implements AutoCloseable {
     process = Child.start(builder, Files.createTempFile(scratch, "err", ".txt"));
   }
 
-  static SemelProcess start(Path scratch, List<String> arguments) {
+  public static SemelProcess start(Path scratch, List<String> arguments) {
     return start(scratch, arguments, "");
   }
 
-  static SemelProcess start(Path scratch, List<String> arguments, String javaOptions) {
+  public static SemelProcess start(Path scratch, List<String> arguments, String javaOptions) {
     return Wait.unchecked(() -> new SemelProcess(scratch, arguments, javaOptions));
   }
 
-  int awaitExit() {
+  public int awaitExit() {
     return awaitExit(Duration.ofSeconds(150));
   }
 
-  int awaitExit(Duration limit) {
+  public int awaitExit(Duration limit) {
     boolean exited = process.exitsWithin(limit);
     assertThat(exited).as("exited within %s; its log:%n%s", limit, err()).isTrue();
     return process.awaitExit();
   }
 
   /** Waits for the exit, which must be with status 0, and returns stdout. */
-  String succeeds() {
+  public String succeeds() {
     int status = awaitExit();
     assertThat(status).as(err()).isZero();
     return out();
   }
 
   /** Waits for the exit, which must be with status 1 and no stack trace, and returns stderr. */
-  String fails() {
+  public String fails() {
     assertThat(awaitExit()).as(out()).isEqualTo(1);
     assertThat(err()).doesNotContain("\tat ");
     return err();
   }
 
-  String out() {
+  public String out() {
     return Wait.unchecked(() -> Files.readString(out));
   }
 
-  String err() {
+  public String err() {
     return process.log();
   }
 
-  void awaitLog(String text) {
+  public void awaitLog(String text) {
     awaitText(this::err, text);
   }
 
-  void awaitOut(String text) {
+  public void awaitOut(String text) {
     awaitText(this::out, text);
   }
 
@@ -100,16 +100,16 @@ final class SemelProcess implements AutoCloseable {
   }
 
   /** Writes these lines to its standard input, and ends that. */
-  void pipe(String lines) {
+  public void pipe(String lines) {
     process.tell(lines);
     process.closeInput();
   }
 
-  void terminate() {
+  public void terminate() {
     process.terminate();
   }
 
-  void kill() {
+  public void kill() {
     process.kill();
   }
 

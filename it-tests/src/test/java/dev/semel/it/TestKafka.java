@@ -43,22 +43,22 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** A real broker, as plain Kafka clients see it. */
-final class TestKafka implements AutoCloseable {
+public final class TestKafka implements AutoCloseable {
   private static TestKafka shared;
 
   private final EmbeddedBroker broker;
   private final Admin admin;
   private final KafkaProducer<String, String> producer;
 
-  TestKafka(Path directory) {
+  public TestKafka(Path directory) {
     this(directory, Map.of());
   }
 
-  TestKafka(Path directory, Map<String, String> overrides) {
+  public TestKafka(Path directory, Map<String, String> overrides) {
     this(directory, Ports.free(), overrides);
   }
 
-  TestKafka(Path directory, int port, Map<String, String> overrides) {
+  public TestKafka(Path directory, int port, Map<String, String> overrides) {
     Map<String, String> settings =
         new HashMap<>(
             Map.of(
@@ -78,7 +78,7 @@ final class TestKafka implements AutoCloseable {
   }
 
   /** Returns the broker that tests share; each uses names of its own. */
-  static synchronized TestKafka shared() {
+  public static synchronized TestKafka shared() {
     if (shared == null) {
       Path directory = Wait.unchecked(() -> Files.createTempDirectory("semel-it-"));
       shared = new TestKafka(directory);
@@ -93,26 +93,26 @@ final class TestKafka implements AutoCloseable {
     return shared;
   }
 
-  String servers() {
+  public String servers() {
     return broker.bootstrapServers();
   }
 
-  Admin admin() {
+  public Admin admin() {
     return admin;
   }
 
-  KafkaProducer<String, String> producer(Map<String, Object> more) {
+  public KafkaProducer<String, String> producer(Map<String, Object> more) {
     Map<String, Object> config = new HashMap<>(more);
     config.put("bootstrap.servers", servers());
     config.put("metadata.max.age.ms", 200);
     return new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
   }
 
-  void createTopic(String name, int partitions) {
+  public void createTopic(String name, int partitions) {
     createTopic(name, partitions, Map.of());
   }
 
-  void createTopic(String name, int partitions, Map<String, String> config) {
+  public void createTopic(String name, int partitions, Map<String, String> config) {
     Wait.get(
         admin
             .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
@@ -120,13 +120,13 @@ final class TestKafka implements AutoCloseable {
     await().ignoreExceptions().until(() -> endOffsets(name).size() == partitions);
   }
 
-  void deleteTopic(String name) {
+  public void deleteTopic(String name) {
     Wait.get(admin.deleteTopics(List.of(name)).all());
     await().until(() -> !topics().contains(name));
   }
 
   /** Deletes a topic and creates it again, with nothing in between. */
-  void recreateTopic(String name, int partitions, Map<String, String> config) {
+  public void recreateTopic(String name, int partitions, Map<String, String> config) {
     Uuid before = topicId(name);
     Wait.get(admin.deleteTopics(List.of(name)).all());
     Wait.get(
@@ -142,20 +142,20 @@ final class TestKafka implements AutoCloseable {
     return Wait.get(admin.describeTopics(List.of(name)).allTopicNames()).get(name).topicId();
   }
 
-  void growTopic(String name, int partitions) {
+  public void growTopic(String name, int partitions) {
     Wait.get(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions))).all());
     await().ignoreExceptions().until(() -> endOffsets(name).size() == partitions);
   }
 
-  List<String> topics() {
+  public List<String> topics() {
     return List.copyOf(Wait.get(admin.listTopics().names()));
   }
 
-  void send(String topic, String key, String value) {
+  public void send(String topic, String key, String value) {
     send(List.of(new ProducerRecord<>(topic, key, value)));
   }
 
-  void sendBytes(List<ProducerRecord<byte[], byte[]>> records) {
+  public void sendBytes(List<ProducerRecord<byte[], byte[]>> records) {
     try (var raw =
         new KafkaProducer<>(
             Map.of("bootstrap.servers", servers(), "max.request.size", 8 << 20),
@@ -165,35 +165,35 @@ final class TestKafka implements AutoCloseable {
     }
   }
 
-  List<ConsumerRecord<byte[], byte[]>> readBytes(String topic) {
+  public List<ConsumerRecord<byte[], byte[]>> readBytes(String topic) {
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     readBytes(topic, records::add);
     return records;
   }
 
-  static String header(ConsumerRecord<?, ?> record, String name) {
+  public static String header(ConsumerRecord<?, ?> record, String name) {
     Header header = record.headers().lastHeader(name);
     return header == null ? null : text(header.value());
   }
 
-  void send(List<ProducerRecord<String, String>> records) {
+  public void send(List<ProducerRecord<String, String>> records) {
     var sent = records.stream().map(producer::send).toList();
     producer.flush();
     sent.forEach(Wait::get);
   }
 
   /** Returns what a read_committed reader sees now, in order within each partition. */
-  List<ConsumerRecord<String, String>> read(String topic) {
+  public List<ConsumerRecord<String, String>> read(String topic) {
     return read(topic, "read_committed");
   }
 
-  List<ConsumerRecord<String, String>> read(String topic, String isolation) {
+  public List<ConsumerRecord<String, String>> read(String topic, String isolation) {
     List<ConsumerRecord<String, String>> records = new ArrayList<>();
     read(topic, isolation, new StringDeserializer(), records::add);
     return records;
   }
 
-  void readBytes(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+  public void readBytes(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
     read(topic, "read_committed", new ByteArrayDeserializer(), each);
   }
 
@@ -207,11 +207,11 @@ final class TestKafka implements AutoCloseable {
     }
   }
 
-  List<String> values(String topic) {
+  public List<String> values(String topic) {
     return read(topic).stream().map(ConsumerRecord::value).toList();
   }
 
-  Map<String, List<String>> valuesByKey(String topic) {
+  public Map<String, List<String>> valuesByKey(String topic) {
     return read(topic).stream()
         .collect(
             Collectors.groupingBy(
@@ -220,7 +220,7 @@ final class TestKafka implements AutoCloseable {
   }
 
   /** Returns the high watermarks, past the markers of the transactions that have ended. */
-  Map<TopicPartition, Long> endOffsets(String topic) {
+  public Map<TopicPartition, Long> endOffsets(String topic) {
     awaitMarkers();
     var request =
         Wait.get(admin.describeTopics(List.of(topic)).allTopicNames())
@@ -233,13 +233,13 @@ final class TestKafka implements AutoCloseable {
         .collect(Collectors.toMap(Map.Entry::getKey, end -> end.getValue().offset()));
   }
 
-  Map<TopicPartition, OffsetAndMetadata> offsets(String group) {
+  public Map<TopicPartition, OffsetAndMetadata> offsets(String group) {
     awaitMarkers();
     return Wait.get(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
   }
 
   /** Returns the sum of the group's committed offsets. */
-  long committed(String group) {
+  public long committed(String group) {
     return offsets(group).values().stream().mapToLong(OffsetAndMetadata::offset).sum();
   }
 
@@ -275,11 +275,11 @@ final class TestKafka implements AutoCloseable {
         .pollInterval(Duration.ofMillis(10));
   }
 
-  ConsumerGroupDescription group(String group) {
+  public ConsumerGroupDescription group(String group) {
     return Wait.get(admin.describeConsumerGroups(List.of(group)).all()).get(group);
   }
 
-  static String text(byte[] bytes) {
+  public static String text(byte[] bytes) {
     return new String(bytes, UTF_8);
   }
 

@@ -13,29 +13,29 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** An instance's HTTP on a free port of loopback. */
-record Web(int port) {
+public record Web(int port) {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  static Web onFreePort() {
+  public static Web onFreePort() {
     return new Web(Ports.free());
   }
 
-  static JsonNode parse(String json) {
+  public static JsonNode parse(String json) {
     return Wait.unchecked(() -> JSON.readTree(json));
   }
 
-  String listen() {
+  public String listen() {
     return String.valueOf(port);
   }
 
-  String url(String path) {
+  public String url(String path) {
     return "http://127.0.0.1:" + port + path;
   }
 
   /** {@code headers} alternates names and values. */
-  HttpResponse<String> send(String method, String path, String body, String... headers) {
+  public HttpResponse<String> send(String method, String path, String body, String... headers) {
     var request =
         HttpRequest.newBuilder(URI.create(url(path)))
             .timeout(Duration.ofSeconds(60))
@@ -47,11 +47,11 @@ record Web(int port) {
                 HttpResponse.BodyHandlers.ofString()));
   }
 
-  int status(String path, String... headers) {
+  public int status(String path, String... headers) {
     return send("GET", path, "", headers).statusCode();
   }
 
-  String text(String path, String... headers) {
+  public String text(String path, String... headers) {
     HttpResponse<String> response = send("GET", path, "", headers);
     assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
     return response.body();

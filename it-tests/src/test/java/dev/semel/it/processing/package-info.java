@@ -1,0 +1,4 @@
+/**
+ * How records are read, pass through steps and shuffles, and are committed under each guarantee.
+ */
+package dev.semel.it.processing;
