@@ -9,13 +9,18 @@ import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Shows that the simulator can fail: each bug, planted in a copy of the code, must be caught. */
+@Tag("slow")
+@Execution(ExecutionMode.CONCURRENT)
 class PlantedBugsTest {
   /** As many as {@link SeedsTest} runs, so the usual build would catch each of these. */
   private static final int SEEDS = 1_000;
