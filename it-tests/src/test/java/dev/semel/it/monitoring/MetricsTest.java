@@ -2,8 +2,10 @@ package dev.semel.it.monitoring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.OnFailure;
 import dev.semel.Running;
 import dev.semel.it.PipelineTest;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -39,6 +41,25 @@ class MetricsTest extends PipelineTest {
                     }));
     running.close();
     assertThat(gauges()).isEmpty();
+  }
+
+  @Test
+  void recordsThatAreReplayedAfterAFailureCountOnceAtEachStep() {
+    Metrics.addRegistry(registry);
+    kafka.createTopic(input, 1);
+    sendNumbers(0, 100, 1);
+    pipeline
+        .read(numbersIn)
+        .map(n -> 100 / (n % 10))
+        .onFailure(OnFailure.deadLetter())
+        .write(numbersOut);
+
+    start(pipeline);
+
+    eventually(() -> assertThat(kafka.values(output)).hasSize(90));
+    assertThat(registry.find("semel.step.records").tag("pipeline", name).functionCounters())
+        .map(FunctionCounter::count)
+        .containsExactlyInAnyOrder(100.0, 90.0, 90.0);
   }
 
   private Collection<Gauge> gauges() {
