@@ -20,15 +20,8 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
 
-/**
- * Shuffles and watermarks on a real broker. The values are event times in milliseconds.
- *
- * <p>It runs alone. A task pauses only once the broker has told its instance of the other
- * partition's backlog, so on a busy broker it reads further ahead than the bound here allows.
- */
-@Isolated
+/** Shuffles and watermarks on a real broker. The values are event times in milliseconds. */
 class ShuffleTest extends PipelineTest {
   private final String shuffle = name + "--all-shuffle";
 

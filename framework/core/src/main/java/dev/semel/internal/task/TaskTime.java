@@ -111,6 +111,10 @@ public final class TaskTime {
                       new Alignment(2 * environment.budget().leadInTaskBytes()),
                       new Alignment(environment.budget().leadInTaskBytes())));
             });
+    if (meetsOtherTasks) {
+      // Until the first review says otherwise, any other partition may be far behind.
+      sources.values().forEach(source -> source.inPipeline.behind(TimeStatus.NO_TIME));
+    }
   }
 
   private boolean closes() {
