@@ -38,7 +38,7 @@ public final class Broker implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
   private interface Condition {
-    boolean holds() throws IOException;
+    boolean holds() throws BenchException, InterruptedException, IOException;
   }
 
   private final MeasuredJvm process;
@@ -77,11 +77,14 @@ public final class Broker implements AutoCloseable {
   }
 
   /** Creates a topic, and waits until all its partitions have a leader. */
-  void create(String topic, int partitions) throws BenchException, InterruptedException {
+  void create(String topic, int partitions)
+      throws BenchException, IOException, InterruptedException {
     // Retention goes by timestamps, and those of the jobs with event time are old.
     var kept = new NewTopic(topic, partitions, (short) 1).configs(Map.of("retention.ms", "-1"));
     get(admin.createTopics(List.of(kept)).all());
     created.put(topic, partitions);
+    // The controller answers before the broker has heard of the topic.
+    await(process, "create " + topic, () -> get(admin.listTopics().names()).contains(topic));
     endOffsets(topic);
   }
 
