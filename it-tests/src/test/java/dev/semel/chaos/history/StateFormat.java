@@ -3,7 +3,7 @@ package dev.semel.chaos.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Reads changelog records and store entries as docs/architecture.md describes them. */
+/** Reads changelog records and store entries as docs/formats.md describes them. */
 final class StateFormat {
   private StateFormat() {}
 
