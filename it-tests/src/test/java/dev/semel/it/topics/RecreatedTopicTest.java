@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An input or a changelog is deleted, and another topic takes its name. */
+/** An input, a changelog or an output is deleted, and another topic takes its name. */
 class RecreatedTopicTest extends PipelineTest {
   private static final Map<String, String> COMPACTED = Map.of("cleanup.policy", "compact");
 
@@ -86,6 +86,20 @@ class RecreatedTopicTest extends PipelineTest {
 
     assertRefused(failureOf(running), changelog);
     assertThat(kafka.committed(name)).isEqualTo(50);
+  }
+
+  @Test
+  void anOutputWhileRunning() throws Exception {
+    Running running = startAndCatchUp(counting(), "classic", "exactly_once");
+    kafka.recreateTopic(output, 1, Map.of());
+
+    sendNumbers(50, 80, 1);
+
+    assertThat(failureOf(running))
+        .hasMessageContaining("The output topic " + output + " was deleted");
+    assertThat(kafka.committed(name)).isEqualTo(50);
+    runToEnd(counting());
+    awaitOutput(numbers(51, 81));
   }
 
   @Test

@@ -39,7 +39,7 @@ public final class Redrive {
   /** {@code chosen} gets each letter with its place, as PARTITION:OFFSET. */
   public Listing run(BiPredicate<String, DeadLetter> chosen, boolean execute) {
     Map<String, Cluster.TopicInfo> topics =
-        connection.cluster().describe(List.of(deadLetters, redrives.topic()));
+        connection.cluster().expect(List.of(deadLetters, redrives.topic()));
     Cluster.TopicInfo info = topics.get(deadLetters);
     if (info == null || !topics.containsKey(redrives.topic())) {
       throw new SemelException(

@@ -1,7 +1,10 @@
 package dev.semel.cli.topic;
 
+import static dev.semel.internal.kafka.Cluster.USUAL_LAG;
+
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Replication;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.settings.Client;
 import dev.semel.internal.settings.Settings;
@@ -10,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -72,19 +74,29 @@ final class Cluster implements AutoCloseable {
   /** Creates the topic, unless someone else just has, and returns its partitions. */
   List<TopicPartition> create(int count) {
     NewTopic wanted =
-        new NewTopic(topic, Optional.of(count), Optional.ofNullable(settings.replicationFactor()));
+        Replication.newTopic(admin, topic, count, Map.of(), settings.replicationFactor());
     try {
       await(admin.createTopics(List.of(wanted)).all());
     } catch (TopicExistsException e) {
       // Theirs will do: the caller checks what it gets.
     }
     // The controller answers before every broker has heard of the topic.
-    long deadlineNanos = System.nanoTime() + settings.connectTimeout().toNanos();
+    List<TopicPartition> partitions = partitionsWithin(settings.connectTimeout());
+    if (partitions.isEmpty()) {
+      throw new SemelException("The topic " + topic + " was created, but has not appeared.");
+    }
+    return partitions;
+  }
+
+  /** Returns the partitions of a topic that should exist, or none once its absence has lasted. */
+  List<TopicPartition> expectedPartitions() {
+    return partitionsWithin(USUAL_LAG);
+  }
+
+  private List<TopicPartition> partitionsWithin(Duration patience) {
+    long deadlineNanos = System.nanoTime() + patience.toNanos();
     List<TopicPartition> partitions = partitions();
-    while (partitions.isEmpty()) {
-      if (System.nanoTime() - deadlineNanos > 0) {
-        throw new SemelException("The topic " + topic + " was created, but has not appeared.");
-      }
+    while (partitions.isEmpty() && System.nanoTime() - deadlineNanos < 0) {
       pause();
       partitions = partitions();
     }

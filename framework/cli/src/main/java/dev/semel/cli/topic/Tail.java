@@ -120,7 +120,7 @@ public final class Tail implements AutoCloseable {
 
   /** Starts to read any partition that is new, and returns them all. */
   private List<TopicPartition> assignPartitions() {
-    List<TopicPartition> partitions = cluster.partitions();
+    List<TopicPartition> partitions = cluster.expectedPartitions();
     if (partitions.isEmpty()) {
       throw new SemelException("The topic " + topic + " does not exist.");
     }

@@ -72,13 +72,18 @@ public final class Connection implements AutoCloseable {
     return Registry.open(pipeline, cluster(), log);
   }
 
+  /** As {@link #findRegistry}, for a pipeline that should exist, and with it its topics. */
   public Registry registry() {
-    return findRegistry()
-        .orElseThrow(
-            () ->
-                new SemelException(
-                    "No pipeline named %s has run on this cluster: there is no plan in a topic %s."
-                        .formatted(pipeline, Names.controlTopic(pipeline))));
+    var unused = cluster().expect(List.of(Names.controlTopic(pipeline)));
+    Registry registry =
+        findRegistry()
+            .orElseThrow(
+                () ->
+                    new SemelException(
+                        "No pipeline named %s has run on this cluster: there is no plan in a topic %s."
+                            .formatted(pipeline, Names.controlTopic(pipeline))));
+    registry.awaitTopics();
+    return registry;
   }
 
   /**

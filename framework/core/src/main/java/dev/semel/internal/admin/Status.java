@@ -11,6 +11,7 @@ import dev.semel.internal.control.Waits;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.Names;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * How far a pipeline has come, as Kafka alone tells it. Its JSON has these names, which scripts
  * rely on.
  *
- * @param lag over all partitions
+ * @param lag over all partitions whose lag is known
  * @param members the {@code group.instance.id} of each worker
  * @param blocking the transactions that have stood open for a while in what it reads or writes
  * @param waits what event time waits for
@@ -57,7 +58,7 @@ public record Status(
   /**
    * One partition of a source or a shuffle.
    *
-   * @param end the high watermark, as Kafka's own tools have it
+   * @param end the high watermark, as Kafka's own tools have it; null if no leader answers
    * @param holdsWatermark whether it is one that event time waits for
    */
   public record Partition(
@@ -67,8 +68,8 @@ public record Status(
       @Nullable String owner,
       @Nullable String host,
       @Nullable Long committed,
-      long end,
-      long lag,
+      @Nullable Long end,
+      @Nullable Long lag,
       @Nullable Long watermark,
       boolean idle,
       boolean holdsWatermark) {}
@@ -128,9 +129,10 @@ public record Status(
     assignments.forEach((owner, own) -> own.forEach(partition -> owners.put(partition, owner)));
     // The offsets first, so that none is beyond its end.
     Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(inputs);
-    Map<TopicPartition, Long> ends = cluster.endOffsets(inputs);
+    Map<TopicPartition, Long> ends = cluster.knownEndOffsets(inputs);
     Map<TopicPartition, Long> starts =
-        cluster.startOffsets(inputs.stream().filter(input -> !offsets.containsKey(input)).toList());
+        cluster.knownStartOffsets(
+            ends.keySet().stream().filter(input -> !offsets.containsKey(input)).toList());
     List<String> timed = outline.timedInputs();
     List<Wait> waits =
         new Waits(
@@ -151,7 +153,8 @@ public record Status(
       OffsetAndMetadata offset = offsets.get(input);
       Administration.Owner owner = owners.get(input);
       TimeStatus time = Stamp.timeOf(offset);
-      long end = ends.getOrDefault(input, 0L);
+      Long end = ends.get(input);
+      Long from = offset == null ? starts.get(input) : Long.valueOf(offset.offset());
       rows.add(
           new Partition(
               input.topic(),
@@ -161,37 +164,30 @@ public record Status(
               owner == null ? null : owner.host(),
               offset == null ? null : offset.offset(),
               end,
-              Math.max(
-                  0, end - (offset == null ? starts.getOrDefault(input, 0L) : offset.offset())),
+              end == null || from == null ? null : Math.max(0, end - from),
               time.watermark() == TimeStatus.NO_TIME ? null : time.watermark(),
               time.idle(),
               awaited.contains(input)));
     }
-    List<String> deadLetters =
-        outline.deadLetters() ? List.of(Names.deadLetterTopic(registry.pipeline())) : List.of();
-    List<TopicPartition> watched = new ArrayList<>(inputs);
-    watched.addAll(
-        partitionsOf(
-            cluster,
-            Stream.of(
-                outline.tables(),
-                outline.outputs(),
-                outline.changelogs(registry.pipeline()),
-                deadLetters)));
     List<String> notes = new ArrayList<>();
     outline.sources().stream()
         .filter(topic -> inputs.stream().noneMatch(input -> input.topic().equals(topic)))
         .forEach(
             topic -> notes.add("The input " + topic + " does not exist, and is not in the lag."));
+    noteLeaderless(inputs, ends, "The lag there is not known, and is left out.", notes);
     List<Blocking> blocking = List.of();
     try {
+      List<TopicPartition> others = othersOf(registry.pipeline(), outline, cluster);
+      Map<TopicPartition, Long> watched = new HashMap<>(cluster.knownEndOffsets(others));
+      noteLeaderless(others, watched, "Work that reads or writes there waits.", notes);
+      watched.putAll(ends);
       blocking = blocking(cluster, watched);
     } catch (KafkaFault | SemelException e) {
       notes.add("It is not known whether a transaction blocks readers. " + e.getMessage());
     }
     return new Status(
         registry.pipeline(),
-        rows.stream().mapToLong(Partition::lag).sum(),
+        rows.stream().map(Partition::lag).mapToLong(lag -> lag == null ? 0 : lag).sum(),
         assignments.keySet().stream().map(Administration.Owner::worker).sorted().toList(),
         registry.replayUnderWay(),
         rows,
@@ -199,6 +195,26 @@ public record Status(
         waits.stream().map(Awaited::of).toList(),
         late(outline, offsets),
         notes);
+  }
+
+  /** Returns the partitions that the pipeline uses beside its inputs. */
+  private static List<TopicPartition> othersOf(String pipeline, Outline outline, Cluster cluster) {
+    List<String> deadLetters =
+        outline.deadLetters() ? List.of(Names.deadLetterTopic(pipeline)) : List.of();
+    return partitionsOf(
+        cluster,
+        Stream.of(outline.tables(), outline.outputs(), outline.changelogs(pipeline), deadLetters));
+  }
+
+  private static void noteLeaderless(
+      List<TopicPartition> asked,
+      Map<TopicPartition, Long> ends,
+      String effect,
+      List<String> notes) {
+    List<TopicPartition> missing = asked.stream().filter(one -> !ends.containsKey(one)).toList();
+    if (!missing.isEmpty()) {
+      notes.add(OffsetErrors.noLeader(missing) + " " + effect);
+    }
   }
 
   private static List<Late> late(Outline outline, Map<TopicPartition, OffsetAndMetadata> offsets) {
@@ -233,9 +249,8 @@ public record Status(
    * A busy pipeline nearly always has a transaction open, so only one that is still there at a
    * second look counts.
    */
-  private static List<Blocking> blocking(Administration cluster, List<TopicPartition> partitions) {
-    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
-    Map<TopicPartition, Long> stuck = new HashMap<>(cluster.stableEndOffsets(partitions));
+  private static List<Blocking> blocking(Administration cluster, Map<TopicPartition, Long> ends) {
+    Map<TopicPartition, Long> stuck = new HashMap<>(cluster.stableEndOffsets(ends.keySet()));
     stuck
         .entrySet()
         .removeIf(stable -> stable.getValue() >= ends.getOrDefault(stable.getKey(), 0L));

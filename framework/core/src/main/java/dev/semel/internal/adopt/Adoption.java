@@ -73,6 +73,7 @@ public final class Adoption {
     }
     Takeover.checkPossible(plan.pipeline(), connection.findRegistry(), cluster);
     this.application = StreamsApplication.survey(request.application, request.skipped, connection);
+    var unused = cluster.expect(plan.sources());
     Map<String, TopicInfo> inputs = cluster.describe(plan.inputs());
     findStarts(inputs);
     matchStores(Shuffles.taskCounts(plan, inputs));

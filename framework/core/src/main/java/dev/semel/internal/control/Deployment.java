@@ -143,8 +143,8 @@ public final class Deployment {
   /** Asks the cluster, and throws if a topic has changed in a way that the pipeline cannot take. */
   public void verify() {
     List<String> names = known.names();
-    Collection<String> written = outputs.names();
-    names.addAll(written);
+    Map<String, Uuid> written = outputs.ids();
+    names.addAll(written.keySet());
     names.addAll(plan.tableNames());
     String receipts = Names.receiptPartition(plan.pipeline()).topic();
     if (topics.containsKey(receipts)) {
@@ -176,13 +176,15 @@ public final class Deployment {
           "The topic %s was deleted. Start the pipeline again to have it created."
               .formatted(receipts));
     }
-    for (String topic : written) {
-      if (!found.containsKey(topic)) {
-        throw new SemelException(
-            "The output topic %s was deleted. Start the pipeline again to have it created."
-                .formatted(topic));
-      }
-    }
+    written.forEach(
+        (topic, id) -> {
+          TopicInfo now = found.get(topic);
+          if (now == null || !now.id().equals(id)) {
+            throw new SemelException(
+                "The output topic %s was deleted. Start the pipeline again to have it %s."
+                    .formatted(topic, now == null ? "created" : "write to the new one"));
+          }
+        });
   }
 
   /** Throws if a replay or an upgrade has changed what this instance's tasks would start from. */

@@ -3,10 +3,12 @@ package dev.semel.internal.control;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
+import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +56,37 @@ final class KnownTopics {
   /** Returns how many partitions the topic had when it was first seen. */
   int firstPartitionCount(String topic) {
     return stored(topic).orElseThrow().path("partitions").asInt();
+  }
+
+  /**
+   * Describes the topics that offsets and state depend on. It asks again while a broker that lags
+   * could be the reason why {@link #check} would refuse the answer.
+   */
+  Map<String, TopicInfo> find(Cluster cluster) {
+    Map<String, Integer> least = new HashMap<>();
+    names().forEach(topic -> least.put(topic, knows(topic) ? 1 : 0));
+    Map<String, TopicInfo> found = cluster.expect(least, Cluster.LONGEST_LAG);
+    Map<String, Integer> outgrown = new HashMap<>();
+    found.forEach(
+        (topic, info) -> {
+          if (knows(topic)
+              && !recreated(control, topic, info)
+              && info.partitions() < firstPartitionCount(topic)) {
+            outgrown.put(topic, firstPartitionCount(topic));
+          }
+        });
+    for (Stage stage : plan.stages()) {
+      // An input that is new to a stage may just have been grown to fit it.
+      int most = stage.inputs().stream().mapToInt(input -> count(found, input)).max().orElse(0);
+      stage.inputs().stream()
+          .filter(input -> stage.stateful() && !knows(input) && found.containsKey(input))
+          .filter(input -> count(found, input) < most)
+          .forEach(input -> outgrown.put(input, most));
+    }
+    if (!outgrown.isEmpty()) {
+      found.putAll(cluster.expect(outgrown, Cluster.USUAL_LAG));
+    }
+    return found;
   }
 
   /** Records those of the topics that are new. */

@@ -3,6 +3,7 @@ package dev.semel.internal.control;
 import dev.semel.SemelException;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.plan.Plan;
 import java.time.Duration;
@@ -10,8 +11,8 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +44,7 @@ public final class OutputTopics {
   private final Cluster cluster;
   private final int maxRecordBytes;
   private final Map<String, TopicRules> rules = new ConcurrentHashMap<>();
+  private final Map<String, Uuid> ids = new ConcurrentHashMap<>();
   private final Queue<String> toReread = new ArrayDeque<>();
 
   OutputTopics(Plan plan, Cluster cluster, int maxRecordBytes) {
@@ -56,8 +58,11 @@ public final class OutputTopics {
     TopicRules known = rules.get(topic);
     if (known == null) {
       plan.checkNotInternal(topic);
-      if (cluster.describe(List.of(topic)).isEmpty()) {
-        cluster.create(topic, partitions, keepsDeadLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
+      TopicInfo info = cluster.describe(List.of(topic)).get(topic);
+      if (info == null) {
+        info =
+            cluster.create(
+                topic, partitions, keepsDeadLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
         LOG.info("Created the topic {} with {} partitions.", topic, partitions);
       }
       known = rulesOf(topic, cluster.config(topic), maxRecordBytes);
@@ -66,6 +71,7 @@ public final class OutputTopics {
             "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
                 .formatted(topic));
       }
+      ids.putIfAbsent(topic, info.id());
       rules.put(topic, known);
     }
     return known;
@@ -86,8 +92,9 @@ public final class OutputTopics {
     }
   }
 
-  Set<String> names() {
-    return Set.copyOf(rules.keySet());
+  /** Returns the topics that are in use, each with the id that it had at first. */
+  Map<String, Uuid> ids() {
+    return Map.copyOf(ids);
   }
 
   /** A limit that this client may not read counts as none; the broker then has its say. */

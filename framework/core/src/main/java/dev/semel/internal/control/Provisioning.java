@@ -42,7 +42,11 @@ final class Provisioning {
   private final Cluster cluster;
   private final ControlTopic control;
   private final KnownTopics known;
-  private List<String> filledChangelogs = List.of();
+  private final Map<TopicPartition, Long> changelogEnds = new HashMap<>();
+
+  /** The changelogs' partitions that gave no end. */
+  private List<TopicPartition> leaderless = List.of();
+
   private boolean committedBefore;
 
   Provisioning(Plan plan, Cluster cluster, ControlTopic control, KnownTopics known) {
@@ -58,11 +62,12 @@ final class Provisioning {
   Collection<String> begin() {
     List<String> names = known.names();
     names.add(plan.controlTopic());
-    names.addAll(plan.tableNames());
-    topics.putAll(cluster.describe(names));
     checkInputsExist();
+    topics.putAll(cluster.describe(names));
     // Looked at before the control topic is read, or a peer's first commit would seem an orphan.
-    filledChangelogs = changelogsWithRecords();
+    List<TopicPartition> changelogs = changelogPartitions();
+    changelogEnds.putAll(cluster.knownEndOffsets(changelogs));
+    leaderless = changelogs.stream().filter(one -> !changelogEnds.containsKey(one)).toList();
     committedBefore = hasStampedOffsets();
     Collection<String> members =
         topics.containsKey(plan.controlTopic()) ? cluster.members().values() : List.of();
@@ -85,23 +90,17 @@ final class Provisioning {
   }
 
   private void checkInputsExist() {
-    List<String> missing =
-        Stream.concat(plan.sources().stream(), plan.tableNames().stream())
-            .filter(t -> !topics.containsKey(t))
-            .toList();
+    List<String> read = Stream.concat(plan.sources().stream(), plan.tableNames().stream()).toList();
+    topics.putAll(cluster.expect(read));
+    List<String> missing = read.stream().filter(topic -> !topics.containsKey(topic)).toList();
     if (!missing.isEmpty()) {
       throw Deployment.missingInput(plan.pipeline(), String.join(" and the topic ", missing));
     }
   }
 
-  private List<String> changelogsWithRecords() {
-    List<String> existing =
-        known.names().stream().filter(t -> !plan.reads(t) && topics.containsKey(t)).toList();
-    return cluster.endOffsets(partitionsOf(existing)).entrySet().stream()
-        .filter(end -> end.getValue() > 0)
-        .map(end -> end.getKey().topic())
-        .distinct()
-        .toList();
+  private List<TopicPartition> changelogPartitions() {
+    return partitionsOf(
+        known.names().stream().filter(t -> !plan.reads(t) && topics.containsKey(t)).toList());
   }
 
   private boolean hasStampedOffsets() {
@@ -110,10 +109,17 @@ final class Provisioning {
   }
 
   void checkNothingOrphaned() {
+    List<TopicPartition> doubtful =
+        leaderless.stream().filter(partition -> !known.knows(partition.topic())).toList();
+    if (!doubtful.isEmpty()) {
+      changelogEnds.putAll(cluster.endOffsets(doubtful));
+      control.refresh();
+    }
     // Once more, for a changelog that a peer has only just created.
-    topics.putAll(cluster.describe(known.names()));
+    topics.putAll(known.find(cluster));
     boolean stateful = plan.stages().stream().anyMatch(Stage::stateful);
-    if (filledChangelogs.stream().anyMatch(topic -> !known.knows(topic))
+    if (changelogEnds.entrySet().stream()
+            .anyMatch(end -> end.getValue() > 0 && !known.knows(end.getKey().topic()))
         || (stateful && committedBefore && !known.knowsAny())) {
       throw new SemelException(
           ("The pipeline %s has offsets or a changelog from before, but the topic %s, which says"
@@ -154,8 +160,10 @@ final class Provisioning {
               .formatted(topic, policy));
     }
     int replicas = info(topic).replicas();
-    // With one replica the cluster is plainly for development, and a warning would be noise.
-    if (replicas == 2 || (replicas > 2 && "1".equals(config.get("min.insync.replicas")))) {
+    // A cluster of one broker is plainly for development, and a warning would be noise.
+    if (replicas > 2
+        ? "1".equals(config.get("min.insync.replicas"))
+        : replicas == 2 || cluster.brokers() > 1) {
       LOG.warn(
           "The topic {} can lose committed records with one broker. Give it 3 replicas and"
               + " min.insync.replicas=2.",

@@ -4,6 +4,7 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,20 @@ public final class Registry {
         new Registry(pipeline, cluster, new ControlTopic(topic, log, UUID.randomUUID().toString()));
     registry.refresh();
     return outlineIn(registry.control).map(outline -> registry);
+  }
+
+  /**
+   * Gives a broker that lags the time to hear of the topics that the pipeline is known to use. One
+   * that the cluster leaves out from then on is gone.
+   */
+  public void awaitTopics() {
+    Outline outline = outline();
+    List<String> used = new ArrayList<>(outline.sources());
+    used.addAll(outline.shuffles());
+    used.addAll(outline.changelogs(pipeline));
+    used.add(Names.redrivePartition(pipeline).topic());
+    used.retainAll(KnownTopics.all(control));
+    var unused = cluster.expect(used);
   }
 
   public void refresh() {

@@ -143,7 +143,7 @@ public final class Shuffles {
           .forEach((partition, offset) -> before.put(partition, offset.offset()));
       before.entrySet().removeAll(purgedBefore.entrySet());
       if (!before.isEmpty()) {
-        cluster.deleteRecords(before);
+        before.keySet().retainAll(cluster.deleteRecords(before));
         purgedBefore.putAll(before);
       }
     } catch (KafkaFault e) {

@@ -39,7 +39,7 @@ public final class Upgrader {
   public List<String> assess(Plan plan, Clients clients) {
     new Replays(control).checkNoneUnderWay(pipeline);
     KnownTopics known = new KnownTopics(plan, control);
-    Map<String, Cluster.TopicInfo> topics = cluster.describe(known.names());
+    Map<String, Cluster.TopicInfo> topics = known.find(cluster);
     Upgrade upgrade = new Upgrade(plan, control);
     checkDrained(upgrade);
     known.check(topics);

@@ -1,8 +1,10 @@
 package dev.semel.internal.kafka;
 
+import static dev.semel.internal.kafka.Answers.await;
+import static dev.semel.internal.kafka.Answers.awaitUnless;
+
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
-import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,10 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
@@ -24,26 +23,17 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.FinalizedVersionRange;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -51,21 +41,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Cluster} on Kafka's admin client. */
 final class AdminCluster implements Administration {
-  /** Brokers learn of a new topic one by one, within moments of the controller. */
-  private static final Duration PROPAGATION_TIMEOUT = Duration.ofSeconds(10);
-
-  private static final Duration PROPAGATION_POLL = Duration.ofMillis(20);
-
-  private static final int PROMPT_MILLIS = 1_000;
-
   private final Admin admin;
   private final String group;
-  private final Optional<Short> replication;
+  private final TopicLookup lookup;
+  private final TopicAdmin topics;
+  private final LogOffsets logs;
 
   AdminCluster(Admin admin, String group, @Nullable Short replication) {
     this.admin = admin;
     this.group = group;
-    this.replication = Optional.ofNullable(replication);
+    this.lookup = new TopicLookup(admin);
+    this.topics = new TopicAdmin(admin, lookup, replication);
+    this.logs = new LogOffsets(admin, lookup);
+  }
+
+  private AdminCluster(AdminCluster same, String group) {
+    this.admin = same.admin;
+    this.group = group;
+    this.lookup = same.lookup;
+    this.topics = same.topics;
+    this.logs = same.logs;
   }
 
   /** Throws a message that names {@code servers} unless a broker answers in time. */
@@ -85,124 +80,58 @@ final class AdminCluster implements Administration {
   }
 
   @Override
-  public Map<String, TopicInfo> describe(Collection<String> topics) {
-    Map<String, TopicInfo> found = new HashMap<>();
-    admin
-        .describeTopics(topics)
-        .topicNameValues()
-        .forEach(
-            (name, future) ->
-                awaitUnless(
-                        "describe topic " + name, future, UnknownTopicOrPartitionException.class)
-                    .ifPresent(topic -> found.put(name, info(topic))));
-    return found;
+  public Map<String, TopicInfo> describe(Collection<String> names) {
+    return lookup.describe(names);
   }
 
-  private static TopicInfo info(TopicDescription topic) {
-    if (topic.topicId() == null || topic.topicId().equals(Uuid.ZERO_UUID)) {
-      throw new SemelException(
-          ("The broker gives no id for the topic %s. Without ids Semel cannot tell a topic from a"
-                  + " deleted one of the same name, and would trust state that is stale. Use Kafka"
-                  + " 2.8 or later, with inter.broker.protocol.version at least 2.8 if that is set.")
-              .formatted(topic.name()));
-    }
-    return new TopicInfo(
-        topic.topicId(), topic.partitions().size(), topic.partitions().get(0).replicas().size());
+  @Override
+  public Map<String, TopicInfo> expect(Map<String, Integer> leastPartitions, Duration patience) {
+    return lookup.expect(leastPartitions, patience);
   }
 
   @Override
   public TopicInfo create(String topic, int partitions, Map<String, String> config) {
-    NewTopic wanted = new NewTopic(topic, Optional.of(partitions), replication).configs(config);
-    var unused =
-        awaitUnless(
-            "create topic " + topic,
-            admin.createTopics(List.of(wanted)).all(),
-            TopicExistsException.class);
-    return oncePropagated(topic, () -> Optional.ofNullable(describe(List.of(topic)).get(topic)));
+    return topics.create(topic, partitions, config);
   }
 
   @Override
   public Map<String, String> config(String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    Map<String, String> values = new HashMap<>();
-    try {
-      oncePropagated(
-              topic,
-              () ->
-                  awaitUnless(
-                      "read the settings of topic " + topic,
-                      Objects.requireNonNull(
-                          admin.describeConfigs(List.of(resource)).values().get(resource)),
-                      UnknownTopicOrPartitionException.class))
-          .entries()
-          .stream()
-          .filter(entry -> entry.value() != null)
-          .forEach(entry -> values.put(entry.name(), entry.value()));
-    } catch (KafkaFault e) {
-      if (!KafkaFault.causedBy(e, AuthorizationException.class)) {
-        throw e;
-      }
-    }
-    return values;
+    return topics.config(topic);
   }
 
-  private static <T> T oncePropagated(String topic, Supplier<Optional<T>> lookup) {
-    long deadline = System.nanoTime() + PROPAGATION_TIMEOUT.toNanos();
-    do {
-      Optional<T> found = lookup.get();
-      if (found.isPresent()) {
-        return found.get();
-      }
-      LockSupport.parkNanos(PROPAGATION_POLL.toNanos());
-    } while (System.nanoTime() - deadline < 0);
-    throw new KafkaFault(
-        FailureKind.TRANSIENT,
-        "The brokers have not all heard of the change to topic " + topic + ".",
-        null);
+  @Override
+  public int brokers() {
+    return Replication.brokers(admin);
   }
 
   @Override
   public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.earliest());
+    return logs.ofAll(partitions, OffsetSpec.earliest());
   }
 
   @Override
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
-    return offsets(partitions, OffsetSpec.latest()); // Admin's default is read_uncommitted.
+    return logs.ofAll(partitions, OffsetSpec.latest()); // Admin's default is read_uncommitted.
+  }
+
+  @Override
+  public Map<TopicPartition, Long> knownStartOffsets(Collection<TopicPartition> partitions) {
+    return logs.ofLed(partitions, OffsetSpec.earliest());
+  }
+
+  @Override
+  public Map<TopicPartition, Long> knownEndOffsets(Collection<TopicPartition> partitions) {
+    return logs.ofLed(partitions, OffsetSpec.latest());
   }
 
   @Override
   public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
-    var options = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(PROMPT_MILLIS);
-    var answers = admin.listOffsets(request(partitions, OffsetSpec.latest()), options);
-    Map<TopicPartition, Long> ends = new HashMap<>();
-    for (TopicPartition partition : partitions) {
-      awaitUnless("list offsets", answers.partitionResult(partition), RetriableException.class)
-          .ifPresent(end -> ends.put(partition, end.offset()));
-    }
-    return ends;
-  }
-
-  private static Map<TopicPartition, OffsetSpec> request(
-      Collection<TopicPartition> partitions, OffsetSpec spec) {
-    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    partitions.forEach(partition -> request.put(partition, spec));
-    return request;
+    return logs.stableEnds(partitions);
   }
 
   @Override
   public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
-    return offsets(partitions, OffsetSpec.forTimestamp(millis));
-  }
-
-  private Map<TopicPartition, Long> offsets(
-      Collection<TopicPartition> partitions, OffsetSpec spec) {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    if (!partitions.isEmpty()) {
-      await("list offsets", admin.listOffsets(request(partitions, spec)).all())
-          .forEach((partition, found) -> offsets.put(partition, found.offset()));
-    }
-    return offsets;
+    return logs.ofAll(partitions, OffsetSpec.forTimestamp(millis));
   }
 
   @Override
@@ -243,11 +172,13 @@ final class AdminCluster implements Administration {
   }
 
   @Override
-  public void deleteRecords(Map<TopicPartition, Long> before) {
+  public Set<TopicPartition> deleteRecords(Map<TopicPartition, Long> before) {
     Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
     before.forEach(
         (partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
+    request.keySet().retainAll(Set.copyOf(lookup.withLeader(before.keySet())));
     await("delete consumed records", admin.deleteRecords(request).all());
+    return request.keySet();
   }
 
   @Override
@@ -290,7 +221,7 @@ final class AdminCluster implements Administration {
 
   @Override
   public Administration ofGroup(String other) {
-    return new AdminCluster(admin, other, replication.orElse(null));
+    return new AdminCluster(this, other);
   }
 
   @Override
@@ -389,16 +320,8 @@ final class AdminCluster implements Administration {
   }
 
   @Override
-  public void delete(Collection<String> topics) {
-    for (String topic : topics) {
-      var unused =
-          awaitUnless(
-              "delete topic " + topic,
-              admin.deleteTopics(List.of(topic)).all(),
-              UnknownTopicOrPartitionException.class);
-      oncePropagated(
-          topic, () -> Optional.of(topic).filter(gone -> describe(List.of(gone)).isEmpty()));
-    }
+  public void delete(Collection<String> names) {
+    names.forEach(topics::delete);
   }
 
   private Collection<MemberDescription> describeMembers() {
@@ -417,29 +340,6 @@ final class AdminCluster implements Administration {
             .finalizedFeatures()
             .get("transaction.version");
     return range == null ? 0 : range.maxVersionLevel();
-  }
-
-  /** Returns nothing if the call fails with {@code expected}. */
-  private static <T> Optional<T> awaitUnless(String action, Future<T> future, Class<?> expected) {
-    try {
-      return Optional.ofNullable(await(action, future));
-    } catch (KafkaFault e) {
-      if (KafkaFault.causedBy(e, expected)) {
-        return Optional.empty();
-      }
-      throw e;
-    }
-  }
-
-  private static <T> T await(String action, Future<T> future) {
-    try {
-      return future.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw KafkaFault.of(action, e);
-    } catch (ExecutionException e) {
-      throw KafkaFault.of(action, e);
-    }
   }
 
   void close(Duration timeout) {

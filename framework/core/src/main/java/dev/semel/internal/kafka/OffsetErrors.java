@@ -1,17 +1,38 @@
 package dev.semel.internal.kafka;
 
 import dev.semel.SemelException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The errors for an offset that has left its log, whether that shows at a start or in a fetch. */
+/** The errors for an offset that has left its log, or cannot be had. */
 public final class OffsetErrors {
   /** Ends a report of progress that has stood still. */
   public static final String STALLED =
       " There was no progress since the last report. An open transaction can hold readers back;"
           + " kafka-transactions.sh find-hanging shows one that will never end.";
 
+  private static final int MAX_NAMED = 10;
+
   private OffsetErrors() {}
+
+  /** Returns a sentence on partitions whose offsets could not be had. */
+  public static String noLeader(Collection<TopicPartition> partitions) {
+    return "No leader answers for %s%s."
+        .formatted(
+            partitions.stream()
+                .sorted(
+                    Comparator.comparing(TopicPartition::topic)
+                        .thenComparingInt(TopicPartition::partition))
+                .limit(MAX_NAMED)
+                .map(TopicPartition::toString)
+                .collect(Collectors.joining(", ")),
+            partitions.size() > MAX_NAMED
+                ? " and " + (partitions.size() - MAX_NAMED) + " more"
+                : "");
+  }
 
   /** {@code detail} says how the log differs, as a clause. */
   public static SemelException inputGone(

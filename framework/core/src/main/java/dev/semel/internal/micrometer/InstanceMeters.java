@@ -61,7 +61,7 @@ public final class InstanceMeters implements AutoCloseable {
                 instance
                     .clients()
                     .cluster()
-                    .endOffsets(progress().map(PartitionProgress::partition).toList()));
+                    .knownEndOffsets(progress().map(PartitionProgress::partition).toList()));
   }
 
   /**

@@ -51,6 +51,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
   private static final Logger LOG = LoggerFactory.getLogger(RestoreLoop.class);
   private static final Duration POLL = Duration.ofMillis(20);
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long LEADER_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long REPORT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   /** A tenure, from its start until it is finished. */
@@ -70,6 +71,9 @@ final class RestoreLoop extends Loop implements RestoreMail {
 
     /** A later version of the pipeline has run the task, so it never starts in this tenure. */
     boolean superseded;
+
+    /** The partitions whose leaders it waits for. It is not located meanwhile. */
+    List<TopicPartition> leaderless = List.of();
 
     boolean waitReported;
 
@@ -96,6 +100,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
   private final Map<Tenure, Entry> entries = new LinkedHashMap<>();
 
   private long nextTryNanos;
+  private long nextLeaderTryNanos;
 
   RestoreLoop(WorkerContext worker, InstanceContext context, ChangelogReader reader) {
     this.worker = worker;
@@ -109,6 +114,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
     this.deadWriters = new DeadWriters(context);
     this.startPositions = new StartPositions(context);
     this.nextTryNanos = context.scheduler().nanos();
+    this.nextLeaderTryNanos = nextTryNanos;
   }
 
   @Override
@@ -141,6 +147,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
     boolean waiting = entries.values().stream().anyMatch(Entry::unlocated);
     if (waiting && context.scheduler().nanos() - nextTryNanos >= 0) {
       try {
+        lookForLeadersIfDue();
         locate(readyToLocate());
       } finally {
         // Counted from the end, or a slow cluster would leave no turn for the restores.
@@ -166,7 +173,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
     List<Entry> ready = new ArrayList<>();
     for (Entry entry : entries.values()) {
       TaskId task = entry.tenure.task();
-      if (seen.add(task) && entry.unlocated()) {
+      if (seen.add(task) && entry.unlocated() && entry.leaderless.isEmpty()) {
         boolean stateful = plan.stage(task.stage()).stateful();
         if (stateful && entry.store == null) {
           entry.store = context.stores().take(task);
@@ -212,6 +219,10 @@ final class RestoreLoop extends Loop implements RestoreMail {
     List<TaskStart> starts = new ArrayList<>();
     for (Entry entry : settled) {
       List<TopicPartition> inputs = plan.inputsOf(entry.tenure.task());
+      if (!positions.keySet().containsAll(inputs)) {
+        awaitLeaders(entry, inputs.stream().filter(one -> !positions.containsKey(one)).toList());
+        continue;
+      }
       TaskStart start =
           new TaskStart(
               entry.tenure, only(inputs, positions), only(inputs, committed), 0, entry.store);
@@ -224,7 +235,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
     starts = startPositions.withReceipts(starts);
     long askedMillis = context.scheduler().millis();
     Map<TopicPartition, Long> changelogEnds =
-        cluster.endOffsets(
+        cluster.knownEndOffsets(
             settled.stream()
                 .filter(entry -> entry.store != null)
                 .map(entry -> plan.changelogOf(entry.tenure.task()))
@@ -233,6 +244,10 @@ final class RestoreLoop extends Loop implements RestoreMail {
       Entry entry = Objects.requireNonNull(entries.get(start.tenure()));
       TaskId task = entry.tenure.task();
       Store store = entry.store;
+      if (store != null && !changelogEnds.containsKey(plan.changelogOf(task))) {
+        awaitLeaders(entry, List.of(plan.changelogOf(task)));
+        continue;
+      }
       entry.start = start;
       if (store != null) {
         long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
@@ -248,6 +263,25 @@ final class RestoreLoop extends Loop implements RestoreMail {
       }
       advance(entry, null);
     }
+  }
+
+  private void awaitLeaders(Entry entry, List<TopicPartition> partitions) {
+    entry.leaderless = partitions;
+    LOG.warn("The task {} waits for a leader of {}.", entry.tenure.task(), partitions);
+  }
+
+  /** This takes one question, where locating those tasks again would take many. */
+  private void lookForLeadersIfDue() {
+    List<TopicPartition> missing =
+        entries.values().stream().flatMap(entry -> entry.leaderless.stream()).distinct().toList();
+    if (missing.isEmpty() || context.scheduler().nanos() - nextLeaderTryNanos < 0) {
+      return;
+    }
+    Set<TopicPartition> back = cluster.knownEndOffsets(missing).keySet();
+    nextLeaderTryNanos = context.scheduler().nanos() + LEADER_RETRY_NANOS;
+    entries.values().stream()
+        .filter(entry -> back.containsAll(entry.leaderless))
+        .forEach(entry -> entry.leaderless = List.of());
   }
 
   /** In a rolling restart, a state that this version lacks would miss the records that it took. */

@@ -16,7 +16,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -37,18 +36,24 @@ final class StartPositions {
     this.deployment = context.deployment();
   }
 
-  /** {@code committed} holds the stable offsets of those partitions that have one. */
+  /**
+   * Leaves out a partition whose leader does not answer. {@code committed} holds the stable offsets
+   * of those partitions that have one.
+   */
   Map<TopicPartition, Position> of(
       Collection<TopicPartition> partitions, Map<TopicPartition, OffsetAndMetadata> committed) {
-    Map<TopicPartition, Long> starts = cluster.startOffsets(partitions);
-    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
+    Map<TopicPartition, Long> starts = cluster.knownStartOffsets(partitions);
+    Map<TopicPartition, Long> ends = cluster.knownEndOffsets(starts.keySet());
     if (!committed.keySet().containsAll(partitions)) {
       deployment.refresh();
     }
     Map<TopicPartition, Position> positions = new HashMap<>();
     for (TopicPartition partition : partitions) {
-      long start = Objects.requireNonNull(starts.get(partition));
-      long end = Objects.requireNonNull(ends.get(partition));
+      Long start = starts.get(partition);
+      Long end = ends.get(partition);
+      if (start == null || end == null) {
+        continue;
+      }
       OffsetAndMetadata offset = committed.get(partition);
       if (offset == null) {
         positions.put(partition, Position.at(firstOffset(partition, start, end)));

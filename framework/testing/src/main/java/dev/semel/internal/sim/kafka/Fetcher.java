@@ -66,7 +66,9 @@ final class Fetcher {
     boolean anyWaiting = false;
     for (Map.Entry<TopicPartition, Long> position : positions.entrySet()) {
       ModelLog log = kafka.log(position.getKey());
-      if (paused.contains(position.getKey()) || position.getValue() >= log.lastStableOffset()) {
+      if (paused.contains(position.getKey())
+          || !kafka.hasLeader(position.getKey())
+          || position.getValue() >= log.lastStableOffset()) {
         continue;
       }
       if (position.getValue() < log.startOffset()) {

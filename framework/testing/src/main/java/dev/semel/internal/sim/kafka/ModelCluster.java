@@ -2,10 +2,13 @@ package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.sim.world.Hazards;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +27,16 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   }
 
   @Override
+  public Map<String, TopicInfo> expect(Map<String, Integer> leastPartitions, Duration patience) {
+    return describe(leastPartitions.keySet());
+  }
+
+  @Override
+  public int brokers() {
+    return 1;
+  }
+
+  @Override
   public TopicInfo create(String topic, int partitions, Map<String, String> config) {
     ask("creates " + topic);
     return kafka.create(topic, partitions, config);
@@ -37,24 +50,46 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
 
   @Override
   public Map<TopicPartition, Long> startOffsets(Collection<TopicPartition> partitions) {
-    return each(partitions, partition -> kafka.log(partition).startOffset());
+    return knownStartOffsets(allLed(partitions));
   }
 
   @Override
   public Map<TopicPartition, Long> endOffsets(Collection<TopicPartition> partitions) {
+    return knownEndOffsets(allLed(partitions));
+  }
+
+  @Override
+  public Map<TopicPartition, Long> knownStartOffsets(Collection<TopicPartition> partitions) {
+    return each(led(partitions), partition -> kafka.log(partition).startOffset());
+  }
+
+  @Override
+  public Map<TopicPartition, Long> knownEndOffsets(Collection<TopicPartition> partitions) {
     ask("lists ends");
-    return late(each(partitions, partition -> kafka.log(partition).highWatermark()));
+    return late(each(led(partitions), partition -> kafka.log(partition).highWatermark()));
   }
 
   @Override
   public Map<TopicPartition, Long> stableEndOffsets(Collection<TopicPartition> partitions) {
     ask("lists stable ends");
-    return late(each(partitions, partition -> kafka.log(partition).lastStableOffset()));
+    return late(each(led(partitions), partition -> kafka.log(partition).lastStableOffset()));
   }
 
   @Override
   public Map<TopicPartition, Long> offsetsAt(Collection<TopicPartition> partitions, long millis) {
-    return each(partitions, partition -> kafka.log(partition).offsetAt(millis));
+    return each(allLed(partitions), partition -> kafka.log(partition).offsetAt(millis));
+  }
+
+  private List<TopicPartition> led(Collection<TopicPartition> partitions) {
+    return partitions.stream().filter(kafka::hasLeader).toList();
+  }
+
+  private Collection<TopicPartition> allLed(Collection<TopicPartition> partitions) {
+    List<TopicPartition> missing = partitions.stream().filter(p -> !kafka.hasLeader(p)).toList();
+    if (!missing.isEmpty()) {
+      throw new KafkaFault(FailureKind.TRANSIENT, OffsetErrors.noLeader(missing), null);
+    }
+    return partitions;
   }
 
   @Override
@@ -81,9 +116,11 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   }
 
   @Override
-  public void deleteRecords(Map<TopicPartition, Long> before) {
+  public Set<TopicPartition> deleteRecords(Map<TopicPartition, Long> before) {
     ask("purges");
-    before.forEach((partition, offset) -> kafka.log(partition).deleteBefore(offset));
+    Map<TopicPartition, Long> led = each(led(before.keySet()), before::get);
+    led.forEach((partition, offset) -> kafka.log(partition).deleteBefore(offset));
+    return led.keySet();
   }
 
   @Override

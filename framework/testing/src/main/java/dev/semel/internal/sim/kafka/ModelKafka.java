@@ -9,8 +9,10 @@ import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -33,6 +35,7 @@ public final class ModelKafka {
   final GroupOffsets offsets = new GroupOffsets();
   final Group group;
   private final Map<String, Topic> topics = new TreeMap<>();
+  private final Set<TopicPartition> leaderless = new HashSet<>();
 
   public ModelKafka(World world, boolean classicProtocol) {
     this.world = world;
@@ -80,6 +83,22 @@ public final class ModelKafka {
 
   public ModelLog log(TopicPartition partition) {
     return logs(partition.topic()).get(partition.partition());
+  }
+
+  /**
+   * While a partition has no leader, it gives neither records nor offsets. It still takes writes.
+   */
+  public void setLeaderless(TopicPartition partition, boolean isLeaderless) {
+    if (isLeaderless) {
+      leaderless.add(partition);
+    } else {
+      leaderless.remove(partition);
+    }
+    world.stir();
+  }
+
+  boolean hasLeader(TopicPartition partition) {
+    return !leaderless.contains(partition);
   }
 
   /** Returns the partition that Kafka's producer would pick. */

@@ -1,0 +1,159 @@
+package dev.semel.it.topics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.semel.Aggregate;
+import dev.semel.Progress;
+import dev.semel.Running;
+import dev.semel.Topic;
+import dev.semel.harness.Wait;
+import dev.semel.it.Patience;
+import dev.semel.it.PipelineTest;
+import dev.semel.it.SemelProcess;
+import dev.semel.it.TestKafka;
+import dev.semel.it.Web;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Three brokers with Kafka's default of one replica, of which the third is away at times. */
+class SeveralBrokersTest extends PipelineTest {
+  private static TestKafka cluster;
+  private static ExtraBroker second;
+  private static ExtraBroker third;
+
+  SeveralBrokersTest() {
+    super(cluster);
+  }
+
+  @BeforeAll
+  static void startBrokers(@TempDir Path directory) {
+    cluster = new TestKafka(directory.resolve("1"));
+    second = new ExtraBroker(cluster, 2, directory.resolve("2"));
+    third = new ExtraBroker(cluster, 3, directory.resolve("3"));
+    second.start();
+  }
+
+  @BeforeEach
+  void startTheThird() {
+    third.start();
+  }
+
+  @AfterAll
+  static void stopBrokers() {
+    third.stop();
+    second.stop();
+    cluster.close();
+  }
+
+  /** Gives each partition one replica, on the broker that is named for it. */
+  private void place(String topic, Map<String, String> config, int first, int second) {
+    var wanted = new NewTopic(topic, Map.of(0, List.of(first), 1, List.of(second))).configs(config);
+    Wait.get(kafka.admin().createTopics(List.of(wanted)).all());
+    Wait.retrying("the topic " + topic, () -> kafka.endOffsets(topic));
+  }
+
+  private void send(int partition, long value) {
+    kafka.send(List.of(new ProducerRecord<>(input, partition, "k" + partition, "" + value)));
+  }
+
+  private void awaitOutputs(List<String> ofFirst, List<String> ofSecond) {
+    eventually(
+        () ->
+            assertThat(kafka.valuesByKey(output)).isEqualTo(Map.of("k0", ofFirst, "k1", ofSecond)));
+  }
+
+  @Test
+  void allElseGoesOnWhileAnInputPartitionHasNoLeader() throws Exception {
+    place(input, Map.of(), 1, 3);
+    send(0, 0);
+    send(1, 0);
+    runToEnd(counting());
+    send(1, 0);
+    third.stop();
+
+    Running running = start(counting());
+    send(0, 0);
+
+    awaitOutputs(numbers(1, 3), numbers(1, 2));
+    assertThat(running.progress()).extracting(Progress::partition).containsExactly(first);
+    JsonNode status = Web.parse(command("status", "--json").succeeds());
+    assertThat(status.at("/partitions/0/end").asLong()).isEqualTo(2);
+    assertThat(status.at("/partitions/1/committed").asLong()).isOne();
+    assertThat(status.at("/partitions/1/end").isNull()).isTrue();
+    assertThat(status.at("/partitions/1/lag").isNull()).isTrue();
+    assertThat(status.get("holds").toString()).contains("No leader answers for " + input + "-1");
+
+    third.start();
+    awaitOutputs(numbers(1, 3), numbers(1, 3));
+  }
+
+  @Test
+  @Tag("chaos")
+  void allElseGoesOnWhileAChangelogPartitionHasNoLeader() throws Exception {
+    place(input, Map.of(), 1, 1);
+    place(changelog, Map.of("cleanup.policy", "compact"), 1, 3);
+    send(0, 0);
+    send(1, 0);
+    runToEnd(counting());
+    third.stop();
+
+    start(counting(), "state.dir", scratch.resolve("b"));
+    send(0, 0);
+    send(1, 0);
+
+    awaitOutputs(numbers(1, 3), numbers(1, 2));
+    assertThat(command("status").succeeds()).contains("No leader answers for " + changelog + "-1");
+    assertThat(logged()).contains("The task " + input + "-1 waits for a leader of [" + changelog);
+
+    third.start();
+    awaitOutputs(numbers(1, 3), numbers(1, 3));
+  }
+
+  @Test
+  void newTopicsGetThreeReplicasUnlessFewerAreAskedFor() throws Exception {
+    Path rows = Files.writeString(scratch.resolve("rows.jsonl"), "{\"n\":1}\n");
+    List<String> load =
+        List.of(
+            "load", "" + rows, "--topic", name + "-rows", "--bootstrap-server", kafka.servers());
+    SemelProcess loader = SemelProcess.start(scratch, Patience.addedTo(load));
+    place(input, Map.of(), 1, 1);
+    runToEnd(counting());
+    loader.succeeds();
+    assertThat(List.of(changelog, output, name + "-control", name + "-rows"))
+        .allSatisfy(topic -> assertThat(replicas(topic)).as(topic).isEqualTo(3));
+
+    pipeline
+        .read(numbersIn)
+        .aggregate("count", Aggregate.count())
+        .write(Topic.json(name + "-one", Long.class));
+    runToEnd(pipeline, "replication.factor", "1");
+    assertThat(replicas(name + "-one")).isOne();
+  }
+
+  private int replicas(String topic) {
+    return Wait.retrying(
+        "the topic " + topic,
+        () ->
+            kafka
+                .admin()
+                .describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic)
+                .partitions()
+                .get(0)
+                .replicas()
+                .size());
+  }
+}
