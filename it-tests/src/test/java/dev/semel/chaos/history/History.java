@@ -8,6 +8,7 @@ import dev.semel.chaos.history.Feeder.Order;
 import dev.semel.chaos.workload.Flow;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Workload;
+import dev.semel.harness.Noise;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ public final class History implements Workload {
 
   @Override
   public List<Class<?>> topology() {
-    return List.of(HistoryPipeline.class, Chain.class, Op.class);
+    return List.of(HistoryPipeline.class, Chain.class, Op.class, Noise.class);
   }
 
   @Override

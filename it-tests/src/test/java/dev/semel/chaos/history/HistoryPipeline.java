@@ -4,6 +4,7 @@ import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.Topic;
 import dev.semel.chaos.rig.Probe;
+import dev.semel.harness.Noise;
 import dev.semel.state.State;
 import dev.semel.state.ValueState;
 import org.apache.kafka.common.serialization.Serdes;
@@ -35,9 +36,13 @@ public final class HistoryPipeline implements PipelineProvider {
     if (op == Op.DELETE) {
       state.clear();
     } else {
-      state.set(next + " ".repeat(op == Op.OVERSIZED_STATE ? OVERSIZED : padding));
+      state.set(next + (op == Op.OVERSIZED_STATE ? oversized() : " ".repeat(padding)));
     }
     Probe.onRecord();
-    return id + " " + next + " ".repeat(op == Op.OVERSIZED_OUTPUT ? OVERSIZED : 0);
+    return id + " " + next + (op == Op.OVERSIZED_OUTPUT ? oversized() : "");
+  }
+
+  private static String oversized() {
+    return " " + Noise.text(0, OVERSIZED);
   }
 }

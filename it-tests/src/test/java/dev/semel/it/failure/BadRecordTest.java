@@ -9,6 +9,7 @@ import dev.semel.Message;
 import dev.semel.Origin;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import dev.semel.harness.Noise;
 import dev.semel.it.PipelineTest;
 import dev.semel.state.State;
 import java.util.ArrayList;
@@ -147,14 +148,14 @@ class BadRecordTest extends PipelineTest {
         .mapWithState(
             State.value("notes", Serdes.String(), ""),
             (n, notes) -> {
-              notes.set(notes.get() + "x".repeat(300_000));
+              notes.set(notes.get() + Noise.text(n, 400_000));
               return n;
             })
         .named("append")
         .write(numbersOut);
 
     assertThat(stopsAt(pipeline, 3, "append"))
-        .hasMessageContainingAll("state 'notes'", "takes 1200", changelog, "1048588");
+        .hasMessageContainingAll("state 'notes'", "takes 1600", changelog, "1048588");
   }
 
   @Test
@@ -163,7 +164,7 @@ class BadRecordTest extends PipelineTest {
     sendNumbers(0, 5, 1);
     pipeline
         .read(numbersIn)
-        .map(n -> n == 2 ? "x".repeat(5_000) : n.toString())
+        .map(n -> n == 2 ? Noise.text(n, 7_000) : n.toString())
         .write(Topic.of(output, Serdes.String(), Serdes.String()));
 
     assertThat(stopsAt(pipeline, 2, "write " + output)).hasMessageContaining("is 5000");

@@ -7,6 +7,7 @@ import dev.semel.Aggregate;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import dev.semel.harness.Noise;
 import dev.semel.it.PipelineTest;
 import dev.semel.state.State;
 import java.nio.ByteBuffer;
@@ -142,7 +143,7 @@ class DeadLetterTest extends PipelineTest {
     retrying.read(bytesIn).map(bytes -> 1 / (bytes.length - large.length));
     pipeline
         .read(bytesIn)
-        .map(bytes -> new byte[2 * bytes.length])
+        .map(bytes -> Noise.bytes(0, 2 * bytes.length))
         .onFailure(retryOnce)
         .write(Topic.of(output, Serdes.String(), Serdes.ByteArray()));
 
@@ -158,7 +159,7 @@ class DeadLetterTest extends PipelineTest {
   @Test
   void aDeadLetterTooLargeForItsTopicLosesItsValueAndSaysSo() throws Exception {
     kafka.createTopic(deadLetters, 1, Map.of("max.message.bytes", "5000"));
-    send(A, new byte[10_000]);
+    send(A, Noise.bytes(0, 10_000));
     sendNumbers(0, 1, 1);
     pipeline.read(numbersIn).write(numbersOut);
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.model.TopicRules;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,9 @@ final class Copier implements AutoCloseable {
     this.partition = partition;
     Map<String, Object> config = connection.settings().controlProducer(partition.topic());
     config.put("transactional.id", partition.topic());
+    // A dead letter may fit its topic only because it is compressed.
+    config.put("compression.type", TopicRules.CODEC);
+    config.remove("compression.zstd.level");
     this.producer = new KafkaProducer<>(config);
     try {
       call(producer::initTransactions);

@@ -37,6 +37,12 @@ public final class Loader {
 
   private static final int DEFAULT_MAX_REQUEST_BYTES = 1 << 20;
   private static final int BATCH_BYTES = 256 << 10;
+
+  /**
+   * What waits in the buffer must reach the broker within the delivery timeout, even under a quota.
+   */
+  private static final int BUFFER_BYTES = 4 << 20;
+
   private static final Duration MIN_TIMEOUT = Duration.ofMinutes(1);
 
   /** The most that a broker grants by default. */
@@ -83,7 +89,9 @@ public final class Loader {
         existing = cluster.create(partitions == null ? DEFAULT_PARTITIONS : partitions);
         checkPartitions(existing);
       }
-      int batchBytes = checkAgainstTopic(survey, cluster.config());
+      // The producer reserves a whole batch for each partition.
+      int batchBytes =
+          Math.min(checkAgainstTopic(survey, cluster.config()), BUFFER_BYTES / 2 / existing.size());
       String transactionalId = transactionalId(path);
       long rows = write(file, producerConfig(transactionalId, survey, batchBytes));
       awaitVisible(cluster, transactionalId, existing);
@@ -138,6 +146,7 @@ public final class Loader {
     }
     config.putIfAbsent("max.block.ms", 30_000);
     config.putIfAbsent("batch.size", batchBytes);
+    config.putIfAbsent("buffer.memory", Math.max(BUFFER_BYTES, 2L * maxRequestBytes()));
     config.putIfAbsent("compression.type", "lz4");
     return config;
   }

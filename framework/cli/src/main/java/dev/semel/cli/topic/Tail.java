@@ -22,6 +22,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a topic's committed records from the beginning, as lines of JSON. For one thread. */
 public final class Tail implements AutoCloseable {
+  private static final int MAX_POLL_RECORDS = 50;
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long CHECK_INTERVAL_NANOS = Duration.ofSeconds(2).toNanos();
 
@@ -40,6 +41,8 @@ public final class Tail implements AutoCloseable {
     config.put("allow.auto.create.topics", false);
     config.put("auto.offset.reset", "none");
     config.putIfAbsent("fetch.max.wait.ms", (int) POLL.toMillis());
+    // Kafka bounds a poll's bytes only while they are compressed.
+    config.putIfAbsent("max.poll.records", MAX_POLL_RECORDS);
     this.cluster = new Cluster(settings, topic);
     try {
       this.consumer =

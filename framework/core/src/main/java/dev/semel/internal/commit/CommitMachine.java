@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * from OFFSETS, RECORDS or COMMITTING:
  *   the transaction is doomed   ─▶ ABORTING ──────────────▶ READING_STAMPS ─▶ IDLE
  *   its outcome is unknown      ─▶ CONFIRMING ─▶ OPENING ─▶ READING_STAMPS ─▶ IDLE
+ * from IDLE: the producer is outdated ─▶ CONFIRMING ─▶ OPENING ─▶ IDLE
  * from anywhere: a fatal failure ─▶ STOPPED; before a repeat ─▶ WAITING
  * </pre>
  *
@@ -46,6 +47,9 @@ import org.jspecify.annotations.Nullable;
  *       a commit that threw may have committed.
  *   <li>A store gets a part only once it is known to have committed.
  * </ul>
+ *
+ * <p>An epoch that is too large to commit in time is dropped once it is known not to have
+ * committed. Its tasks start again, and do its work in smaller epochs.
  *
  * <p>The weaker guarantees take the same three steps without a transaction. At least once puts the
  * offsets last and repeats what failed; at most once puts them first and never resends.
@@ -89,6 +93,7 @@ public final class CommitMachine {
   /** Tenures that have lost a part. */
   private final Set<Tenure> voided = new HashSet<>();
 
+  private final Set<Long> tooLarge = new HashSet<>();
   private final Set<Tenure> releasing = new LinkedHashSet<>();
   private List<Effect> effects = new ArrayList<>();
   private @Nullable Membership membership;
@@ -98,6 +103,7 @@ public final class CommitMachine {
   /** A transaction was begun for the first epoch, and its outcome is not settled. */
   private boolean inDoubt;
 
+  private boolean producerOutdated;
   private long nextWaitMillis = FIRST_WAIT_MILLIS;
   private int unknownFailures;
 
@@ -125,6 +131,10 @@ public final class CommitMachine {
       onMembership(changed.membership());
     } else if (event instanceof Event.Release release) {
       releasing.add(release.tenure());
+    } else if (event instanceof Event.ProducerSuits producer) {
+      producerOutdated = !producer.suits();
+    } else if (event instanceof Event.TooLarge large) {
+      tooLarge.add(large.epoch());
     } else if (event instanceof Event.WaitOver) {
       endWait();
     } else if (event instanceof Event.Done) {
@@ -230,10 +240,17 @@ public final class CommitMachine {
       // No transaction is open here. An ended tenure's outcome does not matter: its store holds
       // only committed data either way, and the next owner goes by the changelog.
       dropEndedTenures();
+      if (next == steps.get(0) && tooLarge.contains(first().epoch)) {
+        drop(part -> true);
+      }
       if (first().parts.isEmpty()) {
         settle();
         return;
       }
+    }
+    if (next == steps.get(0) && producerOutdated) {
+      enter(guarantee == Guarantee.EXACTLY_ONCE ? Phase.CONFIRMING : Phase.OPENING);
+      return;
     }
     switch (next) {
       case OPENING -> effects.add(new Effect.OpenProducer());
@@ -264,6 +281,7 @@ public final class CommitMachine {
   /** Ends the first epoch. The parts that it still has are committed. */
   private void settle() {
     Pending done = queue.removeFirst();
+    tooLarge.remove(done.epoch);
     done.parts.forEach(part -> effects.add(new Effect.Apply(part)));
     effects.add(new Effect.Settled(done.epoch, List.copyOf(done.parts), done.whole));
     if (!done.parts.isEmpty()) {

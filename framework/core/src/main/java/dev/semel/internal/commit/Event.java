@@ -19,6 +19,12 @@ public sealed interface Event {
   /** No further part of this tenure will be sealed. */
   record Release(Tenure tenure) implements Event {}
 
+  /** Whether the producer's settings suit the epochs to come. If not, it is replaced first. */
+  record ProducerSuits(boolean suits) implements Event {}
+
+  /** An epoch, which may be yet to come, is too large to commit in time. It is not to be sent. */
+  record TooLarge(long epoch) implements Event {}
+
   /** The latest {@link Effect.Wait} has passed. */
   record WaitOver() implements Event {}
 

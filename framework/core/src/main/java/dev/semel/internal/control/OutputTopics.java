@@ -103,6 +103,8 @@ public final class OutputTopics {
     return new TopicRules(
         topic,
         (int) Math.min(maxRecordBytes, limit(config, "max.message.bytes")),
+        maxRecordBytes,
+        config.getOrDefault("compression.type", TopicRules.AS_PRODUCED),
         ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.after.max.ms"),
         ownTime ? Long.MAX_VALUE : limit(config, "message.timestamp.before.max.ms"),
         config.getOrDefault("cleanup.policy", "").contains("compact"),

@@ -14,12 +14,14 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ChangelogReader} on Kafka's consumer, which it creates when first needed. */
 final class KafkaChangelogReader implements ChangelogReader {
   private final Map<String, Object> config;
   private final WhenGone whenGone;
+  private final BoundedPolls polls;
   private final Set<TopicPartition> reading = new HashSet<>();
   private @Nullable Consumer<ByteBuffer, ByteBuffer> consumer;
 
@@ -31,6 +33,7 @@ final class KafkaChangelogReader implements ChangelogReader {
   KafkaChangelogReader(Map<String, Object> config, WhenGone whenGone) {
     this.whenGone = whenGone;
     this.config = config;
+    this.polls = new BoundedPolls(config);
   }
 
   @Override
@@ -50,7 +53,7 @@ final class KafkaChangelogReader implements ChangelogReader {
   @Override
   public List<InputBatch> poll(Duration timeout) {
     try {
-      return Polling.batches(consumer().poll(timeout), false);
+      return Polling.batches(polls.poll(consumer(), timeout), false);
     } catch (OffsetOutOfRangeException e) {
       var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();
       throw whenGone.of(gone.getKey(), gone.getValue(), e);
@@ -62,7 +65,7 @@ final class KafkaChangelogReader implements ChangelogReader {
   private Consumer<ByteBuffer, ByteBuffer> consumer() {
     if (consumer == null) {
       try {
-        consumer = new KafkaConsumer<>(config);
+        consumer = new KafkaConsumer<>(config, new ByteBufferDeserializer(), polls.deserializer());
       } catch (KafkaException e) {
         throw KafkaFault.of("create a consumer", e);
       }

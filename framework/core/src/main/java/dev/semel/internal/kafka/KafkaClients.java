@@ -74,7 +74,7 @@ public final class KafkaClients implements Clients {
 
   @Override
   public Writer writer(Identity worker) {
-    return new KafkaWriter(settings.workerProducer(worker), watch);
+    return new KafkaWriter(needs -> settings.workerProducer(worker, needs), watch);
   }
 
   @Override

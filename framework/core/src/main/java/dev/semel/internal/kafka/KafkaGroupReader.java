@@ -31,7 +31,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link GroupReader} on Kafka's consumer. */
@@ -44,6 +43,7 @@ final class KafkaGroupReader implements GroupReader {
   private final TopicWatch watch;
   private final boolean classic;
   private final int maxPollRecords;
+  private final BoundedPolls polls;
   private final Consumer<ByteBuffer, ByteBuffer> consumer;
 
   /** The partitions that the listener takes for ours. */
@@ -79,8 +79,8 @@ final class KafkaGroupReader implements GroupReader {
               given -> standbys = given,
               () -> requestRebalance("took over a predecessor's assignment")));
     }
-    this.consumer =
-        new KafkaConsumer<>(config, watch.keyDeserializer(), new ByteBufferDeserializer());
+    this.polls = new BoundedPolls(config);
+    this.consumer = new KafkaConsumer<>(config, watch.keyDeserializer(), polls.deserializer());
     this.announced = consumer.groupMetadata();
   }
 
@@ -146,8 +146,9 @@ final class KafkaGroupReader implements GroupReader {
       rebalanceReason = null;
     }
     try {
-      ConsumerRecords<ByteBuffer, ByteBuffer> polled = consumer.poll(timeout);
-      return Polling.batches(polled, noteBacklogs(polled) || polled.count() >= maxPollRecords);
+      ConsumerRecords<ByteBuffer, ByteBuffer> polled = polls.poll(consumer, timeout);
+      return Polling.batches(
+          polled, noteBacklogs(polled) || polls.cutShort() || polled.count() >= maxPollRecords);
     } catch (OffsetOutOfRangeException e) {
       watch.clear(); // A recreated topic has another remedy.
       var gone = e.offsetOutOfRangePartitions().entrySet().iterator().next();

@@ -3,14 +3,18 @@ package dev.semel.internal.kafka;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ProducerNeeds;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -26,14 +30,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Writer} on Kafka's producer. */
 final class KafkaWriter implements Writer {
-  /** Keeps the first failure of one attempt's sends, which the producer's own thread reports. */
+  /** Hears how one attempt's sends ended, from the producer's own thread. */
   private static final class Sends implements Callback {
+    final Set<TopicPartition> partitions = ConcurrentHashMap.newKeySet();
     volatile @Nullable KafkaFault failure;
+
+    /** Records are acknowledged a batch at a time, so most have the partition of the last. */
+    private int lastPartition = -1;
+
+    private String lastTopic = "";
 
     @Override
     public void onCompletion(RecordMetadata metadata, @Nullable Exception exception) {
-      if (exception != null && failure == null) {
-        failure = KafkaFault.of("take a record for topic " + metadata.topic(), exception);
+      if (exception != null) {
+        if (failure == null) {
+          failure = KafkaFault.of("take a record for topic " + metadata.topic(), exception);
+        }
+      } else if (metadata.partition() != lastPartition || !metadata.topic().equals(lastTopic)) {
+        lastPartition = metadata.partition();
+        lastTopic = metadata.topic();
+        partitions.add(new TopicPartition(lastTopic, lastPartition));
       }
     }
   }
@@ -49,23 +65,36 @@ final class KafkaWriter implements Writer {
   }
 
   private final Keys keys = new Keys();
-  private final Map<String, Object> config;
+  private final Function<ProducerNeeds, Map<String, Object>> configs;
   private final TopicWatch watch;
   private final boolean transactional;
   private @Nullable Producer<byte[], byte[]> producer;
   private Sends sends = new Sends();
+  private int partitionsWritten;
 
   /** The signs that came while the epoch at hand was read and processed have been looked into. */
   private boolean cleared;
 
-  KafkaWriter(Map<String, Object> config, TopicWatch watch) {
-    this.config = config;
+  KafkaWriter(Function<ProducerNeeds, Map<String, Object>> configs, TopicWatch watch) {
+    this.configs = configs;
     this.watch = watch;
-    this.transactional = config.containsKey("transactional.id");
+    this.transactional = configs.apply(ProducerNeeds.NONE).containsKey("transactional.id");
   }
 
   @Override
-  public void open() {
+  public void open(ProducerNeeds needs) {
+    try {
+      open(configs.apply(needs));
+    } catch (KafkaFault e) {
+      if (e.kind() != FailureKind.FATAL || needs.timeoutFactor() == 1) {
+        throw e;
+      }
+      // Only a refusal tells the broker's transaction.max.timeout.ms to a client with few rights.
+      open(needs.withTimeoutFactor(needs.timeoutFactor() * 3 / 4));
+    }
+  }
+
+  private void open(Map<String, Object> config) {
     close(Duration.ZERO);
     cleared = false;
     sends = new Sends();
@@ -174,6 +203,13 @@ final class KafkaWriter implements Writer {
     } else {
       throwIfSendFailed();
     }
+    partitionsWritten = sends.partitions.size();
+    sends = new Sends();
+  }
+
+  @Override
+  public int partitionsWritten() {
+    return partitionsWritten;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.semel.internal.kafka;
 
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ProducerNeeds;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -11,8 +12,16 @@ import org.apache.kafka.common.TopicPartition;
 
 /** A worker's producer. It decides nothing; the commit machine does. One thread; calls block. */
 public interface Writer {
-  /** Replaces the producer. On return, any earlier transaction of this worker has ended. */
-  void open();
+  /**
+   * Replaces the producer. On return, any earlier transaction of this worker has ended. Its
+   * timeouts are as near to the needs as the broker allows.
+   */
+  void open(ProducerNeeds needs);
+
+  /** Replaces the producer with one of the usual settings. */
+  default void open() {
+    open(ProducerNeeds.NONE);
+  }
 
   /** Begins a transaction with no offsets, for a command. */
   void begin();
@@ -31,6 +40,9 @@ public interface Writer {
 
   /** Commits the transaction or, without one, waits until all records are acknowledged. */
   void commit();
+
+  /** Returns how many partitions got records in the last commit. */
+  int partitionsWritten();
 
   void abort();
 

@@ -182,6 +182,11 @@ public final class InputBatch {
     return timestamps[index];
   }
 
+  /** Returns the bytes of a record's key and value. */
+  public int sizeOf(int index) {
+    return payloads.length(2 * index) + payloads.length(2 * index + 1);
+  }
+
   public byte @Nullable [] key(int index) {
     return payloads.copy(2 * index);
   }

@@ -44,10 +44,11 @@ public final class Outputs {
   private String lastTopic = "";
   private int records;
   private long bytes;
+  private ProducerNeeds needs = ProducerNeeds.NONE;
   private Mark saved = new Mark(0, tail, 0, 0, 0, 0);
 
-  /** Appends a record. A negative timestamp stands for none. */
-  public void add(
+  /** Appends a record, and returns what it takes. A negative timestamp stands for none. */
+  public int add(
       String topic,
       int partition,
       long timestamp,
@@ -75,6 +76,16 @@ public final class Outputs {
     PackedBytes.put(tail, headers);
     bytes += size;
     records++;
+    return size;
+  }
+
+  /** Notes what some record needs of the producer. A rollback does not undo that. */
+  public void need(ProducerNeeds more) {
+    needs = needs.and(more);
+  }
+
+  public ProducerNeeds needs() {
+    return needs;
   }
 
   /** Makes all records so far safe from {@link #rollBack}. */

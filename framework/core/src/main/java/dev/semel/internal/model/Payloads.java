@@ -86,6 +86,10 @@ final class Payloads {
     return bytes;
   }
 
+  int length(int index) {
+    return Math.max(0, extents[2 * index + 1]);
+  }
+
   byte @Nullable [] copy(int index) {
     return read(index, Arrays::copyOfRange);
   }

@@ -15,11 +15,13 @@ public final class BufferLimiter {
 
   private final LongSupplier clock;
   private final LongSupplier taskBytes;
+  private final SizeGuard sizes;
   private boolean endOfRunWanted;
   private boolean cutWanted;
 
   /** {@code taskBytes} grows with the task's outputs and with the state that it loads. */
-  public BufferLimiter(LongSupplier clock, LongSupplier taskBytes) {
+  public BufferLimiter(LongSupplier clock, LongSupplier taskBytes, SizeGuard sizes) {
+    this.sizes = sizes;
     this.clock = clock;
     this.taskBytes = taskBytes;
   }
@@ -55,8 +57,9 @@ public final class BufferLimiter {
       this.untilCut = untilCut;
     }
 
-    /** Notes that the operator now holds this many records. */
+    /** Notes that the operator holds one more record, and how many that makes. */
     public void holds(int held) {
+      sizes.held();
       if (held >= records) {
         endOfRunWanted = true;
         cutWanted |= untilCut;

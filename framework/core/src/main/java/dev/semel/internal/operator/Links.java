@@ -15,9 +15,11 @@ public final class Links {
   public static Operator into(Operator input, OperatorContext context, long[] entered) {
     CurrentStep current = context.task().currentStep;
     Operator checked = context.task().keys.before(input, context.step());
+    SizeGuard sizes = context.task().sizes;
     int step = context.step();
     return (record, value) -> {
       int caller = current.step();
+      sizes.result(); // While the step that made the result is still the current one.
       current.enter(step);
       entered[step]++;
       checked.accept(record, value);

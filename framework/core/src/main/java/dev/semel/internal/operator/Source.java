@@ -78,6 +78,7 @@ public abstract class Source extends Segment {
    */
   public final void admit(InputBatch batch, int index) {
     context.enter();
+    context.task().sizes.checkInput(batch, index);
     PendingRecords pendingRecords = context.task().pendingRecords();
     Waiter behind =
         pendingRecords != null

@@ -28,6 +28,7 @@ public final class TaskContext {
   public final KeyChecks keys;
   public final LateRecords late;
   public final Cause cause;
+  public final SizeGuard sizes;
   final CurrentStep currentStep;
   final BufferLimiter limiter;
   final @Nullable TaskState state;
@@ -49,6 +50,7 @@ public final class TaskContext {
       TaskClock clock,
       CurrentStep currentStep,
       BufferLimiter limiter,
+      SizeGuard sizes,
       @Nullable TaskState state,
       Destination destination,
       String lateTopic) {
@@ -62,6 +64,7 @@ public final class TaskContext {
     this.keys = new KeyChecks(pipeline.keyLedgers(), task.partition());
     this.currentStep = currentStep;
     this.limiter = limiter;
+    this.sizes = sizes;
     this.state = state;
     this.destination = destination;
   }

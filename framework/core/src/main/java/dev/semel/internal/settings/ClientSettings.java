@@ -1,7 +1,8 @@
 package dev.semel.internal.settings;
 
 import dev.semel.SemelException;
-import dev.semel.internal.failure.DeadLetter;
+import dev.semel.internal.model.ProducerNeeds;
+import dev.semel.internal.model.TopicRules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,10 +20,20 @@ import org.jspecify.annotations.Nullable;
  * under what the guarantee fixes. docs/settings.md gives the reason for each default.
  */
 public final class ClientSettings {
+  /** In a consumer's settings, the decoded bytes at which a poll ends. */
+  public static final String MAX_POLL_BYTES = "semel.max.poll.bytes";
+
   private static final int TRANSACTION_TIMEOUT_MILLIS = 20_000;
   private static final int SESSION_TIMEOUT_MILLIS = 10_000;
   private static final int HEARTBEAT_MILLIS = 200;
   private static final int ADMIN_TIMEOUT_MILLIS = 20_000;
+
+  /** Copying a record takes about eight times its size, so this suits a heap of 256 MB. */
+  private static final int MAX_RECORD_BYTES = 16 << 20;
+
+  private static final List<String> PRODUCER_TIMEOUTS =
+      List.of(
+          "transaction.timeout.ms", "delivery.timeout.ms", "request.timeout.ms", "max.block.ms");
 
   private final Settings settings;
   private final Map<String, Object> consumer;
@@ -44,8 +55,9 @@ public final class ClientSettings {
     producer.putIfAbsent("batch.size", 256 << 10);
     producer.putIfAbsent("linger.ms", 100);
     producer.putIfAbsent("retry.backoff.ms", 1);
-    producer.putIfAbsent("max.request.size", DeadLetter.MAX_BYTES);
-    producer.putIfAbsent("buffer.memory", 32L << 20);
+    producer.putIfAbsent("max.request.size", MAX_RECORD_BYTES);
+    producer.putIfAbsent(
+        "buffer.memory", Math.max(32L << 20, number(producer, "max.request.size")));
     settleProducerTimeouts();
   }
 
@@ -137,6 +149,27 @@ public final class ClientSettings {
     return Duration.ofMillis(number(producer, "transaction.timeout.ms"));
   }
 
+  /** Returns the first of the producer's timeouts that a slow commit would meet. */
+  public Duration commitTimeout() {
+    return Duration.ofMillis(
+        Math.min(
+            number(producer, "transaction.timeout.ms"),
+            Math.min(number(producer, "delivery.timeout.ms"), number(producer, "max.block.ms"))));
+  }
+
+  public int batchBytes() {
+    return (int) number(producer, "batch.size");
+  }
+
+  public long producerBufferBytes() {
+    return number(producer, "buffer.memory");
+  }
+
+  /** Returns the size of the largest record that a task takes. */
+  public int maxInputBytes() {
+    return Math.max(MAX_RECORD_BYTES, maxRecordBytes());
+  }
+
   public int maxPollRecords() {
     return (int) number(consumer, "max.poll.records");
   }
@@ -189,6 +222,7 @@ public final class ClientSettings {
 
   private Map<String, Object> anyConsumer(String clientName) {
     Map<String, Object> config = named(consumer, clientName);
+    config.put(MAX_POLL_BYTES, MemoryBudget.of(settings).pollBytes());
     config.put("enable.auto.commit", false);
     config.put("isolation.level", "read_committed");
     config.put("auto.offset.reset", "none");
@@ -198,8 +232,20 @@ public final class ClientSettings {
     return config;
   }
 
-  public Map<String, Object> workerProducer(Identity worker) {
+  public Map<String, Object> workerProducer(Identity worker, ProducerNeeds needs) {
     Map<String, Object> config = anyProducer(worker.transactionalId());
+    config.put("batch.size", Math.min(batchBytes(), needs.maxBatchBytes()));
+    if (needs.compression()) {
+      config.put("compression.type", TopicRules.CODEC);
+      config.remove("compression.zstd.level");
+    }
+    if (needs.timeoutFactor() > 1) {
+      for (String name : PRODUCER_TIMEOUTS) {
+        config.put(
+            name,
+            (int) Math.min(Integer.MAX_VALUE, number(producer, name) * needs.timeoutFactor()));
+      }
+    }
     if (settings.guarantee() == Guarantee.EXACTLY_ONCE) {
       config.put("transactional.id", worker.transactionalId());
     }

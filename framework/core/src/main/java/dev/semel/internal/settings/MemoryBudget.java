@@ -18,6 +18,8 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   private static final long MIN_TABLES_BYTES = 2L << 20;
   private static final long MAX_QUEUED_BYTES = 4L << 20;
 
+  private static final long MAX_POLL_BYTES = 256L << 20;
+
   public static MemoryBudget of(Settings settings) {
     return new MemoryBudget(
         settings.stateMemoryBytes(), settings.workers(), Runtime.getRuntime().maxMemory());
@@ -46,6 +48,14 @@ public record MemoryBudget(long totalBytes, int workers, long maxHeapBytes) {
   /** Returns how much fetched input may wait for a worker's processing thread. */
   public long queuedBytes() {
     return Math.min(MAX_QUEUED_BYTES, bufferBytes() / 8);
+  }
+
+  /**
+   * Returns the decoded size at which a poll ends. It comes on top of the budget, and is as large
+   * as the heap allows, since Kafka's consumer logs an error for each poll that is ended.
+   */
+  public long pollBytes() {
+    return Math.min(MAX_POLL_BYTES, maxHeapBytes / 16 / workers);
   }
 
   /** Returns how much input one source partition may take beyond the event time of the slowest. */

@@ -25,6 +25,9 @@ public final class Settings {
   /** Passes a setting that Kafka does not define, such as a plug-in's, to every client. */
   private static final String CUSTOM_PREFIX = "custom.";
 
+  /** Bounds the transactions that a trickle of input costs the brokers. */
+  private static final int USUAL_MIN_COMMIT_MILLIS = 10;
+
   private static final ConfigDef OWN =
       new ConfigDef()
           .define(
@@ -36,6 +39,8 @@ public final class Settings {
               MEDIUM,
               "")
           .define("commit.interval.ms", ConfigDef.Type.INT, 100, atLeast(1), MEDIUM, "")
+          .define("commit.min.interval.ms", ConfigDef.Type.INT, null, MEDIUM, "")
+          .define("max.results.bytes", ConfigDef.Type.LONG, null, MEDIUM, "")
           .define("num.workers", ConfigDef.Type.INT, 1, between(1, 256), MEDIUM, "")
           .define("num.standby.replicas", ConfigDef.Type.INT, 0, between(0, 16), MEDIUM, "")
           .define(
@@ -79,9 +84,15 @@ public final class Settings {
       throw new SemelException(
           "The setting run.keep.open (--keep-open) needs run.to.end (--to-end).");
     }
-    Short replication = replicationFactor();
-    if (replication != null && replication < 1) {
-      throw new SemelException("The setting replication.factor must be at least 1.");
+    requireAtLeast("replication.factor", 1);
+    requireAtLeast("commit.min.interval.ms", 0);
+    requireAtLeast("max.results.bytes", 1);
+  }
+
+  /** For a setting whose default is none, which Kafka's own check of a range would refuse. */
+  private void requireAtLeast(String name, long least) {
+    if (own.get(name) instanceof Number value && value.longValue() < least) {
+      throw new SemelException("The setting %s must be at least %d.".formatted(name, least));
     }
   }
 
@@ -92,7 +103,9 @@ public final class Settings {
 
   private void accept(String name, Object value) {
     if (OWN.names().contains(name)) {
-      own.put(name, parse(name, Objects.requireNonNull(OWN.configKeys().get(name)), value));
+      // Kafka's parser takes only one class of number for each setting, but any number as text.
+      Object given = value instanceof Number ? value.toString() : value;
+      own.put(name, parse(name, Objects.requireNonNull(OWN.configKeys().get(name)), given));
       return;
     }
     boolean known = false;
@@ -181,6 +194,19 @@ public final class Settings {
 
   public Duration commitInterval() {
     return Duration.ofMillis(own("commit.interval.ms", Integer.class));
+  }
+
+  /** Returns the least time from one commit to the next, unless an epoch is full sooner. */
+  public Duration minCommitInterval() {
+    return Duration.ofMillis(
+        own.get("commit.min.interval.ms") instanceof Integer given
+            ? given
+            : Math.min(USUAL_MIN_COMMIT_MILLIS, commitInterval().toMillis()));
+  }
+
+  /** Returns the limit on the results of one record, if the author set one. */
+  public @Nullable Long maxResultsBytes() {
+    return (Long) own.get("max.results.bytes");
   }
 
   public int workers() {

@@ -6,7 +6,6 @@ import dev.semel.internal.failure.Policies;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
-import dev.semel.internal.operator.Destination;
 import dev.semel.internal.record.RecordContext;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +22,7 @@ final class DeadLetterWriter {
   private final TaskEnvironment environment;
   private final Policies policies;
   private final TaskId task;
-  private final Destination destination;
+  private final TaskSink sink;
 
   /** How many dead letters the task has had beyond their share. */
   private double excess;
@@ -32,12 +31,11 @@ final class DeadLetterWriter {
   private @Nullable DeadLetter latest;
   private long nextReportNanos;
 
-  DeadLetterWriter(
-      TaskEnvironment environment, TaskId task, Destination destination, long thousandths) {
+  DeadLetterWriter(TaskEnvironment environment, TaskId task, TaskSink sink, long thousandths) {
     this.environment = environment;
     this.policies = environment.plan().policies();
     this.task = task;
-    this.destination = destination;
+    this.sink = sink;
     this.excess = thousandths / 1e3;
     this.nextReportNanos = environment.scheduler().nanos();
   }
@@ -94,7 +92,7 @@ final class DeadLetterWriter {
 
   private @Nullable Rejection write(DeadLetter dead) {
     try {
-      destination.write(
+      sink.append(
           environment.plan().deadLetterTopic(),
           RecordContext.NO_TIMESTAMP,
           dead.pendingRecord().key(),

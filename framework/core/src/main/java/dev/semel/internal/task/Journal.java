@@ -6,6 +6,7 @@ import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.operator.BufferLimiter;
+import dev.semel.internal.operator.SizeGuard;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.state.StateCache;
@@ -33,6 +34,7 @@ final class Journal {
   private final TaskSink sink;
   private final ProcessingProbe probe;
   private final BufferLimiter limiter;
+  private final SizeGuard sizes;
   private final BooleanSupplier abandoned;
 
   private List<WorkBatch> entries = new ArrayList<>();
@@ -51,6 +53,7 @@ final class Journal {
     this.cache = parts.cache;
     this.sink = parts.sink;
     this.limiter = parts.limiter;
+    this.sizes = parts.sizes;
     this.probe = probe;
     this.abandoned = abandoned;
   }
@@ -95,15 +98,21 @@ final class Journal {
       BooleanSupplier interrupted = work.interruption();
       int end = work.toExclusive();
       long cacheCeiling = cacheCeiling();
+      // The journal counts the work only once it is done, and so not yet.
+      long bytesPerUnit = work.bytes() / (end - index);
+      long bytesLeft = maxBytes;
       sink.refreshClock();
       probe.begin(chain, work);
       try {
         do {
           probe.at(index);
+          sizes.beginUnit();
           unit.accept(index);
+          sizes.check();
           index++;
+          bytesLeft -= bytesPerUnit;
         } while (index < end
-            && !(mayYield && (shouldYield(maxBytes, cacheCeiling) || interrupted.getAsBoolean())));
+            && !(mayYield && (shouldYield(bytesLeft, cacheCeiling) || interrupted.getAsBoolean())));
       } catch (Exception e) {
         note(work.before(index + 1));
         throw failure(place, index, e);
@@ -114,6 +123,7 @@ final class Journal {
     if (!done.isEmpty()) {
       try {
         probe.begin(chain, done);
+        sizes.beginUnit();
         chain.endOfRun();
         limiter.runEnded();
       } catch (Exception e) {
@@ -140,6 +150,7 @@ final class Journal {
     if (last != null) {
       probe.begin(chain, last);
       probe.at(last.toExclusive() - 1);
+      sizes.beginUnit();
       try {
         for (SavepointParticipant participant : participants) {
           probe.currentStep.enter(StepFailure.UNKNOWN);
@@ -170,6 +181,7 @@ final class Journal {
   private void restart() {
     entries = new ArrayList<>();
     entryBytes = 0;
+    sizes.beginUnit();
     limiter.savepointReached();
     policy.saved();
   }

@@ -31,8 +31,6 @@ import org.jspecify.annotations.Nullable;
  * feature joins these lists, and needs nothing else here. Processing thread only.
  */
 public final class Task {
-  private static final long BEYOND_ANY_BUDGET = 1L << 40;
-
   private final Tenure tenure;
   private final @Nullable Store store;
   private final TaskParts parts;
@@ -235,7 +233,12 @@ public final class Task {
   }
 
   public long openBytes() {
-    return broken ? 0 : parts.limiter.cutWanted() ? BEYOND_ANY_BUDGET : epoch.bytes();
+    return broken ? 0 : epoch.bytes();
+  }
+
+  /** Returns whether a step holds as much as it may until the cut. */
+  public boolean cutWanted() {
+    return !broken && parts.limiter.cutWanted();
   }
 
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */

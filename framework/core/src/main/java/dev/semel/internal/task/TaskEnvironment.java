@@ -10,6 +10,7 @@ import dev.semel.internal.operator.PipelineContext;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.MemoryBudget;
+import dev.semel.internal.settings.SizeLimits;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * #prepareOutput} asks the cluster. Thread-safe.
  */
 public interface TaskEnvironment extends PipelineContext {
+  SizeLimits sizeLimits();
+
   Plan plan();
 
   Guarantee guarantee();

@@ -6,6 +6,7 @@ import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.operator.BufferLimiter;
 import dev.semel.internal.operator.CurrentStep;
 import dev.semel.internal.operator.PendingRecords;
+import dev.semel.internal.operator.SizeGuard;
 import dev.semel.internal.operator.TaskContext;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Stage;
@@ -21,6 +22,7 @@ final class TaskParts {
   final Stage stage;
   final @Nullable TaskState state;
   final @Nullable StateCache cache;
+  final SizeGuard sizes;
   final TaskSink sink;
   final BufferLimiter limiter;
   final TaskTime time;
@@ -43,12 +45,14 @@ final class TaskParts {
     state = stateOf(start.store(), stage, environment);
     StateCache loaded = state == null ? null : state.cache();
     cache = loaded;
-    TaskSink written = new TaskSink(environment, stage.name(), abandoned);
+    sizes = new SizeGuard(environment.sizeLimits(), () -> loaded == null ? 0 : loaded.bytes());
+    TaskSink written = new TaskSink(environment, stage.name(), sizes, abandoned);
     sink = written;
     limiter =
         new BufferLimiter(
             environment.scheduler()::nanos,
-            () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()));
+            () -> written.bytes() + (loaded == null ? 0 : loaded.bytes() + loaded.touchedBytes()),
+            sizes);
     time = new TaskTime(start, stage, environment);
     context =
         new TaskContext(
@@ -58,6 +62,7 @@ final class TaskParts {
             time.clock,
             currentStep,
             limiter,
+            sizes,
             state,
             sink,
             environment.plan().lateTopic());

@@ -4,10 +4,12 @@ import dev.semel.internal.control.Receipt;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.OriginalTimestamp;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ProducerNeeds;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Destination;
+import dev.semel.internal.operator.SizeGuard;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.record.RecordContext;
 import java.util.function.BooleanSupplier;
@@ -25,12 +27,14 @@ final class TaskSink implements Destination, SavepointParticipant {
 
   private final TaskEnvironment environment;
   private final int partitionsOfNewTopics;
+  private final SizeGuard sizes;
   private final BooleanSupplier abandoned;
   private Outputs outputs = new Outputs();
   private @Nullable TopicRules lastRules;
   private long nowMillis;
 
-  TaskSink(TaskEnvironment environment, String stage, BooleanSupplier abandoned) {
+  TaskSink(TaskEnvironment environment, String stage, SizeGuard sizes, BooleanSupplier abandoned) {
+    this.sizes = sizes;
     this.environment = environment;
     this.partitionsOfNewTopics = environment.tasks(stage);
     this.abandoned = abandoned;
@@ -38,6 +42,16 @@ final class TaskSink implements Destination, SavepointParticipant {
 
   @Override
   public void write(
+      String topic,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    sizes.add(append(topic, timestamp, key, value, headers));
+  }
+
+  /** Adds an output that does not count among a unit's results, and returns what it takes. */
+  int append(
       String topic,
       long timestamp,
       byte @Nullable [] key,
@@ -53,9 +67,9 @@ final class TaskSink implements Destination, SavepointParticipant {
     }
     boolean redated = rules.expiresEarly(timestamp, nowMillis);
     Header[] sent = redated ? OriginalTimestamp.add(headers, timestamp) : headers;
-    rules.checkSize("the output", key, value, sent);
+    admit(rules, "the output", key, value, sent);
     rules.checkKeyAndTime(key, timestamp, nowMillis);
-    outputs.add(
+    return outputs.add(
         topic,
         Outputs.ANY_PARTITION,
         redated ? RecordContext.NO_TIMESTAMP : timestamp,
@@ -67,9 +81,22 @@ final class TaskSink implements Destination, SavepointParticipant {
   @Override
   public void write(
       ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
-    shuffle.rules().checkSize("the shuffled record", key, value, headers);
-    outputs.add(
-        shuffle.rules().topic(), partition, RecordContext.NO_TIMESTAMP, key, value, headers);
+    admit(shuffle.rules(), "the shuffled record", key, value, headers);
+    sizes.add(
+        outputs.add(
+            shuffle.rules().topic(), partition, RecordContext.NO_TIMESTAMP, key, value, headers));
+  }
+
+  private void admit(
+      TopicRules rules,
+      String what,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    boolean compression = rules.checkSize(what, key, value, headers);
+    if (compression || rules.maxRecordBytes() < outputs.needs().maxBatchBytes()) {
+      outputs.need(ProducerNeeds.of(rules, compression));
+    }
   }
 
   void write(byte[] key, Receipt receipt) {

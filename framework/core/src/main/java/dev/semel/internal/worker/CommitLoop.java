@@ -4,12 +4,14 @@ import dev.semel.internal.commit.CommitMachine;
 import dev.semel.internal.commit.Effect;
 import dev.semel.internal.commit.Event;
 import dev.semel.internal.commit.Membership;
+import dev.semel.internal.commit.Pace;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.ProducerNeeds;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Store;
@@ -37,13 +39,13 @@ final class CommitLoop extends Loop implements CommitMail {
   private final InstanceContext context;
   private final Writer writer;
   private final CommitMachine machine;
+  private final CommitTuner tuner;
   private final Deque<Effect> effects = new ArrayDeque<>();
   private final Map<Tenure, StoreFeed> feeds = new LinkedHashMap<>();
   private boolean keepingUp = true;
   private boolean waiting;
   private long waitUntilNanos;
   private long lastTickNanos;
-  private long begunNanos;
 
   CommitLoop(WorkerContext worker, InstanceContext context, Writer writer) {
     this.worker = worker;
@@ -51,6 +53,7 @@ final class CommitLoop extends Loop implements CommitMail {
     this.writer = writer;
     this.machine = new CommitMachine(context.settings().guarantee());
     this.lastTickNanos = context.scheduler().nanos();
+    this.tuner = new CommitTuner(worker, context.clientSettings(), lastTickNanos);
     effects.addAll(machine.start());
   }
 
@@ -61,7 +64,10 @@ final class CommitLoop extends Loop implements CommitMail {
             feeds.put(
                 tenure,
                 new StoreFeed(
-                    store, context.plan().changelogOf(tenure.task()), context.deployment())));
+                    store,
+                    context.plan().changelogOf(tenure.task()),
+                    context.deployment().changelog(tenure.task().stage()).rules(),
+                    context.deployment())));
   }
 
   @Override
@@ -70,12 +76,27 @@ final class CommitLoop extends Loop implements CommitMail {
   }
 
   @Override
-  public void commit(long epoch, List<Part> parts, boolean inputDrained) {
+  public void commit(long epoch, List<Part> parts, Pace.Size size, boolean inputDrained) {
     post(
         () -> {
           keepingUp = inputDrained;
+          tuner.sealed(
+              epoch,
+              size,
+              parts.stream()
+                  .mapToLong(part -> part.outputs().bytes() + part.changes().bytes())
+                  .sum(),
+              parts.stream().map(this::needsOf).reduce(ProducerNeeds.NONE, ProducerNeeds::and),
+              context.scheduler().nanos());
+          dropTooLarge();
           tell(new Event.Sealed(epoch, parts));
         });
+  }
+
+  private ProducerNeeds needsOf(Part part) {
+    StoreFeed feed = feeds.get(part.tenure());
+    ProducerNeeds outputs = part.outputs().needs();
+    return feed == null ? outputs : outputs.and(feed.needsOf(part.changes()));
   }
 
   @Override
@@ -129,6 +150,7 @@ final class CommitLoop extends Loop implements CommitMail {
   }
 
   private void tell(Event event) {
+    effects.addAll(machine.on(new Event.ProducerSuits(tuner.producerSuits())));
     effects.addAll(machine.on(event));
   }
 
@@ -150,20 +172,24 @@ final class CommitLoop extends Loop implements CommitMail {
 
   private Event perform(Effect.Call call) {
     if (call instanceof Effect.OpenProducer) {
-      writer.open();
+      writer.open(tuner.opening());
     } else if (call instanceof Effect.BeginWithOffsets begin) {
-      begunNanos = context.scheduler().nanos();
+      tuner.begun(context.scheduler().nanos());
       writer.beginWithOffsets(begin.offsets(), begin.group());
     } else if (call instanceof Effect.SendRecords send) {
       if (context.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
-        begunNanos = context.scheduler().nanos();
+        tuner.begun(context.scheduler().nanos());
       }
+      tuner.sending();
       context.deployment().keyLedgers().forEach(KeyLedger::settle);
       send.parts().forEach(this::send);
     } else if (call instanceof Effect.CommitRecords) {
       writer.commit();
       context.metrics().commits.increment();
-      context.metrics().commitNanos.add(context.scheduler().nanos() - begunNanos);
+      context
+          .metrics()
+          .commitNanos
+          .add(tuner.committed(writer.partitionsWritten(), context.scheduler().nanos()));
     } else if (call instanceof Effect.Abort) {
       writer.abort();
     } else if (call instanceof Effect.ReadStamps read) {
@@ -193,7 +219,13 @@ final class CommitLoop extends Loop implements CommitMail {
     } else {
       LOG.warn("{} recovers from a failed commit. {}", worker, fault.getMessage());
     }
+    tuner.failed(context.scheduler().nanos());
+    dropTooLarge();
     return new Event.Failed(fault.kind(), fault);
+  }
+
+  private void dropTooLarge() {
+    tuner.tooLarge().forEach(epoch -> tell(new Event.TooLarge(epoch)));
   }
 
   private void act(Effect effect) {
@@ -203,7 +235,8 @@ final class CommitLoop extends Loop implements CommitMail {
     } else if (effect instanceof Effect.Apply apply) {
       apply(apply.part());
     } else if (effect instanceof Effect.Settled settled) {
-      worker.processor().settled(settled);
+      tuner.settled();
+      worker.processor().settled(settled, tuner.maxEpochBytes());
     } else if (effect instanceof Effect.Rewind rewind) {
       worker.poller().rewind(rewind.tenure());
     } else if (effect instanceof Effect.Released released) {

@@ -1,6 +1,7 @@
 package dev.semel.internal.worker;
 
 import dev.semel.internal.commit.Membership;
+import dev.semel.internal.commit.Pace;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.Tenure;
@@ -16,7 +17,7 @@ interface CommitMail {
   void membershipChanged(Membership membership);
 
   /** {@code inputDrained} tells that the worker is keeping up, and has time to spare. */
-  void commit(long epoch, List<Part> parts, boolean inputDrained);
+  void commit(long epoch, List<Part> parts, Pace.Size size, boolean inputDrained);
 
   /** No further part of this tenure comes. */
   void release(Tenure tenure);

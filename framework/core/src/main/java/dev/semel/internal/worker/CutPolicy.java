@@ -1,23 +1,18 @@
 package dev.semel.internal.worker;
 
+import dev.semel.internal.commit.Pace;
 import dev.semel.internal.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
 
 /**
  * When to cut an epoch that has work in it. Epochs clock themselves: short when input is sparse,
  * for latency, and long under a backlog, for throughput. Processing thread only.
  */
 final class CutPolicy {
-  /** Bounds the transactions that a trickle of input costs the brokers. */
-  private static final long MIN_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-
-  /** Keeps a transaction short, whatever the budget. */
-  private static final long MAX_EPOCH_BYTES = 16L << 20;
-
   private static final int MAX_SEALED_EPOCHS = 2;
 
+  private final long minIntervalNanos;
   private final long intervalNanos;
   private final long budgetBytes;
 
@@ -27,16 +22,22 @@ final class CutPolicy {
   private long sealedBytes;
   private long lastCutNanos;
 
+  /** What the speed of commits allows now, and the most that it has allowed the open epoch. */
+  private long pacedBytes = Pace.FIRST_BYTES;
+
+  private long mostPacedBytes = pacedBytes;
+
   /** {@code budgetBytes} is for the open epoch and the sealed ones together. */
-  CutPolicy(long intervalNanos, long budgetBytes, long nowNanos) {
-    this.intervalNanos = intervalNanos;
+  CutPolicy(long minIntervalNanos, long intervalNanos, long budgetBytes, long nowNanos) {
+    this.minIntervalNanos = minIntervalNanos;
+    this.intervalNanos = Math.max(minIntervalNanos, intervalNanos);
     this.budgetBytes = budgetBytes;
     this.lastCutNanos = nowNanos;
   }
 
   /** Returns the size at which the open epoch is full: its input, output and changed state. */
   long maxOpenBytes() {
-    return Math.min(Math.min(MAX_EPOCH_BYTES, budgetBytes * 3 / 5), budgetBytes - sealedBytes);
+    return Math.min(Math.min(pacedBytes, budgetBytes * 3 / 5), budgetBytes - sealedBytes);
   }
 
   /**
@@ -52,19 +53,24 @@ final class CutPolicy {
     if (!sealed.isEmpty()) {
       return Loop.UNTIL_MAIL; // It could only queue, so it may as well grow.
     }
-    long gap = drained ? Math.min(MIN_GAP_NANOS, intervalNanos) : intervalNanos;
+    long gap = drained ? minIntervalNanos : intervalNanos;
     return Math.max(0, lastCutNanos + gap - nowNanos);
   }
 
   /** Notes a cut. A sealed epoch is smaller than it was open, since its input is let go. */
-  void sealed(long nowNanos, long bytes) {
+  Pace.Size sealed(long nowNanos, long openBytes, long bytes) {
+    Pace.Size size = new Pace.Size(openBytes, mostPacedBytes);
+    mostPacedBytes = pacedBytes;
     lastCutNanos = nowNanos;
     sealed.addLast(bytes);
     sealedBytes += bytes;
+    return size;
   }
 
-  /** Notes that the oldest sealed epoch is over. */
-  void settled() {
+  /** Notes that the oldest sealed epoch is over, and the limit that the {@link Pace} now has. */
+  void settled(long maxEpochBytes) {
     sealedBytes -= sealed.removeFirst();
+    pacedBytes = maxEpochBytes;
+    mostPacedBytes = Math.max(mostPacedBytes, pacedBytes);
   }
 }

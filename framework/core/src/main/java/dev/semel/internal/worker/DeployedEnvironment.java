@@ -12,6 +12,7 @@ import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.MemoryBudget;
+import dev.semel.internal.settings.SizeLimits;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.task.TaskEnvironment;
 import java.nio.ByteBuffer;
@@ -94,6 +95,11 @@ final class DeployedEnvironment implements TaskEnvironment {
   @Override
   public MemoryBudget budget() {
     return context.budget();
+  }
+
+  @Override
+  public SizeLimits sizeLimits() {
+    return SizeLimits.of(context.settings(), context.clientSettings(), context.budget());
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Those of a task that takes no input for now are put aside. They no longer count toward the
  * bound that pauses all partitions, so the other tasks go on; the task's own pause once enough are.
+ * Large batches of many such tasks could fill the heap, so past a total they go on counting.
  */
 final class Inbox {
   private static final long MIN_ASIDE_BYTES = 64 << 10;
@@ -41,11 +42,15 @@ final class Inbox {
   private final LookupTables tables;
   private final LongConsumer onRoom;
   private final long budgetBytes;
+  private final long maxAsideBytes;
   private final Deque<Queued> queue = new ArrayDeque<>();
   private final Map<Task, Long> asideBytes = new LinkedHashMap<>();
 
+  private long allAsideBytes;
+
   /** {@code onRoom} hears of the bytes that no longer count. */
-  Inbox(LookupTables tables, long budgetBytes, LongConsumer onRoom) {
+  Inbox(LookupTables tables, long budgetBytes, long maxAsideBytes, LongConsumer onRoom) {
+    this.maxAsideBytes = maxAsideBytes;
     this.tables = tables;
     this.budgetBytes = budgetBytes;
     this.onRoom = onRoom;
@@ -66,7 +71,7 @@ final class Inbox {
       if (queued.task.accepting()) {
         return tables.covers(queued.ticket) ? queued : null;
       }
-      if (!queued.aside) {
+      if (!queued.aside && allAsideBytes < maxAsideBytes) {
         markAside(queued);
         onRoom.accept(queued.batch.bytes());
       }
@@ -77,6 +82,7 @@ final class Inbox {
   private void markAside(Queued queued) {
     queued.aside = true;
     queued.batch.compact();
+    allAsideBytes += queued.batch.bytes();
     asideBytes.merge(queued.task, queued.batch.bytes(), Long::sum);
   }
 
@@ -87,6 +93,7 @@ final class Inbox {
   void remove(Queued queued) {
     queue.remove(queued);
     if (queued.aside) {
+      allAsideBytes -= queued.batch.bytes();
       asideBytes.merge(
           queued.task,
           -queued.batch.bytes(),
@@ -102,6 +109,7 @@ final class Inbox {
 
   /** Returns whether a task has its share, of so many tasks, put aside. */
   boolean overflows(Task task, int tasks) {
-    return asideBytes.getOrDefault(task, 0L) > Math.max(MIN_ASIDE_BYTES, budgetBytes / tasks);
+    return asideBytes.getOrDefault(task, 0L) > Math.max(MIN_ASIDE_BYTES, budgetBytes / tasks)
+        || (allAsideBytes >= maxAsideBytes && !task.accepting());
   }
 }

@@ -3,6 +3,7 @@ package dev.semel.internal.worker;
 import dev.semel.BadRecordException;
 import dev.semel.SemelException;
 import dev.semel.internal.commit.Effect;
+import dev.semel.internal.commit.Pace;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.lookup.LookupTables;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 final class ProcessLoop extends Loop implements ProcessMail {
   /** Well within the week after which a broker forgets idle offsets and transactional ids. */
   private static final long RECOMMIT_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  private static final long BEYOND_ANY_BUDGET = 1L << 40;
 
   private final WorkerContext worker;
   private final InstanceContext context;
@@ -81,6 +84,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     tables.onCovered(() -> post(() -> {}));
     this.policy =
         new CutPolicy(
+            context.settings().minCommitInterval().toNanos(),
             context.settings().commitInterval().toNanos(),
             context.budget().epochsBytes(),
             context.scheduler().nanos());
@@ -88,7 +92,11 @@ final class ProcessLoop extends Loop implements ProcessMail {
         !context.plan().timedSources().isEmpty()
             || context.plan().stages().stream().anyMatch(Stage::waits);
     this.inbox =
-        new Inbox(tables, context.budget().queuedBytes(), bytes -> worker.poller().consumed(bytes));
+        new Inbox(
+            tables,
+            context.budget().queuedBytes(),
+            2 * context.budget().pollBytes(),
+            bytes -> worker.poller().consumed(bytes));
     this.asyncContext = new WorkerAsyncContext(context, this);
     this.cacheBudgetBytes = context.budget().cacheBytes();
     this.lastRecommitNanos = context.scheduler().nanos();
@@ -182,7 +190,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
   }
 
   @Override
-  public void settled(Effect.Settled settled) {
+  public void settled(Effect.Settled settled, long maxEpochBytes) {
     post(
         () -> {
           for (Part part : settled.committed()) {
@@ -192,7 +200,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
               publishProgress(task);
             }
           }
-          policy.settled();
+          policy.settled(maxEpochBytes);
           waiters.settled(settled.epoch(), settled.whole());
           shrinkCaches();
         });
@@ -253,7 +261,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     long bytes = 0;
     boolean hasWork = false;
     for (Task task : tasks.values()) {
-      bytes += task.openBytes();
+      bytes += task.cutWanted() ? BEYOND_ANY_BUDGET : task.openBytes();
       hasWork |= task.needsCommit();
     }
     long untilCut = UNTIL_MAIL;
@@ -384,7 +392,9 @@ final class ProcessLoop extends Loop implements ProcessMail {
         Stamp.of(worker.identity().transactionalId(), worker.run(), epoch)
             .withNewestState(newestState);
     List<Part> parts = new ArrayList<>();
+    long openBytes = 0;
     for (Task task : tasks.values()) {
+      openBytes += task.openBytes();
       while (task.needsCommit()) {
         try {
           parts.add(task.seal(stamp));
@@ -398,8 +408,9 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
     if (!parts.isEmpty()) {
       lastEpoch = epoch;
-      policy.sealed(context.scheduler().nanos(), parts.stream().mapToLong(Part::bytes).sum());
-      worker.committer().commit(epoch, parts, inputDrained());
+      long sealedBytes = parts.stream().mapToLong(Part::bytes).sum();
+      Pace.Size size = policy.sealed(context.scheduler().nanos(), openBytes, sealedBytes);
+      worker.committer().commit(epoch, parts, size, inputDrained());
     }
     if (badRecord != null) {
       context.onFailure().accept(badRecord);

@@ -22,8 +22,8 @@ public interface ProcessMail {
   /** Ends tenures. Their open work is sealed first if {@code commit}, and is dropped otherwise. */
   void release(List<Tenure> tenures, boolean commit);
 
-  /** An epoch's outcome is known. */
-  void settled(Effect.Settled settled);
+  /** An epoch's outcome is known, and with it how large the next ones may be. */
+  void settled(Effect.Settled settled, long maxEpochBytes);
 
   /** Lets the tasks move time where their records do not. */
   void review(SourceWatermarks watermarks);

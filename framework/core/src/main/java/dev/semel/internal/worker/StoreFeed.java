@@ -4,6 +4,8 @@ import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.ProducerNeeds;
+import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import java.util.Objects;
@@ -14,17 +16,27 @@ import org.jspecify.annotations.Nullable;
 final class StoreFeed {
   private final Store store;
   private final TopicPartition changelog;
+  private final TopicRules rules;
   private final Deployment deployment;
   private Checkpoint checkpoint;
   private Writer.@Nullable Receipt receipt;
   private long sentMillis;
 
   /** {@code store} must be level with its changelog. */
-  StoreFeed(Store store, TopicPartition changelog, Deployment deployment) {
+  StoreFeed(Store store, TopicPartition changelog, TopicRules rules, Deployment deployment) {
+    this.rules = rules;
     this.deployment = deployment;
     this.store = store;
     this.changelog = changelog;
     this.checkpoint = Objects.requireNonNull(store.checkpoint());
+  }
+
+  ProducerNeeds needsOf(Changes changes) {
+    boolean compression = false;
+    for (int i = 0; i < changes.size() && !compression; i++) {
+      compression = rules.needsCompression(changes.key(i), changes.value(i));
+    }
+    return ProducerNeeds.of(rules, compression);
   }
 
   /** Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. */

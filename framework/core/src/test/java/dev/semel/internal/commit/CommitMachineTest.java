@@ -55,6 +55,42 @@ class CommitMachineTest {
   }
 
   @Test
+  void anOutdatedProducerIsReplacedBetweenEpochsAndOnlyByAMember() {
+    seal(1, A);
+    assertThat(on(new Event.ProducerSuits(false))).isEmpty();
+    seal(2, A);
+    done();
+    done();
+    assertThat(done()).containsExactly("apply 0", "settled 1", "ConfirmMember");
+    assertThat(done()).containsExactly("OpenProducer");
+    on(new Event.ProducerSuits(true));
+    assertThat(done()).containsExactly("offsets[0]@5");
+  }
+
+  @Test
+  void anEpochThatIsTooLargeStillCountsIfItHasCommitted() {
+    timeOutAsTooLarge();
+    assertThat(stamps(Map.of(A, stamp(1)))).containsExactly("apply 0", "settled 1");
+  }
+
+  @Test
+  void andOtherwiseItsTaskIsRewoundAndNothingIsResent() {
+    timeOutAsTooLarge();
+    assertThat(stamps(Map.of(A, stamp(0)))).hasSize(2).first().isEqualTo("rewind 0");
+  }
+
+  private void timeOutAsTooLarge() {
+    seal(1, A);
+    done();
+    done();
+    on(new Event.TooLarge(1));
+    fail(FailureKind.TRANSIENT);
+    on(new Event.WaitOver());
+    done();
+    done();
+  }
+
+  @Test
   void whenTheGenerationMovesKeptTasksResendAndLostOnesDrop() {
     seal(1, A, B);
     seal(2, A, B);

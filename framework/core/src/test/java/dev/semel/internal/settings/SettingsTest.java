@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.SemelException;
+import dev.semel.internal.model.ProducerNeeds;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -83,7 +84,7 @@ class SettingsTest {
     assertThat(settings.groupConsumer(WORKER))
         .containsEntry("retry.backoff.ms", 9)
         .containsEntry("fetch.min.bytes", 3);
-    assertThat(settings.workerProducer(WORKER))
+    assertThat(settings.workerProducer(WORKER, ProducerNeeds.NONE))
         .containsEntry("retry.backoff.ms", 7)
         .containsEntry("token", "t")
         .doesNotContainKey("fetch.min.bytes");
@@ -109,7 +110,7 @@ class SettingsTest {
 
   @Test
   void theProducersTimeoutsFollowTheTransactions() {
-    assertThat(with("transaction.timeout.ms", "4000").workerProducer(WORKER))
+    assertThat(with("transaction.timeout.ms", "4000").workerProducer(WORKER, ProducerNeeds.NONE))
         .containsEntry("delivery.timeout.ms", 4_000)
         .containsEntry("request.timeout.ms", 2_000)
         .containsEntry("transactional.id", "job:host");

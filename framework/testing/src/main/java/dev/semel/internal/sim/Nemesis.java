@@ -1,5 +1,6 @@
 package dev.semel.internal.sim;
 
+import dev.semel.internal.sim.kafka.Bandwidth;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
@@ -20,6 +21,9 @@ final class Nemesis {
   /** These take so few calls that rare faults would mostly miss them all. */
   private static final int FEW_RECORDS = 20;
 
+  /** A slow cluster matters only while input comes, so some storms begin with one. */
+  private static final double SLOW_STORM_CHANCE = 0.1;
+
   /** A worker stops at the fourth damaged store of a task. */
   private static final int MAX_DAMAGED_STORES = 2;
 
@@ -30,6 +34,9 @@ final class Nemesis {
   private static final Duration LONGEST_ABSENCE = ModelKafka.TOMBSTONE_RETENTION.multipliedBy(3);
 
   private static final Duration LONGEST_CALM = Duration.ofSeconds(3);
+
+  /** The scenarios' epochs are a few kilobytes, so some of these outlast a transaction. */
+  private static final List<Integer> SLOW_BYTES_PER_SECOND = List.of(50, 500, 5_000);
 
   private final Site site;
   private final World world;
@@ -50,6 +57,9 @@ final class Nemesis {
 
   void beginStorm(int records) {
     faultsLeft = 1 + world.below(MAX_FAULTS_PER_STORM);
+    if (world.chance(SLOW_STORM_CHANCE)) {
+      slowDown(hosts.get(0));
+    }
     faultChance = world.oneOf(List.of(0.002, 0.005, 0.02, 0.1));
     if (records < FEW_RECORDS) {
       faultChance = Math.max(faultChance, 0.05);
@@ -125,7 +135,7 @@ final class Nemesis {
     Host host = world.oneOf(hosts);
     SimProcess process = host.process();
     if (process != null && due(0.1)) {
-      switch (world.below(5)) {
+      switch (world.below(6)) {
         case 0 -> kill(host, "out of the blue");
         case 1 -> freeze(host, process, "out of the blue");
         case 2 -> {
@@ -137,6 +147,7 @@ final class Nemesis {
           note(host, "is cut off from its group for " + time.toMillis() + " ms");
           process.deafen(time);
         }
+        case 4 -> slowDown(host);
         default -> {
           if (hosts.size() < MAX_HOSTS) {
             addHost();
@@ -145,6 +156,23 @@ final class Nemesis {
       }
     }
     world.after(world.upTo(LONGEST_CALM), this::strikeAtRandom);
+  }
+
+  /** Strikes all hosts; {@code host} is only the one that the trace names. */
+  private void slowDown(Host host) {
+    Bandwidth bandwidth = site.kafka().bandwidth;
+    int rate = world.oneOf(SLOW_BYTES_PER_SECOND);
+    Duration time = world.upTo(LONGEST_ABSENCE);
+    String span = " of " + rate + " bytes a second for " + time.toMillis() + " ms";
+    if (world.chance(0.5)) {
+      note(host, "and the others get a quota" + span);
+      bandwidth.setQuota(rate);
+      world.after(time, () -> bandwidth.setQuota(Bandwidth.UNLIMITED));
+    } else {
+      note(host, "and the others get a link" + span);
+      bandwidth.setLink(rate, world.upTo(ModelKafka.SESSION_TIMEOUT));
+      world.after(time, () -> bandwidth.setLink(Bandwidth.UNLIMITED, Duration.ZERO));
+    }
   }
 
   private void freeze(Host host, SimProcess process, String place) {

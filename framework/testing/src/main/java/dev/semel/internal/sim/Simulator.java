@@ -348,6 +348,10 @@ public final class Simulator {
     Audit.run(site, hosts);
   }
 
+  public Duration elapsed() {
+    return Duration.ofNanos(world.nanos());
+  }
+
   /** Returns how many faults have struck. */
   public int faults() {
     return nemesis == null ? 0 : nemesis.faults();

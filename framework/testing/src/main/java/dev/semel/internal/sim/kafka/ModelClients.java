@@ -11,6 +11,7 @@ import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.ProducerNeeds;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.sim.world.Hazards;
@@ -43,7 +44,8 @@ record ModelClients(ModelKafka kafka, SimProcess process, Hazards hazards, Clien
 
   @Override
   public Writer writer(Identity worker) {
-    boolean transactional = settings.workerProducer(worker).containsKey("transactional.id");
+    boolean transactional =
+        settings.workerProducer(worker, ProducerNeeds.NONE).containsKey("transactional.id");
     return new ModelWriter(this, worker.transactionalId(), transactional);
   }
 

@@ -1,5 +1,7 @@
 package dev.semel.internal.sim.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
@@ -30,6 +32,7 @@ public final class ModelKafka {
 
   record Topic(TopicInfo info, Map<String, String> config, List<ModelLog> logs) {}
 
+  public final Bandwidth bandwidth;
   final World world;
   final Coordinator coordinator;
   final GroupOffsets offsets = new GroupOffsets();
@@ -39,6 +42,7 @@ public final class ModelKafka {
 
   public ModelKafka(World world, boolean classicProtocol) {
     this.world = world;
+    this.bandwidth = new Bandwidth(world);
     this.coordinator = new Coordinator(world);
     this.group =
         classicProtocol
@@ -73,6 +77,11 @@ public final class ModelKafka {
 
   @Nullable Topic topic(String name) {
     return topics.get(name);
+  }
+
+  long maxMessageBytes(String topic) {
+    return Long.parseLong(
+        requireNonNull(requireNonNull(topics.get(topic)).config.get("max.message.bytes")));
   }
 
   /** Returns a topic's partitions; none if it does not exist. */

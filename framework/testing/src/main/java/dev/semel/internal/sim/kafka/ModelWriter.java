@@ -5,11 +5,15 @@ import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.ProducerNeeds;
 import dev.semel.internal.sim.world.Hazards;
+import dev.semel.internal.sim.world.SimProcess;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -19,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker's producer of the model. Like the real one, it refuses calls that are out of turn. */
 final class ModelWriter implements Writer {
   private static final Header[] NO_HEADERS = {};
+  private static final int RECORD_FRAMING_BYTES = 10;
 
   private enum Health {
     GOOD,
@@ -27,26 +32,37 @@ final class ModelWriter implements Writer {
   }
 
   private final ModelKafka kafka;
+  private final SimProcess process;
   private final Hazards hazards;
   private final String id;
   private final boolean transactional;
-  private final Duration timeout;
+  private final Duration usualTimeout;
+  private final Set<ModelLog> written = new HashSet<>();
+  private Duration timeout;
+  private boolean compresses;
+  private int partitionsWritten;
+  private long unflushedBytes;
   private Health health = Health.MUST_REOPEN;
   private int epoch;
   private @Nullable Transaction transaction;
 
   ModelWriter(ModelClients clients, String id, boolean transactional) {
     this.kafka = clients.kafka();
+    this.process = clients.process();
     this.hazards = clients.hazards();
     this.id = id;
     this.transactional = transactional;
-    this.timeout = clients.settings().transactionTimeout();
+    this.usualTimeout = clients.settings().transactionTimeout();
+    this.timeout = usualTimeout;
   }
 
   @Override
-  public void open() {
+  public void open(ProducerNeeds needs) {
+    timeout = usualTimeout.multipliedBy(needs.timeoutFactor());
+    compresses = needs.compression();
     health = Health.GOOD;
     transaction = null;
+    unflushedBytes = 0;
     call(
         "opens a producer",
         () -> {
@@ -117,6 +133,13 @@ final class ModelWriter implements Writer {
       byte @Nullable [] key,
       byte @Nullable [] value,
       Header[] headers) {
+    long size = (key == null ? 0L : key.length) + (value == null ? 0 : value.length);
+    if (!compresses && size > kafka.maxMessageBytes(log.partition().topic())) {
+      throw new KafkaFault(
+          FailureKind.FATAL, "A record is too large for " + log.partition() + ".", null);
+    }
+    written.add(log);
+    unflushedBytes += RECORD_FRAMING_BYTES + size;
     log.append(
         timestamp < 0 ? kafka.world.millis() : timestamp,
         key,
@@ -126,10 +149,18 @@ final class ModelWriter implements Writer {
   }
 
   @Override
+  public int partitionsWritten() {
+    return partitionsWritten;
+  }
+
+  @Override
   public void commit() {
+    partitionsWritten = written.size();
+    written.clear();
     call(
         "commits",
         () -> {
+          flush();
           if (!transactional) {
             return;
           }
@@ -147,8 +178,21 @@ final class ModelWriter implements Writer {
         });
   }
 
+  private void flush() {
+    Duration time = kafka.bandwidth.timeFor(id, unflushedBytes, usualTimeout, timeout);
+    unflushedBytes = 0;
+    if (time.compareTo(timeout) > 0) {
+      process.stall(timeout);
+      throw timedOut();
+    }
+    if (!time.isZero()) {
+      process.stall(time);
+    }
+  }
+
   @Override
   public void abort() {
+    unflushedBytes = 0;
     if (health == Health.MUST_ABORT) {
       health = Health.GOOD;
     }
