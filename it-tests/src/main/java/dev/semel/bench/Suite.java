@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import dev.semel.bench.job.AsyncJob;
+import dev.semel.bench.job.AwkwardCopyJob;
 import dev.semel.bench.job.CopyJob;
 import dev.semel.bench.job.FailingLedgerJob;
 import dev.semel.bench.job.Job;
@@ -26,6 +27,7 @@ public enum Suite {
   CORE,
   NEXMARK,
   LATENCY,
+  CLUSTER,
   GROWTH;
 
   List<Job> jobs() {
@@ -59,6 +61,8 @@ public enum Suite {
                           : Stream.of(new NexmarkJob(query), new NexmarkJob(query, true)))
               .toList();
       case LATENCY -> Stream.of(5, 25, 100, 200).<Job>map(LatencyJob::at).toList();
+      case CLUSTER ->
+          Stream.of(AwkwardCopyJob.Kind.values()).<Job>map(AwkwardCopyJob::new).toList();
       case GROWTH ->
           List.of(
               new SpillingAggregateJob(400_000),

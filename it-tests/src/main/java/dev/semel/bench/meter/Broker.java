@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +30,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** The one broker of a suite, in a JVM of its own, and the driver's clients for it. */
 public final class Broker implements AutoCloseable {
@@ -79,13 +83,32 @@ public final class Broker implements AutoCloseable {
   /** Creates a topic, and waits until all its partitions have a leader. */
   void create(String topic, int partitions)
       throws BenchException, IOException, InterruptedException {
+    create(topic, partitions, Map.of());
+  }
+
+  void create(String topic, int partitions, Map<String, String> settings)
+      throws BenchException, IOException, InterruptedException {
+    Map<String, String> all = new HashMap<>(settings);
     // Retention goes by timestamps, and those of the jobs with event time are old.
-    var kept = new NewTopic(topic, partitions, (short) 1).configs(Map.of("retention.ms", "-1"));
+    all.put("retention.ms", "-1");
+    var kept = new NewTopic(topic, partitions, (short) 1).configs(all);
     get(admin.createTopics(List.of(kept)).all());
     created.put(topic, partitions);
     // The controller answers before the broker has heard of the topic.
     await(process, "create " + topic, () -> get(admin.listTopics().names()).contains(topic));
     endOffsets(topic);
+  }
+
+  /** Limits each producer to so many bytes a second. Null lifts the limit. */
+  void setProducerQuota(@Nullable Double bytesPerSecond)
+      throws BenchException, InterruptedException {
+    var anyClient =
+        new ClientQuotaEntity(Collections.singletonMap(ClientQuotaEntity.CLIENT_ID, null));
+    var rate = new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond);
+    get(
+        admin
+            .alterClientQuotas(List.of(new ClientQuotaAlteration(anyClient, List.of(rate))))
+            .all());
   }
 
   /** Leaves no topics but the feed's, which it writes unless they are there. */

@@ -45,6 +45,7 @@ public final class Run implements AutoCloseable {
   private EngineProcess engine;
   private @Nullable EngineProcess peer;
   private long outputRecords;
+  private long outputBytes;
   private long lastCommitted;
   private long lastDiskNanos = System.nanoTime();
   private long lastProgressNanos = System.nanoTime();
@@ -192,6 +193,8 @@ public final class Run implements AutoCloseable {
   /** Checks the next output, and returns the index of its input, or {@link Input#NONE}. */
   int check(ConsumerRecord<String, String> output) {
     outputRecords++;
+    outputBytes +=
+        Math.max(0, output.serializedKeySize()) + Math.max(0, output.serializedValueSize());
     return check.accept(output.key(), output.value());
   }
 
@@ -248,6 +251,10 @@ public final class Run implements AutoCloseable {
 
   long outputRecords() {
     return outputRecords;
+  }
+
+  long outputBytes() {
+    return outputBytes;
   }
 
   public Outcome outcome() {

@@ -16,6 +16,8 @@ public enum Figure {
   BROKER_CORES,
   /** The cores that the measuring itself kept busy. */
   DRIVER_CORES,
+  /** The committed keys and values, as a share of the bytes that a quota allows. */
+  SHARE_OF_QUOTA,
   OFFERED_PER_SECOND,
   LATENCY_P50_MS,
   LATENCY_P99_MS,
