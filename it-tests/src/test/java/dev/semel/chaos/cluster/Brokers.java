@@ -8,6 +8,9 @@ interface Brokers extends AutoCloseable {
   /** Kills a broker as {@code kill -9} does. */
   void kill(Node node);
 
+  /** Stops a broker with SIGTERM, on which it first hands over what it leads. */
+  void stop(Node node);
+
   /** Ends all brokers, and deletes their data but not their logs. */
   @Override
   void close();

@@ -21,6 +21,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -111,6 +113,26 @@ public final class Cluster {
 
   public void kill(int broker) {
     brokers.kill(node(broker));
+  }
+
+  public void stop(int broker) {
+    brokers.stop(node(broker));
+  }
+
+  /** Limits the producers with these client ids to so many bytes a second. Null lifts the limit. */
+  public void setQuota(Collection<String> clientIds, Double bytesPerSecond) {
+    var rate = List.of(new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond));
+    var changes =
+        clientIds.stream()
+            .map(id -> new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, id)))
+            .map(client -> new ClientQuotaAlteration(client, rate))
+            .toList();
+    Wait.retrying(
+        "a change of quotas",
+        () -> {
+          admin.alterClientQuotas(changes).all().get();
+          return true;
+        });
   }
 
   public void start(int broker) {

@@ -58,8 +58,21 @@ final class DockerBrokers implements Brokers {
 
   @Override
   public void kill(Node node) {
+    end(node, "KILL");
+  }
+
+  @Override
+  public void stop(Node node) {
+    end(node, "TERM");
+  }
+
+  private void end(Node node, String signal) {
     Container container = containers.get(node);
-    container.getDockerClient().killContainerCmd(container.getContainerId()).exec();
+    container
+        .getDockerClient()
+        .killContainerCmd(container.getContainerId())
+        .withSignal(signal)
+        .exec();
     Wait.until("the end of " + alias(node), () -> !container.isRunning());
   }
 

@@ -81,6 +81,12 @@ final class ForkedBrokers implements Brokers {
   }
 
   @Override
+  public void stop(Node node) {
+    running.get(node).terminate();
+    running.get(node).awaitExit();
+  }
+
+  @Override
   public void close() {
     running.values().forEach(Child::kill);
     classes.make();

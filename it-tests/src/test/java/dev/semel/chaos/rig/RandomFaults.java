@@ -70,6 +70,8 @@ public final class RandomFaults {
       case KILL_LEADER -> killBroker(Step.RECORDS, Trap::broker);
       case KILL_GROUP_COORDINATOR -> killBroker(pick(STEPS), trap -> rig.group().coordinator());
       case KILL_TRANSACTION_COORDINATOR -> killBroker(Step.COMMIT, Trap::broker);
+      case RESTART_BROKER -> restartBroker();
+      case QUOTA -> throttle();
       case DELAY_REPLIES -> delayReplies();
       case CUT_CONNECTIONS -> cutConnections();
       case DROP_REPLY -> dropReply();
@@ -158,6 +160,24 @@ public final class RandomFaults {
     releaseOrCut(trap);
     cluster.awaitGone(broker);
     cluster.start(broker);
+  }
+
+  /** One step of a rolling restart. */
+  private void restartBroker() {
+    cluster.heal();
+    int broker = 1 + random.nextInt(3);
+    rig.note("SIGTERM broker " + broker);
+    cluster.stop(broker);
+    cluster.start(broker);
+  }
+
+  /** A quota far below the flow, which the workers have just used up. */
+  private void throttle() {
+    workerAtWork();
+    List<String> clients = rig.group().members().stream().map(m -> m.clientId()).toList();
+    cluster.setQuota(clients, 100.0 + random.nextInt(2_000));
+    pause(8_000);
+    cluster.setQuota(clients, null);
   }
 
   private void delayReplies() {
