@@ -67,6 +67,7 @@ public final class StandbyLoop extends Loop {
 
   @Override
   public long work() {
+    long untilCleaning = cleaner.deleteOld();
     boolean roundDue = context.scheduler().nanos() - nextRoundNanos >= 0;
     if (roundDue) {
       tend();
@@ -89,7 +90,7 @@ public final class StandbyLoop extends Loop {
       }
     }
     return stores.entries().isEmpty() && wanted().isEmpty() && !forecast.applies()
-        ? UNTIL_MAIL
+        ? untilCleaning
         : Math.max(0, nextRoundNanos - context.scheduler().nanos());
   }
 
@@ -112,7 +113,6 @@ public final class StandbyLoop extends Loop {
       use(entry, entry.store::tick);
     }
     standbys.values().forEach(standby -> use(standby.entry, standby::review));
-    cleaner.deleteIfOld();
   }
 
   /** Starts and stops standbys, so that there is one for each wanted task that no tenure has. */

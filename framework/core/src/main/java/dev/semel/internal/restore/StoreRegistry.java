@@ -161,6 +161,10 @@ public final class StoreRegistry {
     return tasks;
   }
 
+  long unusedSince(TaskId task, long nowMillis) {
+    return stores.unusedSince(task, nowMillis);
+  }
+
   /** Deletes a store that is not open. */
   void delete(TaskId task) {
     stores.delete(task);

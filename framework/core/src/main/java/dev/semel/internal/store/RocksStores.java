@@ -4,6 +4,7 @@ import dev.semel.internal.model.TaskId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,9 @@ public final class RocksStores implements Stores {
 
   /** Replaying fewer changelog records than this takes next to no time. */
   private static final int WORTH_TIDYING = 20_000;
+
+  /** An empty file in a store's directory, whose time says since when the store has lain unused. */
+  private static final String UNUSED = "unused";
 
   private final Path root;
   private final long budgetBytes;
@@ -56,6 +60,7 @@ public final class RocksStores implements Stores {
       open.put(task, store);
     }
     try {
+      clearUnused(task);
       store.open();
     } catch (RuntimeException e) {
       store.close();
@@ -120,6 +125,37 @@ public final class RocksStores implements Stores {
   @Override
   public synchronized boolean isOpen(TaskId task) {
     return open.containsKey(task);
+  }
+
+  @Override
+  public synchronized long unusedSince(TaskId task, long nowMillis) {
+    Path note = unusedNote(task);
+    if (closed || open.containsKey(task) || !Files.isDirectory(root.resolve(task.toString()))) {
+      return nowMillis;
+    }
+    try {
+      if (!Files.exists(note)) {
+        Files.setLastModifiedTime(Files.createFile(note), FileTime.fromMillis(nowMillis));
+      }
+      return Files.getLastModifiedTime(note).toMillis();
+    } catch (IOException e) {
+      throw new StoreFault("Cannot write " + note + ": " + e, false, e);
+    }
+  }
+
+  private void clearUnused(TaskId task) {
+    Path note = unusedNote(task);
+    try {
+      if (Files.exists(note)) {
+        Files.delete(note);
+      }
+    } catch (IOException e) {
+      throw new StoreFault("Cannot delete " + note + ": " + e, false, e);
+    }
+  }
+
+  private Path unusedNote(TaskId task) {
+    return root.resolve(task.toString()).resolve(UNUSED);
   }
 
   @Override

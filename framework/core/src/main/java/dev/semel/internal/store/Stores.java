@@ -17,6 +17,12 @@ public interface Stores extends AutoCloseable {
 
   boolean isOpen(TaskId task);
 
+  /**
+   * Notes that a store lies unused, and returns when that was first noted since it was last open.
+   * The note outlasts the process. For a store that is open or missing it returns the time given.
+   */
+  long unusedSince(TaskId task, long nowMillis);
+
   /** Deletes a task's store, unless it is open. */
   void delete(TaskId task);
 

@@ -18,6 +18,7 @@ final class Disk {
   private static final int TIDY_FROM_OFFSETS = 5;
 
   private final Map<TaskId, MemoryStore.Files> stores = new TreeMap<>();
+  private final Map<TaskId, Long> unusedSinceMillis = new TreeMap<>();
 
   /** Returns one process's stores. Each has the production write-back table in front of it. */
   Stores mount(Hazards hazards, long packedBytes) {
@@ -28,6 +29,7 @@ final class Disk {
         if (open.containsKey(task)) {
           return null;
         }
+        unusedSinceMillis.remove(task);
         MemoryStore.Files files = stores.computeIfAbsent(task, unused -> new MemoryStore.Files());
         Store store =
             new WriteBackStore(
@@ -46,6 +48,13 @@ final class Disk {
       @Override
       public boolean isOpen(TaskId task) {
         return open.containsKey(task);
+      }
+
+      @Override
+      public long unusedSince(TaskId task, long nowMillis) {
+        return isOpen(task)
+            ? nowMillis
+            : unusedSinceMillis.computeIfAbsent(task, first -> nowMillis);
       }
 
       @Override
