@@ -213,7 +213,9 @@ public final class Deployment {
 
   /** Returns the offset of the redrive topic below which a task takes nothing. */
   public long redriveFloor(TaskId task) {
-    return Math.min(Math.max(replays.redriveFloor(), carried(task).redriven()), redrivesAtStart);
+    return Math.max(
+        RedrivePurge.purgedBefore(control, idOf(plan.redrivePartition().topic())),
+        Math.min(Math.max(replays.redriveFloor(), carried(task).redriven()), redrivesAtStart));
   }
 
   /** Returns the ids of a stage's dropped states, whose entries may still be stored. */

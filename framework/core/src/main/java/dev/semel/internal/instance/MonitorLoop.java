@@ -1,6 +1,7 @@
 package dev.semel.internal.instance;
 
 import dev.semel.internal.control.Ends;
+import dev.semel.internal.control.RedrivePurge;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.RetryPolicy;
@@ -12,16 +13,18 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An instance's watch on the cluster: for topics that change, for shuffle records that are done
- * with, and for the end of a run.
+ * An instance's watch on the cluster: for topics that change, for shuffle records and redrives that
+ * are done with, and for the end of a run.
  */
 final class MonitorLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(MonitorLoop.class);
   private static final long VERIFY_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long REDRIVES_NANOS = TimeUnit.MINUTES.toNanos(10);
   private static final long END_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -33,6 +36,8 @@ final class MonitorLoop extends Loop {
   private final InstanceContext context;
   private final List<Worker> workers;
   private final Runnable onEndReached;
+  private final @Nullable RedrivePurge redrives;
+  private long nextRedrivesNanos;
   private long lastVerifyNanos;
   private long lastReportNanos;
   private long lastReported;
@@ -44,6 +49,11 @@ final class MonitorLoop extends Loop {
     this.onEndReached = onEndReached;
     this.lastVerifyNanos = context.scheduler().nanos();
     this.lastReportNanos = lastVerifyNanos;
+    this.nextRedrivesNanos = lastVerifyNanos;
+    this.redrives =
+        context.plan().policies().anyDeadLetters()
+            ? new RedrivePurge(context.plan(), context.deployment(), context.clients())
+            : null;
   }
 
   @Override
@@ -66,9 +76,19 @@ final class MonitorLoop extends Loop {
               .map(PartitionProgress::partition)
               .collect(Collectors.toSet());
       context.deployment().shuffles().purge(own::contains);
+      if (now - nextRedrivesNanos >= 0) {
+        nextRedrivesNanos = now + REDRIVES_NANOS;
+        purgeRedrives();
+      }
     }
     if (ends != null) {
       checkEnds(ends, now);
+    }
+  }
+
+  private void purgeRedrives() {
+    if (redrives != null) {
+      redrives.purge(context.scheduler().millis());
     }
   }
 
@@ -76,6 +96,7 @@ final class MonitorLoop extends Loop {
     long remaining = ends.remaining();
     if (remaining < 0) {
       context.deployment().shuffles().purge(partition -> true);
+      purgeRedrives();
       ends.noteReached();
       end();
       onEndReached.run();
