@@ -4,6 +4,7 @@ import dev.semel.SemelException;
 import dev.semel.cli.text.Printable;
 import dev.semel.cli.text.Table;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Abandonment;
 import dev.semel.internal.control.Replay;
 import dev.semel.internal.control.ReplayTarget;
 import java.time.DateTimeException;
@@ -22,9 +23,12 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "replay",
@@ -37,16 +41,17 @@ final class ReplayCommand implements Runnable {
 
   @ParentCommand Main semel;
 
+  @Spec CommandSpec command;
+
   @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
   String name;
 
   @Option(
       names = "--to",
-      required = true,
       paramLabel = "WHERE",
       description =
           "earliest, latest, a time such as 2025-03-01T12:00:00Z, or TOPIC:PARTITION:OFFSET, which may be repeated.")
-  List<String> targets;
+  List<String> targets = new ArrayList<>();
 
   @Option(
       names = "--reset-state",
@@ -56,6 +61,11 @@ final class ReplayCommand implements Runnable {
   @Option(names = "--keep-state", description = "Go on with the state as it is.")
   boolean keep;
 
+  @Option(
+      names = "--abandon",
+      description = "Give up a replay or an adoption that has not ended, in place of --to.")
+  boolean abandon;
+
   @Option(names = "--execute", description = "Do it. Without this, nothing changes.")
   boolean execute;
 
@@ -63,10 +73,30 @@ final class ReplayCommand implements Runnable {
 
   @Override
   public void run() {
+    if (abandon ? !targets.isEmpty() || reset || keep : targets.isEmpty()) {
+      throw new ParameterException(
+          command.commandLine(),
+          abandon
+              ? "--abandon goes with neither --to, --reset-state nor --keep-state."
+              : "Missing required option: '--to=WHERE'");
+    }
     if (reset && keep) {
       throw new SemelException("Choose one of --reset-state and --keep-state.");
     }
-    ReplayTarget target = target(targets);
+    if (abandon) {
+      abandon();
+    } else {
+      replay(target(targets));
+    }
+    semel
+        .out()
+        .line(
+            execute
+                ? "Done. The pipeline can be started."
+                : "Nothing has changed. To do this, add --execute.");
+  }
+
+  private void replay(ReplayTarget target) {
     try (Connection connection = Connection.open(kafka.toSettings(), name)) {
       Replay replay =
           new Replay(
@@ -77,13 +107,19 @@ final class ReplayCommand implements Runnable {
       semel.out().lines(describe(replay));
       if (execute) {
         replay.execute();
+      } else {
+        replay.checkAllowed();
       }
-      semel
-          .out()
-          .line(
-              execute
-                  ? "Done. The pipeline can be started."
-                  : "Nothing has changed. To do this, add --execute.");
+    }
+  }
+
+  private void abandon() {
+    try (Connection connection = Connection.open(kafka.toSettings(), name)) {
+      Abandonment abandonment = new Abandonment(connection.registry(), connection.cluster());
+      semel.out().lines(abandonment.describe());
+      if (execute) {
+        abandonment.execute();
+      }
     }
   }
 

@@ -33,7 +33,7 @@ record StatusReport(Status status, List<InstanceStatus> instances) {
     List<String> holds = new ArrayList<>(status.notes());
     if (status.replayUnderWay()) {
       holds.add(
-          "A replay is under way, and no instance starts until it has ended. If it was interrupted, run it again.");
+          "A replay is under way, and no instance starts until it has ended. If it was interrupted, run it again, or use replay --abandon.");
     }
     for (Status.Blocking open : status.blocking()) {
       holds.add(

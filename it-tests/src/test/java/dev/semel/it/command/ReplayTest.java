@@ -11,9 +11,12 @@ import dev.semel.Running;
 import dev.semel.Topic;
 import dev.semel.harness.Wait;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Abandonment;
 import dev.semel.internal.control.Replay;
 import dev.semel.internal.control.ReplayTarget;
 import dev.semel.internal.kafka.Administration;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.settings.Settings;
 import dev.semel.it.PipelineTest;
 import dev.semel.window.EventTime;
@@ -140,6 +143,70 @@ class ReplayTest extends PipelineTest {
     replay(new ReplayTarget.Earliest(), Replay.Choice.RESET);
     runToEnd(timed());
     awaitOutput(List.of("10", "10", "10", "10", "5"));
+  }
+
+  private void abandon() {
+    try (Connection connection =
+        Connection.open(Settings.of(Map.of("bootstrap.servers", kafka.servers())), name)) {
+      new Abandonment(connection.registry(), connection.cluster()).execute();
+    }
+  }
+
+  @Test
+  void aResetThatTheClusterRefusesMidwayCanBeAbandoned() throws Exception {
+    pipeline.read(numbersIn).shuffle(Topic.json("moved", Long.class)).write(numbersOut);
+    sendNumbers(0, 3, 1);
+    runToEnd(pipeline);
+    var offsets = kafka.offsets(name);
+    Runnable refusal =
+        () -> {
+          throw new KafkaFault(FailureKind.FATAL, "The topic is protected.", null);
+        };
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(
+              () -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "delete", refusal))
+          .hasMessageContainingAll("protected", "--abandon");
+    }
+    assertThat(failureOf(pipeline)).hasMessageContaining("--abandon");
+
+    assertThat(command("replay", "--abandon", "--execute").succeeds()).contains("is given up");
+
+    assertThat(kafka.offsets(name)).isEqualTo(offsets);
+    sendNumbers(3, 4, 1);
+    runToEnd(pipeline);
+    awaitOutput(numbers(0, 4));
+    assertThatThrownBy(this::abandon).hasMessageContaining("No replay or adoption");
+  }
+
+  @Test
+  void aReplayIsAbandonedOnlyWhileItHasChangedNothing() throws Exception {
+    sendNumbers(0, 2, 1);
+    runToEnd(counting());
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "delete"))
+        .hasMessage("interrupted");
+    abandon();
+    sendNumbers(2, 3, 1);
+    runToEnd(counting(), "state.dir", scratch.resolve("b"));
+    awaitOutput(numbers(1, 4));
+
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "setOffsets"))
+        .hasMessage("interrupted");
+    assertThatThrownBy(this::abandon)
+        .hasMessageContaining("already deleted the topic " + changelog);
+    replay(new ReplayTarget.Earliest(), Replay.Choice.RESET);
+    runToEnd(counting());
+    awaitOutput(List.of("1", "2", "3", "1", "2", "3"));
+  }
+
+  @Test
+  void aReplayThatHasSetTheOffsetsCannotBeAbandoned() throws Exception {
+    sendNumbers(0, 2, 1);
+    runToEnd(counting());
+    replay(new ReplayTarget.Earliest(), Replay.Choice.KEEP);
+    // As if it had been killed before its last write.
+    kafka.send(name + "-control", "replayed/1", null);
+
+    assertThatThrownBy(this::abandon).hasMessageContaining("already set the offsets");
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.semel.Topic;
 import dev.semel.harness.Wait;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.adopt.Adoption;
+import dev.semel.internal.control.Abandonment;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.settings.Settings;
@@ -189,6 +190,32 @@ class AdoptionTest {
     commit(input, 1);
     kafka.growTopic(input, 2);
     assertRefused(this::adopt, "The store 'total' has 1 partitions", "with 2");
+  }
+
+  @Test
+  void anInterruptedAdoptionCanBeAbandonedAndLeavesNoState() throws Exception {
+    assertThatThrownBy(
+            () ->
+                adopt(
+                    app,
+                    Map.of(),
+                    planned -> {
+                      onDecode =
+                          () -> {
+                            onDecode = () -> {};
+                            commit(input, 0);
+                          };
+                      planned.execute();
+                    }))
+        .hasMessageContaining("has run meanwhile");
+
+    try (Connection connection =
+        Connection.open(Settings.of(Map.of("bootstrap.servers", kafka.servers())), name)) {
+      new Abandonment(connection.registry(), connection.cluster()).execute();
+    }
+
+    assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name + "-"));
+    assertThat(runToEnd()).isEqualTo(Map.of("a", List.of("10")));
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -71,13 +71,9 @@ public final class Replay {
           "The pipeline %s has state. Choose --reset-state to compute it afresh from the new offsets, or --keep-state to go on with it as it is."
               .formatted(registry.pipeline));
     }
-    if (!reset
-        && new Replays(control)
-            .unfinished()
-            .filter(earlier -> earlier.path("reset").asBoolean())
-            .isPresent()) {
+    if (!reset && new Replays(control).resetUnderWay()) {
       throw new SemelException(
-          "An earlier replay has begun to reset the state, so this one must have --reset-state too.");
+          "An earlier replay has begun to reset the state, so this one must have --reset-state too. Or give that one up first, with --abandon.");
     }
     this.sources = new TreeMap<>(cluster.describe(outline.sources()));
     outline.sources().stream()
@@ -258,7 +254,35 @@ public final class Replay {
     }
   }
 
+  /** Throws if the cluster would refuse a step, as far as it tells beforehand. */
+  public void checkAllowed() {
+    Set<String> doomed = reset ? cluster.describe(doomedTopics()).keySet() : Set.of();
+    Set<String> moved = new TreeSet<>();
+    moves.forEach(move -> moved.add(move.partition.topic()));
+    if (reset) {
+      moved.addAll(sources.keySet());
+    }
+    List<String> emptied =
+        committed.keySet().stream().map(TopicPartition::topic).filter(doomed::contains).toList();
+    moved.addAll(emptied);
+    List<String> undeletable = cluster.obstaclesToDeleting(doomed);
+    List<String> obstacles = new ArrayList<>(undeletable);
+    obstacles.addAll(cluster.obstaclesToMovingOffsets(moved, !emptied.isEmpty()));
+    if (!obstacles.isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s cannot be replayed: %s. Nothing has changed.%s"
+              .formatted(
+                  registry.pipeline,
+                  String.join(", and ", obstacles),
+                  undeletable.isEmpty()
+                      ? ""
+                      : " To start over without deleting a topic, run the pipeline under a new name."));
+    }
+  }
+
   public void execute() {
+    checkAllowed();
+    new Upgrader(registry).fenceAll(); // Harmless, and the only way to learn that it is allowed.
     Replays replays = new Replays(control);
     TopicPartition redrives = Names.redrivePartition(registry.pipeline);
     long redrivesEnd =
@@ -273,7 +297,7 @@ public final class Replay {
     Map<TopicPartition, OffsetAndMetadata> before = cluster.allOffsets();
     replays.checkAlone();
     if (reset) {
-      resetState(before.keySet());
+      resetState(before);
     }
     Map<TopicPartition, Long> targets = new HashMap<>();
     before.forEach(
@@ -331,7 +355,7 @@ public final class Replay {
   }
 
   private Stamp stamp(@Nullable OffsetAndMetadata before, int number, long redriven) {
-    Stamp own = Stamp.of("replay", String.valueOf(number), 0);
+    Stamp own = Stamp.of(Replays.WRITER, String.valueOf(number), 0);
     Stamp earlier = reset || before == null ? null : Stamp.decode(before.metadata());
     return earlier == null
         ? own.withDeadLetters(redriven, 0)
@@ -340,17 +364,34 @@ public final class Replay {
             .withDeadLetters(earlier.redriven(), 0);
   }
 
-  private void resetState(Set<TopicPartition> withOffsets) {
+  private void resetState(Map<TopicPartition, OffsetAndMetadata> offsets) {
     List<String> doomed = doomedTopics();
-    cluster.deleteOffsets(
-        withOffsets.stream()
-            .filter(partition -> doomed.contains(partition.topic()))
-            .collect(Collectors.toSet()));
-    cluster.delete(doomed);
+    doomed.forEach(topic -> delete(topic, offsets));
     control.claim(List.of(Map.entry(StateCatalog.SUBJECT, StateCatalog.change("reset"))));
     List<String> forgotten = new ArrayList<>(doomed);
     forgotten.add(Names.redrivePartition(registry.pipeline).topic());
     forgotten.removeIf(topic -> !doomed.contains(topic) && !recreated(topic));
     KnownTopics.forget(control, forgotten);
+  }
+
+  /** If the cluster refuses, the topic keeps its offsets, so that the replay can be abandoned. */
+  private void delete(String topic, Map<TopicPartition, OffsetAndMetadata> offsets) {
+    Map<TopicPartition, OffsetAndMetadata> own = new HashMap<>(offsets);
+    own.keySet().removeIf(partition -> !partition.topic().equals(topic));
+    cluster.deleteOffsets(own.keySet());
+    try {
+      cluster.delete(List.of(topic));
+    } catch (KafkaFault e) {
+      if (e.worthRetrying()) {
+        throw e;
+      }
+      if (!own.isEmpty()) {
+        cluster.setOffsets(own);
+      }
+      throw new SemelException(
+          "%s The replay is unfinished. Run it again, or give it up with semel replay %s --abandon."
+              .formatted(e.getMessage(), registry.pipeline),
+          e);
+    }
   }
 }

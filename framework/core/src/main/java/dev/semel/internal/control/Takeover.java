@@ -6,10 +6,12 @@ import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -70,10 +72,39 @@ public final class Takeover {
     checkPossible(pipeline, deployed, cluster);
     if (interrupted(deployed, cluster)) {
       Registry registry = deployed.orElseThrow();
+      checkDeletable(registry, cluster);
       cluster.deleteOffsets(cluster.allOffsets().keySet());
-      cluster.delete(registry.outline().changelogs(pipeline));
-      cluster.delete(registry.outline().shuffles());
-      cluster.delete(List.of(Names.controlTopic(pipeline)));
+      cluster.delete(written(registry));
+    }
+  }
+
+  /** Throws unless {@link #clearInterrupted} would go through. */
+  static void checkCanBeCleared(Registry registry, Administration cluster) {
+    checkPossible(registry.pipeline, Optional.of(registry), cluster);
+    checkDeletable(registry, cluster);
+  }
+
+  /** Returns the topics that an adoption writes, in the order in which they are deleted. */
+  static List<String> written(Registry registry) {
+    List<String> topics = new ArrayList<>(registry.outline().changelogs(registry.pipeline));
+    topics.addAll(registry.outline().shuffles());
+    topics.add(Names.controlTopic(registry.pipeline));
+    return topics;
+  }
+
+  private static void checkDeletable(Registry registry, Administration cluster) {
+    List<String> obstacles = new ArrayList<>(cluster.obstaclesToDeleting(written(registry)));
+    Set<TopicPartition> withOffsets = cluster.allOffsets().keySet();
+    if (!withOffsets.isEmpty()) {
+      obstacles.addAll(
+          cluster.obstaclesToMovingOffsets(
+              withOffsets.stream().map(TopicPartition::topic).distinct().toList(), true));
+    }
+    if (!obstacles.isEmpty()) {
+      throw new SemelException(
+          ("What the interrupted adoption wrote cannot be deleted: %s. Nothing has changed. The"
+                  + " pipeline %s has never run, so nothing is lost if you give it another name.")
+              .formatted(String.join(", and ", obstacles), registry.pipeline));
     }
   }
 

@@ -303,6 +303,16 @@ final class AdminCluster implements Administration {
   }
 
   @Override
+  public List<String> obstaclesToDeleting(Collection<String> names) {
+    return new Rights(admin, group).againstDeleting(names);
+  }
+
+  @Override
+  public List<String> obstaclesToMovingOffsets(Collection<String> names, boolean deleting) {
+    return new Rights(admin, group).againstMovingOffsets(names, deleting);
+  }
+
+  @Override
   public void setOffsets(Map<TopicPartition, OffsetAndMetadata> offsets) {
     await(
         "set the offsets of group " + group, admin.alterConsumerGroupOffsets(group, offsets).all());

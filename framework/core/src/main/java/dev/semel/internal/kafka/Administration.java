@@ -43,6 +43,12 @@ public interface Administration extends Cluster {
   /** Returns every offset that the group has. */
   Map<TopicPartition, OffsetAndMetadata> allOffsets();
 
+  /** Returns why the cluster would not delete these topics, as clauses. It changes nothing. */
+  List<String> obstaclesToDeleting(Collection<String> topics);
+
+  /** Likewise for setting the group's offsets in these topics, and if so for deleting some. */
+  List<String> obstaclesToMovingOffsets(Collection<String> topics, boolean deleting);
+
   /** Only while the group is empty. */
   void setOffsets(Map<TopicPartition, OffsetAndMetadata> offsets);
 

@@ -1,0 +1,98 @@
+package dev.semel.internal.kafka;
+
+import static dev.semel.internal.kafka.Answers.awaitUnless;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TopicDeletionDisabledException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out what the cluster would refuse this client, and changes nothing. Each answer is a list
+ * of clauses, and what the cluster does not tell counts as allowed. Thread-safe.
+ */
+final class Rights {
+  private final Admin admin;
+  private final String group;
+
+  Rights(Admin admin, String group) {
+    this.admin = admin;
+    this.group = group;
+  }
+
+  List<String> againstDeleting(Collection<String> topics) {
+    List<String> obstacles = new ArrayList<>();
+    if (!topics.isEmpty() && deletionIsOff()) {
+      obstacles.add("the cluster deletes no topics (delete.topic.enable is false)");
+    }
+    obstacles.addAll(lackingOn(topics, AclOperation.DELETE, "Delete"));
+    return obstacles;
+  }
+
+  List<String> againstMovingOffsets(Collection<String> topics, boolean deleting) {
+    List<String> obstacles = new ArrayList<>(lackingOn(topics, AclOperation.READ, "Read"));
+    var options = new DescribeConsumerGroupsOptions().includeAuthorizedOperations(true);
+    var description =
+        admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group);
+    awaitUnless(
+            "describe group " + group,
+            Objects.requireNonNull(description),
+            GroupIdNotFoundException.class)
+        .ifPresent(
+            found -> {
+              if (lacks(found.authorizedOperations(), AclOperation.READ)) {
+                obstacles.add(lack("Read", "the group " + group));
+              }
+              if (deleting && lacks(found.authorizedOperations(), AclOperation.DELETE)) {
+                obstacles.add(lack("Delete", "the group " + group));
+              }
+            });
+    return obstacles;
+  }
+
+  /** Deletion has no dry run. But no topic has a fresh id, and this refusal precedes the search. */
+  private boolean deletionIsOff() {
+    try {
+      Answers.await(
+          "say whether it deletes topics",
+          admin.deleteTopics(TopicCollection.ofTopicIds(List.of(Uuid.randomUuid()))).all());
+      return false;
+    } catch (KafkaFault e) {
+      return KafkaFault.causedBy(e, TopicDeletionDisabledException.class);
+    }
+  }
+
+  private List<String> lackingOn(Collection<String> topics, AclOperation operation, String name) {
+    var options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+    List<String> denied = new ArrayList<>();
+    new TreeMap<>(admin.describeTopics(topics, options).topicNameValues())
+        .forEach(
+            (topic, future) ->
+                awaitUnless(
+                        "describe topic " + topic, future, UnknownTopicOrPartitionException.class)
+                    .filter(found -> lacks(found.authorizedOperations(), operation))
+                    .ifPresent(found -> denied.add(topic)));
+    return denied.isEmpty() ? List.of() : List.of(lack(name, String.join(", ", denied)));
+  }
+
+  /** A client that got a description may at least describe, so an empty set tells nothing. */
+  private static boolean lacks(@Nullable Set<AclOperation> allowed, AclOperation operation) {
+    return allowed != null && !allowed.isEmpty() && !allowed.contains(operation);
+  }
+
+  private static String lack(String operation, String resource) {
+    return "the client's user lacks the access right %s on %s".formatted(operation, resource);
+  }
+}
