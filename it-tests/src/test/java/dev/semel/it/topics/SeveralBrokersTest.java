@@ -114,6 +114,16 @@ class SeveralBrokersTest extends PipelineTest {
 
     awaitOutputs(numbers(1, 3), numbers(1, 2));
     assertThat(command("status").succeeds()).contains("No leader answers for " + changelog + "-1");
+    List<String> tail =
+        List.of(
+            "tail",
+            changelog,
+            "--to-end",
+            "--set=connect.timeout.ms=10000",
+            "--bootstrap-server",
+            kafka.servers());
+    assertThat(SemelProcess.start(scratch, tail).fails())
+        .contains("No leader answers for " + changelog + "-1.");
     assertThat(logged()).contains("The task " + input + "-1 waits for a leader of [" + changelog);
 
     third.start();

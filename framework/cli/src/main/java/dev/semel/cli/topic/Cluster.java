@@ -4,6 +4,7 @@ import static dev.semel.internal.kafka.Cluster.USUAL_LAG;
 
 import dev.semel.SemelException;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.Replication;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.settings.Client;
@@ -118,8 +119,19 @@ final class Cluster implements AutoCloseable {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
     partitions.forEach(partition -> request.put(partition, OffsetSpec.latest()));
     Map<TopicPartition, Long> ends = new HashMap<>();
-    await(admin.listOffsets(request, new ListOffsetsOptions(level)).all())
-        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    var answers = admin.listOffsets(request, new ListOffsetsOptions(level));
+    try {
+      await(answers.all()).forEach((partition, end) -> ends.put(partition, end.offset()));
+    } catch (SemelException timedOut) {
+      List<TopicPartition> silent =
+          partitions.stream()
+              .filter(partition -> answers.partitionResult(partition).isCompletedExceptionally())
+              .toList();
+      // If no broker can be reached at all, asking for the partitions says so.
+      throw partitions().isEmpty()
+          ? timedOut
+          : new SemelException(OffsetErrors.noLeader(silent), timedOut);
+    }
     return ends;
   }
 

@@ -20,12 +20,18 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /**
- * Asks partitions' leaders for offsets. The admin client looks for a missing leader until the call
- * times out, so the partitions that are known to have none are not asked. Thread-safe.
+ * Asks partitions' leaders for offsets. The admin client looks for a missing leader without a pause
+ * until the call times out, so the partitions that are known to have none are not asked.
+ * Thread-safe.
  */
 final class LogOffsets {
   private static final String ACTION = "list offsets";
   private static final Duration PROMPT = Duration.ofSeconds(1);
+
+  /** Outlasts an election after a broker's session has timed out. */
+  private static final Duration ELECTION = Duration.ofSeconds(20);
+
+  private static final Duration ELECTION_PAUSE = Duration.ofMillis(100);
 
   private final Admin admin;
   private final TopicLookup topics;
@@ -40,14 +46,20 @@ final class LogOffsets {
 
   /** Waits for an election, and throws unless every partition answers in the end. */
   Map<TopicPartition, Long> ofAll(Collection<TopicPartition> partitions, OffsetSpec spec) {
-    Map<TopicPartition, Long> offsets =
-        collect(partitions, ask(partitions, spec, new ListOffsetsOptions()));
-    List<TopicPartition> missing =
-        partitions.stream().filter(partition -> !offsets.containsKey(partition)).toList();
-    if (!missing.isEmpty()) {
-      throw new KafkaFault(FailureKind.TRANSIENT, OffsetErrors.noLeader(missing), null);
+    long deadlineNanos = System.nanoTime() + ELECTION.toNanos();
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    Set<TopicPartition> missing = new HashSet<>(partitions);
+    while (true) {
+      offsets.putAll(ofLed(missing, spec));
+      missing.removeAll(offsets.keySet());
+      if (missing.isEmpty()) {
+        return offsets;
+      }
+      if (System.nanoTime() - deadlineNanos >= 0) {
+        throw new KafkaFault(FailureKind.TRANSIENT, OffsetErrors.noLeader(missing), null);
+      }
+      Answers.pause(ACTION, ELECTION_PAUSE);
     }
-    return offsets;
   }
 
   /** Waits for a leader that is slow, but not for one that is missing or has failed to answer. */
