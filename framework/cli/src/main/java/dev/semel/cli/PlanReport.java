@@ -33,6 +33,8 @@ record PlanReport(Plan plan) {
     }
     lines.addAll(List.of("", "Topics and access rights"));
     rights(outline).lines().forEach(line -> lines.add("  " + line));
+    lines.addAll(List.of("", "Settings of the topics that a start creates"));
+    new TopicTable(plan).lines().forEach(line -> lines.add("  " + line));
     return lines;
   }
 
@@ -55,7 +57,7 @@ record PlanReport(Plan plan) {
     if (outline.deadLetters()) {
       table
           .row("topic " + plan.deadLetterTopic(), "dead letters", own)
-          .row("topic " + plan.redrivePartition().topic(), "redrives", own)
+          .row("topic " + plan.redrivePartition().topic(), "redrives", own + ", Delete")
           .row("topic " + Names.receiptPartition(name).topic(), "receipts of redrives", own);
     }
     return table

@@ -3,6 +3,7 @@ package dev.semel.it.topics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Running;
+import dev.semel.Topic;
 import dev.semel.chaos.proxy.LaggingBroker;
 import dev.semel.harness.Ports;
 import dev.semel.harness.Wait;
@@ -102,6 +103,20 @@ class LaggingBrokerTest extends PipelineTest {
 
     assertThat(failureOf(running)).hasMessageContaining(input + " was deleted and created again");
     assertThat(kafka.values(output)).containsExactly("1");
+  }
+
+  /** The answers come at most five a second, so they outlast the limit on a step. */
+  @Test
+  void aRouteToANewTopicWaitsForTheClusterAndNoStepIsBlamed() {
+    broker.forget(output, 25);
+    pipeline.read(numbersIn).route(n -> Topic.json(output, Long.class));
+
+    Running running = start(pipeline, "max.poll.interval.ms", 3_000);
+
+    eventually(() -> assertThat(broker.answersLeft()).isZero());
+    sendNumbers(1, 2, 1);
+    awaitOutput(numbers(0, 2));
+    assertThat(running.progress()).hasSize(2);
   }
 
   @Test

@@ -1,7 +1,6 @@
 package dev.semel.internal.control;
 
 import dev.semel.SemelException;
-import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.model.TopicRules;
@@ -10,8 +9,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,21 +20,6 @@ import org.slf4j.LoggerFactory;
 /** The topics that a pipeline writes: creates each if need be, and knows its rules. Thread-safe. */
 public final class OutputTopics {
   private static final Logger LOG = LoggerFactory.getLogger(OutputTopics.class);
-
-  /**
-   * A dead letter or a late record may be the only copy of its record, so it stays until someone
-   * deletes it.
-   */
-  static final Map<String, String> FOR_DEAD_LETTERS =
-      Map.of(
-          "cleanup.policy",
-          "delete",
-          "retention.ms",
-          "-1",
-          "retention.bytes",
-          "-1",
-          "max.message.bytes",
-          String.valueOf(DeadLetter.MAX_BYTES));
 
   /** Kafka's default, which is assumed for a topic whose settings may not be read. */
   private static final String DEFAULT_RETENTION = String.valueOf(Duration.ofDays(7).toMillis());
@@ -45,6 +31,7 @@ public final class OutputTopics {
   private final int maxRecordBytes;
   private final Map<String, TopicRules> rules = new ConcurrentHashMap<>();
   private final Map<String, Uuid> ids = new ConcurrentHashMap<>();
+  private final Queue<String> awaited = new ConcurrentLinkedQueue<>();
   private final Queue<String> toReread = new ArrayDeque<>();
 
   OutputTopics(Plan plan, Cluster cluster, int maxRecordBytes) {
@@ -53,28 +40,46 @@ public final class OutputTopics {
     this.maxRecordBytes = maxRecordBytes;
   }
 
-  /** Returns a topic's rules. The first call asks the cluster, and creates a missing topic. */
+  /**
+   * Returns a topic's rules. The first call asks the cluster, and creates a missing topic.
+   *
+   * @throws SemelException if the topic cannot be used, which is the fault of whatever named it
+   */
   public TopicRules prepare(String topic, int partitions) {
     TopicRules known = rules.get(topic);
-    if (known == null) {
-      plan.checkNotInternal(topic);
-      TopicInfo info = cluster.describe(List.of(topic)).get(topic);
-      if (info == null) {
-        info =
-            cluster.create(
-                topic, partitions, keepsDeadLetters(topic) ? FOR_DEAD_LETTERS : Map.of());
-        LOG.info("Created the topic {} with {} partitions.", topic, partitions);
-      }
-      known = rulesOf(topic, cluster.config(topic), maxRecordBytes);
-      if (known.compacted() && keepsDeadLetters(topic)) {
-        throw new SemelException(
-            "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
-                .formatted(topic));
-      }
-      ids.putIfAbsent(topic, info.id());
-      rules.put(topic, known);
+    if (known != null) {
+      return known;
     }
-    return known;
+    plan.checkNotInternal(topic);
+    awaited.add(topic);
+    try {
+      return findOrCreate(topic, partitions);
+    } finally {
+      awaited.remove(topic);
+    }
+  }
+
+  private TopicRules findOrCreate(String topic, int partitions) {
+    TopicInfo info = cluster.describe(List.of(topic)).get(topic);
+    if (info == null) {
+      TopicKind kind = keepsDeadLetters(topic) ? TopicKind.SET_ASIDE : TopicKind.OUTPUT;
+      info = kind.create(cluster, topic, partitions);
+      LOG.info("Created the topic {} with {} partitions.", topic, partitions);
+    }
+    TopicRules found = rulesOf(topic, cluster.config(topic), maxRecordBytes);
+    if (found.compacted() && keepsDeadLetters(topic)) {
+      throw new SemelException(
+          "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
+              .formatted(topic));
+    }
+    ids.putIfAbsent(topic, info.id());
+    rules.put(topic, found);
+    return found;
+  }
+
+  /** Returns a topic about which some thread is waiting for the cluster. */
+  public Optional<String> awaited() {
+    return Optional.ofNullable(awaited.peek());
   }
 
   private boolean keepsDeadLetters(String topic) {

@@ -26,15 +26,6 @@ final class Provisioning {
   private static final String TRUNCATED = "truncated/";
   private static final long DEFAULT_TOMBSTONE_MILLIS = Duration.ofDays(1).toMillis();
 
-  /**
-   * Compaction never touches the newest segment, so segments must roll even when they are small.
-   */
-  private static final Map<String, String> INTERNAL_TOPIC =
-      Map.of(
-          "cleanup.policy", "compact",
-          "segment.ms", String.valueOf(Duration.ofHours(1).toMillis()),
-          "segment.bytes", String.valueOf(128 << 20));
-
   /** Those that are known to exist so far. */
   final Map<String, TopicInfo> topics = new HashMap<>();
 
@@ -85,7 +76,7 @@ final class Provisioning {
     ensureInternal(receipts, 1);
     TopicPartition redrives = plan.redrivePartition();
     topics.computeIfAbsent(
-        redrives.topic(), missing -> cluster.create(missing, 1, OutputTopics.FOR_DEAD_LETTERS));
+        redrives.topic(), missing -> TopicKind.REDRIVES.create(cluster, missing, 1));
     return cluster.endOffsets(List.of(redrives)).getOrDefault(redrives, 0L);
   }
 
@@ -143,7 +134,7 @@ final class Provisioning {
   /** Returns the topic's settings. */
   private Map<String, String> ensureInternal(String topic, int partitions) {
     if (!topics.containsKey(topic)) {
-      topics.put(topic, cluster.create(topic, partitions, INTERNAL_TOPIC));
+      topics.put(topic, TopicKind.COMPACTED.create(cluster, topic, partitions));
     }
     Map<String, String> config = cluster.config(topic);
     String policy = config.get("cleanup.policy");

@@ -25,16 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class Shuffles {
   private static final Logger LOG = LoggerFactory.getLogger(Shuffles.class);
 
-  /**
-   * Records go when they are consumed and not before, and the disk is freed a segment at a time.
-   */
-  private static final Map<String, String> CONFIG =
-      Map.of(
-          "cleanup.policy", "delete",
-          "retention.ms", "-1",
-          "retention.bytes", "-1",
-          "segment.bytes", String.valueOf(64 << 20));
-
   private final Cluster cluster;
   private final Map<String, ShuffleTopic> byTopic = new HashMap<>();
   private final Map<TopicPartition, Long> purgedBefore = new HashMap<>();
@@ -48,7 +38,8 @@ public final class Shuffles {
         String topic = shuffle.topic().name();
         int count = Objects.requireNonNull(tasks.get(stage.name()));
         TopicInfo info =
-            topics.computeIfAbsent(topic, missing -> cluster.create(topic, count, CONFIG));
+            topics.computeIfAbsent(
+                topic, missing -> TopicKind.SHUFFLE.create(cluster, topic, count));
         Map<String, Integer> senders = new TreeMap<>();
         plan.sendersTo(shuffle)
             .forEach(sender -> senders.put(sender.name(), tasks.get(sender.name())));
@@ -104,14 +95,15 @@ public final class Shuffles {
 
   private Map<String, String> checkedConfig(String topic) {
     Map<String, String> config = cluster.config(topic);
-    for (String name : List.of("cleanup.policy", "retention.ms", "retention.bytes")) {
-      if (!Objects.equals(config.get(name), CONFIG.get(name))) {
+    Map<String, String> needed = TopicKind.SHUFFLE.needed();
+    for (String name : needed.keySet()) {
+      if (!Objects.equals(config.get(name), needed.get(name))) {
         throw new SemelException(
             config.isEmpty()
                 ? "The settings of the topic %s cannot be read. Allow DescribeConfigs on it."
                     .formatted(topic)
                 : "The topic %s has %s=%s, which could lose records. Set it to %s."
-                    .formatted(topic, name, config.get(name), CONFIG.get(name)));
+                    .formatted(topic, name, config.get(name), needed.get(name)));
       }
     }
     return config;

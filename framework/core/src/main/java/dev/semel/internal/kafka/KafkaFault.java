@@ -13,7 +13,9 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.ProducerFencedException;
@@ -94,6 +96,19 @@ public final class KafkaFault extends Fault {
   /** Returns whether the same call may well succeed later. */
   public boolean worthRetrying() {
     return kind == FailureKind.TRANSIENT;
+  }
+
+  /** Returns whether the cluster will not have a topic of that name, or with those settings. */
+  public boolean refusesTopic() {
+    List<Throwable> causes = CauseChain.of(this);
+    // The subclasses of this one are about the client, or about the number of replicas.
+    return causes.stream()
+            .anyMatch(cause -> cause.getClass() == InvalidConfigurationException.class)
+        || any(
+            causes,
+            PolicyViolationException.class,
+            InvalidRequestException.class,
+            InvalidTopicException.class);
   }
 
   /** The clients wrap freely, so a class counts wherever it stands in the chain of causes. */

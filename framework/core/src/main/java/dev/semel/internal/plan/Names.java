@@ -44,6 +44,18 @@ public final class Names {
     return check("topic", name, MAX_TOPIC_CHARS);
   }
 
+  /** A stage that its author has not named has the name of its input, which may be long. */
+  static String checkChangelog(String pipeline, String stage) {
+    String topic = changelogTopic(pipeline, stage);
+    if (topic.length() > MAX_TOPIC_CHARS) {
+      throw new SemelException(
+          ("The stage that reads the topic %s is named after it, and that is too long for the name"
+                  + " of its changelog. Give the stage a name, with inStage(\"NAME\") on that flow.")
+              .formatted(stage));
+    }
+    return topic;
+  }
+
   public static String checkPipeline(String name) {
     if ((check("pipeline", name) + "-").contains("--")) {
       throw new SemelException(

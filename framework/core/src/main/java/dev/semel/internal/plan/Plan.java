@@ -53,7 +53,7 @@ public final class Plan {
       stage.inputs().forEach(topic -> byInput.put(topic, stage));
       stage.received().forEach(shuffle -> internalTopics.add(shuffle.topic().name()));
       if (stage.stateful()) {
-        internalTopics.add(Names.checkTopic(changelogTopic(stage.name())));
+        internalTopics.add(Names.checkChangelog(pipeline, stage.name()));
       }
       for (StateSpec state : stage.states()) {
         states.put(state.name(), state);

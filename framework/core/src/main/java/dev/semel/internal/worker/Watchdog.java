@@ -2,6 +2,7 @@ package dev.semel.internal.worker;
 
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
+import dev.semel.internal.control.OutputTopics;
 import dev.semel.internal.model.BadRecords;
 import dev.semel.internal.task.ProcessingProbe;
 import java.time.Duration;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches the processing thread from the poll thread. Slow code is made to look up between records,
- * so that it still commits; code that is stuck on one record is named.
+ * so that it still commits; code that is stuck on one record is named. Time in which the cluster is
+ * being asked about a new output is no step's doing, and does not count.
  */
 final class Watchdog {
   private static final long LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -22,6 +24,7 @@ final class Watchdog {
   private final ProcessingProbe probe;
   private final Duration limit;
   private final Supplier<StackTraceElement[]> stack;
+  private final OutputTopics outputs;
   private ProcessingProbe.@Nullable Activity lastActivity;
   private int lastIndex;
   private int lastReleased;
@@ -30,10 +33,15 @@ final class Watchdog {
   private long stuckNanos;
   private volatile String slow = "";
 
-  Watchdog(ProcessingProbe probe, Duration limit, Supplier<StackTraceElement[]> stack) {
+  Watchdog(
+      ProcessingProbe probe,
+      Duration limit,
+      Supplier<StackTraceElement[]> stack,
+      OutputTopics outputs) {
     this.probe = probe;
     this.limit = limit;
     this.stack = stack;
+    this.outputs = outputs;
   }
 
   private static String subjectOf(@Nullable Origin origin) {
@@ -53,10 +61,12 @@ final class Watchdog {
     int index = probe.index();
     int released = probe.currentStep.released();
     boolean sameActivity = activity != null && activity == lastActivity;
-    stuckNanos =
-        sameActivity && index == lastIndex && released == lastReleased
-            ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS)
-            : 0;
+    boolean sameRecord = sameActivity && index == lastIndex && released == lastReleased;
+    String awaited = sameRecord ? outputs.awaited().orElse(null) : null;
+    if (awaited == null) {
+      stuckNanos =
+          sameRecord ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS) : 0;
+    }
     if (!sameActivity) {
       activitySeenNanos = nowNanos;
     } else if (nowNanos - activitySeenNanos >= LONG_RUN_NANOS) {
@@ -66,6 +76,10 @@ final class Watchdog {
     lastIndex = index;
     lastReleased = released;
     lastLookNanos = nowNanos;
+    if (awaited != null) {
+      slow = "waits for the cluster to find or create the topic " + awaited;
+      return null;
+    }
     slow =
         activity == null || stuckNanos < MAX_COUNTED_GAP_NANOS
             ? ""

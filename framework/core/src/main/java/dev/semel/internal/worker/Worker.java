@@ -62,7 +62,10 @@ public final class Worker {
     restorer = new RestoreLoop(shared, context, clients.changelogReader(identity));
     watchdog =
         new Watchdog(
-            probe, context.clientSettings().maxPollInterval(), () -> thread(processor).stack());
+            probe,
+            context.clientSettings().maxPollInterval(),
+            () -> thread(processor).stack(),
+            context.deployment().outputs());
     Subscription subscription = new Subscription(context, identity);
     GroupReader reader = clients.groupReader(identity, subscription::subscription);
     poller = new PollLoop(shared, context, reader, subscription, watchdog);
