@@ -56,7 +56,8 @@ public final class Waits {
     this.outline = outline;
     for (TopicPartition at : partitions) {
       OffsetAndMetadata offset = offsets.get(at);
-      long end = ends.getOrDefault(at, 0L);
+      // One that gave no answer must not pass for empty, or for read to its end.
+      long end = ends.getOrDefault(at, Long.MAX_VALUE);
       long lag = end - (offset == null ? starts.getOrDefault(at, 0L) : offset.offset());
       topics
           .computeIfAbsent(at.topic(), unused -> new ArrayList<>())

@@ -90,12 +90,7 @@ public final class InstanceLoops {
       workers.add(worker);
     }
     if (!context.plan().timedSources().isEmpty()) {
-      start(
-          "watermarks",
-          new WatermarkLoop(
-              context,
-              watermarks -> workers.forEach(worker -> worker.processor().review(watermarks))));
-      start("waits", new WaitLoop(context, workers));
+      start("watermarks", new WatermarkLoop(context, workers));
     }
     if (context.plan().policies().anyDeadLetters()) {
       start("redrive", new RedriveLoop(context, workers));

@@ -236,6 +236,14 @@ public final class TimerService implements SavepointParticipant {
     return next() != null;
   }
 
+  /** Returns the earliest time among the entries in event time, due or not, or never. */
+  public long nextEventTime() {
+    return inEventTime.stream()
+        .mapToLong(stepTimers -> stepTimers.timerQueue.nextTime())
+        .min()
+        .orElse(TimerQueue.NEVER);
+  }
+
   public long nextWallClockTime() {
     StepTimers stepTimers = nextOnWallClock(TimerQueue.NEVER);
     return stepTimers == null ? TimerQueue.NEVER : stepTimers.timerQueue.nextTime();

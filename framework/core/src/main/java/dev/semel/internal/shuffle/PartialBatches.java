@@ -66,6 +66,7 @@ final class PartialBatches {
   }
 
   private void send(int partition, ByteBuffer packed) {
+    Audience.writtenBy(context).set(partition);
     context
         .destination()
         .write(shuffle, partition, null, PackedBytes.rest(packed.flip()), RecordContext.NO_HEADERS);

@@ -8,6 +8,7 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.operator.Operator;
@@ -17,8 +18,10 @@ import dev.semel.internal.record.OutOfOrder;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.watermark.InputClock;
+import dev.semel.internal.watermark.Outlook;
 import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +77,19 @@ public final class Receiver extends Source {
               ? null
               : topic.decodeValue(record.headers(), PackedBytes.rest(envelope)));
     }
+  }
+
+  /** Returns the move of time that the senders' stamps allow by now, if there is one. */
+  public @Nullable Runnable promisedMove(Function<TaskId, Outlook> outlooks) {
+    InputClock clock = input;
+    if (clock == null || lanes == null || clock.closed()) {
+      return null;
+    }
+    String id = Outlook.idOf(topic.name());
+    long promised =
+        lanes.promised(
+            context.task().id.partition(), sender -> outlooks.apply(sender).promises().get(id));
+    return promised > clock.watermark() ? () -> clock.raise(TimeStatus.at(promised)) : null;
   }
 
   @Override

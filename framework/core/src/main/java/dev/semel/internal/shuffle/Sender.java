@@ -12,6 +12,7 @@ import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public final class Sender implements Operator {
   private final KeyCodec keys;
   private final String subject;
   private final @Nullable KeyGuard guard;
+  private final BitSet written;
 
   public Sender(ShuffleSpec spec, OperatorContext context) {
     this.topic = spec.topic();
@@ -36,6 +38,7 @@ public final class Sender implements Operator {
     this.subject = "its key for the shuffle '" + spec.name() + "'";
     this.guard = context.task().keys.guardOf(topic.name());
     this.lane = context.task().id.partition();
+    this.written = Audience.writtenBy(context);
   }
 
   @Override
@@ -70,8 +73,8 @@ public final class Sender implements Operator {
 
   @SuppressWarnings("ByteBufferBackingArray") // An envelope is allocated to fit.
   private void send(byte[] key, ByteBuffer envelope, Header[] headers) {
-    context
-        .destination()
-        .write(shuffle, Partitioning.of(key, shuffle.partitions()), key, envelope.array(), headers);
+    int partition = Partitioning.of(key, shuffle.partitions());
+    written.set(partition);
+    context.destination().write(shuffle, partition, key, envelope.array(), headers);
   }
 }

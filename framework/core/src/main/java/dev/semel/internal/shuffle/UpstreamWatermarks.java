@@ -3,12 +3,16 @@ package dev.semel.internal.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.state.Cells;
+import dev.semel.internal.watermark.Promise;
 import dev.semel.internal.watermark.Watermarks;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The watermark of each task that sends to one partition of a shuffle. They are state, since each
@@ -43,6 +47,25 @@ final class UpstreamWatermarks {
           }
         });
     return all.closed() ? TimeStatus.closedAt(all.watermark()) : TimeStatus.at(all.watermark());
+  }
+
+  /**
+   * Returns the watermark of the partition once its senders' promises are counted too. They are not
+   * kept, since every reading brings them again.
+   */
+  long promised(int partition, Function<TaskId, @Nullable Promise> promises) {
+    Watermarks all = new Watermarks();
+    senders.forEach(
+        (sender, count) -> {
+          ByteBuffer each = of(sender, count);
+          for (int lane = 0; each.hasRemaining(); lane++) {
+            long heard = each.getLong();
+            Promise promise = promises.apply(new TaskId(sender, lane));
+            all.add(
+                promise == null ? heard : promise.watermarkFor(partition, heard), each.get() != 0);
+          }
+        });
+    return all.watermark();
   }
 
   /** Chooses the stage's cell, and returns a copy with at least so many lanes. */

@@ -124,10 +124,9 @@ final class TableTime {
         table.plan().sources().entrySet().stream()
             .allMatch(
                 source ->
-                    emptyAndAwaited(watermarks.of(source.getKey()).values())
-                        && watermarks.askedMillis()
-                            < Math.max(startMillis, watermarks.unbrokenSinceMillis())
-                                + source.getValue().silenceMillis());
+                    emptyAndAwaited(
+                        watermarks.of(source.getKey()).values(),
+                        watermarks.askedMillis() - source.getValue().silenceMillis()));
     if (table.clock().closed() || awaitsFirstRow) {
       return null;
     }
@@ -151,9 +150,11 @@ final class TableTime {
   }
 
   /** That its partitions are idle outlasts a restart. */
-  private static boolean emptyAndAwaited(Collection<SourceWatermarks.Row> rows) {
+  private boolean emptyAndAwaited(Collection<SourceWatermarks.Row> rows, long silentFromMillis) {
     return rows.stream().allMatch(row -> row.end() == 0)
-        && rows.stream().anyMatch(row -> !row.time().idle());
+        && rows.stream().anyMatch(row -> !row.time().idle())
+        && rows.stream()
+            .anyMatch(row -> silentFromMillis < Math.max(startMillis, row.unbrokenSinceMillis()));
   }
 
   private boolean passes(
@@ -184,6 +185,9 @@ final class TableTime {
               .collect(
                   Collectors.toMap(
                       one -> one, one -> requireNonNull(watermarks.rows().get(one)).end()));
+      if (ends.containsValue(SourceWatermarks.UNKNOWN_END)) {
+        return false;
+      }
       ticket.ends = ends;
     }
     return ends.entrySet().stream()

@@ -75,9 +75,10 @@ final class TaskStatusFields {
   /** Returns what follows the input's stamp in the epoch that was sealed last. */
   String fieldsOf(TopicPartition input) {
     return new StatusFields(
-            sealed.byInput.getOrDefault(input.topic(), Waiting.NOTHING),
-            sealed.byTable.getOrDefault(input.topic(), Waiting.NOTHING),
-            late)
-        .encode();
+                sealed.byInput.getOrDefault(input.topic(), Waiting.NOTHING),
+                sealed.byTable.getOrDefault(input.topic(), Waiting.NOTHING),
+                late)
+            .encode()
+        + time.outlook().encode();
   }
 }

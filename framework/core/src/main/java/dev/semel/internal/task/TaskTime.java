@@ -15,6 +15,7 @@ import dev.semel.internal.time.Silence;
 import dev.semel.internal.time.SourceWatermarks;
 import dev.semel.internal.watermark.Horizon;
 import dev.semel.internal.watermark.InputClock;
+import dev.semel.internal.watermark.Outlook;
 import dev.semel.internal.watermark.TaskClock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +64,8 @@ public final class TaskTime {
   private final String timeGroup;
 
   private Set<TopicPartition> backlogged = Set.of();
+  private long recordsRead;
+  private Outlook outlook = Outlook.NONE;
 
   TaskTime(TaskStart start, Stage stage, TaskEnvironment environment) {
     this.environment = environment;
@@ -121,7 +124,22 @@ public final class TaskTime {
     return environment.ends() != null && environment.ends().closes();
   }
 
+  /** Returns how many records the task has read in this tenure. */
+  long recordsRead() {
+    return recordsRead;
+  }
+
+  /** Returns what the stamps of the epoch that was sealed last say to other stages. */
+  Outlook outlook() {
+    return outlook;
+  }
+
+  void sealed(Outlook latest) {
+    outlook = latest;
+  }
+
   void took(Run run) {
+    recordsRead += run.toExclusive() - run.from();
     TimedPartition source = sources.get(run.batch().partition());
     if (source != null && !run.isEmpty()) {
       if (source.input.takeHeard()) {

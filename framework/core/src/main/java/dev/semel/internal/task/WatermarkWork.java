@@ -5,8 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.shuffle.Receiver;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.shuffle.WatermarkEmitter;
 import dev.semel.internal.time.SourceWatermarks;
+import dev.semel.internal.watermark.Outlook;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +27,10 @@ final class WatermarkWork implements WorkSource {
   private final Runnable requireCommit;
   private final Scheduler scheduler;
   private final WatermarkEmitter emitter;
+  private final List<Receiver> receivers = new ArrayList<>();
+
+  /** For each stage that sends to this one, an input whose stamps the readings have. */
+  private final Map<String, String> stampedInputs = new HashMap<>();
 
   WatermarkWork(
       TaskParts parts,
@@ -32,7 +44,19 @@ final class WatermarkWork implements WorkSource {
     this.redrives = redrives;
     this.requireCommit = requireCommit;
     this.scheduler = parts.environment.scheduler();
-    this.emitter = new WatermarkEmitter(parts.chain.timedSenders(), scheduler.nanos());
+    this.emitter =
+        new WatermarkEmitter(
+            parts.chain.timedSenders(), parts.environment.ends() != null, scheduler.nanos());
+    for (ShuffleSpec shuffle : parts.stage.received()) {
+      if (shuffle.timed()) {
+        receivers.add((Receiver) parts.chain.source(shuffle.topic().name()));
+        parts
+            .environment
+            .plan()
+            .sendersTo(shuffle)
+            .forEach(sender -> stampedInputs.put(sender.name(), sender.timedInputs().get(0)));
+      }
+    }
   }
 
   /** Makes the moves that the other partitions allow. */
@@ -41,6 +65,18 @@ final class WatermarkWork implements WorkSource {
         .time
         .review(watermarks, inputs.positions(), parts.context.pendingRecords())
         .forEach(raise -> epoch.process(raise, Long.MAX_VALUE));
+    for (Receiver receiver : parts.pendingStopsInput() ? List.<Receiver>of() : receivers) {
+      Runnable move = receiver.promisedMove(sender -> outlookOf(sender, watermarks));
+      if (move != null) {
+        epoch.process(new WorkBatch.Action(move), Long.MAX_VALUE);
+      }
+    }
+  }
+
+  private Outlook outlookOf(TaskId sender, SourceWatermarks watermarks) {
+    String input = requireNonNull(stampedInputs.get(sender.stage()));
+    SourceWatermarks.Row row = watermarks.rows().get(new TopicPartition(input, sender.partition()));
+    return row == null ? Outlook.NONE : row.outlook();
   }
 
   @Override
@@ -76,7 +112,8 @@ final class WatermarkWork implements WorkSource {
 
   @Override
   public void seal(long sealedEpoch) {
-    emitter.emitIfDue(scheduler.nanos());
+    emitter.emitIfDue(parts.time.recordsRead(), scheduler.nanos());
+    parts.time.sealed(new Outlook(parts.context.timers.nextEventTime(), emitter.promises()));
   }
 
   @Override

@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Silence counts only while it is watched. What restarts and outages cut short is added up in
  * the partition's stamp, so that frequent ones do not stop the clock.
+ *
+ * <p>Each move is a commit in every stage. So the clock moves time in long steps, except where a
+ * step would pass something that waits.
  */
 public final class FollowClock implements Silence {
-  /** Each move is a commit, and a watermark record for every partition of a shuffle. */
-  private static final long PACE_STEP_MILLIS = 1_000;
+  private static final long SHORTEST_STEP_MILLIS = 1_000;
 
   private static final long UNKNOWN = -1;
 
@@ -55,23 +57,24 @@ public final class FollowClock implements Silence {
       SourceWatermarks watermarks, long position, TimeStatus current) {
     TimeStatus.Quiet saved = current.quiet();
     long savedMillis = saved == null ? 0 : saved.millis();
-    if (watchMillis != watermarks.unbrokenSinceMillis()) {
-      watchMillis = watermarks.unbrokenSinceMillis();
+    SourceWatermarks.Row row = Objects.requireNonNull(watermarks.rows().get(partition));
+    if (watchMillis != row.unbrokenSinceMillis()) {
+      watchMillis = row.unbrokenSinceMillis();
       earlierMillis = savedMillis;
       idleBefore = current.idle();
     }
     long silentSince = Math.max(heardMillis, watchMillis) - earlierMillis;
     notePeers(watermarks, silentSince);
-    SourceWatermarks.Row row = watermarks.rows().get(partition);
-    if (row == null || position < row.end() || own.neverIdle()) {
+    if (position < row.end() || own.neverIdle()) {
       return null;
     }
     long idleFrom = silentSince + own.idleMillis();
     if (watermarks.askedMillis() < idleFrom) {
       // Ever longer steps, so that a long wait makes few commits.
       long millis = watermarks.askedMillis() - silentSince;
-      return millis - savedMillis
-              >= Math.max(Interruptions.STEP_MILLIS, savedMillis - earlierMillis)
+      return watermarks.tick()
+              && millis - savedMillis
+                  >= Math.max(Interruptions.LEAST_STEP_MILLIS, savedMillis - earlierMillis)
           ? current.withQuiet(TimeStatus.Quiet.of(millis))
           : null;
     }
@@ -98,7 +101,10 @@ public final class FollowClock implements Silence {
               ? silentSince
               : Math.max(idleFrom, peersHeardMillis + own.idleMillis());
       long passed = watermarks.askedMillis() - Math.max(paceFrom, movedMillis);
-      boolean step = current.watermark() != TimeStatus.NO_TIME && passed >= PACE_STEP_MILLIS;
+      boolean step =
+          current.watermark() != TimeStatus.NO_TIME
+              && passed >= SHORTEST_STEP_MILLIS
+              && (watermarks.tick() || current.watermark() + passed > watermarks.nextMillis());
       target = Math.max(greatest, step ? current.watermark() + passed : TimeStatus.NO_TIME);
     }
     // Or one record from a fast clock would make the other partitions' good ones late.

@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -74,11 +75,11 @@ public final class FollowPartitions implements Silence {
     noteSiblings(watermarks);
     interruptions.watch(watermarks, current.quiet());
     long target = Math.min(ripeWatermark(now), now - disorderMillis);
-    SourceWatermarks.Row row = watermarks.rows().get(partition);
-    if (row == null || position < row.end()) {
+    SourceWatermarks.Row row = Objects.requireNonNull(watermarks.rows().get(partition));
+    if (position < row.end()) {
       return null;
     }
-    boolean waited = now >= Math.max(heardMillis, watermarks.unbrokenSinceMillis()) + WAIT_MILLIS;
+    boolean waited = now >= Math.max(heardMillis, row.unbrokenSinceMillis()) + WAIT_MILLIS;
     return waited && (target > current.watermark() || !current.idle())
         ? TimeStatus.idleAt(Math.max(target, current.watermark()))
         : interruptions.review(watermarks, current);
@@ -95,7 +96,7 @@ public final class FollowPartitions implements Silence {
       Sibling sibling =
           siblings.computeIfAbsent(other.getKey(), unused -> new Sibling(row.committed(), now));
       // One that is idle and caught up has had nothing that moves time, whatever it has read.
-      if (row.active() && (row.committed() != sibling.committed || !row.caughtUp())) {
+      if (row.active() && (row.committed() != sibling.committed || row.unread())) {
         sibling = new Sibling(row.committed(), now);
         siblings.put(other.getKey(), sibling);
         heard = true;

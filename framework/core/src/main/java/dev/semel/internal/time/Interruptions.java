@@ -6,6 +6,7 @@ import static dev.semel.internal.time.EventTimeSpec.USUAL_SILENCE_MILLIS;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.TimeStatus.Quiet;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * anew when the whole topic wakes, and then go on although it falls silent again.
  */
 final class Interruptions {
-  /** Each step is a commit. */
-  static final long STEP_MILLIS = 10_000;
+  /** Each step is a commit, which waits for a tick. */
+  static final long LEAST_STEP_MILLIS = SourceWatermarks.TICK_MILLIS / 2;
 
   private final TopicPartition partition;
   private final long disorderMillis;
@@ -52,7 +53,7 @@ final class Interruptions {
   /** Counts the time since the last reading, as far as the topic was awake and could be watched. */
   void watch(SourceWatermarks watermarks, @Nullable Quiet soFar) {
     long now = watermarks.askedMillis();
-    long from = Math.max(watchedUntilMillis, watermarks.unbrokenSinceMillis());
+    long from = Math.max(watchedUntilMillis, unbrokenSince(watermarks));
     if (empty || (soFar != null && soFar.woke())) {
       unsavedMillis += Math.max(0, now - from);
     } else if (othersHeardMillis != NO_TIME) {
@@ -79,11 +80,15 @@ final class Interruptions {
     others = othersHeardMillis == NO_TIME ? NO_TIME : Math.min(slowest, now - disorderMillis);
   }
 
+  private long unbrokenSince(SourceWatermarks watermarks) {
+    return Objects.requireNonNull(watermarks.rows().get(partition)).unbrokenSinceMillis();
+  }
+
   /**
    * Returns what the time of a partition that is caught up should become, or null if it is to stay.
    */
   @Nullable TimeStatus review(SourceWatermarks watermarks, TimeStatus current) {
-    if (unsavedMillis < STEP_MILLIS) {
+    if (!watermarks.tick() || unsavedMillis < LEAST_STEP_MILLIS) {
       return null;
     }
     long watched = unsavedMillis;
@@ -105,8 +110,7 @@ final class Interruptions {
       return current.withQuiet(new Quiet(0, soFar.target(), heard, true));
     }
     long millis = Math.min(soFar.millis() + watched, USUAL_SILENCE_MILLIS);
-    long unbroken =
-        watermarks.askedMillis() - Math.max(startMillis, watermarks.unbrokenSinceMillis());
+    long unbroken = watermarks.askedMillis() - Math.max(startMillis, unbrokenSince(watermarks));
     if (millis == USUAL_SILENCE_MILLIS && unbroken < USUAL_SILENCE_MILLIS) {
       return TimeStatus.idleAt(Math.max(soFar.target(), current.watermark()));
     }

@@ -11,6 +11,7 @@ import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
@@ -48,8 +49,8 @@ public final class Simulator {
   private static final Duration USUAL_INPUT_GAP = Duration.ofMillis(50);
   private static final Duration LONG_INPUT_GAP = Duration.ofSeconds(30);
 
-  /** For a table or a silent partition to follow the input that has been committed. */
-  private static final Duration TIME_TO_FOLLOW = Duration.ofSeconds(1);
+  /** For a table, a silent partition or a later stage to follow what has been committed. */
+  private static final Duration TIME_TO_FOLLOW = Duration.ofMillis(1_700);
 
   /** For idle partitions to hear of each other, and of the time. */
   private static final Duration TIME_TO_NOTICE = Duration.ofSeconds(2);
@@ -190,6 +191,7 @@ public final class Simulator {
 
   private void finish() {
     long deadline = world.nanos() + TIME_TO_FINISH.toNanos();
+    List<TimeStatus> times;
     do {
       if (!world.runUntil(this::done, deadline)) {
         throw new AssertionError(
@@ -197,8 +199,9 @@ public final class Simulator {
                 + TIME_TO_FINISH.toMinutes()
                 + " simulated minutes.");
       }
+      times = site.kafka().timesOf(site.plan().inputs());
       world.run(site.plan().timedSources().isEmpty() ? QUIET : TIME_TO_FOLLOW);
-    } while (!done());
+    } while (!done() || !times.equals(site.kafka().timesOf(site.plan().inputs())));
   }
 
   private boolean done() {

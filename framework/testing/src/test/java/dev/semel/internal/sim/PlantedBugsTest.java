@@ -102,7 +102,7 @@ class PlantedBugsTest {
     return Stream.of(
         bug(
             "a watermark is told before the entries below it have fired",
-            "WatermarkEmitter",
+            "Audience",
             "sender.task().timers.firstPendingFor(sender)",
             "TimerQueue.NEVER"),
         bug(
@@ -115,6 +115,11 @@ class PlantedBugsTest {
             "UpstreamWatermarks",
             "TimeStatus.at(all.watermark())",
             "TimeStatus.at(watermark)"),
+        bug(
+            "a promise counts before the records that it covers are read",
+            "Promise",
+            "heard >= toldSince.getOrDefault(partition, toldAll)",
+            "true"),
         bug(
             "the watermark does not wait for calls",
             "PendingRecords",

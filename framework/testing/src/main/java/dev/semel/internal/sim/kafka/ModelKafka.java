@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
@@ -129,6 +130,14 @@ public final class ModelKafka {
         .filter(topic -> "compact".equals(topic.config.get("cleanup.policy")))
         .flatMap(topic -> topic.logs.stream())
         .forEach(log -> log.compact(world.millis(), TOMBSTONE_RETENTION.toMillis()));
+  }
+
+  /** Returns the committed time of each partition of these topics. */
+  public List<TimeStatus> timesOf(List<String> inputs) {
+    return inputs.stream()
+        .flatMap(input -> logs(input).stream())
+        .map(log -> Stamp.timeOf(offsets.of(log.partition())))
+        .toList();
   }
 
   /** Returns whether the group has committed these topics to their ends, and nothing is pending. */
