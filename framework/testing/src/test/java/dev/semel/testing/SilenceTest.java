@@ -1,5 +1,6 @@
 package dev.semel.testing;
 
+import org.apache.kafka.common.TopicPartition;
 import static dev.semel.testing.Timed.EVENTS;
 import static dev.semel.testing.Timed.MINUTES;
 import static dev.semel.testing.Timed.NOW;
@@ -230,6 +231,30 @@ class SilenceTest {
       simulation.advance(Duration.ofMinutes(2)).restart();
     }
     assertThat(rows(simulation)).containsExactly("none");
+  }
+
+  @Test
+  void aPartitionWithNoLeaderIsNotIdleAndItsSilenceBeginsWhenItHasOne() {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, TIME.idleAfter(Duration.ofSeconds(30)))
+        .window("count", MINUTES, Aggregate.count())
+        .map(window -> window.key() + " " + window.value())
+        .write(ROWS);
+    var simulation = Simulation.withoutFaults().partitions(2).start(pipeline);
+    simulation.send(EVENTS, new ProducerRecord<>("events", 0, "led", new Event(NOW, "")));
+    simulation.send(EVENTS, new ProducerRecord<>("events", 1, "unled", new Event(NOW, "")));
+    assertThat(rows(simulation)).isEmpty();
+    var unled = new TopicPartition("events", 1);
+
+    simulation.simulator().kafka().setLeaderless(unled, true);
+    simulation.advance(Duration.ofMinutes(5)).advance(Duration.ofMinutes(5));
+    simulation.simulator().kafka().setLeaderless(unled, false);
+    simulation.advance(Duration.ofSeconds(20));
+    simulation.send(EVENTS, new ProducerRecord<>("events", 1, "unled", new Event(NOW + 1, "")));
+
+    assertThat(rows(simulation.advance(Duration.ofMinutes(5))))
+        .containsExactlyInAnyOrder("led 1", "unled 2");
   }
 
   @SimulatedTest(faultSchedules = 3)

@@ -54,7 +54,7 @@ final class RecentDeadLetters {
     if (ends.equals(read)) {
       return latest;
     }
-    Map<TopicPartition, Long> starts = new HashMap<>(cluster.startOffsets(partitions));
+    Map<TopicPartition, Long> starts = new HashMap<>(cluster.startOffsets(ends.keySet()));
     starts.replaceAll(
         (partition, start) ->
             Math.max(

@@ -95,7 +95,7 @@ final class WatermarkLoop extends Loop {
     askedNanos = clock.nanos();
     boolean complete = !clock.inputComing();
     Map<TopicPartition, OffsetAndMetadata> offsets = cluster.lastOffsets(partitions);
-    Map<TopicPartition, Long> ends = cluster.endOffsets(partitions);
+    Map<TopicPartition, Long> ends = cluster.knownEndOffsets(partitions);
     Map<TopicPartition, SourceWatermarks.Row> rows = new LinkedHashMap<>();
     boolean same = true;
     for (PartitionWatch watch : watches) {

@@ -105,7 +105,16 @@ public final class FollowClock implements Silence {
           current.watermark() != TimeStatus.NO_TIME
               && passed >= SHORTEST_STEP_MILLIS
               && (watermarks.tick() || current.watermark() + passed > watermarks.nextMillis());
-      target = Math.max(greatest, step ? current.watermark() + passed : TimeStatus.NO_TIME);
+      // Partitions whose clocks are a little apart must not catch up after every step.
+      boolean catchUp =
+          step
+              || !current.idle()
+              || greatest > watermarks.nextMillis()
+              || greatest > current.watermark() + 2 * SourceWatermarks.TICK_MILLIS;
+      target =
+          Math.max(
+              catchUp ? greatest : TimeStatus.NO_TIME,
+              step ? current.watermark() + passed : TimeStatus.NO_TIME);
     }
     // Or one record from a fast clock would make the other partitions' good ones late.
     target = Math.min(target, watermarks.askedMillis() - own.disorderMillis());

@@ -100,7 +100,7 @@ function drawPartitions(status, instances) {
     const name = row.topic + "-" + row.partition;
     const committed = row.committed ?? 0;
     // An instance and Kafka are asked at different moments.
-    const position = positions.has(name) ? Math.min(row.end, Math.max(committed, positions.get(name))) : null;
+    const position = positions.has(name) ? Math.min(row.end ?? Infinity, Math.max(committed, positions.get(name))) : null;
     const watermark = row.watermark == null ? null : new Date(row.watermark).toISOString() + (row.idle ? ", idle" : "");
     return html("tr", {}, cell(name), cell(row.owner && shortened(row.owner, 20)), bar(committed, position ?? committed, row.end),
       ...[row.committed, position, row.end, row.lag].map((n) => cell(count(n), "number")), cell(watermark));
