@@ -8,10 +8,7 @@ import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.RetryPolicy;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.model.InputBatch;
-import dev.semel.internal.model.Rejection;
 import dev.semel.internal.record.TopicSpec;
-import dev.semel.internal.steps.Lookup;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +29,6 @@ public final class LookupLoop extends Loop {
   private static final Logger LOG = LoggerFactory.getLogger(LookupLoop.class);
   private static final Duration POLL = Duration.ofMillis(20);
   private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final int BYTES_PER_ROW = 150;
 
   private final RetryPolicy retries =
       RetryPolicy.of(this, e -> LOG.warn("{} The lookups wait for the cluster.", e.getMessage()));
@@ -42,8 +38,6 @@ public final class LookupLoop extends Loop {
   private final long maxBytes;
   private final LookupTables tables;
   private final ChangelogReader reader;
-  private final Map<String, TopicSpec> specs = new HashMap<>();
-  private final Map<String, Map<ByteBuffer, Integer>> weights = new HashMap<>();
   private final Map<String, LookupRows> rowsByTable = new HashMap<>();
   private final List<TopicPartition> partitions;
   private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -53,7 +47,6 @@ public final class LookupLoop extends Loop {
 
   private long ticket;
   private long nextLapNanos;
-  private long bytes;
 
   /** Reads {@code partitions}, which are all those of the {@code topics}, into {@code tables}. */
   public LookupLoop(
@@ -69,7 +62,7 @@ public final class LookupLoop extends Loop {
     this.cluster = clients.cluster();
     this.reader = clients.sideReader("tables");
     this.scheduler = scheduler;
-    topics.forEach(topic -> specs.put(topic.name(), topic));
+    topics.forEach(topic -> rowsByTable.put(topic.name(), new LookupRows(topic, tables)));
     this.nextLapNanos = scheduler.nanos();
     tables.onDrawn(() -> post(() -> {}));
   }
@@ -108,46 +101,17 @@ public final class LookupLoop extends Loop {
 
   private void apply(InputBatch batch) {
     String topic = batch.partition().topic();
+    LookupRows rows = Objects.requireNonNull(rowsByTable.get(topic));
     for (int i = 0; i < batch.size(); i++) {
-      try {
-        put(Objects.requireNonNull(specs.get(topic)), batch, i);
-      } catch (Rejection e) {
-        throw new SemelException(
-            "The row at %s cannot go into its lookup table: %s."
-                .formatted(batch.origin(i), e.getMessage()),
-            e);
-      }
+      rows.put(batch, i);
     }
     positions.put(batch.partition(), batch.next().offset());
-    if (bytes > maxBytes) {
+    if (rowsByTable.values().stream().mapToLong(LookupRows::bytes).sum() > maxBytes) {
       throw new SemelException(
           ("The lookup tables %s take more than %d bytes, a quarter of state.memory.bytes. Raise"
                   + " that, or use a join, which keeps its table in state.")
-              .formatted(new TreeSet<>(specs.keySet()), maxBytes));
+              .formatted(new TreeSet<>(rowsByTable.keySet()), maxBytes));
     }
-  }
-
-  private void put(TopicSpec table, InputBatch batch, int index) {
-    byte[] keyBytes = batch.key(index);
-    if (keyBytes == null) {
-      throw new Rejection("it has no key");
-    }
-    ByteBuffer key =
-        rowsByTable
-            .computeIfAbsent(table.name(), unused -> new LookupRows(table))
-            .rowOf(batch, index, keyBytes);
-    if (key == null) {
-      return;
-    }
-    byte[] encoded = batch.value(index);
-    Object row = Lookup.rowOf(table, batch.headers(index), encoded);
-    int weight =
-        row == null || encoded == null ? 0 : BYTES_PER_ROW + keyBytes.length + 2 * encoded.length;
-    Map<ByteBuffer, Integer> own = weights.computeIfAbsent(table.name(), unused -> new HashMap<>());
-    bytes +=
-        weight
-            - Objects.requireNonNullElse(row == null ? own.remove(key) : own.put(key, weight), 0);
-    tables.rows(table.name()).compute(key, (same, old) -> row);
   }
 
   @Override

@@ -1,55 +1,170 @@
 package dev.semel.internal.lookup;
 
-import dev.semel.SemelException;
+import dev.semel.Origin;
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.Wording;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.steps.Lookup;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Decides which row of a lookup table each record is for, and whether it is that row's latest.
- * Equal keys are one row, however they are written and wherever they lie. Table thread only.
+ * Keeps the latest row of each key in one lookup table. Equal keys are one row, however they are
+ * written and wherever they lie. Lookup thread only.
+ *
+ * <p>A bad row is kept like any other, since a later one may replace it. It fails the records that
+ * need it, to which a policy then applies. Any record that finds no row may have needed one whose
+ * key cannot be read.
  */
 final class LookupRows {
+  private static final Logger LOG = LoggerFactory.getLogger(LookupRows.class);
+  private static final int BYTES_PER_ROW = 150;
+
+  private static final ByteBuffer NO_KEY = ByteBuffer.allocate(0);
+
   private record Version(int partition, long timestamp) {}
 
+  /** One of the maps that lookups read, and what each of its entries weighs. */
+  private final class Weighed {
+    private final Map<ByteBuffer, Object> entries;
+    private final Map<ByteBuffer, Integer> weights = new HashMap<>();
+
+    /** Of those written in this lap, what is wrong with the bad ones. */
+    private final Map<ByteBuffer, String> faults = new LinkedHashMap<>();
+
+    Weighed(Map<ByteBuffer, Object> entries) {
+      this.entries = entries;
+    }
+
+    void put(ByteBuffer key, Object entry, int length, @Nullable String fault) {
+      int weight = BYTES_PER_ROW + key.remaining() + 2 * length;
+      bytes += weight - Objects.requireNonNullElse(weights.put(key, weight), 0);
+      entries.put(key, entry);
+      faults.compute(key, (same, old) -> fault);
+    }
+
+    void remove(ByteBuffer key) {
+      bytes -= Objects.requireNonNullElse(weights.remove(key), 0);
+      entries.remove(key);
+      faults.remove(key);
+    }
+
+    void warn() {
+      if (!faults.isEmpty()) {
+        LOG.warn(
+            "The lookup table {} has {}. A record that needs one fails. First, {}.",
+            table.name(),
+            Wording.count(faults.size(), "new bad row"),
+            faults.values().iterator().next());
+        faults.clear();
+      }
+    }
+  }
+
+  private final TopicSpec table;
   private final KeyCodec codec;
+  private final Weighed rows;
+
+  /** By the bytes of their keys. */
+  private final Weighed strays;
 
   /** Of the rows read in this lap. Those of an earlier one were written before any that follow. */
   private Map<ByteBuffer, Version> versions = new HashMap<>();
 
-  /** By the keys' bytes. A later tombstone may yet remove such a row. */
-  private final Map<ByteBuffer, SemelException> unreadable = new LinkedHashMap<>();
+  private long bytes;
+  private boolean anyKeyed;
+  private boolean keylessReported;
 
-  LookupRows(TopicSpec table) {
+  LookupRows(TopicSpec table, LookupTables tables) {
+    this.table = table;
     this.codec = new KeyCodec(table.name(), table.keys());
+    this.rows = new Weighed(tables.rows(table.name()));
+    this.strays = new Weighed(tables.rows(Lookup.straysOf(table.name())));
   }
 
-  /** Returns the row's key in the table, or null if the record is to be passed over. */
-  @Nullable ByteBuffer rowOf(InputBatch batch, int index, byte[] keyBytes) {
-    ByteBuffer row;
-    try {
-      row = ByteBuffer.wrap(codec.identityOf(batch.headers(index), keyBytes));
-    } catch (Rejection e) {
-      if (batch.value(index) == null) {
-        unreadable.remove(ByteBuffer.wrap(keyBytes));
-      } else {
-        unreadable.put(
-            ByteBuffer.wrap(keyBytes),
-            new SemelException(
-                "The row at %s cannot go into its lookup table: %s. Delete it with a tombstone, or give the table the serde that wrote it."
-                    .formatted(batch.origin(index), e.getMessage()),
-                e));
-      }
-      return null;
+  /** Returns roughly how much of the heap the table takes. */
+  long bytes() {
+    return bytes;
+  }
+
+  void put(InputBatch batch, int index) {
+    byte[] keyBytes = batch.key(index);
+    if (keyBytes == null) {
+      passOverKeyless(batch.origin(index));
+      return;
     }
+    if (!anyKeyed) {
+      anyKeyed = true;
+      strays.remove(NO_KEY);
+    }
+    ByteBuffer key;
+    try {
+      key = ByteBuffer.wrap(codec.identityOf(batch.headers(index), keyBytes));
+    } catch (Rejection e) {
+      putStray(ByteBuffer.wrap(keyBytes), batch, index, e);
+      return;
+    }
+    strays.remove(ByteBuffer.wrap(keyBytes));
     Version version = new Version(batch.partition().partition(), batch.timestamp(index));
-    return version.equals(versions.merge(row, version, LookupRows::later)) ? row : null;
+    if (version.equals(versions.merge(key, version, LookupRows::later))) {
+      putRow(key, batch, index);
+    }
+  }
+
+  private void putRow(ByteBuffer key, InputBatch batch, int index) {
+    byte[] value = batch.value(index);
+    if (value == null) {
+      rows.remove(key);
+      return;
+    }
+    try {
+      Object row = Lookup.rowOf(table, batch.headers(index), value);
+      if (row == null) {
+        rows.remove(key);
+      } else {
+        rows.put(key, row, value.length, null);
+      }
+    } catch (Rejection e) {
+      Origin origin = batch.origin(index);
+      rows.put(
+          key,
+          Lookup.badRowOf(batch.headers(index), value, origin),
+          value.length,
+          "the row at %s is bad: %s".formatted(origin, e.getMessage()));
+    }
+  }
+
+  private void putStray(ByteBuffer keyBytes, InputBatch batch, int index, Rejection cause) {
+    if (batch.value(index) == null) {
+      strays.remove(keyBytes);
+      return;
+    }
+    String fault =
+        "the row at %s is bad: %s. Delete it with a tombstone, or give the table the serde that wrote it"
+            .formatted(batch.origin(index), cause.getMessage());
+    strays.put(keyBytes, fault, fault.length(), fault);
+  }
+
+  /** No tombstone can delete it, so it does harm only while the table has nothing but such rows. */
+  private void passOverKeyless(Origin origin) {
+    if (!anyKeyed) {
+      String fault =
+          "the row at %s has no key, nor has any other. Write the rows again with their keys"
+              .formatted(origin);
+      strays.put(NO_KEY, fault, fault.length(), null);
+    }
+    if (!keylessReported) {
+      keylessReported = true;
+      LOG.warn("The row at {} has no key. No lookup can find it, or any other such row.", origin);
+    }
   }
 
   /** Offsets order the records of one partition, and only timestamps those of two. */
@@ -61,11 +176,10 @@ final class LookupRows {
     return replaces ? read : held;
   }
 
-  /** Hears that all partitions have been read to their ends. Throws if a row has been left out. */
+  /** Hears that all partitions have been read to their ends. */
   void lapEnded() {
     versions = new HashMap<>();
-    if (!unreadable.isEmpty()) {
-      throw unreadable.values().iterator().next();
-    }
+    rows.warn();
+    strays.warn();
   }
 }

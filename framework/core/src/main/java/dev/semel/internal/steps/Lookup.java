@@ -2,8 +2,10 @@ package dev.semel.internal.steps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.Origin;
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.key.Texts;
+import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.record.RecordContext;
@@ -23,10 +25,14 @@ public final class Lookup implements Operator {
   @SuppressWarnings("ArrayRecordComponent") // No one compares them.
   private record Encoded(Header[] headers, byte[] value) {}
 
+  /** A row that could not be decoded. Each lookup tries again, since a serde's fault may pass. */
+  private record Bad(Encoded row, Origin origin) {}
+
   private final TopicSpec table;
   private final KeyCodec keys;
   private final String subject;
   private final Map<ByteBuffer, Object> rows;
+  private final Map<ByteBuffer, Object> strays;
   private final Function<@Nullable Object, @Nullable Object> keyOf;
   private final Joiner joiner;
   private final OperatorContext context;
@@ -40,6 +46,7 @@ public final class Lookup implements Operator {
     this.keys = new KeyCodec(table.name(), table.keys());
     this.subject = "the key for the table " + table.name();
     this.rows = context.task().pipeline.table(table.name());
+    this.strays = context.task().pipeline.table(straysOf(table.name()));
     this.keyOf = keyOf;
     this.joiner = joiner;
     this.context = context;
@@ -53,16 +60,51 @@ public final class Lookup implements Operator {
         : new Encoded(headers, value);
   }
 
+  /** Returns what a table holds for a record that {@link #rowOf} has refused. */
+  public static Object badRowOf(Header[] headers, byte[] value, Origin origin) {
+    return new Bad(new Encoded(headers, value), origin);
+  }
+
+  /**
+   * Names the table that has, for each row of a topic whose key is not known, a clause that says
+   * what is wrong with it. No topic can have such a name.
+   */
+  public static String straysOf(String topic) {
+    return "strays of " + topic;
+  }
+
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
     byte[] key = identityOf(keyOf.apply(value));
     Object row = key == null ? null : rows.get(ByteBuffer.wrap(key));
     if (row instanceof Encoded encoded) {
-      // A serde may keep the array that it is given.
-      row = table.decodeValue(encoded.headers, encoded.value.clone());
+      row = decode(encoded);
+    } else if (row instanceof Bad bad) {
+      row = decodeAgain(bad);
+    } else if (row == null && key != null && !strays.isEmpty()) {
+      Object fault = strays.values().stream().findFirst().orElse(null);
+      if (fault != null) {
+        throw new Rejection("it finds no row in its lookup table, where " + fault);
+      }
     }
     if (row != null || joiner.keepsUnmatched()) {
       context.next().accept(record, joiner.function().apply(value, row));
+    }
+  }
+
+  private @Nullable Object decode(Encoded row) {
+    // A serde may keep the array that it is given.
+    return table.decodeValue(row.headers, row.value.clone());
+  }
+
+  private @Nullable Object decodeAgain(Bad bad) {
+    try {
+      return decode(bad.row);
+    } catch (Rejection e) {
+      throw new Rejection(
+          "it needs a bad row of its lookup table. Write the row again, or delete it with a tombstone. The row is at "
+              + bad.origin,
+          e);
     }
   }
 
