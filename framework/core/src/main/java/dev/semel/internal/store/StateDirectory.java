@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StateDirectory implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
+  static final String STORES = "stores";
   private static final int FORMAT = 1;
   private static final Pattern FORMAT_LINE = Pattern.compile("(?m)^format=(\\d{1,9})$");
   private static final Pattern INSTANCE_LINE = Pattern.compile("(?m)^instance=([0-9a-f-]{36})$");
@@ -43,7 +44,8 @@ public final class StateDirectory implements AutoCloseable {
   public static StateDirectory lock(Path stateDir, String pipeline) {
     Path path = stateDir.resolve(pipeline).toAbsolutePath();
     try {
-      DirectoryLock lock = DirectoryLock.tryAcquire(Files.createDirectories(path), "lock");
+      PrivateDirectory.prepare(stateDir.toAbsolutePath(), pipeline);
+      DirectoryLock lock = DirectoryLock.tryAcquire(path, "lock");
       if (lock == null) {
         throw new SemelException(
             ("The state directory %s is in use by another instance. Give each one its own"
@@ -91,7 +93,7 @@ public final class StateDirectory implements AutoCloseable {
   }
 
   public Path stores() {
-    return path.resolve("stores");
+    return path.resolve(STORES);
   }
 
   @Override
