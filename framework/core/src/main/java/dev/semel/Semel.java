@@ -1,5 +1,7 @@
 package dev.semel;
 
+import dev.semel.internal.kafka.ClientVersion;
+import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.startup.StartedInstance;
 import java.util.Map;
@@ -23,10 +25,15 @@ public final class Semel {
    * @param settings Semel's own and Kafka's, under Kafka's names; only {@code bootstrap.servers} is
    *     required
    * @throws SemelException if a setting is misspelt or would break the guarantee, no broker
-   *     answers, an input is missing, or the state directory is in use
+   *     answers, an input is missing, the state directory is in use, or kafka-clients is too old
    */
   public static Running start(Pipeline pipeline, Map<String, ?> settings) {
-    StartedInstance served = StartedInstance.start(pipeline.plan(), Settings.of(settings));
+    ClientVersion.check();
+    Class<?> caller =
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
+    StartedInstance served =
+        ContextLoader.forCaller(caller)
+            .call(() -> StartedInstance.start(pipeline.plan(), Settings.of(settings)));
     return new Running(served.instance(), served.entries());
   }
 }

@@ -1,5 +1,6 @@
 package dev.semel.testing;
 
+import dev.semel.internal.loop.ContextLoader;
 import dev.semel.Pipeline;
 import dev.semel.SemelException;
 import dev.semel.Topic;
@@ -96,7 +97,9 @@ public final class Simulation {
   /** Creates the pipeline's inputs, and starts it. */
   public Simulation start(Pipeline pipeline) {
     checkNotStarted();
-    simulator = new Simulator(PlanAccess.get().plan(pipeline), settings, partitions, seed);
+    simulator =
+        ContextLoader.forCaller(Simulation.class)
+            .call(() -> new Simulator(PlanAccess.get().plan(pipeline), settings, partitions, seed));
     return this;
   }
 

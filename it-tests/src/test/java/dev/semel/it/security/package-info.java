@@ -1,2 +1,5 @@
-/** TLS, SASL and access rights, on the broker of {@link dev.semel.it.security.SecureKafka}. */
+/**
+ * TLS, SASL and access rights, on the broker of {@link dev.semel.it.security.SecureKafka}; and the
+ * token of HTTP.
+ */
 package dev.semel.it.security;

@@ -1,5 +1,6 @@
 package dev.semel.internal.admin;
 
+import dev.semel.internal.loop.ContextLoader;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +36,8 @@ public final class Cached<T> {
   private volatile long answeredNanos;
 
   public Cached(Duration maxAge, Supplier<T> question) {
-    this.question = question;
+    ContextLoader loader = ContextLoader.current();
+    this.question = () -> loader.call(question);
     this.maxAgeNanos = maxAge.toNanos();
   }
 
@@ -46,6 +48,9 @@ public final class Cached<T> {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException | TimeoutException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
       LoggerFactory.getLogger(Cached.class).debug("A question to Kafka has no answer", e);
     }
     return Optional.empty();

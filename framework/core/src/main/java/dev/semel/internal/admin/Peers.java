@@ -3,9 +3,11 @@ package dev.semel.internal.admin;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.internal.control.Registry;
+import dev.semel.internal.control.Salt;
 import dev.semel.internal.settings.Identity;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.Authenticator;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks a pipeline's instances, at the addresses that they have put in its control topic.
@@ -24,6 +27,7 @@ public final class Peers {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final int MAX_REPLY_BYTES = 16 << 20;
+  private static final Authenticator NO_LOGIN = new Authenticator() {};
   private static final ObjectMapper JSON =
       new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
@@ -33,43 +37,59 @@ public final class Peers {
 
   private final Registry registry;
   private final String token;
+  private final String salt;
 
   public Peers(Registry registry, String token) {
     this.registry = registry;
     this.token = token;
+    this.salt = token.isEmpty() ? "" : Salt.of(registry);
+  }
+
+  /** Returns what guards the requests to an instance, or null if there is no token. */
+  public @Nullable PeerSeal sealFor(String instance) {
+    return token.isEmpty()
+        ? null
+        : new PeerSeal(token, salt, nameOf(registry.pipeline(), instance));
   }
 
   /** Returns nothing if the instance has no address, or something else than it answers there. */
   public Optional<Reply> ask(String instance, String pathAndQuery) {
-    return registry
-        .addressOf(instance)
-        .flatMap(
-            address -> {
-              try {
-                HttpURLConnection request =
-                    (HttpURLConnection)
-                        URI.create("http://" + address + pathAndQuery)
-                            .toURL()
-                            .openConnection(Proxy.NO_PROXY);
-                request.setConnectTimeout((int) TIMEOUT.toMillis());
-                request.setReadTimeout((int) TIMEOUT.toMillis());
-                request.setInstanceFollowRedirects(false);
-                if (!token.isEmpty()) {
-                  request.setRequestProperty("Authorization", "Bearer " + token);
-                }
-                int status = request.getResponseCode();
-                try (InputStream body =
-                    status < 400 ? request.getInputStream() : request.getErrorStream()) {
-                  return nameOf(registry.pipeline(), instance)
-                              .equals(request.getHeaderField(NAME_HEADER))
-                          && body != null
-                      ? Optional.of(new Reply(status, body.readNBytes(MAX_REPLY_BYTES)))
-                      : Optional.empty();
-                }
-              } catch (IOException | IllegalArgumentException e) {
-                return Optional.empty();
-              }
-            });
+    PeerSeal seal = sealFor(instance);
+    if (seal == null) {
+      return send(instance, pathAndQuery, null);
+    }
+    String authorization = seal.sealRequest(pathAndQuery);
+    return send(instance, PeerSeal.PATH, authorization)
+        .flatMap(reply -> seal.openReply(authorization, reply.body));
+  }
+
+  private Optional<Reply> send(String instance, String target, @Nullable String authorization) {
+    String address = registry.addressOf(instance).orElse(null);
+    if (address == null) {
+      return Optional.empty();
+    }
+    try {
+      HttpURLConnection request =
+          (HttpURLConnection)
+              URI.create("http://" + address + target).toURL().openConnection(Proxy.NO_PROXY);
+      request.setConnectTimeout((int) TIMEOUT.toMillis());
+      request.setReadTimeout((int) TIMEOUT.toMillis());
+      request.setInstanceFollowRedirects(false);
+      // Or a challenge would get whatever login the program has given the JVM.
+      request.setAuthenticator(NO_LOGIN);
+      if (authorization != null) {
+        request.setRequestProperty("Authorization", authorization);
+      }
+      int status = request.getResponseCode();
+      try (InputStream body = status < 400 ? request.getInputStream() : request.getErrorStream()) {
+        return nameOf(registry.pipeline(), instance).equals(request.getHeaderField(NAME_HEADER))
+                && body != null
+            ? Optional.of(new Reply(status, body.readNBytes(MAX_REPLY_BYTES)))
+            : Optional.empty();
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.semel.internal.http;
 
+import dev.semel.internal.admin.PeerSeal;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -54,6 +55,7 @@ public final class Listener {
   private final Semaphore answering = new Semaphore(ANSWERS_AT_ONCE);
 
   private volatile @Nullable Routes routes;
+  private volatile @Nullable PeerSeal seal;
   private volatile String name = "";
 
   /** Binds, and answers for health at once, so that a slow start is not taken for a death. */
@@ -121,7 +123,9 @@ public final class Listener {
         : advertised + ":" + server.getAddress().getPort();
   }
 
-  public void serve(Routes given, String instanceName) {
+  /** {@code peers} opens the requests of other instances, if there is a token. */
+  public void serve(Routes given, String instanceName, @Nullable PeerSeal peers) {
+    seal = peers;
     name = instanceName;
     routes = given;
   }
@@ -182,15 +186,28 @@ public final class Listener {
     }
     String path = target.getRawPath();
     var headers = exchange.getRequestHeaders();
+    String authorization = headers.getFirst("Authorization");
+    PeerSeal peers = seal;
+    if (peers != null && authorization != null && path.equals(PeerSeal.PATH)) {
+      return peers
+          .openRequest(authorization)
+          .map(URI::create)
+          .map(this::admit)
+          .map(plain -> peers.sealReply(authorization, plain.status(), plain.body()))
+          .map(sealed -> new Response(200, "application/octet-stream", sealed))
+          .orElse(Response.error(403, "The request was sealed with another token."));
+    }
     Response refusal =
-        Routes.HEALTH.contains(path)
-            ? null
-            : gate.refusal(headers.getFirst("Authorization"), headers.getFirst("Host"));
+        Routes.HEALTH.contains(path) ? null : gate.refusal(authorization, headers.getFirst("Host"));
+    return refusal != null ? refusal : admit(target);
+  }
+
+  /** Answers a request that may pass. */
+  private Response admit(URI target) {
+    String path = target.getRawPath();
     Routes known = routes;
-    if (refusal != null || known == null) {
-      return refusal != null
-          ? refusal
-          : Response.json(path.equals("/health/live") ? 200 : 503, Map.of("status", "starting"));
+    if (known == null) {
+      return Response.json(path.equals("/health/live") ? 200 : 503, Map.of("status", "starting"));
     }
     boolean health = Routes.HEALTH.contains(path);
     if (!health && !answering.tryAcquire()) {

@@ -44,11 +44,10 @@ public final class Overview {
   private final Cached<List<InstanceStatus>> others;
   private final Cached<List<RecentDeadLetters.Row>> deadLetters;
 
-  public Overview(Instance instance, Connection connection, Sampler sampler) {
+  public Overview(Instance instance, Connection connection, Sampler sampler, Peers peers) {
     this.instance = instance;
     this.context = instance.context();
     this.sampler = sampler;
-    Peers peers = new Peers(context.deployment().registry(), context.settings().httpToken());
     this.status =
         new Cached<>(
             Duration.ofSeconds(1),

@@ -59,7 +59,10 @@ public final class Routes {
   Response answer(String path, String query) {
     try {
       return switch (path) {
-        case "/health/live" -> Response.json(Map.of("status", "live"));
+        case "/health/live" ->
+            instance.failed()
+                ? Response.json(503, Map.of("status", "failed"))
+                : Response.json(Map.of("status", "live"));
         case "/health/ready" ->
             overview.ready()
                 ? Response.json(Map.of("status", "ready"))
@@ -86,6 +89,11 @@ public final class Routes {
       return Response.error(503, e.getMessage());
     } catch (SemelException | IllegalArgumentException e) {
       return Response.error(400, e.getMessage());
+    } catch (StackOverflowError e) {
+      return Response.error(500, "The answer is nested too deeply.");
+    } catch (Error e) {
+      instance.fail(e);
+      throw e;
     }
   }
 

@@ -2,6 +2,7 @@ package dev.semel.internal.instance;
 
 import dev.semel.BadRecordException;
 import dev.semel.SemelException;
+import dev.semel.internal.kafka.AdminThread;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.loop.Scheduler;
@@ -78,6 +79,7 @@ public final class Instance {
       }
       clients = KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), id, 0));
       resources.add(() -> clients.close(Duration.ZERO));
+      AdminThread.onDeath(clientSettings, Identity.of(plan.pipeline(), id, 0), this::fail);
       warnOfOldTransactions(settings);
       ControlLog log = clients.controlLog(plan.controlTopic());
       resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
@@ -96,15 +98,15 @@ public final class Instance {
       context = loops.context();
       resources.add(loops::end);
       loops.start();
-    } catch (RuntimeException e) {
+      Thread supervisor = new Thread(this::supervise, "semel-" + plan.pipeline());
+      supervisor.setDaemon(false); // A running pipeline keeps the JVM alive.
+      supervisor.setUncaughtExceptionHandler((thread, e) -> abandon(e));
+      supervisor.start();
+    } catch (RuntimeException | Error e) {
       ending = true;
       resources.close();
-      throw e instanceof Fault ? explain(e) : e;
+      throw e instanceof RuntimeException plain && !(e instanceof Fault) ? plain : explain(e);
     }
-
-    Thread supervisor = new Thread(this::supervise, "semel-" + plan.pipeline());
-    supervisor.setDaemon(false); // A running pipeline keeps the JVM alive.
-    supervisor.start();
   }
 
   private void warnOfOldTransactions(Settings settings) {
@@ -158,14 +160,21 @@ public final class Instance {
     stopWanted.complete(true);
   }
 
-  private void fail(Throwable cause) {
+  /** Returns whether it is stopping, or has stopped, because of a failure. */
+  public boolean failed() {
+    return failure.get() != null;
+  }
+
+  /** Stops the instance, and has it report this unless something else has failed first. */
+  public void fail(Throwable cause) {
     if (!ending) {
       failure.compareAndSet(null, explain(cause));
     }
     requestStop();
   }
 
-  private static SemelException explain(Throwable cause) {
+  /** Returns a failure as the author is to see it. */
+  public static SemelException explain(Throwable cause) {
     if (cause instanceof SemelException explained) {
       return explained;
     }
@@ -191,6 +200,17 @@ public final class Instance {
     loops.awaitEnded(grace);
     closeResources(deadline(begun, CLOSED_BY));
     report(whole);
+  }
+
+  /** The stop itself has failed, as it may when memory has run out. */
+  private void abandon(Throwable cause) {
+    try {
+      failure.compareAndSet(null, explain(cause));
+      ending = true;
+      resources.close();
+    } finally {
+      stopped.completeExceptionally(Objects.requireNonNullElse(failure.get(), cause));
+    }
   }
 
   /** On a thread of its own, since a disk or a client may hang. */

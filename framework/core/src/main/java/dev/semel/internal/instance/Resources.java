@@ -27,7 +27,7 @@ final class Resources {
       interrupted |= Thread.interrupted();
       try {
         closers.removeFirst().run();
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         LOG.warn("Something did not close cleanly: {}", e.toString());
       }
     }

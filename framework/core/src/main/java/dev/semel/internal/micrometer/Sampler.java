@@ -31,6 +31,7 @@ public final class Sampler implements AutoCloseable {
     this.stepNanos = new AtomicLongArray(instance.context().plan().stepCount());
     this.thread = new Thread(this::run, "semel-" + instance.context().pipelineName() + "-sampler");
     thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler((dead, e) -> instance.fail(e));
     thread.start();
   }
 

@@ -5,6 +5,7 @@ import dev.semel.internal.admin.Cached;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.admin.Peers;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
@@ -31,10 +32,13 @@ public final class Entries {
   private final Peers peers;
   private final Cached<Map<TopicPartition, String>> owners;
 
-  public Entries(InstanceContext context, Connection connection) {
+  /** The instance's, since a query makes a consumer on its caller's thread. */
+  private final ContextLoader loader = ContextLoader.current();
+
+  public Entries(InstanceContext context, Connection connection, Peers peers) {
     this.context = context;
     this.connection = connection;
-    this.peers = new Peers(context.deployment().registry(), context.settings().httpToken());
+    this.peers = peers;
     this.owners = new Cached<>(Duration.ofSeconds(1), this::askOwners);
   }
 
@@ -72,7 +76,7 @@ public final class Entries {
     }
     return reply != null && reply.status() == 200
         ? Span.unpack(reply.body())
-        : readChangelog(span, deadlineNanos);
+        : loader.call(() -> readChangelog(span, deadlineNanos));
   }
 
   /** Throws unless the task runs here from before the read until after it. */

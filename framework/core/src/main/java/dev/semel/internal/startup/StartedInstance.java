@@ -13,6 +13,7 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.worker.InstanceContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,33 +25,44 @@ public record StartedInstance(Instance instance, Entries entries) {
     // First, so that a port which is taken costs the group no rebalance.
     Listener listener =
         settings.httpListen().isEmpty() ? null : new Listener(settings, plan.pipeline());
-    Instance instance;
+    Instance instance = null;
     try {
       instance = new Instance(plan, settings);
-    } catch (RuntimeException e) {
+      return serve(instance, listener);
+    } catch (RuntimeException | Error e) {
       if (listener != null) {
         listener.close();
       }
-      throw e;
+      if (instance == null) {
+        throw e;
+      }
+      instance.fail(e);
+      instance.stopped().exceptionally(failure -> false).join();
+      throw Instance.explain(e);
     }
+  }
+
+  private static StartedInstance serve(Instance instance, @Nullable Listener listener) {
     InstanceContext context = instance.context();
-    Connection connection =
-        new Connection(plan.pipeline(), context.clientSettings(), instance.clients());
-    Entries entries = new Entries(context, connection);
+    String pipeline = context.pipelineName();
+    Connection connection = new Connection(pipeline, context.clientSettings(), instance.clients());
+    Registry registry = context.deployment().registry();
+    Peers peers = new Peers(registry, context.settings().httpToken());
+    Entries entries = new Entries(context, connection, peers);
     Sampler sampler = new Sampler(instance);
     instance.own(sampler::close);
     InstanceMeters meters = new InstanceMeters(instance, sampler);
     instance.own(meters::close);
     meters.registerGlobally();
-    Registry registry = context.deployment().registry();
 
     if (listener == null) {
       registry.withdraw(context.instanceId());
     } else {
       instance.own(listener::close);
       listener.serve(
-          new Routes(instance, entries, meters, new Overview(instance, connection, sampler)),
-          Peers.nameOf(plan.pipeline(), context.instanceId()));
+          new Routes(instance, entries, meters, new Overview(instance, connection, sampler, peers)),
+          Peers.nameOf(pipeline, context.instanceId()),
+          peers.sealFor(context.instanceId()));
       registry.advertise(context.instanceId(), listener.advertised());
       LOG.info("The dashboard is at http://{}/", listener.advertised());
     }

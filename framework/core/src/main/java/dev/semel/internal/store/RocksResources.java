@@ -76,27 +76,28 @@ final class RocksResources implements AutoCloseable {
 
   /**
    * RocksDB unpacks its library to a temporary file that it deletes on exit, so each {@code kill
-   * -9} would leave one behind. This deletes it as soon as it is loaded.
+   * -9} would leave one behind. This deletes it as soon as it is loaded. It must also come first
+   * because, after most failures of {@link RocksDB#loadLibrary}, every further call hangs.
    */
   private static synchronized void loadLibrary() {
     if (libraryLoaded) {
       return;
     }
+    String chosen = System.getenv().getOrDefault("ROCKSDB_SHAREDLIB_DIR", "");
+    String directory = chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen;
     try {
-      if (System.getenv("ROCKSDB_SHAREDLIB_DIR") == null) {
-        Path unpacked = Files.createTempDirectory("semel-rocksdb");
-        try {
-          NativeLibraryLoader.getInstance().loadLibrary(unpacked.toString());
-        } finally {
-          deleteIfPossible(unpacked);
-        }
+      Path unpacked = Files.createTempDirectory(Path.of(directory), "semel-rocksdb");
+      try {
+        NativeLibraryLoader.getInstance().loadLibrary(unpacked.toAbsolutePath().toString());
+      } finally {
+        deleteIfPossible(unpacked);
       }
       RocksDB.loadLibrary();
-    } catch (IOException | UnsatisfiedLinkError e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       throw new StoreFault(
-          ("Cannot load RocksDB's native library: %s. Set ROCKSDB_SHAREDLIB_DIR to a directory"
-                  + " that can be written and allows execution.")
-              .formatted(e.getMessage()),
+          ("Cannot load RocksDB's native library from %s: %s. Set ROCKSDB_SHAREDLIB_DIR to a"
+                  + " directory that exists, can be written and allows execution.")
+              .formatted(directory, e),
           false,
           e);
     }
