@@ -1,9 +1,9 @@
 package dev.semel.testing;
 
-import dev.semel.internal.loop.ContextLoader;
 import dev.semel.Pipeline;
 import dev.semel.SemelException;
 import dev.semel.Topic;
+import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Plan;

@@ -1,10 +1,10 @@
 package dev.semel.testing;
 
-import dev.semel.Json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.Json;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
@@ -51,7 +51,8 @@ class LookupRowsTest {
     simulation.send(PRICES, "tea", 20L).send(MISTYPED, "tea", "3O").send(ORDERS, "o", "tea");
 
     assertThatThrownBy(() -> bills(simulation))
-        .hasMessageContainingAll("orders", "lookup table", "prices", "offset 1", "Write the row again");
+        .hasMessageContainingAll(
+            "orders", "lookup table", "prices", "offset 1", "Write the row again");
 
     simulation.send(PRICES, "tea", 30L).restart();
     assertThat(bills(simulation)).containsExactly("tea 30");
@@ -87,7 +88,10 @@ class LookupRowsTest {
   void aRowWhoseKeyCannotBeReadFailsOnlyTheRecordsThatFindNoRow() {
     Topic<Id, Long> byId = Topic.of("prices", Json.serde(Id.class), Json.serde(Long.class));
     Pipeline pipeline = Pipeline.named("job").onFailure(OnFailure.deadLetter());
-    pipeline.read(ORDERS).leftLookup(byId, Id::new, (item, price) -> item + " " + price).write(BILLS);
+    pipeline
+        .read(ORDERS)
+        .leftLookup(byId, Id::new, (item, price) -> item + " " + price)
+        .write(BILLS);
     var simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
     simulation.send(PRICES, "{item:tea", 30L).send(byId, new Id("egg"), 5L);
     simulation.send(ORDERS, "o", "tea").send(ORDERS, "o", "egg");

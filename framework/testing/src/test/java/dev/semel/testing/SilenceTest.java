@@ -1,6 +1,5 @@
 package dev.semel.testing;
 
-import org.apache.kafka.common.TopicPartition;
 import static dev.semel.testing.Timed.EVENTS;
 import static dev.semel.testing.Timed.MINUTES;
 import static dev.semel.testing.Timed.NOW;
@@ -22,6 +21,7 @@ import dev.semel.window.Join;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

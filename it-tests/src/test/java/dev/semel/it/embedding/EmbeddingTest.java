@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Semel in a {@link Host} whose class path, class loaders or directories are not the usual ones. */
+/**
+ * Semel in a {@link Host} whose class path, class loaders or directories are not the usual ones.
+ */
 class EmbeddingTest extends PipelineTest {
   @BeforeEach
   void sendInput() {
@@ -93,6 +95,7 @@ class EmbeddingTest extends PipelineTest {
     String underAFile = scratch.resolve("host.log/tmp").toString();
 
     assertThat(outcomes(Jvm.OWN_CLASS_PATH, "all", Map.of(), "-Djava.io.tmpdir=" + underAFile))
-        .allSatisfy(line -> assertThat(line).contains("native library", underAFile, "Set ROCKSDB_"));
+        .allSatisfy(
+            line -> assertThat(line).contains("native library", underAFile, "Set ROCKSDB_"));
   }
 }

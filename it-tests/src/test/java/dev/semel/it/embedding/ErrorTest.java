@@ -1,6 +1,5 @@
 package dev.semel.it.embedding;
 
-import org.apache.kafka.clients.producer.ProducerRecord;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.metrics.KafkaMetric;
 import org.apache.kafka.common.metrics.MetricsReporter;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,7 +22,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An {@link Error} stops the instance, on whichever thread, and leaves nothing that looks alive. */
+/**
+ * An {@link Error} stops the instance, on whichever thread, and leaves nothing that looks alive.
+ */
 class ErrorTest extends PipelineTest {
   private final Web web = Web.onFreePort();
 
@@ -112,9 +114,19 @@ class ErrorTest extends PipelineTest {
     // The stop waits for the worker that is stuck, for a share of this timeout.
     Running running =
         start(
-            pipeline, "http.listen", web.listen(), "num.workers", 2, "shutdown.timeout.ms", 3_600_000);
+            pipeline,
+            "http.listen",
+            web.listen(),
+            "num.workers",
+            2,
+            "shutdown.timeout.ms",
+            3_600_000);
     try {
-      eventually(() -> assertThat(kafka.group(name).members()).hasSize(2).allMatch(member -> member.assignment().topicPartitions().size() == 1));
+      eventually(
+          () ->
+              assertThat(kafka.group(name).members())
+                  .hasSize(2)
+                  .allMatch(member -> member.assignment().topicPartitions().size() == 1));
       kafka.send(List.of(new ProducerRecord<>(input, 0, "k", "1")));
       stuck.await();
       assertThat(web.status("/health/live")).isEqualTo(200);

@@ -55,15 +55,24 @@ public final class Host {
         .write(Topic.json(name + "-out", Long.class));
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", arguments[0],
-            "state.dir", arguments[2],
-            "http.listen", "0",
-            "run.to.end", true,
-            "connect.timeout.ms", 60_000,
-            "shutdown.timeout.ms", 30_000,
-            "config.providers", "own",
-            "config.providers.own.class", Rack.class.getName(),
-            "client.rack", "${own:any:rack}");
+            "bootstrap.servers",
+            arguments[0],
+            "state.dir",
+            arguments[2],
+            "http.listen",
+            "0",
+            "run.to.end",
+            true,
+            "connect.timeout.ms",
+            60_000,
+            "shutdown.timeout.ms",
+            30_000,
+            "config.providers",
+            "own",
+            "config.providers.own.class",
+            Rack.class.getName(),
+            "client.rack",
+            "${own:any:rack}");
     for (int run = 0; run < 2; run++) {
       try (Running running = Semel.start(job, settings)) {
         running.await();

@@ -1,8 +1,8 @@
 package dev.semel.it.security;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

@@ -1,11 +1,11 @@
 package dev.semel.internal.http;
 
-import dev.semel.internal.admin.PeerSeal;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.semel.SemelException;
+import dev.semel.internal.admin.PeerSeal;
 import dev.semel.internal.admin.Peers;
 import dev.semel.internal.settings.Settings;
 import java.io.IOException;
@@ -194,7 +194,7 @@ public final class Listener {
           .map(URI::create)
           .map(this::admit)
           .map(plain -> peers.sealReply(authorization, plain.status(), plain.body()))
-          .map(sealed -> new Response(200, "application/octet-stream", sealed))
+          .map(body -> new Response(200, "application/octet-stream", body))
           .orElse(Response.error(403, "The request was sealed with another token."));
     }
     Response refusal =
