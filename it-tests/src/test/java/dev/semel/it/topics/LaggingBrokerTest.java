@@ -18,6 +18,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -120,6 +121,7 @@ class LaggingBrokerTest extends PipelineTest {
   }
 
   @Test
+  @Tag("chaos")
   void commandsOutlastAnUnknownTopic() throws Exception {
     runToEnd(counting());
 

@@ -13,8 +13,12 @@ import dev.semel.it.PipelineTest;
 import dev.semel.it.SemelProcess;
 import dev.semel.it.TestKafka;
 import dev.semel.it.Web;
+import dev.semel.window.EventTime;
+import dev.semel.window.Windowed;
+import dev.semel.window.Windows;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -128,6 +132,32 @@ class SeveralBrokersTest extends PipelineTest {
 
     third.start();
     awaitOutputs(numbers(1, 3), numbers(1, 3));
+  }
+
+  @Test
+  @Tag("chaos")
+  void aPartitionWithNoLeaderIsNotIdle() throws Exception {
+    pipeline
+        .read(numbersIn, EventTime.<Long>of(n -> n).idleAfter(Duration.ofSeconds(1)))
+        .keyBy(n -> "all")
+        .shuffle(Topic.json("all", Long.class))
+        .window("count", Windows.tumbling(Duration.ofSeconds(1)), Aggregate.count())
+        .map(Windowed::value)
+        .write(numbersOut);
+    place(input, Map.of(), 1, 3);
+    start(pipeline);
+    eventually(() -> assertThat(kafka.offsets(name)).hasSize(4));
+    third.stop();
+
+    send(0, 100);
+    send(0, 5_000);
+    eventually(() -> assertThat(kafka.offsets(name).get(first).offset()).isEqualTo(2));
+    throughout(Duration.ofSeconds(8), () -> assertThat(kafka.values(output)).isEmpty());
+    assertThat(command("status").succeeds())
+        .contains("No leader answers for " + input + "-1", "Event time waits for");
+
+    third.start();
+    eventually(() -> assertThat(kafka.values(output)).startsWith("1"));
   }
 
   @Test
