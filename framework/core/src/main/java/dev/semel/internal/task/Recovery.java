@@ -5,15 +5,16 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.state.StateCache;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the unit of work that has failed, and keeps all the others.
  *
  * <p>A failure goes one way. The task rolls back to its last savepoint, and replays the {@link
- * Journal} up to the bad unit. If that unit is not known, because a batch or a savepoint failed,
- * the suspects are done one by one, each with a savepoint of its own. The bad unit then goes to the
- * {@link FailureHandler}.
+ * Journal} up to the bad unit. If that unit is not known, because a batch or a savepoint failed, it
+ * is found by halving the suspects. The bad unit then goes to the {@link FailureHandler}.
  */
 final class Recovery {
   private final Journal journal;
@@ -38,9 +39,9 @@ final class Recovery {
       sound.add(first.before(failure.unitIndex));
     }
     if (!replay(sound)) {
-      all.forEach(this::oneByOne);
+      byHalving(all);
     } else if (failure.unitIndex == StepFailure.UNKNOWN) {
-      suspects.forEach(this::oneByOne);
+      byHalving(suspects);
     } else if (first instanceof WorkBatch.Firings) {
       // The clock has moved, so the replay may have left another entry due than the one that
       // failed.
@@ -70,6 +71,62 @@ final class Recovery {
   }
 
   /**
+   * Does the suspects a stretch at a time, with a savepoint after each. A stretch that fails is
+   * undone and halved, down to one unit, whose own doing the failure then is. One that passes is
+   * followed by a longer one. A savepoint may encode a large value, so there must be few.
+   */
+  private void byHalving(List<WorkBatch> suspects) {
+    List<WorkBatch> units = suspects.stream().flatMap(Recovery::unitsOf).toList();
+    int length = Math.max(1, units.size() / 2);
+    // Until then, the unit that failed the last stretch is still to come.
+    int suspectUntil = units.size();
+    for (int done = 0; done < units.size(); ) {
+      List<WorkBatch> stretch = units.subList(done, Math.min(units.size(), done + length));
+      if (stretch.size() == 1) {
+        oneByOne(stretch.get(0));
+      } else if (!together(stretch)) {
+        suspectUntil = done + stretch.size();
+        length = stretch.size() / 2;
+        continue;
+      }
+      done += stretch.size();
+      length = done < suspectUntil ? Math.max(1, (suspectUntil - done) / 2) : 2 * stretch.size();
+    }
+  }
+
+  /** An empty batch counts as one, since it still moves its input's position. */
+  private static Stream<WorkBatch> unitsOf(WorkBatch work) {
+    return work.isEmpty()
+        ? Stream.of(work)
+        : IntStream.range(work.from(), work.toExclusive())
+            .mapToObj(index -> work.slice(index, index + 1));
+  }
+
+  /** Returns false, and keeps none of the units, if any fails or their savepoint does. */
+  private boolean together(List<WorkBatch> units) {
+    try {
+      long cacheBytes = journal.cacheBytes();
+      for (WorkBatch unit : units) {
+        while (mustFireBefore(unit)) {
+          journal.run(firings.before(1), Long.MAX_VALUE, false);
+        }
+        journal.run(unit, Long.MAX_VALUE, false);
+        shrinkCacheTo(cacheBytes);
+      }
+      journal.save();
+      return true;
+    } catch (StepFailure failure) {
+      journal.rollBack(failure);
+      return false;
+    }
+  }
+
+  /** A unit that has failed since may have left other entries due than the journal has. */
+  private boolean mustFireBefore(WorkBatch work) {
+    return work instanceof Run && !work.isEmpty() && firings.timers().dueBeforeNextRecord();
+  }
+
+  /**
    * Does each unit between two savepoints, so that whatever fails is its own doing. Only at a
    * savepoint.
    */
@@ -79,8 +136,7 @@ final class Recovery {
     }
     long cacheBytes = journal.cacheBytes();
     for (int index = work.from(); index < work.toExclusive(); index++) {
-      // A unit that has failed since may have left other entries due than the journal has.
-      while (work instanceof Run && firings.timers().dueBeforeNextRecord()) {
+      while (mustFireBefore(work)) {
         oneByOne(firings.before(1));
       }
       if (cache != null) {
