@@ -1,8 +1,8 @@
 package dev.semel.internal.state;
 
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.store.Gaps;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class RangeScan {
   private static final int FIRST_PAGE_ENTRIES = 8;
 
+  /** So many deletions in a row are noted, for the next scan to jump over. */
+  private static final int MANY_DELETIONS = 4;
+
   private final StateCache cache;
   private final ValueCodec codec;
   private final byte[] end;
@@ -23,6 +26,7 @@ final class RangeScan {
   private int pageLimit = FIRST_PAGE_ENTRIES;
   private byte @Nullable [] nextPageFrom;
   private boolean started;
+  private boolean live;
   private byte[] key;
 
   /** The current entry's value, if the store is where it was found. */
@@ -37,32 +41,62 @@ final class RangeScan {
   }
 
   boolean advance() {
-    while (true) {
-      byte[] inStore = peekStore();
-      Map.Entry<byte[], Cell> unapplied =
-          started ? cache.unapplied().higherEntry(key) : cache.unapplied().ceilingEntry(key);
-      started = true;
-      int order =
-          unapplied == null
-              ? 1
-              : Arrays.compareUnsigned(unapplied.getKey(), inStore == null ? end : inStore);
-      if (unapplied == null || order > 0 || (order == 0 && inStore == null)) {
-        if (inStore == null) {
-          return false;
-        }
-        key = inStore;
-        stored = page.value(inPage++);
-        return true;
-      }
-      if (order == 0) {
-        inPage++;
-      }
-      key = unapplied.getKey();
-      stored = null;
-      if (unapplied.getValue().exists()) {
-        return true;
+    byte[] from = started ? Gaps.after(key) : key;
+    started = true;
+    int deletions = 0;
+    byte[] found;
+    for (byte[] at = from; ; at = Gaps.after(found), deletions++) {
+      found = firstFrom(jump(at));
+      if (found == null || live) {
+        break;
       }
     }
+    if (deletions >= MANY_DELETIONS) {
+      cache.deleted().add(from, found == null ? end : found);
+    }
+    if (found != null) {
+      key = found;
+    }
+    return found != null;
+  }
+
+  /** Passes over a known run of deletions, in the store's pages too. */
+  private byte[] jump(byte[] at) {
+    byte[] beyond = cache.deleted().endOf(at);
+    if (beyond == null) {
+      return at;
+    }
+    while (inPage < page.size() && Arrays.compareUnsigned(page.key(inPage), beyond) < 0) {
+      inPage++;
+    }
+    if (nextPageFrom != null && Arrays.compareUnsigned(nextPageFrom, beyond) < 0) {
+      nextPageFrom = Arrays.compareUnsigned(beyond, end) < 0 ? beyond : null;
+    }
+    return beyond;
+  }
+
+  /**
+   * Takes the next key, which may be that of a deletion, and sets {@link #stored} and {@link
+   * #live}.
+   */
+  private byte @Nullable [] firstFrom(byte[] at) {
+    byte[] inStore = peekStore();
+    Cell unapplied = cache.firstUnapplied(at);
+    int order =
+        unapplied == null
+            ? 1
+            : Arrays.compareUnsigned(unapplied.key, inStore == null ? end : inStore);
+    if (unapplied == null || order > 0 || (order == 0 && inStore == null)) {
+      stored = inStore == null ? null : page.value(inPage++);
+      live = true;
+      return inStore;
+    }
+    if (order == 0) {
+      inPage++;
+    }
+    stored = null;
+    live = unapplied.exists();
+    return unapplied.key;
   }
 
   private byte @Nullable [] peekStore() {
@@ -72,8 +106,7 @@ final class RangeScan {
       if (page.size() < pageLimit) {
         nextPageFrom = null;
       } else {
-        byte[] last = page.key(page.size() - 1);
-        nextPageFrom = Arrays.copyOf(last, last.length + 1);
+        nextPageFrom = Gaps.after(page.key(page.size() - 1));
       }
       codec.noteRead(page.size(), page.bytes());
       pageLimit = Math.min(codec.readAhead(), 4 * pageLimit);

@@ -2,11 +2,13 @@ package dev.semel.internal.state;
 
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.store.Gaps;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -55,6 +57,9 @@ public final class StateCache {
 
   /** The written map entries that the store lacks, in key order. */
   private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
+
+  /** Where scans have met only deletions that the store lacks. */
+  private final Gaps deleted = new Gaps();
 
   private long appliedEpoch;
   private boolean decodesInEachEpoch;
@@ -194,8 +199,15 @@ public final class StateCache {
     }
   }
 
-  NavigableMap<byte[], Cell> unapplied() {
-    return unapplied;
+  /** Returns the first written entry from this key on that the store lacks. */
+  @Nullable Cell firstUnapplied(byte[] from) {
+    lookups++;
+    Map.Entry<byte[], Cell> first = unapplied.ceilingEntry(from);
+    return first == null ? null : first.getValue();
+  }
+
+  Gaps deleted() {
+    return deleted;
   }
 
   private StoreFault remember(StoreFault e) {
@@ -255,6 +267,9 @@ public final class StateCache {
   /** As {@link #write}, for a cell that scans must see. */
   void writeScannable(Cell cell, @Nullable Object value) {
     write(cell, value);
+    if (value != null) {
+      deleted.fill(cell.key);
+    }
     if (!cell.scannable) {
       cell.scannable = true;
       unapplied.put(cell.key, cell);
@@ -355,6 +370,9 @@ public final class StateCache {
   /** Returns to the last savepoint, from changes in place too. */
   public void rollBack() {
     for (Cell cell : touched) {
+      if (cell.scannable && cell.stored != null) {
+        deleted.fill(cell.key);
+      }
       cell.value = null;
       cell.untouch();
     }
@@ -382,6 +400,7 @@ public final class StateCache {
   /** Notes that the store now holds every epoch up to this one. */
   public void applied(long epoch) {
     appliedEpoch = epoch;
+    deleted.clear(); // The store has its own, and what it still lacks is walked once more.
     unapplied
         .values()
         .removeIf(

@@ -14,11 +14,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.Holder;
-import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.Slice;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -48,6 +45,7 @@ final class RocksStore implements Store {
   private final RocksResources shared;
   private final Runnable onClosed;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private final RocksScans scans = new RocksScans();
   private @Nullable RocksDB db;
   private volatile boolean closed;
   private boolean unflushed;
@@ -136,27 +134,12 @@ final class RocksStore implements Store {
 
   @Override
   public Changes scan(byte[] from, byte[] toExclusive, int limit) {
-    return peek(from, toExclusive, limit, Long.MAX_VALUE);
+    return call("read", db -> scans.scan(db, from, toExclusive, limit));
   }
 
   @Override
   public Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
-    return call(
-        "read",
-        db -> {
-          Changes page = new Changes(16);
-          try (Slice bound = new Slice(toExclusive);
-              ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
-              RocksIterator entries = db.newIterator(options)) {
-            for (entries.seek(from);
-                entries.isValid() && page.size() < limit && page.bytes() <= maxBytes;
-                entries.next()) {
-              page.add(entries.key(), entries.value());
-            }
-            entries.status();
-          }
-          return page;
-        });
+    return call("read", db -> RocksScans.peek(db, from, toExclusive, limit, maxBytes));
   }
 
   @Override
@@ -164,7 +147,7 @@ final class RocksStore implements Store {
     Checkpoint.checkContinues(checkpoint, fromOffset, reached);
     unflushed = true;
     byte[] encoded = BatchEncoding.encode(changes, reached);
-    while (!call("write", db -> writeUnlessStalled(db, encoded))) {
+    while (!call("write", db -> scans.write(changes, () -> writeUnlessStalled(db, encoded)))) {
       LockSupport.parkNanos(STALL_NANOS);
     }
     checkpoint = reached;
