@@ -152,6 +152,12 @@ final class IntervalJoin extends JoinOperator {
   }
 
   @Override
+  public void saved() {
+    lefts.saved();
+    rights.saved();
+  }
+
+  @Override
   public void rollBack() {
     lefts.rollBack();
     rights.rollBack();

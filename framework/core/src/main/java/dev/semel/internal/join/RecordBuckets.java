@@ -58,6 +58,14 @@ final class RecordBuckets {
     return buckets.find(key, start, earliest, latest, match);
   }
 
+  void saved() {
+    buckets.saved();
+  }
+
+  void rollBack() {
+    buckets.rollBack();
+  }
+
   private void expire(long time, byte[] key, byte[] note) {
     long start = ByteBuffer.wrap(note).getLong();
     long due = buckets.latest(key, start) + retention;

@@ -15,6 +15,8 @@ import java.util.stream.LongStream;
  * are logged and deleted at a fraction of the cost of a cell each; the benchmark is join. What
  * finds them by key is on the heap, and is built anew for each tenure. Once that is full, the
  * oldest records move to {@link RecordBuckets}, which need no memory. Large ones go there at once.
+ * They also move once searches pass over many of one key, since the buckets can be searched by
+ * time.
  *
  * <p>A segment's record is its time, then its key and its value, each behind its length. The cell
  * with no slot holds the range of segments and the latest time that has moved to the buckets.
@@ -26,6 +28,12 @@ final class RecordLog {
    * A deletion holds its segment until the cut, so a cut deletes only so many more than it adds.
    */
   private static final int EXTRA_DROPS = 512;
+
+  /** A search that passes over so many records, beyond a few for each match, moves a segment. */
+  private static final int PASSED_PER_MOVE = 256;
+
+  private static final int PASSED_PER_MATCH = 8;
+  private static final int MAX_MOVES = 8;
 
   private static final byte[] NO_KEY = {};
 
@@ -44,6 +52,7 @@ final class RecordLog {
 
   private long latestInBuckets;
   private int droppable;
+  private long passedInVain;
   private boolean current;
   private boolean changed;
 
@@ -105,6 +114,13 @@ final class RecordLog {
                 match);
       }
     }
+    for (int moves = 0;
+        passedInVain >= PASSED_PER_MOVE && moves < MAX_MOVES && firstSegment < endSegment;
+        moves++) {
+      passedInVain -= PASSED_PER_MOVE;
+      moveOldestToBuckets();
+    }
+    passedInVain = 0;
     return any;
   }
 
@@ -114,11 +130,13 @@ final class RecordLog {
     long[] found = new long[1];
     int count = 0;
     for (long record = newest; record != RecordIndex.NONE; record = index.before(record)) {
+      passedInVain++;
       if (index.time(record) >= earliest && index.time(record) <= latest) {
         found = count == found.length ? Arrays.copyOf(found, 4 * count) : found;
         found[count++] = record;
       }
     }
+    passedInVain -= (long) PASSED_PER_MATCH * count;
     boolean any = false;
     long number = endSegment;
     ByteBuffer segment = open;
@@ -198,7 +216,12 @@ final class RecordLog {
     indexBytes = index.bytes();
   }
 
+  void saved() {
+    buckets.saved();
+  }
+
   void rollBack() {
+    buckets.rollBack();
     open.clear();
     current = false;
     changed = false;
