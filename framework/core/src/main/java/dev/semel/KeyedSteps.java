@@ -2,6 +2,7 @@ package dev.semel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.aggregate.Accumulators;
 import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.join.JoinSpec;
 import dev.semel.internal.join.JoinStep;
@@ -148,10 +149,12 @@ final class KeyedSteps {
   static Place aggregate(Place from, String name, Fold fold) {
     from.requireKeys("aggregate");
     StateSpec state = fold.state(Names.check("state", name), StateKind.Declared.VALUE);
+    List<StateSpec> kept = new ArrayList<>(List.of(state));
+    kept.addAll(Accumulators.states(fold, name, false));
     return from.mapping(
         "aggregate",
         Step.Operate.of(operator -> new RunningAggregate(state, fold, operator))
-            .keeping(List.of(state))
+            .keeping(kept)
             .combining(fold.merger() == null ? null : new Combination(name, fold, null, true)));
   }
 

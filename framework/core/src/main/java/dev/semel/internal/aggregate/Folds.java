@@ -12,11 +12,11 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Folds {
   /** No UTF-8 has this byte. */
   private static final byte NOT_UTF_8 = (byte) 0xFF;
+
+  /** So many values are merged by a sort, which is faster than inserting each. */
+  private static final int SORTED_FROM = 64;
 
   private Folds() {}
 
@@ -60,6 +63,10 @@ public final class Folds {
           List<Object> own = (List<Object>) accumulator;
           return first.exposes().test(own.get(0)) || second.exposes().test(own.get(1));
         },
+        Stream.concat(
+                first.parts().stream().map(part -> part.inPair(0)),
+                second.parts().stream().map(part -> part.inPair(1)))
+            .toList(),
         accumulator -> {
           List<Object> own = (List<Object>) accumulator;
           return first.fits().test(own.get(0)) && second.fits().test(own.get(1));
@@ -68,57 +75,40 @@ public final class Folds {
 
   /** The accumulator is the greatest values, greatest first. */
   public static Fold top(int n, Comparator<?> order, Serde<?> values) {
-    BiFunction<Object, @Nullable Object, Object> adder =
-        (accumulator, value) -> {
-          List<Object> top = (List<Object>) accumulator;
-          Objects.requireNonNull(value, "A tombstone has no rank");
-          int at = top.size();
-          while (at > 0 && ((Comparator<Object>) order).compare(value, top.get(at - 1)) > 0) {
-            at--;
-          }
-          if (at < n) {
-            top.add(at, Copies.of(value));
-            top.subList(Math.min(n, top.size()), top.size()).clear();
-          }
-          return top;
-        };
-    return ofValues(adder, values);
+    return ofValues(new Choice.Top(n, (Comparator<Object>) order), values);
   }
 
   /** The accumulator is the values that tie. */
   public static Fold allGreatest(ToLongFunction<Object> number, Serde<?> values) {
-    return ofValues(
-        (accumulator, value) -> {
-          List<Object> best = (List<Object>) accumulator;
-          long own = number.applyAsLong(Objects.requireNonNull(value, "A tombstone has no rank"));
-          long greatest = best.isEmpty() ? own : number.applyAsLong(best.get(0));
-          if (own > greatest) {
-            best.clear();
-          }
-          if (own >= greatest) {
-            best.add(Copies.of(value));
-          }
-          return best;
-        },
-        values);
+    return ofValues(new Choice.Ties(number), values);
   }
 
   /** The accumulator is a choice of the values, so a merge is adding one's to the other. */
-  private static Fold ofValues(
-      BiFunction<Object, @Nullable Object, Object> adder, Serde<?> values) {
+  private static Fold ofValues(Choice choice, Serde<?> values) {
+    ListSerde elements = new ListSerde(index -> values, ArrayList::new, false);
     return Fold.hiding(
-            new ListSerde(index -> values, ArrayList::new, false),
-            new ArrayList<>(),
-            adder,
-            (into, other) -> {
-              Object merged = into;
-              for (Object value : (List<Object>) other) {
-                merged = adder.apply(merged, value);
-              }
-              return merged;
+            new BagSerde(elements),
+            new Bag(new ArrayList<>()),
+            (accumulator, value) -> {
+              choice.add(
+                  ((Bag) accumulator).list(),
+                  Objects.requireNonNull(value, "A tombstone has no rank"));
+              return accumulator;
             },
-            accumulator -> List.copyOf((List<Object>) accumulator))
-        .exposingIf(accumulator -> !Immutability.holdsForEach((List<Object>) accumulator));
+            (into, other) -> {
+              List<Object> chosen = ((Bag) into).list();
+              List<Object> more = ((Bag) other).requireWhole().list();
+              if (more.size() < SORTED_FROM) {
+                more.forEach(value -> choice.add(chosen, value));
+              } else {
+                more.forEach(value -> chosen.add(Copies.of(value)));
+                choice.choose(chosen);
+              }
+              return into;
+            },
+            accumulator -> List.copyOf(((Bag) accumulator).requireWhole().own))
+        .exposingIf(accumulator -> !Immutability.holdsForEach(((Bag) accumulator).own))
+        .growing(elements, choice);
   }
 
   /** The accumulator is the set of ids. */
@@ -126,25 +116,29 @@ public final class Folds {
     Serde<String> ids =
         new Format.Extension<>(
             Serdes.String(), (topic, id) -> encodeId(id), (topic, bytes) -> decodeId(bytes));
+    ListSerde elements = new ListSerde(index -> ids, LinkedHashSet::new, false);
     return Fold.hiding(
-        new ListSerde(index -> ids, LinkedHashSet::new, false),
-        new LinkedHashSet<>(),
-        (accumulator, value) -> {
-          String id = idOf.apply(value);
-          if (id != null) {
-            ((Set<Object>) accumulator).add(id);
-          }
-          return accumulator;
-        },
-        (into, other) -> {
-          ((Set<Object>) into).addAll((Set<Object>) other);
-          return into;
-        },
-        accumulator -> (long) ((Set<Object>) accumulator).size());
+            new BagSerde(elements),
+            new Bag(new LinkedHashSet<>()),
+            (accumulator, value) -> {
+              String id = idOf.apply(value);
+              if (id != null) {
+                ((Bag) accumulator).addId(id);
+              }
+              return accumulator;
+            },
+            (into, other) -> {
+              Bag more = ((Bag) other).requireWhole();
+              more.own.forEach(((Bag) into)::addId);
+              ((Bag) into).elsewhere += more.elsewhere;
+              return into;
+            },
+            accumulator -> ((Bag) accumulator).size())
+        .growing(elements, null);
   }
 
   /** UTF-8 would turn each half of a surrogate pair that stands alone into a question mark. */
-  private static byte[] encodeId(String id) {
+  static byte[] encodeId(String id) {
     if (Texts.wellFormed(id)) {
       return id.getBytes(UTF_8);
     }

@@ -12,7 +12,9 @@ import dev.semel.internal.state.ValueCodec;
 import dev.semel.internal.window.FrameFinder;
 import dev.semel.internal.window.WindowSpec;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -24,6 +26,12 @@ import org.jspecify.annotations.Nullable;
  * It holds less than the input that the epoch's journal does, and so needs no bound of its own.
  */
 public final class Combiner implements Operator {
+  /**
+   * A partial aggregate ends once it holds so many ids or values. If it is too large for a record
+   * even so, its savepoint fails, and the task does the work again in halves.
+   */
+  private static final int MAX_ELEMENTS = 1_024;
+
   private record Group(Object key, long frame) {
     // A record's own go through method handles, which are slow until they are compiled.
     @Override
@@ -60,6 +68,7 @@ public final class Combiner implements Operator {
   private final ValueCodec codec;
   private final int stateId;
   private Map<Group, Partial> partials = new LinkedHashMap<>();
+  private final List<Partial> ended = new ArrayList<>();
 
   public Combiner(ShuffleSpec spec, Combination combination, OperatorContext context) {
     PipelineContext pipeline = context.task().pipeline;
@@ -99,6 +108,10 @@ public final class Combiner implements Operator {
     partial.accumulator = fold.add(partial.accumulator, value);
     partial.earliest = Math.min(partial.earliest, record.eventTime());
     partial.latest = Math.max(partial.latest, record.eventTime());
+    if (fold.elementsOf(partial.accumulator) >= MAX_ELEMENTS) {
+      ended.add(partial);
+      partials.remove(group);
+    }
   }
 
   /** Different bytes that are no UTF-8 read as one string, with replacement characters. */
@@ -117,9 +130,10 @@ public final class Combiner implements Operator {
 
   @Override
   public void beforeSavepoint() {
-    if (!partials.isEmpty()) {
-      PartialBatches batches = new PartialBatches(shuffle, stateId, partials.size(), context);
-      for (Partial partial : partials.values()) {
+    ended.addAll(partials.values());
+    if (!ended.isEmpty()) {
+      PartialBatches batches = new PartialBatches(shuffle, stateId, ended.size(), context);
+      for (Partial partial : ended) {
         byte[] accumulator = codec.encode(partial.accumulator);
         batches.add(
             partial.key,
@@ -140,6 +154,7 @@ public final class Combiner implements Operator {
   }
 
   private void clear() {
+    ended.clear();
     partials = new LinkedHashMap<>(Math.max(16, 2 * partials.size()));
   }
 }

@@ -4,8 +4,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One state as a built-in step uses it: by any key, with no scope and no scans. Choose a cell with
- * {@code at}, then act on it. The choice is valid until the step returns.
+ * One state as a built-in step uses it: by any key, with no scope. Choose a cell with {@code at},
+ * then act on it. The choice is valid until the step returns.
  */
 public final class Cells {
   private final int id;
@@ -35,6 +35,24 @@ public final class Cells {
     return choose(cache.key().of(id, key).append(subkey));
   }
 
+  /** As {@link #at}, for a cell that the store is known to lack. */
+  public Cells atNew(byte[] key, byte[] subkey) {
+    current = cache.known(cache.key().of(id, key).append(subkey), codec, null);
+    return this;
+  }
+
+  /**
+   * Chooses the key's first cell from this slot on, in unsigned order, and returns whether there is
+   * one. It finds only what {@link #setInOrder} has written.
+   */
+  public boolean atFirstFrom(byte[] key, long slot) {
+    byte[] end = StoredKey.endOf(cache.key().of(id, key).toArray());
+    RangeScan scan =
+        new RangeScan(cache, codec, cache.key().of(id, key).append(slot).toArray(), end);
+    current = scan.advance() ? scan.cell() : null;
+    return current != null;
+  }
+
   /** Returns a cell's bytes, and neither chooses it nor takes it into the cache. */
   public byte @Nullable [] look(byte[] key, long slot) {
     return (byte[]) lookAt(key, slot);
@@ -52,6 +70,14 @@ public final class Cells {
   /** As {@link #exists}, but it neither chooses the cell nor takes it into the cache. */
   public boolean has(byte[] key, long slot) {
     return cache.has(cache.key().of(id, key).append(slot));
+  }
+
+  public boolean has(byte[] key, long slot, long part) {
+    return cache.has(cache.key().of(id, key).append(slot).append(part));
+  }
+
+  public boolean has(byte[] key, byte[] subkey) {
+    return cache.has(cache.key().of(id, key).append(subkey));
   }
 
   private Cells choose(StoredKey key) {
@@ -81,6 +107,11 @@ public final class Cells {
   /** Sets the object; null deletes it. */
   public void set(@Nullable Object value) {
     cache.write(Objects.requireNonNull(current), value);
+  }
+
+  /** As {@link #set}, in a state that is searched in order. */
+  public void setInOrder(@Nullable Object value) {
+    cache.writeScannable(Objects.requireNonNull(current), value);
   }
 
   public ValueCodec codec() {

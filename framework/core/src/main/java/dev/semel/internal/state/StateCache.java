@@ -1,15 +1,19 @@
 package dev.semel.internal.state;
 
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.store.Gaps;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.header.Header;
@@ -39,6 +43,17 @@ public final class StateCache {
 
   private static final long OPEN_EPOCH = Long.MAX_VALUE;
 
+  /** A value is written whole in each epoch that changes it, so none should be much larger. */
+  private static final int LARGE_BYTES = 32 << 10;
+
+  /** Moves parts of a large value to other cells. */
+  @FunctionalInterface
+  public interface Shrinker {
+    /** Changes the value of a record's key in place, and returns whether it has. */
+    boolean shrink(byte[] key, Object value);
+  }
+
+  private final Map<Integer, Shrinker> shrinkers = new HashMap<>();
   private final Store store;
   private final TopicRules changelog;
   private final Runnable onMaybeNewKey;
@@ -64,7 +79,10 @@ public final class StateCache {
   private long appliedEpoch;
   private boolean decodesInEachEpoch;
 
-  /** The cells that the running step touched; null except after {@link #checkAfterEachStep}. */
+  /**
+   * The cells that the running step touched; null but in a save, or after {@link
+   * #checkAfterEachStep}.
+   */
   private @Nullable List<Cell> recent;
 
   /** Kept, because user code may have caught it and gone on with a wrong idea of the state. */
@@ -305,8 +323,26 @@ public final class StateCache {
     if (cell.initialCopy && Arrays.equals(encoded, cell.codec.initial())) {
       return null;
     }
+    Shrinker shrinker =
+        encoded.length > largeBytes() ? shrinkers.get(StateIds.of(cell.key, 0)) : null;
+    if (shrinker != null && shrinker.shrink(StoredKeys.recordKeyOf(cell.key), cell.value)) {
+      encoded = cell.codec.encode(cell.value);
+    }
     changelog.checkSize(cell.codec.subject(), cell.key, encoded, NO_HEADERS);
     return encoded;
+  }
+
+  void whenLarge(int state, Shrinker shrinker) {
+    shrinkers.put(state, shrinker);
+  }
+
+  /** Returns the size from which a built-in step splits a value. */
+  public int largeBytes() {
+    return Math.min(LARGE_BYTES, maxRecordBytes() / 4);
+  }
+
+  public int maxRecordBytes() {
+    return changelog.maxRecordBytes();
   }
 
   /** Returns roughly how much the open epoch's changes take. */
@@ -321,14 +357,7 @@ public final class StateCache {
   public void save() {
     checkHealthy();
     List<Cell> cells = touched;
-    List<byte @Nullable []> encoded = new ArrayList<>(cells.size());
-    for (Cell cell : cells) {
-      byte[] bytes = encode(cell);
-      if (decodesInEachEpoch && bytes != null && !Arrays.equals(bytes, cell.stored)) {
-        cell.codec.decode(bytes);
-      }
-      encoded.add(bytes);
-    }
+    List<byte @Nullable []> encoded = encodeTouched();
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
       byte[] bytes = encoded.get(i);
@@ -349,6 +378,34 @@ public final class StateCache {
     touched = new ArrayList<>();
     touchedBytes = 0;
     recent = null;
+  }
+
+  /** A shrinker may touch further cells, and change one that has been encoded already. */
+  private List<byte @Nullable []> encodeTouched() {
+    List<byte @Nullable []> encoded = new ArrayList<>(touched.size());
+    Set<Cell> stale = Set.of();
+    do {
+      List<Cell> shrinkersTouched = new ArrayList<>();
+      recent = shrinkersTouched;
+      for (int i = 0, known = touched.size(); i < known; i++) {
+        Cell cell = touched.get(i);
+        if (i == encoded.size()) {
+          encoded.add(encodeToSave(cell));
+        } else if (stale.contains(cell)) {
+          encoded.set(i, encodeToSave(cell));
+        }
+      }
+      stale = new HashSet<>(shrinkersTouched);
+    } while (!stale.isEmpty());
+    return encoded;
+  }
+
+  private byte @Nullable [] encodeToSave(Cell cell) {
+    byte[] bytes = encode(cell);
+    if (decodesInEachEpoch && bytes != null && !Arrays.equals(bytes, cell.stored)) {
+      cell.codec.decode(bytes);
+    }
+    return bytes;
   }
 
   /** Saves as {@link #save} does, ends the open epoch, and returns its changes. */
@@ -392,7 +449,9 @@ public final class StateCache {
   /** Called as a stateful step returns. */
   public void stepEnded() {
     if (recent != null) {
-      recent.forEach(this::encode);
+      for (int i = 0; i < recent.size(); i++) {
+        encode(recent.get(i));
+      }
       recent.clear();
     }
   }

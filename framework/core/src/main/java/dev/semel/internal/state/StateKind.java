@@ -115,6 +115,9 @@ public sealed interface StateKind {
     JOIN_LOG("log of a join", Keys.NONE),
     JOIN_BUCKETS("buckets of a join", Keys.NONE),
     TABLE_CHANGES("last changes of a table", Keys.NONE),
+    PAGES("pages of an aggregate", Keys.NONE),
+    FRAME_SUMS("sums of a window's frames", Keys.NONE),
+    OLDER_SESSIONS("older sessions", Keys.NONE),
     UPSTREAM_WATERMARKS("watermark per sender", Keys.NONE),
     PENDING_RECORDS("list of the records that wait for a call or a retry", Keys.NONE);
 

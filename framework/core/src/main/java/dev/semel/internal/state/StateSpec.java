@@ -3,6 +3,7 @@ package dev.semel.internal.state;
 import dev.semel.internal.json.JsonSerde;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param expiryMillis how long a key keeps it unused, or 0 for ever
  * @param contents the author's serdes whose bytes it holds
  * @param result makes what a query shows of a value
+ * @param whole first reads in the parts of the value that are stored apart
  */
 public record StateSpec(
     String name,
@@ -25,7 +27,16 @@ public record StateSpec(
     @Nullable Object initial,
     long expiryMillis,
     List<Serde<?>> contents,
-    Function<Object, @Nullable Object> result) {
+    Function<Object, @Nullable Object> result,
+    BiFunction<Object, PageReader, Object> whole) {
+  /** Reads for a query, from the task that has the value. */
+  public interface PageReader {
+    Codecs codecs();
+
+    /** Returns the first so many stored values under a key of a serving state. */
+    List<byte[]> read(StateSpec state, byte[] key, int count);
+  }
+
   private static final Function<Object, @Nullable Object> AS_IT_IS = Objects::requireNonNull;
   private static final Serde<byte[]> BYTES = Serdes.ByteArray();
 
@@ -47,7 +58,8 @@ public record StateSpec(
         initial,
         expiryMillis,
         entryKeys == null ? List.of(values) : List.of(values, entryKeys),
-        AS_IT_IS);
+        AS_IT_IS,
+        (value, pages) -> value);
     checkStorable(values, initial);
   }
 
@@ -64,11 +76,13 @@ public record StateSpec(
       checkStorable(serde, null);
     }
     return new StateSpec(
-        name, kind, values, entryKeys, initial, expiryMillis, List.of(serdes), result);
+        name, kind, values, entryKeys, initial, expiryMillis, List.of(serdes), result, whole);
   }
 
-  public StateSpec showing(Function<Object, @Nullable Object> finisher) {
-    return new StateSpec(name, kind, values, entryKeys, initial, expiryMillis, contents, finisher);
+  public StateSpec showing(
+      Function<Object, @Nullable Object> finisher, BiFunction<Object, PageReader, Object> reader) {
+    return new StateSpec(
+        name, kind, values, entryKeys, initial, expiryMillis, contents, finisher, reader);
   }
 
   /**
@@ -99,11 +113,13 @@ public record StateSpec(
   }
 
   public StateSpec expiringAfter(long millis) {
-    return new StateSpec(name, kind, values, entryKeys, initial, millis, contents, result);
+    return new StateSpec(name, kind, values, entryKeys, initial, millis, contents, result, whole);
   }
 
   /** Returns whether its records make sense one by one, as they must without transactions. */
   public boolean survivesTearing() {
-    return kind == StateKind.Declared.VALUE || kind == StateKind.Declared.MAP;
+    return kind == StateKind.Declared.VALUE
+        || kind == StateKind.Declared.MAP
+        || kind == StateKind.BuiltIn.PAGES; // None are written then.
   }
 }

@@ -13,9 +13,16 @@ public final class TaskState implements SavepointParticipant {
   private final Map<String, Integer> ids;
   private final StateCache cache;
   private final KeyScope scope;
+  private final boolean transactional;
 
   /** {@code ids} gives each state's name the id that the control topic has for it. */
   public TaskState(Codecs codecs, Map<String, Integer> ids, StateCache cache) {
+    this(codecs, ids, cache, true);
+  }
+
+  public TaskState(
+      Codecs codecs, Map<String, Integer> ids, StateCache cache, boolean transactional) {
+    this.transactional = transactional;
     this.codecs = codecs;
     this.ids = ids;
     this.cache = cache;
@@ -27,6 +34,11 @@ public final class TaskState implements SavepointParticipant {
 
   public StateCache cache() {
     return cache;
+  }
+
+  /** Returns whether an epoch's changes are stored all or not at all. */
+  public boolean transactional() {
+    return transactional;
   }
 
   public KeyScope scope() {
@@ -50,6 +62,16 @@ public final class TaskState implements SavepointParticipant {
 
   public Cells cells(StateSpec spec) {
     return new Cells(id(spec), cache, codec(spec));
+  }
+
+  /** For a state whose cells are of several kinds, each under keys of its own. */
+  public Cells cells(StateSpec spec, ValueCodec codec) {
+    return new Cells(id(spec), cache, codec);
+  }
+
+  /** Lets a step move parts out of a state's large values before they are stored. */
+  public void whenLarge(StateSpec spec, StateCache.Shrinker shrinker) {
+    cache.whenLarge(id(spec), shrinker);
   }
 
   public TimerQueue timerQueue(StateSpec spec) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.steps;
 
+import dev.semel.internal.aggregate.Accumulators;
 import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Folds each key's values, and passes on the result so far after each. */
 public final class RunningAggregate implements Operator {
   private final Fold fold;
+  private final Accumulators accumulators;
+  private final boolean lists;
   private final OperatorContext context;
   private final KeyScope scope;
   private final KeyedValue accumulator;
@@ -25,6 +28,9 @@ public final class RunningAggregate implements Operator {
 
   public RunningAggregate(StateSpec state, Fold fold, OperatorContext context) {
     this.fold = fold;
+    this.accumulators = new Accumulators(fold, state.name(), false, context);
+    this.lists = fold.hasLists();
+    context.state().whenLarge(state, (key, stored) -> accumulators.shrink(stored));
     this.context = context;
     this.scope = context.state().scope();
     this.accumulator = context.state().value(state);
@@ -34,12 +40,12 @@ public final class RunningAggregate implements Operator {
     this.defers = sharing.thinned() && (fold.finishesAsItIs() || !sharing.policies());
     context.onPartial(
         state.name(),
-        (record, partial) -> pass(record, fold.merge(open(record), codec.decode(partial))));
+        (record, partial) -> pass(record, accumulators.merge(open(record), codec.decode(partial))));
   }
 
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
-    pass(record, fold.add(open(record), value));
+    pass(record, accumulators.add(open(record), value));
   }
 
   private Object open(RecordContext record) {
@@ -52,12 +58,12 @@ public final class RunningAggregate implements Operator {
     scope.exit();
     next.accept(
         record,
-        defers && fold.exposes().test(updated) && fold.fits().test(updated)
+        defers && (lists || fold.exposes().test(updated)) && fold.fits().test(updated)
             ? new Sharing.Deferred(context, () -> resultOf(updated))
             : resultOf(updated));
   }
 
   private @Nullable Object resultOf(Object stored) {
-    return fold.finisher().apply(fold.snapshot(stored, codec));
+    return fold.finisher().apply(fold.snapshot(accumulators.whole(stored), codec));
   }
 }

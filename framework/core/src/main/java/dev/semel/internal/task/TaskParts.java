@@ -10,6 +10,7 @@ import dev.semel.internal.operator.SizeGuard;
 import dev.semel.internal.operator.TaskContext;
 import dev.semel.internal.plan.Chain;
 import dev.semel.internal.plan.Stage;
+import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.state.StateCache;
 import dev.semel.internal.state.TaskState;
 import dev.semel.internal.store.Store;
@@ -88,7 +89,8 @@ final class TaskParts {
     return new TaskState(
         environment.codecs(),
         environment.stateIds(),
-        new StateCache(store, environment.changelogRules(stage.name()), onMiss));
+        new StateCache(store, environment.changelogRules(stage.name()), onMiss),
+        environment.guarantee() == Guarantee.EXACTLY_ONCE);
   }
 
   /** Returns whether the task may do work that could add to its pending records. */

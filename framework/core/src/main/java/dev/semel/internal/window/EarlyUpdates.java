@@ -3,40 +3,48 @@ package dev.semel.internal.window;
 import dev.semel.internal.operator.BufferLimiter;
 import dev.semel.internal.operator.OperatorContext;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.ObjLongConsumer;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 
-/** The windows that the open epoch has changed, each to give one early result at the cut. */
+/** Where the open epoch has changed each key's windows, which give an early result at the cut. */
 final class EarlyUpdates {
-  private record Window(ByteBuffer key, long place) {}
-
   private final BufferLimiter.Limit limit;
-  private Set<Window> changed = new LinkedHashSet<>();
+  private Map<ByteBuffer, Set<Long>> changed = new LinkedHashMap<>();
+  private int places;
 
   EarlyUpdates(OperatorContext context) {
     this.limit = context.limiter().new Limit(true);
   }
 
-  /** Returns whether the window was not noted yet. */
-  boolean note(byte[] key, long place) {
-    boolean added = changed.add(new Window(ByteBuffer.wrap(key), place));
-    limit.holds(changed.size());
-    return added;
+  /** Notes a time in a frame or a session that has changed. */
+  void note(byte[] key, long place) {
+    if (changed.computeIfAbsent(ByteBuffer.wrap(key), unused -> new TreeSet<>()).add(place)) {
+      places++;
+    }
+    limit.holds(places);
   }
 
+  /** Hands over each key with its places, in order of time. */
   @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
-  void release(ObjLongConsumer<byte[]> emit) {
-    Set<Window> windows = changed;
-    if (!windows.isEmpty()) {
+  void release(BiConsumer<byte[], long[]> emit) {
+    Map<ByteBuffer, Set<Long>> byKey = changed;
+    int held = places;
+    if (held > 0) {
       clear();
       limit.release(
-          windows.size(),
-          () -> windows.forEach(window -> emit.accept(window.key.array(), window.place)));
+          held,
+          () ->
+              byKey.forEach(
+                  (key, times) ->
+                      emit.accept(key.array(), times.stream().mapToLong(time -> time).toArray())));
     }
   }
 
   void clear() {
-    changed = new LinkedHashSet<>();
+    changed = new LinkedHashMap<>();
+    places = 0;
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.internal.window;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.aggregate.Accumulators;
 import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.operator.Operator;
@@ -14,28 +15,25 @@ import dev.semel.internal.state.KeyScope;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.time.Times;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tumbling, hopping and calendar windows. A record updates the one frame that holds it, however
- * many windows do; a window merges its frames as it closes, and deletes the oldest.
+ * many windows do; {@link Frames} adds them up as a window closes, and deletes the oldest.
  *
  * <p>A frame's first record puts the window that ends with it on the timer queue. A window that
  * closes puts the next one there if that has records but no frame of its own so far. Its note then
  * has a bit for each frame that it has, the oldest lowest, so that the others are not looked for.
- * The benchmark is q5.
+ * In a window of many frames, the note says only that it has some. The benchmark is q5.
  *
  * <p>A record that is late for some of its windows and not for others joins its frame only once the
  * former have closed, which they may not have done yet.
  */
 final class FrameWindows implements Operator {
-  private static final int MAX_NOTED_FRAMES = 256;
-
   /** The note of a window whose frames must all be looked for. */
   private static final byte[] CARRIED_ON = {1};
 
@@ -45,6 +43,8 @@ final class FrameWindows implements Operator {
   private final FrameFinder finder;
   private final OperatorContext context;
   private final Cells frames;
+  private final Accumulators accumulators;
+  private final Frames windows;
   private final TimerQueue timerQueue;
   private final @Nullable EarlyUpdates early;
 
@@ -87,6 +87,9 @@ final class FrameWindows implements Operator {
                     this::mergeOutOfOrder,
                     (time, key, note) -> note.length == 0 ? null : note,
                     this::mergeOutOfOrder);
+    this.accumulators = new Accumulators(fold, step.name(), true, context);
+    this.windows = new Frames(step, spec, frames, accumulators, context);
+    context.state().whenLarge(step.accumulators(), (key, frame) -> accumulators.shrink(frame));
     this.early = step.early() ? new EarlyUpdates(context) : null;
     context.onPartial(step.name(), this::acceptPartial);
   }
@@ -98,7 +101,7 @@ final class FrameWindows implements Operator {
       return;
     }
     Object accumulator = open(record);
-    frames.set(fold.add(accumulator, value));
+    frames.set(accumulators.add(accumulator, value));
   }
 
   private void acceptPartial(RecordContext record, byte[] partial) {
@@ -107,7 +110,7 @@ final class FrameWindows implements Operator {
       return;
     }
     Object accumulator = open(record);
-    frames.set(fold.merge(accumulator, frames.codec().decode(partial)));
+    frames.set(accumulators.merge(accumulator, frames.codec().decode(partial)));
   }
 
   private boolean isLate(RecordContext record) {
@@ -139,18 +142,14 @@ final class FrameWindows implements Operator {
     long length = finder.endOf(start) - start;
     long next = time + length;
     if (!frames.has(key, start)) {
-      if (framesOf(key, next, Times.NO_NOTE, new BitSet()).isEmpty()) {
+      if (windows.isEmpty(key, next)) {
         timerQueue.add(next, key, CARRIED_ON);
       }
       requireNonNull(stragglers).add(next, key, Times.NO_NOTE);
     }
-    Object accumulator =
-        Objects.requireNonNullElseGet(frames.at(key, start).get(), frames.codec()::fresh);
-    frames.set(fold.merge(accumulator, frames.codec().decode(PackedBytes.rest(outOfOrder))));
-    for (long end = next + 1;
-        early != null && end <= start + framesPerWindow * length;
-        end += length) {
-      early.note(key, end);
+    windows.join(key, start, frames.codec().decode(PackedBytes.rest(outOfOrder)));
+    if (early != null) {
+      early.note(key, start);
     }
   }
 
@@ -159,7 +158,7 @@ final class FrameWindows implements Operator {
     byte[] key = KeyScope.require(record.sourceKey());
     long start = finder.startOf(record.eventTime());
     if (early != null) {
-      noteWindowsOf(early, key, start);
+      early.note(key, start);
     }
     Object accumulator = frames.at(key, start).get();
     if (accumulator != null) {
@@ -169,67 +168,32 @@ final class FrameWindows implements Operator {
     return frames.codec().fresh();
   }
 
-  private void noteWindowsOf(EarlyUpdates updates, byte[] key, long start) {
-    long end = finder.endOf(start);
-    for (int i = 0; i < framesPerWindow; i++) {
-      updates.note(key, end + i * (end - start));
-    }
-  }
-
   private void close(long time, byte[] key, byte[] note) {
-    if (!superseded(time, key, note)) {
-      BitSet present = new BitSet();
-      Object accumulator = sum(framesOf(key, time, note, present), true);
-      slide(time, key, present);
-      step.emit(context, key, firstFrame(time), time + 1, time, accumulator, true);
+    Frames.Closing closing = read(time, key, note, true);
+    if (closing != null) {
+      Object accumulator = windows.sumOf(closing);
+      slide(time, key, closing);
+      step.emit(context, key, windows.startOf(time), time + 1, time, accumulator, true);
     }
   }
 
-  /** Returns whether the window's last frame has come since, with an entry of its own. */
-  private boolean superseded(long time, byte[] key, byte[] note) {
-    return note.length > 0 && frames.has(key, finder.startOf(time));
-  }
-
-  /** Returns the start of the window whose last millisecond is {@code time}. */
-  private long firstFrame(long time) {
-    return time + 1 - framesPerWindow * (time + 1 - finder.startOf(time));
-  }
-
-  /**
-   * Returns the accumulators of a window's frames, oldest first, and notes their places in {@code
-   * present}.
-   */
-  private List<Object> framesOf(byte[] key, long time, byte[] note, BitSet present) {
-    BitSet known =
-        note.length > 0
-                && framesPerWindow <= MAX_NOTED_FRAMES
-                && (stragglers == null || stragglers.nextTime() > time)
-            ? BitSet.valueOf(note)
-            : null;
-    long length = time + 1 - finder.startOf(time);
-    long first = firstFrame(time);
-    List<Object> found = new ArrayList<>(2);
-    for (int place = 0; place < framesPerWindow; place++) {
-      Object frame =
-          known == null || known.get(place) ? frames.lookAt(key, first + place * length) : null;
-      if (frame != null) {
-        found.add(frame);
-        present.set(place);
-      }
+  /** Returns null if this entry gives no result. */
+  private Frames.@Nullable Closing read(long time, byte[] key, byte[] note, boolean merging) {
+    if (note.length > 0 && frames.has(key, finder.startOf(time))) {
+      return null; // The window's last frame has come since, with an entry of its own.
     }
-    return found;
+    boolean noted = note.length > 0 && (stragglers == null || stragglers.nextTime() > time);
+    Frames.Closing closing = windows.close(key, time, noted ? BitSet.valueOf(note) : null, merging);
+    if (closing == null) {
+      timerQueue.add(time, key, note);
+    }
+    return closing;
   }
 
-  private void slide(long time, byte[] key, BitSet present) {
-    if (present.get(0)) {
-      frames.at(key, firstFrame(time)).set(null);
-    }
-    if (present.length() > 1 && !frames.has(key, time + 1)) {
-      byte[] note =
-          framesPerWindow <= MAX_NOTED_FRAMES
-              ? present.get(1, framesPerWindow).toByteArray()
-              : CARRIED_ON;
-      timerQueue.add(time + (time + 1 - finder.startOf(time)), key, note);
+  private void slide(long time, byte[] key, Frames.Closing closing) {
+    windows.leave(key, time, closing);
+    if (!closing.rest().isEmpty() && !frames.has(key, time + 1)) {
+      timerQueue.add(time + windows.lengthOf(time), key, closing.rest().toByteArray());
     }
   }
 
@@ -238,13 +202,12 @@ final class FrameWindows implements Operator {
    * fails.
    */
   private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
-    if (superseded(time, key, note)) {
+    Frames.Closing closing = read(time, key, note, false);
+    if (closing == null) {
       return null;
     }
-    BitSet present = new BitSet();
-    List<byte[]> parts =
-        framesOf(key, time, note, present).stream().map(frames.codec()::encode).toList();
-    slide(time, key, present);
+    List<byte[]> parts = windows.detach(closing);
+    slide(time, key, closing);
     ByteBuffer all = ByteBuffer.allocate(parts.stream().mapToInt(PackedBytes::size).sum());
     parts.forEach(part -> PackedBytes.put(all, part));
     return all.array();
@@ -253,23 +216,11 @@ final class FrameWindows implements Operator {
   private void deliver(long time, byte[] key, byte[] detached) {
     Object sum = null;
     for (ByteBuffer parts = ByteBuffer.wrap(detached); parts.hasRemaining(); ) {
-      Object frame = frames.codec().decode(Objects.requireNonNull(PackedBytes.getBytes(parts)));
+      Object frame =
+          accumulators.reattach(frames.codec().decode(requireNonNull(PackedBytes.getBytes(parts))));
       sum = sum == null ? frame : fold.merge(sum, frame);
     }
-    step.emit(context, key, firstFrame(time), time + 1, time, Objects.requireNonNull(sum), true);
-  }
-
-  /** Returns the window's accumulator, which shares nothing with a frame that lives on. */
-  private Object sum(List<Object> accumulators, boolean closing) {
-    if (framesPerWindow == 1) {
-      Object only = accumulators.get(0);
-      return closing ? only : fold.snapshot(only, frames.codec());
-    }
-    Object sum = frames.codec().fresh();
-    for (Object frame : accumulators) {
-      sum = fold.merge(sum, frame);
-    }
-    return sum;
+    step.emit(context, key, windows.startOf(time), time + 1, time, requireNonNull(sum), true);
   }
 
   @Override
@@ -280,17 +231,22 @@ final class FrameWindows implements Operator {
     }
   }
 
-  private void emitEarly(byte[] key, long end) {
-    // Otherwise its final result is out, or about to be.
-    if (!context.horizon().closed() && end > context.horizon().watermark()) {
-      step.emit(
-          context,
-          key,
-          firstFrame(end - 1),
-          end,
-          end - 1,
-          sum(framesOf(key, end - 1, Times.NO_NOTE, new BitSet()), false),
-          false);
+  /** Gives one result for each open window that has any of these frames. */
+  private void emitEarly(byte[] key, long[] starts) {
+    LongFunction<Object> sums = windows.openWindows(key, finder.endOf(starts[0]) - starts[0]);
+    // The final results of the windows up to there are out, or about to be.
+    long done = context.horizon().closed() ? Long.MAX_VALUE : context.horizon().watermark();
+    for (long start : starts) {
+      long length = finder.endOf(start) - start;
+      long lastEnd = start + framesPerWindow * length;
+      if (lastEnd > done) {
+        long end = done < start ? start + length : done - (done - start) % length + length;
+        for (; end <= lastEnd; end += length) {
+          step.emit(
+              context, key, windows.startOf(end - 1), end, end - 1, sums.apply(end - 1), false);
+        }
+        done = lastEnd;
+      }
     }
   }
 

@@ -1,12 +1,15 @@
 package dev.semel.internal.window;
 
+import dev.semel.internal.aggregate.Accumulators;
 import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +41,26 @@ public record WindowStep(
     return TimerService.Domain.EVENT_TIME.timerQueue(name, "stragglers");
   }
 
+  StateSpec sums() {
+    return StateSpec.serving(name, "sums", StateKind.BuiltIn.FRAME_SUMS);
+  }
+
+  StateSpec olderSessions() {
+    return StateSpec.serving(name, "older", StateKind.BuiltIn.OLDER_SESSIONS);
+  }
+
   public List<StateSpec> states() {
-    return windows instanceof WindowSpec.Framed frames && frames.framesPerWindow() > 1
-        ? List.of(accumulators(), timerQueue(), stragglers())
-        : List.of(accumulators(), timerQueue());
+    List<StateSpec> states = new ArrayList<>(List.of(accumulators(), timerQueue()));
+    if (!(windows instanceof WindowSpec.Framed frames)) {
+      states.add(olderSessions());
+    } else if (frames.framesPerWindow() > 1) {
+      states.add(stragglers());
+      if (FrameTree.pays(frames) || fold.hasSets()) {
+        states.add(sums());
+      }
+    }
+    states.addAll(Accumulators.states(fold, name, true));
+    return states;
   }
 
   public Operator operator(OperatorContext context) {

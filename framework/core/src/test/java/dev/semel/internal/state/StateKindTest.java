@@ -41,6 +41,9 @@ class StateKindTest {
             "log of a join",
             "buckets of a join",
             "last changes of a table",
+            "pages of an aggregate",
+            "sums of a window's frames",
+            "older sessions",
             "watermark per sender",
             "list of the records that wait for a call or a retry");
   }

@@ -121,6 +121,13 @@ final class Host {
     site.onFailure().accept(failure);
   }
 
+  /** Returns how often its latest instance has looked for an entry of its state. */
+  long stateLookups() {
+    return loops == null
+        ? 0
+        : loops.context().metrics().cacheHits.sum() + loops.context().metrics().cacheMisses.sum();
+  }
+
   /** Returns whether an instance runs here, unhindered. */
   boolean healthy() {
     return process != null && !stopping && !process.frozen() && !process.deaf();

@@ -68,9 +68,12 @@ final class MemoryStore implements Store {
   public Changes scan(byte[] from, byte[] toExclusive, int limit) {
     check();
     Changes page = new Changes(1);
-    entries.subMap(from, toExclusive).entrySet().stream()
-        .limit(limit)
-        .forEach(entry -> page.add(entry.getKey(), entry.getValue()));
+    // A stream of a part of the map would first count all of that.
+    var range = entries.subMap(from, toExclusive).entrySet().iterator();
+    while (range.hasNext() && page.size() < limit) {
+      var entry = range.next();
+      page.add(entry.getKey(), entry.getValue());
+    }
     return page;
   }
 

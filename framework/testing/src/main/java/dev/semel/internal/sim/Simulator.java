@@ -133,6 +133,11 @@ public final class Simulator {
     return site.plan();
   }
 
+  /** Returns how often the running instances have looked for an entry of their state. */
+  public long stateLookups() {
+    return hosts.stream().mapToLong(Host::stateLookups).sum();
+  }
+
   public ModelKafka kafka() {
     return site.kafka();
   }
