@@ -75,7 +75,7 @@ public final class Bench {
   }
 
   /** Runs on Ctrl-C too, when the children may still be writing. */
-  private static void cleanUp(Path scratch) {
+  static void cleanUp(Path scratch) {
     for (ProcessHandle child : ProcessHandle.current().children().toList()) {
       child.destroyForcibly();
       child.onExit().join();

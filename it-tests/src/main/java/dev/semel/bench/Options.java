@@ -22,7 +22,8 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     description =
         "Runs Semel and its peers in turn against one broker, checks their output, prints a table"
-            + " and writes SUITE.json. Exits with 1 if a run fails or its output is wrong.")
+            + " and writes SUITE.json. Exits with 1 if a run fails or its output is wrong."
+            + " 'bench hot-key --help' describes a further suite, of Semel alone.")
 final class Options {
   @Parameters(paramLabel = "SUITE", description = "One of: ${COMPLETION-CANDIDATES}.")
   Suite suite = Suite.CORE;

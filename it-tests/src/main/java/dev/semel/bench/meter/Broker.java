@@ -81,7 +81,7 @@ public final class Broker implements AutoCloseable {
   }
 
   /** Creates a topic, and waits until all its partitions have a leader. */
-  void create(String topic, int partitions)
+  public void create(String topic, int partitions)
       throws BenchException, IOException, InterruptedException {
     create(topic, partitions, Map.of());
   }
@@ -214,7 +214,8 @@ public final class Broker implements AutoCloseable {
   }
 
   /** Returns the end of each partition, with open transactions included. */
-  Map<TopicPartition, Long> endOffsets(String topic) throws BenchException, InterruptedException {
+  public Map<TopicPartition, Long> endOffsets(String topic)
+      throws BenchException, InterruptedException {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
     partitions(topic).forEach(partition -> request.put(partition, OffsetSpec.latest()));
     Map<TopicPartition, Long> ends = new HashMap<>();
@@ -223,7 +224,7 @@ public final class Broker implements AutoCloseable {
     return ends;
   }
 
-  KafkaProducer<String, String> producer(Map<String, String> settings) {
+  public KafkaProducer<String, String> producer(Map<String, String> settings) {
     Map<String, Object> all = new HashMap<>(settings);
     all.put("bootstrap.servers", address);
     return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
