@@ -1,5 +1,7 @@
 package dev.semel.bench;
 
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
@@ -41,7 +43,7 @@ public final class HotKeyBench implements Callable<Integer> {
   boolean quick;
 
   @Option(names = "--job", paramLabel = "TEXT", description = "Run only steps whose name has this.")
-  String only = "";
+  List<String> only = new ArrayList<>();
 
   @Option(
       names = {"-h", "--help"},
@@ -52,19 +54,6 @@ public final class HotKeyBench implements Callable<Integer> {
   private final Set<String> inputs = new HashSet<>();
   private int runs;
 
-  /** Notes when the first record came and the last result left. One thread at a time uses it. */
-  private static final class Stopwatch implements UnaryOperator<Long> {
-    private long firstNanos;
-    private long lastNanos;
-
-    @Override
-    public Long apply(Long passing) {
-      lastNanos = System.nanoTime();
-      firstNanos = firstNanos == 0 ? lastNanos : firstNanos;
-      return passing;
-    }
-  }
-
   public static void main(String[] args) {
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
     System.exit(new CommandLine(new HotKeyBench()).execute(args));
@@ -72,10 +61,10 @@ public final class HotKeyBench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    List<HotKeyJob> jobs = HotKeyJobs.all().stream().filter(j -> j.name().contains(only)).toList();
+    List<HotKeyJob> jobs = HotKeyJobs.all().stream().filter(job -> only.isEmpty() || only.stream().anyMatch(job.name()::contains)).toList();
     if (jobs.isEmpty()) {
       System.err.printf(
-          "No step's name has '%s'. They are %s.%n",
+          "No step's name has any of %s. They are %s.%n",
           only, HotKeyJobs.all().stream().map(HotKeyJob::name).toList());
       return 2;
     }
@@ -87,9 +76,9 @@ public final class HotKeyBench implements Callable<Integer> {
           "| Step | Records | Seconds | Seconds for ten times as many | Ratio |\n|---|---:|---:|---:|---:|");
       for (HotKeyJob job : jobs) {
         int records = job.records() / (quick ? QUICK_DIVISOR : 1);
-        // The long run goes first, so that the short one does not time the JIT compiler.
-        double tenfold = seconds(job, 10 * records, broker, scratch);
+        seconds(job, records, broker, scratch); // For the JIT compiler.
         double usual = seconds(job, records, broker, scratch);
+        double tenfold = seconds(job, 10 * records, broker, scratch);
         System.out.printf(
             Locale.ROOT,
             "| %s | %,d | %.2f | %.2f | %.1f |%n",
@@ -111,7 +100,15 @@ public final class HotKeyBench implements Callable<Integer> {
     String name = "hot" + ++runs;
     Topic<String, Long> out = Topic.json(name + "-results", Long.class);
     broker.create(out.name(), 1);
-    Stopwatch watch = new Stopwatch();
+    AtomicLong begunNanos = new AtomicLong();
+    UnaryOperator<Long> watch =
+        number -> {
+          if (number == 0) {
+            begunNanos.compareAndSet(0, System.nanoTime());
+          }
+          return number;
+        };
+    long nanos;
     try (Running running =
         Semel.start(
             job.pipeline(name, Topic.json(input(records, broker), Long.class), out, watch),
@@ -120,6 +117,7 @@ public final class HotKeyBench implements Callable<Integer> {
                 "state.dir", scratch.resolve(name),
                 "run.to.end", true))) {
       running.await();
+      nanos = System.nanoTime() - begunNanos.get();
     }
     Directories.delete(scratch.resolve(name));
     LongSummaryStatistics results = new LongSummaryStatistics();
@@ -133,7 +131,7 @@ public final class HotKeyBench implements Callable<Integer> {
           "The step '%s' gave wrong results for %d records: %s."
               .formatted(job.name(), records, results));
     }
-    return (watch.lastNanos - watch.firstNanos) / 1e9;
+    return nanos / 1e9;
   }
 
   /** Returns the topic that has so many numbers, and writes it if none has. */
