@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
  * running aggregate whose accumulator is mutable passes it through its serde for each result. If
  * that is large, follow it with {@link Flow#latestPerKey}. An immutable one is never copied.
  *
+ * <p>{@link #top}, {@link #allGreatest} and {@link #distinctCount} store what they hold in many
+ * records once it is large. That needs exactly-once processing. Under a weaker guarantee, and for
+ * an author's own aggregate, a key's or a frame's accumulator must fit in one record.
+ *
  * <pre>{@code
  * Aggregate.<Payment>count().and(Aggregate.sum(Payment::cents), Total::new)
  * }</pre>
@@ -150,8 +154,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   }
 
   /**
-   * Keeps all values that tie for the greatest number, in no fixed order. They are stored in one
-   * record, so there can be about a megabyte of them.
+   * Keeps all values that tie for the greatest number, in no fixed order. They may outgrow a
+   * record, but a result is made in memory.
    */
   public static <V> Aggregate<V, List<V>> allGreatest(
       ToLongFunction<? super V> number, Serde<V> values) {
@@ -163,8 +167,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   }
 
   /**
-   * Counts the different ids exactly. They are all stored in one record, so a key or window can
-   * have about a megabyte of them. A null id is not counted.
+   * Counts the different ids exactly. They need fit neither in a record nor in memory. A null id is
+   * not counted.
    */
   public static <V extends @Nullable Object> Aggregate<V, Long> distinctCount(
       Function<? super V, @Nullable String> id) {

@@ -1,7 +1,5 @@
 package dev.semel.bench;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.semel.Running;
 import dev.semel.Semel;
 import dev.semel.SemelException;
@@ -14,6 +12,7 @@ import dev.semel.harness.TopicReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -21,6 +20,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -61,7 +61,10 @@ public final class HotKeyBench implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    List<HotKeyJob> jobs = HotKeyJobs.all().stream().filter(job -> only.isEmpty() || only.stream().anyMatch(job.name()::contains)).toList();
+    List<HotKeyJob> jobs =
+        HotKeyJobs.all().stream()
+            .filter(job -> only.isEmpty() || only.stream().anyMatch(job.name()::contains))
+            .toList();
     if (jobs.isEmpty()) {
       System.err.printf(
           "No step's name has any of %s. They are %s.%n",

@@ -36,7 +36,7 @@ public final class Windows {
 
   /**
    * Returns windows that overlap, one starting at each multiple of {@code every}. A record costs
-   * one update however many it is in, and a result one merge for each of its steps.
+   * one update however many it is in, and a result a few dozen merges at most.
    *
    * @param size a multiple of {@code every}, and at most 100,000 times it
    */
@@ -53,7 +53,7 @@ public final class Windows {
 
   /**
    * Returns sessions: runs of records that are at most {@code gap} apart. A session starts at its
-   * first record, and ends a gap after its last. A key's open sessions are stored together.
+   * first record, and ends a gap after its last. A key may have any number of open sessions.
    */
   public static Windows sessions(Duration gap) {
     return new Windows(

@@ -23,14 +23,17 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Sets, lists and sessions that outgrow a record, against plain loops. Records may have only a few
- * kilobytes here, so short inputs get there. A seed picks the input, the options and the faults.
+ * kilobytes here, so short inputs get there. A seed picks the input, the options and the faults,
+ * and {@code -Dsemel.aggregates} sets the number of seeds.
  */
+@Tag("slow")
 class LargeAggregatesTest {
   private static final long START = Timed.at("01:00:00");
   private static final long SECOND = 1_000;
@@ -84,7 +87,7 @@ class LargeAggregatesTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("semel.seeds", 4));
+    return IntStream.range(0, Integer.getInteger("semel.aggregates", 4));
   }
 
   /** Bursts and lulls, each up to {@code behind} before the latest. No time is a whole second. */
@@ -196,7 +199,7 @@ class LargeAggregatesTest {
     int seed = seedAndFrames[0];
     int frames = seedAndFrames[1];
     Random random = new Random(seed);
-    List<Event> events = input(seed, random, 50, 2 * frames * SECOND, (frames + 4) * SECOND);
+    List<Event> events = input(seed, random, 50, 2L * frames * SECOND, (frames + 4) * SECOND);
     Simulation simulation =
         inWindows(
             seed, 3 * SECOND, Windows.hopping(Duration.ofSeconds(frames), Duration.ofSeconds(1)));

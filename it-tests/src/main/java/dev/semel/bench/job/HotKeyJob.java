@@ -31,7 +31,7 @@ public record HotKeyJob(
 
   private static final Duration BEYOND_THE_INPUT = Duration.ofDays(3_000);
 
-  /** Returns its pipeline. Each number passes {@code watch} on its way in, and each result too. */
+  /** Returns its pipeline. Each number passes {@code watch} on its way in. */
   public Pipeline pipeline(
       String pipelineName,
       Topic<String, Long> in,
@@ -41,9 +41,7 @@ public record HotKeyJob(
     EventTime<Long> time =
         EventTime.<Long>of(n -> START + millis.applyAsLong(n))
             .disorder(held ? BEYOND_THE_INPUT : Duration.ofSeconds(1));
-    step.apply(pipeline.read(in, time).map(watch).withSerde(Json.serde(Long.class)))
-        .map(watch)
-        .write(out);
+    step.apply(pipeline.read(in, time).map(watch).withSerde(Json.serde(Long.class))).write(out);
     return pipeline;
   }
 }

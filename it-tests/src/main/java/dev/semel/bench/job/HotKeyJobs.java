@@ -248,8 +248,7 @@ public final class HotKeyJobs {
         job(
             "join with no bound",
             EACH_MILLI,
-            flow ->
-                flow.join(flow.filter(n -> n == 1_000), Join.ever("join"), (left, right) -> left),
+            flow -> flow.join(flow.filter(n -> n == 100), Join.ever("join"), (left, right) -> left),
             COPIED));
   }
 

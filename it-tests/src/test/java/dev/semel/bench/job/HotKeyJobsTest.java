@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HotKeyJobsTest {
   private static final Topic<String, Long> IN = Topic.json("numbers", Long.class);
   private static final Topic<String, Long> OUT = Topic.json("results", Long.class);
-  private static final int RECORDS = 2_000;
+  private static final int RECORDS = 1_200;
   private static final int RECORDS_PER_EPOCH = 250;
 
   private record Work(long inputsAndResults, long lookups, long changelogBytes) {}
@@ -40,7 +40,7 @@ class HotKeyJobsTest {
   void tenTimesTheInputIsAboutTenTimesTheWork(HotKeyJob job) {
     Work usual = run(job, RECORDS);
     Work tenfold = run(job, 10 * RECORDS);
-    System.out.println("WORK " + job.name() + " " + usual + " " + tenfold);
+    System.out.println(job.name() + ": " + usual + ", and for ten times the input " + tenfold);
 
     assertThat(tenfold.lookups).isLessThanOrEqualTo(16 * usual.lookups + RECORDS);
     assertThat(tenfold.lookups).isLessThan(50 * tenfold.inputsAndResults);

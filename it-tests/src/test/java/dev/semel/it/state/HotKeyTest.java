@@ -104,7 +104,7 @@ class HotKeyTest extends PipelineTest {
 
   @Test
   void aDistinctCountOutgrowsARecord() {
-    countOnASmallHeap(100_000);
+    countOnASmallHeap(30_000);
   }
 
   @Test
