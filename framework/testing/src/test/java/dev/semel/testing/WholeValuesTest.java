@@ -1,5 +1,6 @@
 package dev.semel.testing;
 
+import dev.semel.internal.model.PackedBytes;
 import static dev.semel.testing.Timed.EVENTS;
 import static dev.semel.testing.Timed.ROWS;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -48,7 +49,7 @@ class WholeValuesTest {
   private static void store(Simulation simulation, ByteBuffer value) {
     ModelLog changelog = simulation.simulator().kafka().logs("job--events-changelog").get(0);
     byte[] key = keysIn(Simulator.committed(changelog)).get(0);
-    changelog.append(Timed.NOW, key, Arrays.copyOf(value.array(), value.position()), new Header[0]);
+    changelog.append(Timed.NOW, key, PackedBytes.rest(value.flip()), new Header[0]);
     simulation.restart();
   }
 

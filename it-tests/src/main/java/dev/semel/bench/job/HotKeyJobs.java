@@ -31,7 +31,7 @@ import org.apache.kafka.common.serialization.Serdes;
 
 /** Each kind of step under one hot key. A job's state grows with its input wherever it can. */
 public final class HotKeyJobs {
-  private static final int USUAL = 50_000;
+  private static final int USUAL = 25_000;
   private static final long DAY = 86_400;
   private static final LongUnaryOperator EACH_MILLI = n -> n;
   private static final LongUnaryOperator EACH_SECOND = n -> 1_000 * n;
@@ -164,7 +164,7 @@ public final class HotKeyJobs {
             (size, got) -> got.getMax() == size),
         new HotKeyJob(
             "distinct count in one window",
-            4 * USUAL,
+            8 * USUAL,
             EACH_MILLI,
             false,
             in(DAYS, DISTINCT),
