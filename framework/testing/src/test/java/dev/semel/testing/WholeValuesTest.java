@@ -1,6 +1,5 @@
 package dev.semel.testing;
 
-import dev.semel.internal.model.PackedBytes;
 import static dev.semel.testing.Timed.EVENTS;
 import static dev.semel.testing.Timed.ROWS;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,13 +9,13 @@ import dev.semel.Aggregate;
 import dev.semel.Flow;
 import dev.semel.Pipeline;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.sim.Simulator;
 import dev.semel.internal.sim.kafka.ModelLog;
 import dev.semel.testing.Timed.Event;
 import dev.semel.window.Windows;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;

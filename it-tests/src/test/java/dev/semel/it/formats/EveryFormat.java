@@ -6,6 +6,7 @@ import dev.semel.Aggregate;
 import dev.semel.Async;
 import dev.semel.Flow;
 import dev.semel.Json;
+import dev.semel.Message;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
@@ -27,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -52,11 +54,14 @@ final class EveryFormat {
   private static final long FIRST_MILLIS = 1_704_067_200_000L;
   private static final Duration TEN = Duration.ofSeconds(10);
 
+  private static final String LARGE = "large";
+  private static final List<Long> LARGE_NUMBERS = List.of(5L, 17L, 19L);
+
   private EveryFormat() {}
 
   /**
    * A number's time is so many seconds on. From the second sample on, some come again, behind the
-   * watermark.
+   * watermark, and some come with the key of the large aggregates too.
    */
   static List<ProducerRecord<String, Long>> input(String sample, long from, long toExclusive) {
     boolean first = sample.equals("1");
@@ -64,6 +69,13 @@ final class EveryFormat {
     return LongStream.range(from, toExclusive)
         .flatMap(n -> first ? LongStream.of(n) : withStragglers(n))
         .mapToObj(n -> new ProducerRecord<>(IN.name(), 0, timestamp, "k" + n % 3, n))
+        .flatMap(
+            record ->
+                first || !LARGE_NUMBERS.contains(record.value())
+                    ? Stream.of(record)
+                    : Stream.of(
+                        record,
+                        new ProducerRecord<>(IN.name(), 0, timestamp, LARGE, record.value())))
         .toList();
   }
 
@@ -151,6 +163,7 @@ final class EveryFormat {
     var keyed = via.apply("keyed");
     show.accept("aggregate", keyed.aggregate("aggregate", summary));
     show.accept("states", states(keyed));
+    show.accept("pages", largeAggregates(keyed));
     show.accept("unique", keyed.deduplicate("unique", n -> "d" + n % 2, TEN));
     show.accept("sorted", keyed.sortByTime("sorted"));
     show.accept(
@@ -266,6 +279,30 @@ final class EveryFormat {
                         : CompletableFuture.completedFuture(
                             unless(broken && call.value() == 11, -call.value()))));
     return pipeline;
+  }
+
+  /** A window of many frames whose ids and values are in pages, and an older session. */
+  private static Flow<String, String> largeAggregates(Flow<String, Long> numbers) {
+    var own = numbers.messages().filter(message -> LARGE.equals(message.key())).map(Message::value);
+    Function<Long, List<String>> texts =
+        n -> LongStream.range(0, 12).mapToObj(i -> i + " ".repeat(2_200)).toList();
+    Aggregate<String, Integer> all =
+        Aggregate.<String>allGreatest(text -> 0, Serdes.String()).map(List::size);
+    return own.filter(n -> n < 10)
+        .flatMap(texts)
+        .window(
+            "many-frames",
+            Windows.hopping(TEN.multipliedBy(4), Duration.ofSeconds(1)),
+            all.and(
+                Aggregate.distinctCount(text -> text.substring(0, 700)),
+                (values, ids) -> values + " " + ids))
+        .map(EveryFormat::row)
+        .merge(
+            own.filter(n -> n > 10)
+                .flatMap(texts)
+                .window(
+                    "large-sessions", Windows.sessions(Duration.ofSeconds(1)), all.map(n -> "" + n))
+                .map(EveryFormat::row));
   }
 
   private static long swap(long value, ValueState<Long> state) {
