@@ -33,8 +33,7 @@ import org.apache.kafka.common.serialization.Serdes;
 public final class HotKeyJobs {
   private static final int USUAL = 25_000;
   private static final long DAY = 86_400;
-  private static final LongUnaryOperator EACH_MILLI = n -> n;
-  private static final LongUnaryOperator EACH_SECOND = n -> 1_000 * n;
+  private static final LongUnaryOperator EACH_MILLI = LongUnaryOperator.identity();
   private static final Windows DAYS = Windows.days(ZoneOffset.UTC);
   private static final Windows DAY_EACH_SECOND = Windows.hopping(ofDays(1), ofSeconds(1));
   private static final Aggregate<Long, Long> DISTINCT =
@@ -194,12 +193,12 @@ public final class HotKeyJobs {
             results(size -> (size - 1) / 6_000 + 60, size -> 60 * size)),
         job(
             "hopping day, each second, minimum",
-            EACH_SECOND,
+            n -> 1_000 * n,
             in(DAY_EACH_SECOND, Aggregate.min(n -> n)),
             results(size -> size + DAY - 1, HotKeyJobs::below)),
         job(
             "hopping day, each second, distinct count",
-            EACH_SECOND,
+            n -> 1_000 * n,
             in(DAY_EACH_SECOND, DISTINCT),
             eachInADay),
         held(
