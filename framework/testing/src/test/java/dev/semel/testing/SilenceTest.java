@@ -11,6 +11,7 @@ import static dev.semel.testing.Timed.event;
 import static dev.semel.testing.Timed.rows;
 import static dev.semel.testing.Timed.send;
 import static dev.semel.testing.Timed.total;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
@@ -255,6 +256,31 @@ class SilenceTest {
 
     assertThat(rows(simulation.advance(Duration.ofMinutes(5))))
         .containsExactlyInAnyOrder("led 1", "unled 2");
+  }
+
+  @Test
+  void anEmptyTableIsStillAwaitedWhileOneOfItsPartitionsHasNoLeader() {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, TIME)
+        .leftJoin(
+            pipeline.read(OTHERS, TIME),
+            Join.asOf("tier"),
+            (order, row) -> row == null ? "none" : row.text())
+        .write(ROWS);
+    var simulation = Simulation.withoutFaults().partitions(2).start(pipeline);
+    simulation.send(EVENTS, "k", new Event(NOW - 1_000, "")).send(EVENTS, "k", new Event(NOW, ""));
+    assertThat(rows(simulation)).isEmpty();
+    var kafka = simulation.simulator().kafka();
+    int own = kafka.logFor("others", "k".getBytes(UTF_8)).partition().partition();
+    var unled = new TopicPartition("others", 1 - own);
+
+    kafka.setLeaderless(unled, true);
+    simulation.advance(Duration.ofSeconds(5));
+    kafka.setLeaderless(unled, false);
+    simulation.send(OTHERS, "k", new Event(NOW - 5_000, "gold"));
+
+    assertThat(rows(simulation)).containsExactly("gold");
   }
 
   @SimulatedTest(faultSchedules = 3)

@@ -151,10 +151,14 @@ final class TableTime {
 
   /** That its partitions are idle outlasts a restart. */
   private boolean emptyAndAwaited(Collection<SourceWatermarks.Row> rows, long silentFromMillis) {
-    return rows.stream().allMatch(row -> row.end() == 0)
+    return rows.stream().allMatch(TableTime::mayBeEmpty)
         && rows.stream().anyMatch(row -> !row.time().idle())
         && rows.stream()
             .anyMatch(row -> silentFromMillis < Math.max(startMillis, row.unbrokenSinceMillis()));
+  }
+
+  private static boolean mayBeEmpty(SourceWatermarks.Row row) {
+    return row.end() == 0 || (row.end() == SourceWatermarks.UNKNOWN_END && row.committed() == 0);
   }
 
   private boolean passes(
