@@ -13,6 +13,7 @@ import dev.semel.Message;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import dev.semel.window.EventTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -118,6 +119,18 @@ class SizeLimitsTest {
 
     assertThat(simulation.start(job).send(IN, "a", 200_000L).values(OUT, "a"))
         .containsExactly(200_000L);
+  }
+
+  @Test
+  void norDoThoseThatAreFoldedIntoAWindowWithEarlyUpdates() {
+    job.read(IN, EventTime.ofTimestamps())
+        .flatMap(this::upTo)
+        .window("count", Timed.MINUTES.withEarlyUpdates(), Aggregate.count())
+        .map(window -> window.value())
+        .write(OUT);
+
+    assertThat(simulation.start(job).send(IN, "a", 20_000L).values(OUT, "a"))
+        .containsExactly(20_000L);
   }
 
   @Test

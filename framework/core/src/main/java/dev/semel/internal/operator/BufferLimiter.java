@@ -51,15 +51,19 @@ public final class BufferLimiter {
   public final class Limit {
     private final boolean untilCut;
     private int records = FIRST_LIMIT;
+    private int lastHeld;
 
     /** {@code untilCut} says whether the operator holds records beyond the end of a run. */
     public Limit(boolean untilCut) {
       this.untilCut = untilCut;
     }
 
-    /** Notes that the operator holds one more record, and how many that makes. */
+    /** Notes that the operator has taken a record, and how many it now holds. */
     public void holds(int held) {
-      sizes.held();
+      if (held != lastHeld) {
+        lastHeld = held;
+        sizes.held();
+      }
       if (held >= records) {
         endOfRunWanted = true;
         cutWanted |= untilCut;
