@@ -8,9 +8,17 @@ import dev.semel.Json;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Only a key's latest row in a lookup table counts, and a bad one fails only those who need it. */
 class LookupRowsTest {
@@ -101,6 +109,42 @@ class LookupRowsTest {
     simulation.send(PRICES, "{item:tea", null).redrive();
 
     assertThat(bills(simulation)).containsExactly("egg 5", "tea null");
+  }
+
+  @ParameterizedTest
+  @NullSource
+  @ValueSource(longs = 30)
+  void aRowIsNotPassedOverBecauseItsKeysSerdeWasDown(@Nullable Long price) {
+    AtomicBoolean down = new AtomicBoolean();
+    Serde<String> remote =
+        Serdes.serdeFrom(
+            (topic, key) -> key.getBytes(UTF_8),
+            (topic, bytes) -> {
+              if (down.get()) {
+                throw new IllegalStateException("The registry gives no answer.");
+              }
+              return new String(bytes, UTF_8);
+            });
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(ORDERS)
+        .leftLookup(
+            Topic.of("prices", remote, Json.serde(Long.class)),
+            item -> item,
+            (item, found) -> item + " " + found)
+        .write(BILLS);
+    var simulation = Simulation.withoutFaults().partitions(1).start(pipeline);
+    simulation.send(PRICES, "tea", 20L).send(ORDERS, "o", "tea");
+    assertThat(bills(simulation)).containsExactly("tea 20");
+
+    down.set(true);
+    simulation.send(PRICES, "tea", price).advance(Duration.ofSeconds(5));
+    down.set(false);
+    simulation.send(ORDERS, "o", "tea");
+
+    assertThatThrownBy(() -> bills(simulation))
+        .hasMessageContainingAll("prices", "offset 1", "Start the pipeline again");
+    assertThat(bills(simulation.restart())).containsExactly("tea 20", "tea " + price);
   }
 
   record Id(String item) {}

@@ -76,7 +76,7 @@ public final class KeyCodec {
   }
 
   /** Returns whether the serde is the author's, which may use headers or call a registry. */
-  boolean opaque() {
+  public boolean opaque() {
     return opaque;
   }
 

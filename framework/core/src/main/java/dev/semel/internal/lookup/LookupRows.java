@@ -1,6 +1,7 @@
 package dev.semel.internal.lookup;
 
 import dev.semel.Origin;
+import dev.semel.SemelException;
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,14 +25,22 @@ import org.slf4j.LoggerFactory;
  * <p>A bad row is kept like any other, since a later one may replace it. It fails the records that
  * need it, to which a policy then applies. Any record that finds no row may have needed one whose
  * key cannot be read.
+ *
+ * <p>A serde that calls a registry may fail on a good key. So its unread keys are tried again, and
+ * if one can be read after all, the table is known to have missed a row or a deletion.
  */
 final class LookupRows {
   private static final Logger LOG = LoggerFactory.getLogger(LookupRows.class);
   private static final int BYTES_PER_ROW = 150;
 
+  private static final int KEYS_TRIED_PER_LAP = 4;
+
   private static final ByteBuffer NO_KEY = ByteBuffer.allocate(0);
 
   private record Version(int partition, long timestamp) {}
+
+  @SuppressWarnings("ArrayRecordComponent") // No one compares them.
+  private record UnreadKey(byte[] bytes, Header[] headers, Origin origin) {}
 
   /** One of the maps that lookups read, and what each of its entries weighs. */
   private final class Weighed {
@@ -76,6 +86,9 @@ final class LookupRows {
   /** By the bytes of their keys. */
   private final Weighed strays;
 
+  /** By their bytes, those of tombstones too. The first has gone longest without a try. */
+  private final Map<ByteBuffer, UnreadKey> unreadKeys = new LinkedHashMap<>();
+
   /** Of the rows read in this lap. Those of an earlier one were written before any that follow. */
   private Map<ByteBuffer, Version> versions = new HashMap<>();
 
@@ -92,7 +105,7 @@ final class LookupRows {
 
   /** Returns roughly how much of the heap the table takes. */
   long bytes() {
-    return bytes;
+    return bytes + (long) BYTES_PER_ROW * unreadKeys.size();
   }
 
   void put(InputBatch batch, int index) {
@@ -110,9 +123,15 @@ final class LookupRows {
       key = ByteBuffer.wrap(codec.identityOf(batch.headers(index), keyBytes));
     } catch (Rejection e) {
       putStray(ByteBuffer.wrap(keyBytes), batch, index, e);
+      if (codec.opaque()) {
+        unreadKeys.put(
+            ByteBuffer.wrap(keyBytes),
+            new UnreadKey(keyBytes, batch.headers(index), batch.origin(index)));
+      }
       return;
     }
     strays.remove(ByteBuffer.wrap(keyBytes));
+    unreadKeys.remove(ByteBuffer.wrap(keyBytes));
     Version version = new Version(batch.partition().partition(), batch.timestamp(index));
     if (version.equals(versions.merge(key, version, LookupRows::later))) {
       putRow(key, batch, index);
@@ -181,5 +200,20 @@ final class LookupRows {
     versions = new HashMap<>();
     rows.warn();
     strays.warn();
+    unreadKeys.values().stream().limit(KEYS_TRIED_PER_LAP).toList().forEach(this::tryAgain);
+  }
+
+  private void tryAgain(UnreadKey key) {
+    try {
+      codec.identityOf(key.headers, key.bytes);
+    } catch (Rejection stillUnread) {
+      unreadKeys.remove(ByteBuffer.wrap(key.bytes));
+      unreadKeys.put(ByteBuffer.wrap(key.bytes), key);
+      return;
+    }
+    throw new SemelException(
+        ("The lookup table %s has missed the row at %s, since its key's serde failed for a while."
+                + " Start the pipeline again to have it read anew.")
+            .formatted(table.name(), key.origin));
   }
 }
