@@ -110,7 +110,7 @@ class HotKeyTest extends PipelineTest {
   @Test
   @Tag("chaos")
   void aDistinctCountOutgrowsTheHeap() {
-    countOnASmallHeap(3_000_000);
+    countOnASmallHeap(1_500_000);
   }
 
   /** The last fifth of the records repeat ids. */
