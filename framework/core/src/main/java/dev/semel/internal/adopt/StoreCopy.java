@@ -141,7 +141,11 @@ final class StoreCopy {
             byte[] storedKey = StoredKeys.prefixOf(stateId, key);
             try {
               byte[] value = valueOf(batch, i);
-              rules.checkSize("it", storedKey, value, RecordContext.NO_HEADERS);
+              if (rules.checkSize("it", storedKey, value, RecordContext.NO_HEADERS)) {
+                throw new Rejection(
+                    "it is copied without compression, and the limit for topic %s is %d (its max.message.bytes)"
+                        .formatted(rules.topic(), rules.maxRecordBytes()));
+              }
               byTask
                   .computeIfAbsent(
                       taskOf(key, batch.partition().partition(), tasks),
