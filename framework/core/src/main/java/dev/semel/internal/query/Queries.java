@@ -47,6 +47,9 @@ public final class Queries {
   @SuppressWarnings("ArrayRecordComponent") // No one compares them.
   public record Row(byte[] key, Object value) {}
 
+  /** One key's entries, and the task that has them. */
+  private record Found(TaskId task, Changes entries) {}
+
   private final InstanceContext context;
   private final Entries entries;
   private final StateSpec state;
@@ -114,15 +117,10 @@ public final class Queries {
     StateUnavailableException unavailable = null;
     for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
       TaskId task = new TaskId(stage.name(), (Partitioning.of(key, tasks) + i) % tasks);
-      Span span =
-          new Span(task, prefix, single ? null : StoredKeys.endOf(prefix), Span.MAX_ENTRIES);
       try {
-        Changes found = entries.read(span, deadlineNanos);
-        if (span.cutShort(found)) {
-          throw tooLarge();
-        }
+        Changes found = entriesOf(task, prefix, deadlineNanos);
         if (found.size() > 0) {
-          return Optional.ofNullable(valueOf(found));
+          return Optional.ofNullable(valueOf(new Found(task, found), deadlineNanos));
         }
       } catch (StateUnavailableException e) {
         if (i == 0) {
@@ -137,6 +135,20 @@ public final class Queries {
     return Optional.empty();
   }
 
+  private Changes entriesOf(TaskId task, byte[] prefix, long deadlineNanos) {
+    return readAll(
+        new Span(task, prefix, single ? null : StoredKeys.endOf(prefix), Span.MAX_ENTRIES),
+        deadlineNanos);
+  }
+
+  private Changes readAll(Span span, long deadlineNanos) {
+    Changes found = entries.read(span, deadlineNanos);
+    if (span.cutShort(found)) {
+      throw tooLarge();
+    }
+    return found;
+  }
+
   /**
    * Returns the first keys of a range, which may be fewer than the limit if they are large, and
    * none only if there are none.
@@ -147,11 +159,11 @@ public final class Queries {
     }
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
     List<Row> rows = new ArrayList<>();
-    SortedMap<byte[], Changes> page = page(from, toExclusive, limit, deadlineNanos);
+    SortedMap<byte[], Found> page = page(from, toExclusive, limit, deadlineNanos);
     while (!page.isEmpty()) {
       page.forEach(
           (prefix, found) -> {
-            Object value = valueOf(found);
+            Object value = valueOf(found, deadlineNanos);
             if (value != null) {
               rows.add(new Row(StoredKeys.recordKeyOf(prefix), value));
             }
@@ -166,12 +178,12 @@ public final class Queries {
   }
 
   /** Returns the entries of the first keys of a range, by the prefix that each key's have. */
-  private SortedMap<byte[], Changes> page(
+  private SortedMap<byte[], Found> page(
       byte @Nullable [] from, byte @Nullable [] toExclusive, int limit, long deadlineNanos) {
     byte[] start = from == null ? StateIds.startOf(id) : StoredKeys.prefixOf(id, from);
     byte[] end =
         toExclusive == null ? StateIds.startOf(id + 1) : StoredKeys.prefixOf(id, toExclusive);
-    TreeMap<byte[], Changes> first = new TreeMap<>(Arrays::compareUnsigned);
+    TreeMap<byte[], Found> first = new TreeMap<>(Arrays::compareUnsigned);
     boolean cutShort = false;
     for (int partition = 0;
         partition < context.deployment().tasks(stage.name())
@@ -194,7 +206,7 @@ public final class Queries {
         for (; next < found.size() && Arrays.equals(prefixOf(found.key(next)), prefix); next++) {
           own.add(found.key(next), found.value(next));
         }
-        first.putIfAbsent(prefix, own);
+        first.putIfAbsent(prefix, new Found(span.task(), own));
       }
       end = trim(first, end, limit);
     }
@@ -205,16 +217,16 @@ public final class Queries {
   }
 
   /** Keeps the keys that fit in one answer, and returns where they end. */
-  private static byte[] trim(SortedMap<byte[], Changes> first, byte[] end, int limit) {
+  private static byte[] trim(SortedMap<byte[], Found> first, byte[] end, int limit) {
     byte[] bound = end;
     long bytes = 0;
     int keys = 0;
-    for (Map.Entry<byte[], Changes> row : first.headMap(end).entrySet()) {
+    for (Map.Entry<byte[], Found> row : first.headMap(end).entrySet()) {
       if (++keys > limit || bytes > Span.MAX_BYTES) {
         bound = row.getKey();
         break;
       }
-      bytes += row.getValue().bytes();
+      bytes += row.getValue().entries.bytes();
     }
     first.tailMap(bound).clear();
     return bound;
@@ -225,7 +237,31 @@ public final class Queries {
   }
 
   /** Returns null for an aggregate whose result is null. */
-  private @Nullable Object valueOf(Changes found) {
+  private @Nullable Object valueOf(Found found, long deadlineNanos) {
+    TaskPages pages =
+        new TaskPages(
+            context,
+            prefix ->
+                readAll(
+                    new Span(found.task, prefix, StoredKeys.endOf(prefix), Span.MAX_ENTRIES),
+                    deadlineNanos));
+    for (Changes own = found.entries;
+        own.size() > 0;
+        own = entriesOf(found.task, prefixOf(own.key(0)), deadlineNanos)) {
+      try {
+        return decode(own, pages);
+      } catch (TaskPages.Replaced e) {
+        if (System.nanoTime() - deadlineNanos > 0) {
+          throw new StateUnavailableException(
+              "A key of the state '%s' changes faster than it can be read."
+                  .formatted(state.name()));
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Object decode(Changes found, TaskPages pages) {
     ValueCodec codec = context.codecs().of(state.name(), state.values(), null);
     Map<Object, @Nullable Object> bySubkey = new LinkedHashMap<>();
     try {
@@ -236,9 +272,13 @@ public final class Queries {
         if (subkey.length > 0 || state.kind() != StateKind.Declared.LIST) {
           bySubkey.put(
               single ? "" : decodeSubkey(subkey),
-              state.result().apply(codec.decode(requireNonNull(found.value(i)))));
+              state
+                  .result()
+                  .apply(state.whole().apply(codec.decode(requireNonNull(found.value(i))), pages)));
         }
       }
+    } catch (TaskPages.Replaced | StateUnavailableException e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new SemelException(
           "The state '%s' cannot be read: %s".formatted(state.name(), e.getMessage()), e);
