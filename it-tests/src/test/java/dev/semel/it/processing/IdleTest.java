@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
+import dev.semel.Running;
 import dev.semel.Topic;
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.watermark.Outlook;
 import dev.semel.it.PipelineTest;
 import dev.semel.window.EventTime;
 import dev.semel.window.Windowed;
@@ -34,6 +36,34 @@ class IdleTest extends PipelineTest {
   @Tag("chaos")
   void alsoWithManyPartitionsForAMinute() throws Exception {
     staysQuiet(64, Duration.ofMinutes(1));
+  }
+
+  @Test
+  void aRunToTheEndClosesTheWindowsThatOnlyAStampHasPassed() throws Exception {
+    kafka.createTopic(input, 1);
+    pipeline
+        .read(numbersIn, EventTime.<Long>of(n -> n))
+        .shuffle(Topic.json("all", Long.class), 16)
+        .window("count", Windows.tumbling(Duration.ofSeconds(2)), Aggregate.count())
+        .map(Windowed::value)
+        .write(numbersOut);
+    Running live = start(pipeline);
+    kafka.send(input, "a", "1");
+    eventually(() -> assertThat(outlook().promises()).isNotEmpty());
+    Thread.sleep(3_000); // So that the readings slow down, and the stop most likely comes first.
+    kafka.send(input, "b", "2500");
+    eventually(() -> assertThat(outlook().beyondRecords()).isTrue());
+    live.close();
+
+    runToEnd(pipeline, "run.keep.open", true);
+
+    assertThat(kafka.values(output)).containsExactly("1");
+    assertThat(outlook().beyondRecords()).isFalse();
+  }
+
+  private Outlook outlook() {
+    var offset = kafka.offsets(name).get(first);
+    return Outlook.decode(offset == null ? null : offset.metadata());
   }
 
   private void staysQuiet(int partitions, Duration period) throws Exception {

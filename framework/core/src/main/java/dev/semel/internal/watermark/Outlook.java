@@ -30,6 +30,11 @@ public record Outlook(long nextMillis, Map<String, Promise> promises) {
     return Integer.toHexString(Utils.murmur2(Utils.utf8(shuffleTopic)));
   }
 
+  /** Returns whether some receiver can learn the task's watermark only from this. */
+  public boolean beyondRecords() {
+    return promises.values().stream().anyMatch(promise -> promise.watermark() > promise.toldAll());
+  }
+
   public String encode() {
     StringBuilder fields = new StringBuilder(nextMillis == NEVER ? "" : " next=" + nextMillis);
     new TreeMap<>(promises)
