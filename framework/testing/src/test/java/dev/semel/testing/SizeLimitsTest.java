@@ -12,11 +12,14 @@ import dev.semel.Flow;
 import dev.semel.Message;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
+import dev.semel.Processor;
 import dev.semel.Topic;
+import dev.semel.state.State;
 import dev.semel.window.EventTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -98,6 +101,52 @@ class SizeLimitsTest {
               assertThat(header(letter, "semel.cause")).contains("max.results.bytes", "1048576");
             });
     assertThat(made.get()).isLessThan(LIMIT_BYTES / 20);
+  }
+
+  static Stream<Named<Consumer<Flow<String, Long>>>> whatKeepsThem() {
+    var map = State.map("map", Serdes.Long(), Serdes.Long());
+    var list = State.list("list", Serdes.Long());
+    return Stream.of(
+        into(
+            "a map",
+            counts -> counts.process(each((n, context) -> context.state(map).put(n, n)), map)),
+        into(
+            "a list",
+            counts -> counts.process(each((n, context) -> context.state(list).add(n)), list)),
+        into(
+            "partial aggregates",
+            counts ->
+                counts
+                    .flatMap(count -> LongStream.range(0, count).boxed().toList())
+                    .keyBy(String::valueOf)
+                    .shuffle(Topic.json("all", Long.class))
+                    .aggregate("count", Aggregate.count())
+                    .latestPerKey()),
+        into(
+            "a distinct count",
+            counts ->
+                counts
+                    .flatMap(count -> LongStream.range(0, count).boxed().toList())
+                    .aggregate("count", Aggregate.distinctCount(String::valueOf))
+                    .latestPerKey()));
+  }
+
+  private static Processor<String, Long, Long> each(
+      BiConsumer<Long, Context<String, Long>> action) {
+    return (message, context) ->
+        LongStream.range(0, message.value()).forEach(n -> action.accept(n, context));
+  }
+
+  @ParameterizedTest
+  @MethodSource("whatKeepsThem")
+  void resultsThatGoToStateCountToo(Consumer<Flow<String, Long>> steps) {
+    Pipeline stopping = Pipeline.named("job");
+    steps.accept(stopping.read(IN));
+    simulation.start(stopping).send(IN, "a", 1_000L).send(IN, "a", 100_000L);
+
+    assertThatThrownBy(simulation::deadLetters)
+        .isInstanceOf(BadRecordException.class)
+        .hasMessageContainingAll("offset 1", "max.results.bytes");
   }
 
   @Test

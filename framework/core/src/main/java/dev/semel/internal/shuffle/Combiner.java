@@ -23,9 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Folds an epoch's records by key and frame, and sends one partial aggregate for each at the cut.
- * It holds less than the input that the epoch's journal does, and so needs no bound of its own.
+ * It holds about as much as the input in the epoch's journal, and so needs no bound of its own.
  */
 public final class Combiner implements Operator {
+  /** Roughly the heap of a short id in a set. */
+  private static final int ELEMENT_BYTES = 100;
+
   /**
    * A partial aggregate ends once it holds so many ids or values. If it is too large for a record
    * even so, its savepoint fails, and the task does the work again in halves.
@@ -104,6 +107,7 @@ public final class Combiner implements Operator {
       partial =
           new Partial(sender.keyOf(record, headers).clone(), headers.toArray(), codec.fresh());
       partials.put(group, partial);
+      context.task().sizes.held();
     }
     partial.accumulator = fold.add(partial.accumulator, value);
     partial.earliest = Math.min(partial.earliest, record.eventTime());
@@ -111,6 +115,7 @@ public final class Combiner implements Operator {
     if (fold.elementsOf(partial.accumulator) >= MAX_ELEMENTS) {
       ended.add(partial);
       partials.remove(group);
+      context.task().sizes.add((long) MAX_ELEMENTS * ELEMENT_BYTES);
     }
   }
 

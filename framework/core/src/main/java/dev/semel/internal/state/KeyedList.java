@@ -56,6 +56,7 @@ public final class KeyedList {
     // A slot past the end is never stored, so there is nothing to read.
     cache.write(cache.known(key(slots.endExclusive), elements, null), element);
     setSlots(slots.first, slots.endExclusive + 1);
+    cache.noteAddition();
   }
 
   public Object get(int index) {

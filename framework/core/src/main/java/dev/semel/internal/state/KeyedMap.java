@@ -37,6 +37,9 @@ public final class KeyedMap {
   /** Sets an entry; a null value removes it. */
   public void put(Object key, @Nullable Object value) {
     cache.writeScannable(cell(key), value);
+    if (value != null) {
+      cache.noteAddition();
+    }
   }
 
   public boolean isEmpty() {

@@ -67,6 +67,8 @@ public final class StateCache {
 
   private long savedBytes;
   private long besideBytes;
+  private long chargedBytes;
+  private Runnable onAddition = () -> {};
   private long lookups;
   private long storeReads;
 
@@ -312,6 +314,22 @@ public final class StateCache {
   /** Counts memory toward the open epoch that will become changes at the cut. */
   void charge(long bytes) {
     touchedBytes += bytes;
+    chargedBytes += bytes;
+    noteAddition();
+  }
+
+  /** Sets who hears of each entry, element or timer that a step adds. It may throw. */
+  public void onAddition(Runnable listener) {
+    onAddition = listener;
+  }
+
+  void noteAddition() {
+    onAddition.run();
+  }
+
+  /** Returns a number that grows as the heap does while one record is processed. */
+  public long growthBytes() {
+    return bytes() + chargedBytes;
   }
 
   /** Returns what the cell would be stored as if the epoch were cut now. */

@@ -46,7 +46,11 @@ final class TaskParts {
     state = stateOf(start.store(), stage, environment);
     StateCache loaded = state == null ? null : state.cache();
     cache = loaded;
-    sizes = new SizeGuard(environment.sizeLimits(), () -> loaded == null ? 0 : loaded.bytes());
+    sizes =
+        new SizeGuard(environment.sizeLimits(), () -> loaded == null ? 0 : loaded.growthBytes());
+    if (loaded != null) {
+      loaded.onAddition(sizes::result);
+    }
     TaskSink written = new TaskSink(environment, stage.name(), sizes, abandoned);
     sink = written;
     limiter =
