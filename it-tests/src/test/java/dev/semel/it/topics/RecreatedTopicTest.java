@@ -5,12 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.SemelException;
+import dev.semel.Topic;
+import dev.semel.harness.Wait;
 import dev.semel.it.PipelineTest;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,18 +97,70 @@ class RecreatedTopicTest extends PipelineTest {
     assertThat(kafka.committed(name)).isEqualTo(50);
   }
 
-  @Test
-  void anOutputWhileRunning() throws Exception {
-    Running running = startAndCatchUp(counting(), "classic", "exactly_once");
+  @ParameterizedTest
+  @ValueSource(strings = {"exactly_once", "at_least_once"})
+  void anOutputWhileRunningIsWrittenOn(String guarantee) {
+    kafka.createTopic(output, 4);
+    startAndCatchUp(counting(), "classic", guarantee);
     kafka.recreateTopic(output, 1, Map.of());
 
     sendNumbers(50, 80, 1);
 
-    assertThat(failureOf(running))
-        .hasMessageContaining("The output topic " + output + " was deleted");
-    assertThat(kafka.committed(name)).isEqualTo(50);
-    runToEnd(counting());
-    awaitOutput(numbers(51, 81));
+    eventually(() -> assertThat(kafka.committed(name)).isEqualTo(80));
+    if (guarantee.equals("exactly_once")) {
+      awaitOutput(numbers(51, 81));
+    } else {
+      assertThat(kafka.values(output)).hasSameElementsAs(numbers(51, 81));
+    }
+  }
+
+  /** Lets a test act between a transaction's first record and its second. */
+  public static final class Between implements ProducerInterceptor<byte[], byte[]> {
+    static final AtomicReference<Runnable> ACTION = new AtomicReference<>(() -> {});
+
+    private final CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
+    private int sent;
+
+    @Override
+    public ProducerRecord<byte[], byte[]> onSend(ProducerRecord<byte[], byte[]> record) {
+      if (sent++ == 1) {
+        Wait.get(acknowledged);
+        ACTION.getAndSet(() -> {}).run();
+      }
+      return record;
+    }
+
+    @Override
+    public void onAcknowledgement(RecordMetadata metadata, Exception exception) {
+      acknowledged.complete(true);
+    }
+
+    @Override
+    public void configure(Map<String, ?> configs) {}
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void anOutputInTheMiddleOfATransactionGetsAllOfIt() throws Exception {
+    String pair = name + "-pair";
+    kafka.createTopic(pair, 1);
+    kafka.createTopic(output, 2);
+    kafka.send(pair, "k", "0");
+    // These two keys go to different partitions, so the broker sees no gap in either.
+    pipeline
+        .read(Topic.json(pair, Long.class))
+        .flatMap(n -> List.of(0L, 1L))
+        .keyBy(n -> n == 0 ? "a" : "d")
+        .write(numbersOut);
+    Between.ACTION.set(() -> kafka.recreateTopic(output, 2, Map.of()));
+
+    runToEnd(pipeline, "producer.interceptor.classes", Between.class.getName());
+
+    assertThat(kafka.values(output)).containsExactlyInAnyOrder("0", "1");
+    assertThat(kafka.read(output)).extracting(ConsumerRecord::partition).doesNotHaveDuplicates();
+    assertThat(logged()).contains("The output topic " + output + " was deleted and created again");
   }
 
   @Test

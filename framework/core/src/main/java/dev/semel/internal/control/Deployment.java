@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.ControlLog;
+import dev.semel.internal.kafka.TopicWatch;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Deployment {
   private final Plan plan;
   private final Cluster cluster;
+  private final TopicWatch watch;
   private final ControlTopic control;
   private final KnownTopics known;
   private final OutputTopics outputs;
@@ -51,6 +53,7 @@ public final class Deployment {
   public Deployment(Plan plan, Clients clients, ControlLog log, int maxRecordBytes, String nonce) {
     this.plan = plan;
     this.cluster = clients.cluster();
+    this.watch = clients.watch();
     this.control = new ControlTopic(plan.controlTopic(), log, nonce);
     this.known = new KnownTopics(plan, control);
     this.outputs = new OutputTopics(plan, cluster, maxRecordBytes);
@@ -179,10 +182,14 @@ public final class Deployment {
     written.forEach(
         (topic, id) -> {
           TopicInfo now = found.get(topic);
-          if (now == null || !now.id().equals(id)) {
+          if (now == null) {
             throw new SemelException(
-                "The output topic %s was deleted. Start the pipeline again to have it %s."
-                    .formatted(topic, now == null ? "created" : "write to the new one"));
+                "The output topic %s was deleted. Start the pipeline again to have it created."
+                    .formatted(topic));
+          }
+          if (!now.id().equals(id)) {
+            watch.outputReplaced(); // First, or another thread might find all well, and commit.
+            outputs.replace(topic, now);
           }
         });
   }

@@ -66,14 +66,30 @@ public final class OutputTopics {
       info = kind.create(cluster, topic, partitions);
       LOG.info("Created the topic {} with {} partitions.", topic, partitions);
     }
+    TopicRules found = checkedRules(topic);
+    ids.putIfAbsent(topic, info.id());
+    rules.put(topic, found);
+    return found;
+  }
+
+  /** Goes on with the topic that has taken an output's name. */
+  void replace(String topic, TopicInfo successor) {
+    rules.put(topic, checkedRules(topic));
+    if (!successor.id().equals(ids.put(topic, successor.id()))) {
+      LOG.warn(
+          "The output topic {} was deleted and created again, and the pipeline goes on with the new"
+              + " one. If a broker created it unasked, check its partitions, replicas and retention.",
+          topic);
+    }
+  }
+
+  private TopicRules checkedRules(String topic) {
     TopicRules found = rulesOf(topic, cluster.config(topic), maxRecordBytes);
     if (found.compacted() && keepsDeadLetters(topic)) {
       throw new SemelException(
           "The topic %s has cleanup.policy=compact, so each of its records would replace the earlier ones of its key. Set it to delete."
               .formatted(topic));
     }
-    ids.putIfAbsent(topic, info.id());
-    rules.put(topic, found);
     return found;
   }
 
@@ -97,7 +113,7 @@ public final class OutputTopics {
     }
   }
 
-  /** Returns the topics that are in use, each with the id that it had at first. */
+  /** Returns the topics that are in use, each with the id that it was last found to have. */
   Map<String, Uuid> ids() {
     return Map.copyOf(ids);
   }

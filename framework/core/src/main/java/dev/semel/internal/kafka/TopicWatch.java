@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import dev.semel.internal.model.FailureKind;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
@@ -20,6 +21,11 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 public final class TopicWatch {
   private final AtomicLong signs = new AtomicLong();
   private final AtomicLong cleared = new AtomicLong();
+  private final AtomicLong replacedOutputs = new AtomicLong();
+
+  /** How many of those each committing thread has been told of. */
+  private final ThreadLocal<Long> told = ThreadLocal.withInitial(replacedOutputs::get);
+
   private volatile Runnable verify = () -> {};
 
   /** Sets the question to the cluster, which throws if a topic has changed. */
@@ -32,12 +38,26 @@ public final class TopicWatch {
     signs.incrementAndGet();
   }
 
-  /** Returns once a verification that began after every sign so far has passed. */
+  /** Notes that an output is another topic than before. An open commit may have written to both. */
+  public void outputReplaced() {
+    replacedOutputs.incrementAndGet();
+  }
+
+  /**
+   * Returns once a verification that began after every sign so far has passed. After an output was
+   * replaced it fails once for each thread, so that the commit at hand is sent again in full.
+   */
   void clear() {
+    long known = told.get();
     long seen = signs.get();
     if (cleared.get() < seen) {
       verify.run();
       cleared.accumulateAndGet(seen, Math::max);
+    }
+    long replaced = replacedOutputs.get();
+    if (known < replaced) {
+      told.set(replaced);
+      throw new KafkaFault(FailureKind.TRANSIENT, "An output topic was created again.", null);
     }
   }
 
