@@ -8,6 +8,7 @@ import dev.semel.Progress;
 import dev.semel.Running;
 import dev.semel.Topic;
 import dev.semel.harness.Wait;
+import dev.semel.internal.control.TopicKind;
 import dev.semel.it.Patience;
 import dev.semel.it.PipelineTest;
 import dev.semel.it.SemelProcess;
@@ -154,10 +155,74 @@ class SeveralBrokersTest extends PipelineTest {
     eventually(() -> assertThat(kafka.offsets(name).get(first).offset()).isEqualTo(2));
     throughout(Duration.ofSeconds(8), () -> assertThat(kafka.values(output)).isEmpty());
     assertThat(command("status").succeeds())
-        .contains("No leader answers for " + input + "-1", "Event time waits for");
+        .contains("No leader answers for " + input + "-1", "It has no leader")
+        .doesNotContain("records left to read");
 
     third.start();
     eventually(() -> assertThat(kafka.values(output)).startsWith("1"));
+  }
+
+  @Test
+  @Tag("chaos")
+  void nothingIsLostWhileAShufflePartitionHasNoLeader() throws Exception {
+    pipeline
+        .read(numbersIn)
+        .keyBy(n -> n == 0 ? "a" : "d")
+        .shuffle(Topic.json("moved", Long.class))
+        .aggregate("count", Aggregate.count())
+        .write(numbersOut);
+    place(input, Map.of(), 1, 1);
+    place(name + "--moved-shuffle", TopicKind.SHUFFLE.needed(), 1, 3);
+    runToEnd(pipeline, "replication.factor", "2");
+    third.stop();
+
+    start(pipeline);
+    send(0, 0);
+    eventually(() -> assertThat(kafka.valuesByKey(output)).containsOnlyKeys("a"));
+    send(0, 1);
+    send(0, 0);
+    // Long enough for a transaction to time out.
+    throughout(
+        Duration.ofSeconds(25), () -> assertThat(kafka.valuesByKey(output)).containsOnlyKeys("a"));
+
+    third.start();
+    eventually(
+        () ->
+            assertThat(kafka.valuesByKey(output))
+                .isEqualTo(Map.of("a", numbers(1, 3), "d", numbers(1, 2))));
+  }
+
+  @Test
+  @Tag("chaos")
+  void noRowIsMissedWhileALookupPartitionHasNoLeader() throws Exception {
+    String table = name + "-table";
+    pipeline
+        .read(numbersIn)
+        .lookup(Topic.json(table, Long.class), n -> "d", (n, row) -> row == null ? -1 : row)
+        .write(numbersOut);
+    place(input, Map.of(), 1, 1);
+    place(table, Map.of("cleanup.policy", "compact"), 1, 3);
+    kafka.send(List.of(new ProducerRecord<>(table, 1, "d", "7")));
+    third.stop();
+
+    start(pipeline);
+    send(0, 0);
+    // Longer than a question waits for an election.
+    throughout(Duration.ofSeconds(25), () -> assertThat(kafka.values(output)).isEmpty());
+
+    third.start();
+    awaitOutput(List.of("7"));
+  }
+
+  @Test
+  @Tag("chaos")
+  void aStartSaysWhatToDoIfTheControlTopicHasNoLeader() {
+    place(input, Map.of(), 1, 1);
+    place(name + "-control", Map.of("cleanup.policy", "compact"), 3, 3);
+    third.stop();
+
+    assertThat(failureOf(counting()))
+        .hasMessageContainingAll("No leader answers for " + name + "-control-0", "try again");
   }
 
   @Test

@@ -27,6 +27,8 @@ public record Wait(
   public enum Reason {
     /** It has records that are not committed yet. */
     UNREAD,
+    /** Its leader does not answer, so it may have records. */
+    NO_LEADER,
     /** It is read to its end, and its task has calls, retries or firings left. */
     BUSY,
     /** It is read to its end. */
@@ -58,6 +60,7 @@ public record Wait(
         watermark == null ? "" : ", with the watermark at " + Instant.ofEpochMilli(watermark);
     return switch (reason) {
       case UNREAD -> (one ? "It has" : "They have") + " records left to read" + at + ".";
+      case NO_LEADER -> (one ? "It has" : "They have") + " no leader that answers" + at + ".";
       case BUSY -> (one ? "Its task has" : "Their tasks have") + " work left" + at + ".";
       case SILENT -> (one ? "It has" : "They have") + " no further record" + at + ". " + rule();
       case TIMESTAMPS ->

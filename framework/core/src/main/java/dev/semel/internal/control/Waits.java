@@ -27,6 +27,8 @@ import org.apache.kafka.common.TopicPartition;
  * input holds back, and this follows each such input through shuffles and joins to the cause.
  */
 public final class Waits {
+  private static final long UNKNOWN_END = Long.MAX_VALUE;
+
   private record Input(
       TopicPartition at, TimeStatus time, StatusFields statusFields, long lag, long end) {}
 
@@ -57,7 +59,7 @@ public final class Waits {
     for (TopicPartition at : partitions) {
       OffsetAndMetadata offset = offsets.get(at);
       // One that gave no answer must not pass for empty, or for read to its end.
-      long end = ends.getOrDefault(at, Long.MAX_VALUE);
+      long end = ends.getOrDefault(at, UNKNOWN_END);
       long lag = end - (offset == null ? starts.getOrDefault(at, 0L) : offset.offset());
       topics
           .computeIfAbsent(at.topic(), unused -> new ArrayList<>())
@@ -213,6 +215,9 @@ public final class Waits {
   }
 
   private Reason reasonOf(Input input) {
+    if (input.end == UNKNOWN_END) {
+      return Reason.NO_LEADER;
+    }
     if (input.lag > 0) {
       return Reason.UNREAD;
     }

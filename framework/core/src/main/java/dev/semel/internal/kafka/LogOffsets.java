@@ -56,7 +56,11 @@ final class LogOffsets {
         return offsets;
       }
       if (System.nanoTime() - deadlineNanos >= 0) {
-        throw new KafkaFault(FailureKind.TRANSIENT, OffsetErrors.noLeader(missing), null);
+        throw new KafkaFault(
+            FailureKind.TRANSIENT,
+            OffsetErrors.noLeader(missing)
+                + " Check the brokers that hold the replicas, and try again.",
+            null);
       }
       Answers.pause(ACTION, ELECTION_PAUSE);
     }
