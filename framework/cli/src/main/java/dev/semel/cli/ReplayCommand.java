@@ -83,17 +83,13 @@ final class ReplayCommand implements Runnable {
     if (reset && keep) {
       throw new SemelException("Choose one of --reset-state and --keep-state.");
     }
-    if (abandon) {
-      abandon();
-    } else {
+    String done = "Done. The pipeline can be started.";
+    if (!abandon) {
       replay(target(targets));
+    } else if (!abandon()) {
+      done = "Done. The pipeline starts only once those offsets are set.";
     }
-    semel
-        .out()
-        .line(
-            execute
-                ? "Done. The pipeline can be started."
-                : "Nothing has changed. To do this, add --execute.");
+    semel.out().line(execute ? done : "Nothing has changed. To do this, add --execute.");
   }
 
   private void replay(ReplayTarget target) {
@@ -113,13 +109,16 @@ final class ReplayCommand implements Runnable {
     }
   }
 
-  private void abandon() {
+  /** Returns whether that is enough for the pipeline to start. */
+  private boolean abandon() {
     try (Connection connection = Connection.open(kafka.toSettings(), name)) {
       Abandonment abandonment = new Abandonment(connection.registry(), connection.cluster());
       semel.out().lines(abandonment.describe());
+      boolean suffices = abandonment.suffices();
       if (execute) {
         abandonment.execute();
       }
+      return suffices;
     }
   }
 

@@ -199,6 +199,51 @@ class ReplayTest extends PipelineTest {
   }
 
   @Test
+  void aResetCannotBeAbandonedOnceSomeoneHasCreatedItsTopicsAgain() throws Exception {
+    sendNumbers(0, 2, 1);
+    runToEnd(counting());
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "setOffsets"))
+        .hasMessage("interrupted");
+    kafka.createTopic(changelog, 2, Map.of("cleanup.policy", "compact"));
+
+    assertThatThrownBy(this::abandon).hasMessageContaining("already reset the state");
+  }
+
+  @Test
+  void aResetThatIsAbandonedWhileItDeletesLetsNothingRunOnEmptyState() throws Exception {
+    sendNumbers(0, 2, 1);
+    runToEnd(counting());
+    assertThatThrownBy(
+            () -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "delete", this::abandon))
+        .hasMessageContaining("abandoned meanwhile");
+    sendNumbers(2, 3, 1);
+
+    assertThat(failureOf(counting())).hasMessageContainingAll(changelog, "--reset-state");
+    assertThat(kafka.values(output)).isEqualTo(numbers(1, 3));
+  }
+
+  @Test
+  void abandoningSaysHowToGoOnWithoutAShufflesOffsets() throws Exception {
+    String shuffle = name + "--moved-shuffle";
+    pipeline.read(numbersIn).shuffle(Topic.json("moved", Long.class)).write(numbersOut);
+    sendNumbers(0, 3, 1);
+    runToEnd(pipeline);
+    assertThatThrownBy(() -> replay(new ReplayTarget.Earliest(), Replay.Choice.RESET, "delete"))
+        .hasMessage("interrupted");
+
+    String advice = command("replay", "--abandon", "--execute").succeeds();
+
+    assertThat(advice).doesNotContain("can be started");
+    assertThat(failureOf(pipeline)).hasMessageContainingAll(shuffle, "is gone");
+    String start = "semel replay " + name + " ";
+    String flags = advice.substring(advice.indexOf(start) + start.length()).lines().toList().get(0);
+    command("replay", flags.split(" ")).succeeds();
+    sendNumbers(3, 4, 1);
+    runToEnd(pipeline);
+    awaitOutput(numbers(0, 4));
+  }
+
+  @Test
   void aReplayThatHasSetTheOffsetsCannotBeAbandoned() throws Exception {
     sendNumbers(0, 2, 1);
     runToEnd(counting());

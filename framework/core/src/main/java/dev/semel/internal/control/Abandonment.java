@@ -55,6 +55,9 @@ public final class Abandonment {
           throw tooLate("deleted the topic " + topic);
         }
       }
+      if (replays.unfinishedChangedCatalog()) {
+        throw tooLate("reset the state");
+      }
     }
   }
 
@@ -76,11 +79,37 @@ public final class Abandonment {
             List.of("The replay is given up. It has changed no state or input offset."));
     List<TopicPartition> lost = lostShuffleOffsets();
     if (!lost.isEmpty()) {
-      lines.add(
-          "The offsets of %s are gone. Before a start, set them with semel replay and --keep-state."
-              .formatted(lost));
+      lines.addAll(adviceOn(lost));
     }
     return lines;
+  }
+
+  /** Records are deleted only once they are consumed, so the offset of an empty log is its end. */
+  private List<String> adviceOn(List<TopicPartition> lost) {
+    Map<TopicPartition, Long> starts = cluster.startOffsets(lost);
+    Map<TopicPartition, Long> ends = cluster.endOffsets(lost);
+    List<String> lines = new ArrayList<>(List.of("But it has deleted the offsets of shuffles."));
+    StringBuilder command =
+        new StringBuilder("semel replay " + registry.pipeline + " --keep-state");
+    for (TopicPartition partition : lost) {
+      long start = starts.getOrDefault(partition, 0L);
+      long end = ends.getOrDefault(partition, 0L);
+      command.append(
+          " --to %s:%d:%s"
+              .formatted(partition.topic(), partition.partition(), start == end ? end : "OFFSET"));
+      if (start != end) {
+        lines.add(
+            "That of %s was from %d to %d. Too low a one counts records twice, and too high a one skips some."
+                .formatted(partition, start, end));
+      }
+    }
+    lines.add("Before a start, set them with: " + command + " --execute");
+    return lines;
+  }
+
+  /** Returns whether the pipeline can start with no further step. */
+  public boolean suffices() {
+    return replays.adoptionUnderWay() || lostShuffleOffsets().isEmpty();
   }
 
   /** A reset deletes a shuffle's offsets just before the shuffle. */

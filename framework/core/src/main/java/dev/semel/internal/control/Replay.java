@@ -297,7 +297,7 @@ public final class Replay {
     Map<TopicPartition, OffsetAndMetadata> before = cluster.allOffsets();
     replays.checkAlone();
     if (reset) {
-      resetState(before);
+      resetState(before, replays);
     }
     Map<TopicPartition, Long> targets = new HashMap<>();
     before.forEach(
@@ -364,9 +364,11 @@ public final class Replay {
             .withDeadLetters(earlier.redriven(), 0);
   }
 
-  private void resetState(Map<TopicPartition, OffsetAndMetadata> offsets) {
+  private void resetState(Map<TopicPartition, OffsetAndMetadata> offsets, Replays replays) {
     List<String> doomed = doomedTopics();
     doomed.forEach(topic -> delete(topic, offsets));
+    // If it was abandoned, only the record of the deleted topics keeps workers off empty state.
+    replays.checkAlone();
     control.claim(List.of(Map.entry(StateCatalog.SUBJECT, StateCatalog.change("reset"))));
     List<String> forgotten = new ArrayList<>(doomed);
     forgotten.add(Names.redrivePartition(registry.pipeline).topic());

@@ -74,6 +74,14 @@ final class Replays {
             .anyMatch(number -> stamp.run().equals(String.valueOf(number)));
   }
 
+  /** Returns whether a replay that has not ended has reset the catalog of states. */
+  boolean unfinishedChangedCatalog() {
+    ControlTopic.Claim first = all.get(ended());
+    return control.claims("").stream()
+        .dropWhile(claim -> !claim.equals(first))
+        .anyMatch(claim -> claim.subject().equals(StateCatalog.SUBJECT));
+  }
+
   /**
    * Deletes the claims of those that have not ended, so that they count neither for idempotency
    * keys nor against dead letters.
@@ -139,7 +147,8 @@ final class Replays {
     control.refresh();
     List<ControlTopic.Claim> now = control.claims(SUBJECT);
     if (now.size() <= all.size()) {
-      throw new SemelException("The replay has been abandoned meanwhile.");
+      throw new SemelException(
+          "The replay has been abandoned meanwhile. If it had begun to delete topics, run it again.");
     }
     if (now.size() != all.size() + 1 || !now.equals(withOwn)) {
       throw new SemelException(
