@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.PacedCommits;
 import dev.semel.internal.model.TopicRules;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Copier implements AutoCloseable {
   private final TopicPartition partition;
   private final Producer<byte[], byte[]> producer;
-  private boolean begun;
+  private final PacedCommits commits;
 
   Copier(Connection connection, TopicPartition partition) {
     this.partition = partition;
@@ -31,6 +32,11 @@ final class Copier implements AutoCloseable {
     config.put("compression.type", TopicRules.CODEC);
     config.remove("compression.zstd.level");
     this.producer = new KafkaProducer<>(config);
+    this.commits =
+        new PacedCommits(
+            connection.settings().commitTimeout(),
+            producer::beginTransaction,
+            producer::commitTransaction);
     try {
       call(producer::initTransactions);
     } catch (SemelException e) {
@@ -39,29 +45,28 @@ final class Copier implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A send that fails makes the commit fail.
   void add(String key, byte @Nullable [] value, Header[] headers) {
-    call(
-        () -> {
-          if (!begun) {
-            producer.beginTransaction();
-            begun = true;
-          }
-          var unused = // A send that fails makes the commit fail.
-              producer.send(
-                  new ProducerRecord<>(
-                      partition.topic(),
-                      partition.partition(),
-                      key.getBytes(UTF_8),
-                      value,
-                      List.of(headers)));
-        });
+    var record =
+        new ProducerRecord<>(
+            partition.topic(), partition.partition(), key.getBytes(UTF_8), value, List.of(headers));
+    call(() -> commits.send(bytesOf(record), () -> producer.send(record)));
+  }
+
+  private static long bytesOf(ProducerRecord<byte[], byte[]> record) {
+    long bytes = lengthOf(record.key()) + lengthOf(record.value());
+    for (Header header : record.headers()) {
+      bytes += header.key().length() + lengthOf(header.value());
+    }
+    return bytes;
+  }
+
+  private static long lengthOf(byte @Nullable [] bytes) {
+    return bytes == null ? 0 : bytes.length;
   }
 
   void commit() {
-    if (begun) {
-      begun = false;
-      call(producer::commitTransaction);
-    }
+    call(commits::commit);
   }
 
   private void call(Runnable call) {

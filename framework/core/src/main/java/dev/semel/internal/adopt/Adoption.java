@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.PacedCommits;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.control.Shuffles;
 import dev.semel.internal.control.Takeover;
@@ -253,7 +254,9 @@ public final class Adoption {
               UUID.randomUUID().toString());
       copies.forEach(copy -> copy.checkFits(connection, deployment));
       Takeover takeover = Takeover.begin(deployment, cluster, application.id());
-      copies.forEach(copy -> copy.copy(connection, deployment, plan, writer));
+      PacedCommits commits =
+          new PacedCommits(connection.settings().commitTimeout(), writer::begin, writer::commit);
+      copies.forEach(copy -> copy.copy(connection, deployment, plan, writer, commits));
       if (!StreamsApplication.survey(request.application, request.skipped, connection)
           .equals(application)) {
         throw new SemelException(

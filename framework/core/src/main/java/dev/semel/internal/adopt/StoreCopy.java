@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.PacedCommits;
 import dev.semel.internal.control.Deployment;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.key.Texts;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +111,12 @@ final class StoreCopy {
     }
   }
 
-  void copy(Connection connection, Deployment deployment, Plan plan, Writer writer) {
+  void copy(
+      Connection connection,
+      Deployment deployment,
+      Plan plan,
+      Writer writer,
+      PacedCommits commits) {
     int tasks = deployment.tasks(stage.name());
     checkPartitions(tasks);
     translate(
@@ -118,9 +125,13 @@ final class StoreCopy {
         deployment.changelog(stage.name()).rules(),
         tasks,
         (task, changes) -> {
-          writer.begin();
-          writer.send(plan.changelogOf(new TaskId(stage.name(), task)), changes);
-          writer.commit();
+          TopicPartition changelog = plan.changelogOf(new TaskId(stage.name(), task));
+          for (int i = 0; i < changes.size(); i++) {
+            Changes one = new Changes(1);
+            one.add(changes.key(i), changes.value(i));
+            commits.send(one.bytes(), () -> writer.send(changelog, one));
+          }
+          commits.commit(); // The next poll may be long in coming.
         });
   }
 
