@@ -21,6 +21,7 @@ import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,7 +101,18 @@ class RecreatedTopicTest extends PipelineTest {
   @ParameterizedTest
   @ValueSource(strings = {"exactly_once", "at_least_once"})
   void anOutputWhileRunningIsWrittenOn(String guarantee) {
+    goesOnWithANewOutput(guarantee);
+  }
+
+  /** Records for a partition that is gone must first time out. */
+  @Test
+  @Tag("chaos")
+  void anOutputWithFewerPartitionsIsWrittenOn() {
     kafka.createTopic(output, 4);
+    goesOnWithANewOutput("exactly_once");
+  }
+
+  private void goesOnWithANewOutput(String guarantee) {
     startAndCatchUp(counting(), "classic", guarantee);
     kafka.recreateTopic(output, 1, Map.of());
 
