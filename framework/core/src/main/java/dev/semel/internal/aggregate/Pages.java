@@ -79,7 +79,7 @@ final class Pages {
     int size = elements.size();
     int pieces = Math.min(size, 1 + pages.codec().encode(elements).length / pageBytes);
     if (pieces == 1) {
-      pages.at(keyOfPages(bag.run), bag.pages++).set(new ArrayList<>(elements));
+      pages.atNew(keyOfPages(bag.run), bag.pages++).set(new ArrayList<>(elements));
       return;
     }
     for (long piece = 0; piece < pieces; piece++) {

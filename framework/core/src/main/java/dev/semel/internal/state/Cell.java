@@ -9,7 +9,7 @@ final class Cell {
 
   final byte[] key;
   final int hash;
-  final ValueCodec codec;
+  ValueCodec codec;
 
   /** The value as of the last savepoint, or null if there was none. Rollback returns to it. */
   byte @Nullable [] stored;

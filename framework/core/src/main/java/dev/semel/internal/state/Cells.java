@@ -41,6 +41,14 @@ public final class Cells {
     return this;
   }
 
+  /** Likewise. Work that was rolled back may have left it in the cache with another codec. */
+  public Cells atNew(byte[] key, long slot) {
+    Cell cell = cache.known(cache.key().of(id, key).append(slot), codec, null);
+    cell.codec = codec;
+    current = cell;
+    return this;
+  }
+
   /**
    * Chooses the key's first cell from this slot on, in unsigned order, and returns whether there is
    * one. It finds only what {@link #setInOrder} has written.

@@ -1,0 +1,53 @@
+package dev.semel.testing;
+
+import static dev.semel.testing.Timed.EVENTS;
+import static dev.semel.testing.Timed.ROWS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Aggregate;
+import dev.semel.Json;
+import dev.semel.OnFailure;
+import dev.semel.Pipeline;
+import dev.semel.testing.Timed.Event;
+import org.junit.jupiter.api.Test;
+
+/** Aggregates that are stored in pages, when they meet a failure or a new version. */
+class PagedAggregatesTest {
+  private static final long START = Timed.at("01:00:00");
+  private static final String LONG = "x".repeat(1_000);
+
+  private static Simulation start(Pipeline pipeline) {
+    return Simulation.withoutFaults().partitions(1).start(pipeline);
+  }
+
+  @Test
+  void aListTakesThePageThatAFailedRecordMadeForIds() {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS)
+        .aggregate(
+            "all",
+            Aggregate.distinctCount(Event::text)
+                .and(
+                    Aggregate.allGreatest(event -> 0, Json.serde(Event.class))
+                        .filter(event -> event.text().equals(LONG)),
+                    (ids, values) -> {
+                      if (ids > 1_024) {
+                        throw new IllegalStateException("Too many");
+                      }
+                      return ids + " " + values.size();
+                    }))
+        .onFailure(OnFailure.deadLetter())
+        .write(ROWS);
+    Simulation simulation = start(pipeline);
+    for (int n = 0; n <= 1_024; n++) {
+      simulation.send(EVENTS, "ids", new Event(START, "id " + n));
+    }
+    for (int n = 0; n < 50; n++) {
+      simulation.send(EVENTS, "values", new Event(START, LONG));
+    }
+
+    assertThat(Timed.rows(simulation)).endsWith("1 50");
+    assertThat(simulation.deadLetters()).hasSize(1);
+  }
+}
