@@ -9,6 +9,8 @@ import dev.semel.Json;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.testing.Timed.Event;
+import dev.semel.window.Windows;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** Aggregates that are stored in pages, when they meet a failure or a new version. */
@@ -49,5 +51,40 @@ class PagedAggregatesTest {
 
     assertThat(Timed.rows(simulation)).endsWith("1 50");
     assertThat(simulation.deadLetters()).hasSize(1);
+  }
+
+  @Test
+  void aFailedMergeGoesToItsPolicyWhileIdsAreStillBeingCounted() {
+    Aggregate<Event, Long> failing =
+        Aggregate.of(
+            Json.serde(Long.class),
+            0L,
+            (count, event) -> count + 1,
+            (one, other) -> {
+              if (other > 1) {
+                throw new IllegalStateException("Too many");
+              }
+              return one + other;
+            });
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, Timed.TIME)
+        .window(
+            "all",
+            Windows.hopping(Duration.ofSeconds(40), Duration.ofSeconds(1)),
+            Aggregate.distinctCount(Event::text).and(failing, (ids, count) -> ids + " " + count))
+        .onFailure(OnFailure.deadLetter())
+        .map(window -> window.value())
+        .write(ROWS);
+    Simulation simulation = start(pipeline);
+    for (int n = 0; n < 50; n++) {
+      // The last of eight frames, so the first window to have it also adds those up.
+      simulation.send(EVENTS, "k", new Event(START + 7_000, n + LONG));
+    }
+    simulation.records(ROWS);
+    simulation.send(EVENTS, "k", new Event(START + 47_000, "later"));
+
+    assertThat(Timed.rows(simulation.endInput())).hasSize(40).containsOnly("1 1");
+    assertThat(simulation.deadLetters()).hasSize(40);
   }
 }

@@ -81,16 +81,7 @@ final class Frames {
    */
   @Nullable Closing close(byte[] key, long window, @Nullable BitSet known, boolean merging) {
     BitSet present = new BitSet();
-    List<Object> parts;
-    if (tree == null) {
-      parts = framesOf(key, window, known, present);
-    } else {
-      long first = startOf(window) / lengthOf(window);
-      FrameTree.Walk walk = merging ? tree.closing(key) : tree.passive(key);
-      parts = walk.partsOf(first, first + 1);
-      present.set(0, !parts.isEmpty());
-      present.set(1, parts.addAll(walk.partsOf(first + 1, first + framesPerWindow)));
-    }
+    List<Object> parts = tree == null ? framesOf(key, window, known, present) : List.of();
     long[] counts = null;
     if (tallies != null && (needsTally(parts) || tallies.has(key))) {
       counts =
@@ -102,6 +93,14 @@ final class Frames {
       if (counts == null) {
         return null;
       }
+    }
+    // Only now, since a policy can take a failed merge only from the call that gives the window.
+    if (tree != null) {
+      long first = startOf(window) / lengthOf(window);
+      FrameTree.Walk walk = merging ? tree.closing(key) : tree.passive(key);
+      parts = walk.partsOf(first, first + 1);
+      present.set(0, !parts.isEmpty());
+      present.set(1, parts.addAll(walk.partsOf(first + 1, first + framesPerWindow)));
     }
     return new Closing(
         parts, present.get(0) ? parts.get(0) : null, present.get(1, framesPerWindow), counts);
