@@ -11,6 +11,8 @@ import dev.semel.Pipeline;
 import dev.semel.testing.Timed.Event;
 import dev.semel.window.Windows;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Aggregates that are stored in pages, when they meet a failure or a new version. */
@@ -86,5 +88,28 @@ class PagedAggregatesTest {
 
     assertThat(Timed.rows(simulation.endInput())).hasSize(40).containsOnly("1 1");
     assertThat(simulation.deadLetters()).hasSize(40);
+  }
+
+  private static Pipeline top(int n) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS)
+        .aggregate(
+            "all",
+            Aggregate.top(n, Comparator.comparing(Event::millis), Json.serde(Event.class))
+                .map(List::size))
+        .map(String::valueOf)
+        .write(ROWS);
+    return pipeline;
+  }
+
+  @Test
+  void aTopThatIsMadeLongerTakesLesserValues() {
+    Simulation simulation = start(top(2));
+    simulation.send(EVENTS, "k", new Event(9, LONG.repeat(20)));
+    simulation.send(EVENTS, "k", new Event(8, LONG.repeat(20))).deploy(top(3));
+    simulation.send(EVENTS, "k", new Event(7, "")).send(EVENTS, "k", new Event(6, ""));
+
+    assertThat(Timed.rows(simulation)).containsExactly("1", "2", "3", "3");
   }
 }

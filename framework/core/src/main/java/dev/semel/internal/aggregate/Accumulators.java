@@ -108,7 +108,9 @@ public final class Accumulators {
             bag.own.remove(id);
           }
         }
-      } else if (bag.bar != null && choice.judge(bag.list(), bag.bar)) {
+      } else if (bag.bar != null
+          && bag.barRank >= choice.barRank()
+          && choice.judge(bag.list(), bag.bar)) {
         pages.delete(bag);
         bag.forgetRun();
       }
@@ -145,7 +147,10 @@ public final class Accumulators {
         bag.own = kept.own;
       }
       Object bar = choice.barOf(bag.list());
-      bag.bar = bar != null ? bar : bag.bar;
+      if (bar != null) {
+        bag.bar = bar;
+        bag.barRank = choice.barRank();
+      }
     }
     pages.moveOut(bag);
   }

@@ -24,6 +24,9 @@ final class Bag {
   /** A value in a list's run that tells which new ones can still be chosen. */
   @Nullable Object bar;
 
+  /** The {@link Choice#barRank} that the bar was set by. A later version's may be greater. */
+  int barRank = 1;
+
   /** Own ids that the run may have too. There are none between two records. */
   private @Nullable List<Object> unchecked;
 

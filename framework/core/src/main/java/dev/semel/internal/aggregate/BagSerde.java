@@ -15,13 +15,17 @@ import org.apache.kafka.common.serialization.Serializer;
 
 /**
  * Stores a {@link Bag}. One that holds all its elements is just their list. Any other begins with a
- * length that no element has, its run, its pages, how many elements those have, and whether the
- * list begins with its bar.
+ * length that no element has, its run, its pages, how many elements those have, and a byte. That is
+ * 0 if the list does not begin with its bar, 1 if it does, and 2 if the bar's rank is above 1 and
+ * follows.
  */
 final class BagSerde
     implements Serde<Object>, Serializer<Object>, Deserializer<Object>, Format.Composite {
   private static final int IN_PARTS = -2;
   private static final int HEADER_BYTES = 2 * Integer.BYTES + 2 * Long.BYTES + 1;
+  private static final byte NO_BAR = 0;
+  private static final byte BAR = 1;
+  private static final byte RANKED_BAR = 2;
 
   private final ListSerde elements;
 
@@ -46,14 +50,18 @@ final class BagSerde
       listed.add(0, bag.bar);
     }
     byte[] list = elements.serialize(topic, headers, listed);
-    return ByteBuffer.allocate(HEADER_BYTES + list.length)
-        .putInt(IN_PARTS)
-        .putLong(bag.run)
-        .putInt(bag.pages)
-        .putLong(bag.elsewhere)
-        .put((byte) (bag.bar == null ? 0 : 1))
-        .put(list)
-        .array();
+    byte bar = bag.bar == null ? NO_BAR : bag.barRank == 1 ? BAR : RANKED_BAR;
+    ByteBuffer bytes =
+        ByteBuffer.allocate(HEADER_BYTES + (bar == RANKED_BAR ? Integer.BYTES : 0) + list.length)
+            .putInt(IN_PARTS)
+            .putLong(bag.run)
+            .putInt(bag.pages)
+            .putLong(bag.elsewhere)
+            .put(bar);
+    if (bar == RANKED_BAR) {
+      bytes.putInt(bag.barRank);
+    }
+    return bytes.put(list).array();
   }
 
   @Override
@@ -70,12 +78,14 @@ final class BagSerde
     long run = bytes.getLong();
     int pages = bytes.getInt();
     long elsewhere = bytes.getLong();
-    boolean barred = bytes.get() != 0;
+    byte bar = bytes.get();
+    int barRank = bar == RANKED_BAR ? bytes.getInt() : 1;
     Bag bag = new Bag(elements.deserialize(topic, headers, PackedBytes.rest(bytes)));
     bag.run = run;
     bag.pages = pages;
     bag.elsewhere = elsewhere;
-    bag.bar = barred ? bag.list().remove(0) : null;
+    bag.bar = bar == NO_BAR ? null : bag.list().remove(0);
+    bag.barRank = barRank;
     return bag;
   }
 

@@ -18,6 +18,9 @@ sealed interface Choice {
   /** Returns the value of a chosen list by which later ones can be judged, if it has one. */
   @Nullable Object barOf(List<Object> chosen);
 
+  /** Returns the bar's place in a chosen list, counted from 1. */
+  int barRank();
+
   /**
    * Removes the later values that an earlier list's bar rules out, and returns whether the others
    * rule out all of that list.
@@ -62,6 +65,11 @@ sealed interface Choice {
     }
 
     @Override
+    public int barRank() {
+      return n;
+    }
+
+    @Override
     public boolean judge(List<Object> later, Object bar) {
       while (!later.isEmpty() && order.compare(later.get(later.size() - 1), bar) <= 0) {
         later.remove(later.size() - 1);
@@ -98,6 +106,11 @@ sealed interface Choice {
     @Override
     public Object barOf(List<Object> chosen) {
       return chosen.get(0);
+    }
+
+    @Override
+    public int barRank() {
+      return 1;
     }
 
     @Override
