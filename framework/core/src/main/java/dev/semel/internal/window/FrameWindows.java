@@ -86,7 +86,7 @@ final class FrameWindows implements Operator {
                     StepTimers.Kind.PARTLY_LATE,
                     this::mergeOutOfOrder,
                     (time, key, note) -> note.length == 0 ? null : note,
-                    this::mergeOutOfOrder);
+                    this::mergeAgain);
     this.accumulators = new Accumulators(fold, step.name(), true, context);
     this.windows = new Frames(step, spec, frames, accumulators, context);
     context.state().whenLarge(step.accumulators(), (key, frame) -> accumulators.shrink(frame));
@@ -121,12 +121,16 @@ final class FrameWindows implements Operator {
   private void refuse(RecordContext record, Supplier<byte[]> accumulator) {
     byte[] key = KeyScope.require(record.sourceKey());
     context.refuse(record);
-    long start = finder.startOf(record.eventTime());
+    keepForOpenWindows(key, finder.startOf(record.eventTime()), record.watermark(), accumulator);
+  }
+
+  private void keepForOpenWindows(
+      byte[] key, long start, long watermark, Supplier<byte[]> accumulator) {
     long lastEnd = start + framesPerWindow * (finder.endOf(start) - start);
-    if (stragglers != null && lastEnd > record.watermark()) {
+    if (stragglers != null && lastEnd > watermark) {
       byte[] part = accumulator.get();
       stragglers.add(
-          finder.startOf(record.watermark()) - 1,
+          finder.startOf(watermark) - 1,
           key,
           ByteBuffer.allocate(Long.BYTES + part.length).putLong(start).put(part).array());
     }
@@ -150,6 +154,18 @@ final class FrameWindows implements Operator {
     windows.join(key, start, frames.codec().decode(PackedBytes.rest(outOfOrder)));
     if (early != null) {
       early.note(key, start);
+    }
+  }
+
+  /** A retry has held later windows back. A dead letter has not, and is late for those too. */
+  private void mergeAgain(long time, byte[] key, byte[] note) {
+    RecordContext record = context.made(step.keys(), key, time);
+    if (record.behind()) {
+      ByteBuffer outOfOrder = ByteBuffer.wrap(note);
+      keepForOpenWindows(
+          key, outOfOrder.getLong(), record.watermark(), () -> PackedBytes.rest(outOfOrder));
+    } else {
+      mergeOutOfOrder(time, key, note);
     }
   }
 
