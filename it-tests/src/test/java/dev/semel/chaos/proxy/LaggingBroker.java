@@ -1,5 +1,6 @@
 package dev.semel.chaos.proxy;
 
+import org.apache.kafka.common.Uuid;
 import dev.semel.harness.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -60,6 +61,11 @@ public final class LaggingBroker implements Rule, AutoCloseable {
   /** Says so many times that the topic has only its first partition. */
   public void shrink(String name, int answers) {
     lag(name, answers, described -> described.partitions().removeIf(p -> p.partitionIndex() > 0));
+  }
+
+  /** Gives so many times the id of an earlier topic of that name. */
+  public void giveOldId(String name, int answers) {
+    lag(name, answers, described -> described.setTopicId(new Uuid(7, 7)));
   }
 
   private synchronized void lag(

@@ -91,6 +91,22 @@ class LaggingBrokerTest extends PipelineTest {
   }
 
   @Test
+  void theIdOfAnEarlierTopicOfThatNameStopsNeitherAStartNorARun() throws Exception {
+    runToEnd(counting());
+    broker.giveOldId(changelog, ANSWERS);
+    start(counting());
+    kafka.send(input, "k1", "0");
+    awaitCounts(2, 1);
+    assertThat(broker.answersLeft()).isZero();
+
+    broker.giveOldId(input, ANSWERS);
+    kafka.send(input, "k2", "0");
+    eventually(() -> assertThat(broker.answersLeft()).isZero());
+    kafka.send(input, "k3", "0");
+    awaitCounts(4, 1);
+  }
+
+  @Test
   void nothingIsCommittedWhileATopicIsInDoubt() {
     Running running = start(counting());
     awaitCounts(1, 1);

@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import org.apache.kafka.common.Uuid;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
@@ -64,7 +65,10 @@ final class KnownTopics {
    */
   Map<String, TopicInfo> find(Cluster cluster) {
     Map<String, Integer> least = new HashMap<>();
-    names().forEach(topic -> least.put(topic, knows(topic) ? 1 : 0));
+    for (String topic : names()) {
+      least.put(topic, knows(topic) ? 1 : 0);
+      stored(topic).ifPresent(was -> cluster.recall(topic, Uuid.fromString(was.path("id").asText())));
+    }
     Map<String, TopicInfo> found = cluster.expect(least, Cluster.LONGEST_LAG);
     Map<String, Integer> outgrown = new HashMap<>();
     found.forEach(

@@ -1,5 +1,6 @@
 package dev.semel.internal.kafka;
 
+import org.apache.kafka.common.Uuid;
 import static dev.semel.internal.kafka.Answers.await;
 import static dev.semel.internal.kafka.Answers.awaitUnless;
 
@@ -87,6 +88,11 @@ final class AdminCluster implements Administration {
   @Override
   public Map<String, TopicInfo> expect(Map<String, Integer> leastPartitions, Duration patience) {
     return lookup.expect(leastPartitions, patience);
+  }
+
+  @Override
+  public void recall(String topic, Uuid id) {
+    lookup.recall(topic, id);
   }
 
   @Override

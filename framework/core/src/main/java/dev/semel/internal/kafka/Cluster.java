@@ -59,6 +59,9 @@ public interface Cluster {
         USUAL_LAG);
   }
 
+  /** Says which id a topic had when it was last used, so that another counts only once it lasts. */
+  void recall(String topic, Uuid id);
+
   /** Creates a topic unless it exists, and returns once it can be described. */
   TopicInfo create(String topic, int partitions, Map<String, String> config);
 

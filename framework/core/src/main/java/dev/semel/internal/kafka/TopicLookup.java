@@ -1,5 +1,7 @@
 package dev.semel.internal.kafka;
 
+import java.util.Set;
+import java.util.HashSet;
 import static dev.semel.internal.kafka.Answers.awaitUnless;
 
 import dev.semel.SemelException;
@@ -42,22 +44,27 @@ final class TopicLookup {
     return expect(least, Cluster.LONGEST_LAG);
   }
 
-  /** Asks again for each topic until it has so many partitions, or the patience has run out. */
+  /**
+   * Asks again for each topic until it has so many partitions, or the patience has run out. It
+   * always waits out a doubt about a topic's id.
+   */
   Map<String, TopicInfo> expect(Map<String, Integer> leastPartitions, Duration patience) {
-    Map<String, TopicInfo> found = askOnce(leastPartitions.keySet());
+    Set<String> unsettled = new HashSet<>();
+    Map<String, TopicInfo> found = askOnce(leastPartitions.keySet(), unsettled);
     long deadlineNanos = System.nanoTime() + patience.toNanos();
     for (Duration pause = FIRST_PAUSE; ; pause = longer(pause)) {
       List<String> doubted =
           leastPartitions.entrySet().stream()
-              .filter(least -> partitionsIn(found, least.getKey()) < least.getValue())
+              .filter(least -> partitionsIn(found, least.getKey()) < least.getValue() || unsettled.contains(least.getKey()))
               .map(Map.Entry::getKey)
               .toList();
-      if (doubted.isEmpty() || System.nanoTime() - deadlineNanos >= 0) {
+      if (doubted.isEmpty() || (unsettled.isEmpty() && System.nanoTime() - deadlineNanos >= 0)) {
         doubted.stream().filter(topic -> !found.containsKey(topic)).forEach(seen::missed);
         return found;
       }
       Answers.pause("describe the topics " + doubted, pause);
-      found.putAll(askOnce(doubted));
+      found.keySet().removeAll(unsettled);
+      found.putAll(askOnce(doubted, unsettled));
     }
   }
 
@@ -70,14 +77,21 @@ final class TopicLookup {
     return info == null ? 0 : info.partitions();
   }
 
-  private Map<String, TopicInfo> askOnce(Collection<String> topics) {
+  /** Leaves in {@code unsettled} the topics whose answer came while their id was in doubt. */
+  private Map<String, TopicInfo> askOnce(Collection<String> topics, Set<String> unsettled) {
     Map<String, TopicInfo> found = new HashMap<>();
+    unsettled.clear();
     oneBrokersView(topics)
         .forEach(
             (topic, answer) -> {
-              TopicInfo newest = seen.update(topic, answer);
-              if (newest != null) {
-                found.put(topic, newest);
+              synchronized (seen) {
+                TopicInfo newest = seen.update(topic, answer, System.nanoTime());
+                if (newest != null) {
+                  found.put(topic, newest);
+                }
+                if (newest != null && seen.inDoubt(topic)) {
+                  unsettled.add(topic);
+                }
               }
             });
     return found;
@@ -130,7 +144,7 @@ final class TopicLookup {
 
   void lookAgainAt(Collection<TopicPartition> partitions) {
     if (!partitions.isEmpty()) {
-      var unused = askOnce(partitions.stream().map(TopicPartition::topic).distinct().toList());
+      var unused = oneBrokersView(partitions.stream().map(TopicPartition::topic).distinct().toList());
     }
   }
 
@@ -138,6 +152,10 @@ final class TopicLookup {
   boolean hadLeader(TopicPartition partition) {
     BitSet numbers = led.get(partition.topic());
     return numbers == null || numbers.get(partition.partition());
+  }
+
+  void recall(String topic, Uuid id) {
+    seen.recall(topic, id, System.nanoTime());
   }
 
   void noteDeleted(String topic) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.sim.kafka;
 
+import org.apache.kafka.common.Uuid;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
@@ -34,6 +35,11 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   @Override
   public int brokers() {
     return 1;
+  }
+
+  @Override
+  public void recall(String topic, Uuid id) {
+    // The model's brokers never lag.
   }
 
   @Override
