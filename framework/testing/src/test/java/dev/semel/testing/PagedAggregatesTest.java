@@ -56,6 +56,36 @@ class PagedAggregatesTest {
   }
 
   @Test
+  void aMigrationAppliesToEachFrameAndNotToTheirSums() {
+    Simulation simulation = start(summingFortyFrames());
+    for (int second = 0; second <= 45; second++) {
+      simulation.send(EVENTS, "k", new Event(START + second * 1_000L, "one"));
+    }
+    int closed = Timed.rows(simulation).size();
+    Pipeline next = summingFortyFrames();
+    next.migrateState("all", 1, Json.serde(Long.class), count -> count + 100);
+
+    List<String> rows = Timed.rows(simulation.deploy(next).endInput());
+
+    assertThat(rows.subList(closed - 1, closed + 1)).containsExactly("40", "4040");
+    assertThat(rows.subList(closed, rows.size())).allMatch(row -> Long.parseLong(row) % 101 == 0);
+  }
+
+  private static Pipeline summingFortyFrames() {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, Timed.TIME)
+        .window(
+            "all",
+            Windows.hopping(Duration.ofSeconds(40), Duration.ofSeconds(1)),
+            Aggregate.<Event, Long>of(
+                Json.serde(Long.class), 0L, (count, event) -> count + 1, Long::sum))
+        .map(window -> window.value().toString())
+        .write(ROWS);
+    return pipeline;
+  }
+
+  @Test
   void aFailedMergeGoesToItsPolicyWhileIdsAreStillBeingCounted() {
     Aggregate<Event, Long> failing =
         Aggregate.of(

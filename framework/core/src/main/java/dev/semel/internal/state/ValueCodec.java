@@ -148,10 +148,21 @@ public final class ValueCodec {
   }
 
   public Object decode(byte[] stored) {
-    boolean versioned = stored.length > 2 && stored[0] == VERSIONED;
-    int written = versioned ? Byte.toUnsignedInt(stored[1]) : 1;
-    byte[] bare = versioned ? Arrays.copyOfRange(stored, 2, stored.length) : stored;
+    int written = versionOf(stored);
+    byte[] bare = isVersioned(stored) ? Arrays.copyOfRange(stored, 2, stored.length) : stored;
     return written == version ? decodeBare(bare, deserializer) : migrate(bare, written);
+  }
+
+  public boolean needsMigration(byte[] stored) {
+    return versionOf(stored) != version;
+  }
+
+  private static int versionOf(byte[] stored) {
+    return isVersioned(stored) ? Byte.toUnsignedInt(stored[1]) : 1;
+  }
+
+  private static boolean isVersioned(byte[] stored) {
+    return stored.length > 2 && stored[0] == VERSIONED;
   }
 
   private Object migrate(byte[] bare, int written) {

@@ -80,11 +80,14 @@ final class FrameTree {
         : node == Blank.TOO_LARGE ? new byte[1] : sums.encode(node);
   }
 
-  /** No accumulator's stored form is empty, or begins with a zero. */
+  /**
+   * No accumulator's stored form is empty, or begins with a zero. A migration is for single frames,
+   * so the children also stand for a sum of an earlier version.
+   */
   private static Object decode(byte[] stored, ValueCodec sums) {
     return stored.length == 0
         ? Blank.EMPTY
-        : stored[0] == 0 ? Blank.TOO_LARGE : sums.decode(stored);
+        : stored[0] == 0 || sums.needsMigration(stored) ? Blank.TOO_LARGE : sums.decode(stored);
   }
 
   /** For a window that closes. It stores the nodes that it makes. */
