@@ -1,6 +1,5 @@
 package dev.semel.internal.control;
 
-import org.apache.kafka.common.Uuid;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +67,8 @@ final class KnownTopics {
     Map<String, Integer> least = new HashMap<>();
     for (String topic : names()) {
       least.put(topic, knows(topic) ? 1 : 0);
-      stored(topic).ifPresent(was -> cluster.recall(topic, Uuid.fromString(was.path("id").asText())));
+      stored(topic)
+          .ifPresent(was -> cluster.recall(topic, Uuid.fromString(was.path("id").asText())));
     }
     Map<String, TopicInfo> found = cluster.expect(least, Cluster.LONGEST_LAG);
     Map<String, Integer> outgrown = new HashMap<>();

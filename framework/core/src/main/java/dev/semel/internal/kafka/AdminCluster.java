@@ -1,6 +1,5 @@
 package dev.semel.internal.kafka;
 
-import org.apache.kafka.common.Uuid;
 import static dev.semel.internal.kafka.Answers.await;
 import static dev.semel.internal.kafka.Answers.awaitUnless;
 
@@ -34,6 +33,7 @@ import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;

@@ -1,7 +1,5 @@
 package dev.semel.internal.kafka;
 
-import java.util.Set;
-import java.util.HashSet;
 import static dev.semel.internal.kafka.Answers.awaitUnless;
 
 import dev.semel.SemelException;
@@ -10,8 +8,10 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -55,7 +55,10 @@ final class TopicLookup {
     for (Duration pause = FIRST_PAUSE; ; pause = longer(pause)) {
       List<String> doubted =
           leastPartitions.entrySet().stream()
-              .filter(least -> partitionsIn(found, least.getKey()) < least.getValue() || unsettled.contains(least.getKey()))
+              .filter(
+                  least ->
+                      partitionsIn(found, least.getKey()) < least.getValue()
+                          || unsettled.contains(least.getKey()))
               .map(Map.Entry::getKey)
               .toList();
       if (doubted.isEmpty() || (unsettled.isEmpty() && System.nanoTime() - deadlineNanos >= 0)) {
@@ -144,7 +147,8 @@ final class TopicLookup {
 
   void lookAgainAt(Collection<TopicPartition> partitions) {
     if (!partitions.isEmpty()) {
-      var unused = oneBrokersView(partitions.stream().map(TopicPartition::topic).distinct().toList());
+      var unused =
+          oneBrokersView(partitions.stream().map(TopicPartition::topic).distinct().toList());
     }
   }
 

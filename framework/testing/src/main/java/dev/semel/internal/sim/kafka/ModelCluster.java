@@ -1,6 +1,5 @@
 package dev.semel.internal.sim.kafka;
 
-import org.apache.kafka.common.Uuid;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
@@ -16,6 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** The admin client of the model. */
