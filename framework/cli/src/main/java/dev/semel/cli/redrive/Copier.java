@@ -6,7 +6,7 @@ import dev.semel.SemelException;
 import dev.semel.cli.text.Causes;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.admin.PacedCommits;
-import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.settings.ClientSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +29,7 @@ final class Copier implements AutoCloseable {
     Map<String, Object> config = connection.settings().controlProducer(partition.topic());
     config.put("transactional.id", partition.topic());
     // A dead letter may fit its topic only because it is compressed.
-    config.put("compression.type", TopicRules.CODEC);
-    config.remove("compression.zstd.level");
+    ClientSettings.compressLargeRecords(config);
     this.producer = new KafkaProducer<>(config);
     this.commits =
         new PacedCommits(

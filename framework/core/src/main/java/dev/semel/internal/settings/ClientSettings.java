@@ -236,8 +236,7 @@ public final class ClientSettings {
     Map<String, Object> config = anyProducer(worker.transactionalId());
     config.put("batch.size", Math.min(batchBytes(), needs.maxBatchBytes()));
     if (needs.compression()) {
-      config.put("compression.type", TopicRules.CODEC);
-      config.remove("compression.zstd.level");
+      compressLargeRecords(config);
     }
     if (needs.timeoutFactor() > 1) {
       for (String name : PRODUCER_TIMEOUTS) {
@@ -250,6 +249,12 @@ public final class ClientSettings {
       config.put("transactional.id", worker.transactionalId());
     }
     return config;
+  }
+
+  /** Has a producer compress just as {@link TopicRules#checkSize} assumes. */
+  public static void compressLargeRecords(Map<String, Object> producerConfig) {
+    producerConfig.put("compression.type", TopicRules.CODEC);
+    producerConfig.remove("compression.zstd.level");
   }
 
   public Map<String, Object> controlProducer(String clientName) {

@@ -5,6 +5,7 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.state.StateCache;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ final class Recovery {
     if (failure.unitIndex > first.from()) {
       sound.add(first.before(failure.unitIndex));
     }
-    if (!replay(sound)) {
+    if (!replay(sound, work -> false)) {
       byHalving(all);
     } else if (failure.unitIndex == StepFailure.UNKNOWN) {
       byHalving(suspects);
@@ -54,11 +55,16 @@ final class Recovery {
   /**
    * Returns false, and keeps none of the work, if it fails this time. Only a savepoint shows some
    * failures, and user code need not do the same twice.
+   *
+   * @param firingFirst whether a firing must come before some work
    */
-  private boolean replay(List<WorkBatch> sound) {
+  private boolean replay(List<WorkBatch> batches, Predicate<WorkBatch> firingFirst) {
     try {
       long cacheBytes = journal.cacheBytes();
-      for (WorkBatch work : sound) {
+      for (WorkBatch work : batches) {
+        while (firingFirst.test(work)) {
+          journal.run(firings.before(1), Long.MAX_VALUE, false);
+        }
         journal.run(work, Long.MAX_VALUE, false);
         shrinkCacheTo(cacheBytes);
       }
@@ -84,7 +90,7 @@ final class Recovery {
       List<WorkBatch> stretch = units.subList(done, Math.min(units.size(), done + length));
       if (stretch.size() == 1) {
         oneByOne(stretch.get(0));
-      } else if (!together(stretch)) {
+      } else if (!replay(stretch, this::mustFireBefore)) {
         suspectUntil = done + stretch.size();
         length = stretch.size() / 2;
         continue;
@@ -100,25 +106,6 @@ final class Recovery {
         ? Stream.of(work)
         : IntStream.range(work.from(), work.toExclusive())
             .mapToObj(index -> work.slice(index, index + 1));
-  }
-
-  /** Returns false, and keeps none of the units, if any fails or their savepoint does. */
-  private boolean together(List<WorkBatch> units) {
-    try {
-      long cacheBytes = journal.cacheBytes();
-      for (WorkBatch unit : units) {
-        while (mustFireBefore(unit)) {
-          journal.run(firings.before(1), Long.MAX_VALUE, false);
-        }
-        journal.run(unit, Long.MAX_VALUE, false);
-        shrinkCacheTo(cacheBytes);
-      }
-      journal.save();
-      return true;
-    } catch (StepFailure failure) {
-      journal.rollBack(failure);
-      return false;
-    }
   }
 
   /** A unit that has failed since may have left other entries due than the journal has. */
