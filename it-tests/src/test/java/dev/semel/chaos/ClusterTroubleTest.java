@@ -24,9 +24,11 @@ class ClusterTroubleTest extends ScenarioTest {
   @Test
   void aQuotaComesThatNoEpochOfThePresentSizeFits() {
     history.enlargeState();
-    history.feed(1_000);
+    history.feed(8_000); // Epochs grow only while they are full, so this must take several.
     Worker a = rig.worker("a").set("state.memory.bytes", 64 << 20).start();
     rig.awaitCaughtUp();
+    // Until the brokers have forgotten that, or they would charge the next small epoch for it.
+    Wait.sleep(Duration.ofSeconds(12));
     List<String> producer = List.of("a-" + a.transactionalId());
     cluster.setQuota(producer, 20_000.0);
 
@@ -34,6 +36,7 @@ class ClusterTroubleTest extends ScenarioTest {
     history.nudge();
     commit.await();
     history.feed(1_000); // Five megabytes of changes, which pile up behind the held commit.
+    Wait.sleep(Duration.ofSeconds(1));
     commit.release();
     a.awaitLog("goes on with smaller epochs");
     long before = committedRecords();
