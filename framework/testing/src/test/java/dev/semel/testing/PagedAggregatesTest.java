@@ -3,6 +3,7 @@ package dev.semel.testing;
 import static dev.semel.testing.Timed.EVENTS;
 import static dev.semel.testing.Timed.ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
 import dev.semel.Json;
@@ -13,6 +14,7 @@ import dev.semel.window.Windows;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 /** Aggregates that are stored in pages, when they meet a failure or a new version. */
@@ -141,5 +143,70 @@ class PagedAggregatesTest {
     simulation.send(EVENTS, "k", new Event(7, "")).send(EVENTS, "k", new Event(6, ""));
 
     assertThat(Timed.rows(simulation)).containsExactly("1", "2", "3", "3");
+  }
+
+  @Test
+  void thePagesOfAPairTakeNoMigrationOfAStateWithALikeName() {
+    Simulation simulation = start(pairBesideACount());
+    for (int n = 0; n < 50; n++) {
+      simulation.send(EVENTS, "k", new Event(START, LONG));
+    }
+    simulation.records(ROWS);
+    Pipeline next = pairBesideACount();
+    next.migrateState("all-0", 1, Json.serde(Long.class), count -> count + 100);
+
+    simulation.deploy(next).send(EVENTS, "k", new Event(START, LONG));
+
+    assertThat(Timed.rows(simulation)).endsWith("51 51", "151");
+  }
+
+  private static Pipeline pairBesideACount() {
+    Pipeline pipeline = Pipeline.named("job");
+    var events = pipeline.read(EVENTS);
+    events
+        .aggregate(
+            "all",
+            Aggregate.<Event>allGreatest(event -> 0, Json.serde(Event.class))
+                .and(Aggregate.count(), (values, count) -> values.size() + " " + count))
+        .write(ROWS);
+    events
+        .aggregate(
+            "all-0",
+            Aggregate.<Event, Long>of(
+                Json.serde(Long.class), 0L, (count, event) -> count + 1, Long::sum))
+        .map(String::valueOf)
+        .write(ROWS);
+    return pipeline;
+  }
+
+  @Test
+  void aWindowThatIsTooLargeToWaitStopsThePipelineAndIsNotLost() {
+    AtomicBoolean down = new AtomicBoolean(true);
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(EVENTS, Timed.TIME)
+        .window("all", Timed.MINUTES, Aggregate.allGreatest(event -> 0, Json.serde(Event.class)))
+        .map(
+            window -> {
+              if (down.get()) {
+                throw new IllegalStateException("Not yet");
+              }
+              return String.valueOf(window.value().size());
+            })
+        .onFailure(
+            OnFailure.deadLetter().afterRetries(2, Duration.ofMillis(1), Duration.ofMillis(1)))
+        .write(ROWS);
+    Simulation simulation =
+        Simulation.withoutFaults().partitions(1).set("max.request.size", 6_000).start(pipeline);
+    for (int n = 0; n < 50; n++) {
+      simulation.send(EVENTS, "k", new Event(START, LONG));
+    }
+    simulation.send(EVENTS, "k", new Event(START + 120_000, "later"));
+
+    assertThatThrownBy(() -> Timed.rows(simulation))
+        .hasMessageContainingAll("Not yet", "policy cannot be applied", "the limit for topic");
+
+    down.set(false);
+    assertThat(Timed.rows(simulation.restart())).containsExactly("50");
   }
 }

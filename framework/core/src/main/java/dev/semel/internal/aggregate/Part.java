@@ -4,6 +4,7 @@ import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.ValueCodec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +47,11 @@ public record Part(List<Integer> path, ListSerde elements, @Nullable Choice choi
    * Returns the codec of its pages, whose serde is told the topic that it is in the accumulator.
    */
   ValueCodec pageCodec(Codecs codecs, String state) {
-    return codecs.of(
-        state + path.stream().map(side -> "-" + side).collect(Collectors.joining()),
-        elements,
-        null);
+    if (path.isEmpty()) {
+      return codecs.of(state, elements, null);
+    }
+    // Another state may have this name, and its migrations are not for these pages.
+    String name = state + path.stream().map(side -> "-" + side).collect(Collectors.joining());
+    return new Codecs(codecs.pipeline(), Map.of()).of(name, elements, null);
   }
 }

@@ -155,7 +155,10 @@ final class Recovery {
       throw stop;
     } catch (StepFailure | Rejection e) {
       journal.rollBack(failure);
-      BadRecordException stop = failure.at(unit.origin(unit.from()));
+      BadRecordException stop =
+          failure.beyondItsPolicy(
+              unit.origin(unit.from()),
+              e instanceof StepFailure second ? second.reason() : String.valueOf(e.getMessage()));
       stop.addSuppressed(e);
       throw stop;
     }

@@ -18,6 +18,9 @@ final class StepFailure extends Exception {
   /** Stands for a unit that is not known, as when a whole batch fails, and for no one step. */
   static final int UNKNOWN = -1;
 
+  private static final String STOPS_AGAIN =
+      "Nothing of it is committed, and a restart will stop here again until the step or the record is mended.";
+
   /** The batch's place in the journal. If the unit is unknown, it is there or later. */
   final int batchIndex;
 
@@ -72,10 +75,24 @@ final class StepFailure extends Exception {
 
   /** Blames one record or, with no origin, one firing. */
   BadRecordException at(@Nullable Origin origin) {
+    return report(subjectAt(origin), origin, STOPS_AGAIN);
+  }
+
+  /** As {@link #at}, for one that could be kept neither for a retry nor as a dead letter. */
+  BadRecordException beyondItsPolicy(@Nullable Origin origin, String obstacle) {
     return report(
-        origin == null ? lastFiring.get() : "The record at " + origin,
+        subjectAt(origin),
         origin,
-        "Nothing of it is committed, and a restart will stop here again until the step or the record is mended.");
+        "Its failure policy cannot be applied: %s. %s"
+            .formatted(withoutStop(obstacle), STOPS_AGAIN));
+  }
+
+  private String subjectAt(@Nullable Origin origin) {
+    return origin == null ? lastFiring.get() : "The record at " + origin;
+  }
+
+  private static String withoutStop(String sentence) {
+    return sentence.replaceFirst("\\.$", "");
   }
 
   /** Blames a record that has waited. {@code outcome} is the sentences that follow the cause. */
@@ -93,7 +110,7 @@ final class StepFailure extends Exception {
     return BadRecords.maker()
         .make(
             "%s failed in the step '%s': %s. %s"
-                .formatted(subject, step, reason().replaceFirst("\\.$", ""), outcome),
+                .formatted(subject, step, withoutStop(reason()), outcome),
             origin,
             step,
             !(thrown() instanceof Rejection),
