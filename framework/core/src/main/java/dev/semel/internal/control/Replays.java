@@ -148,7 +148,7 @@ final class Replays {
     List<ControlTopic.Claim> now = control.claims(SUBJECT);
     if (now.size() <= all.size()) {
       throw new SemelException(
-          "The replay has been abandoned meanwhile. If it had begun to delete topics, run it again.");
+          "The replay has been abandoned meanwhile. If it had begun to delete topics or to set offsets, run it again.");
     }
     if (now.size() != all.size() + 1 || !now.equals(withOwn)) {
       throw new SemelException(
