@@ -52,13 +52,36 @@ class IdleTest extends PipelineTest {
     eventually(() -> assertThat(outlook().promises()).isNotEmpty());
     Thread.sleep(3_000); // So that the readings slow down, and the stop most likely comes first.
     kafka.send(input, "b", "2500");
-    eventually(() -> assertThat(outlook().beyondRecords()).isTrue());
+    eventually(() -> assertThat(promisesBeyondRecords()).isTrue());
     live.close();
 
     runToEnd(pipeline, "run.keep.open", true);
 
     assertThat(kafka.values(output)).containsExactly("1");
-    assertThat(outlook().beyondRecords()).isFalse();
+  }
+
+  @Test
+  void aRunToTheEndEndsBesideALiveInstanceThatOnlyPromises() throws Exception {
+    kafka.createTopic(input, 2);
+    pipeline
+        .read(numbersIn, EventTime.<Long>of(n -> n).idleAfter(Duration.ofMillis(500)))
+        .shuffle(Topic.json("all", Long.class), 16)
+        .window("count", Windows.tumbling(Duration.ofSeconds(2)), Aggregate.count())
+        .map(Windowed::value)
+        .write(numbersOut);
+    awaitPartitions(start(pipeline), 18);
+    kafka.send(input, "a", "1");
+    awaitOutput(List.of("1"));
+    eventually(() -> assertThat(promisesBeyondRecords()).isTrue());
+
+    runToEnd(pipeline, "run.keep.open", true, "state.dir", scratch.resolve("b"));
+
+    assertThat(kafka.values(output)).containsExactly("1");
+  }
+
+  private boolean promisesBeyondRecords() {
+    return outlook().promises().values().stream()
+        .anyMatch(promise -> promise.watermark() > promise.toldAll());
   }
 
   private Outlook outlook() {

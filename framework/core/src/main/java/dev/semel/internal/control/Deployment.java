@@ -12,6 +12,7 @@ import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -271,7 +272,12 @@ public final class Deployment {
     // Before the control topic is read, which then has the run of a peer that has just closed some.
     boolean closed = timeClosed();
     Ends.Scope scope =
-        new Ends.Scope(partitionsOf(plan.sources()), timed, shuffles.partitions(), redrivesAtStart);
+        new Ends.Scope(
+            partitionsOf(plan.sources()),
+            timed,
+            shuffles.partitions(),
+            timedShuffles(),
+            redrivesAtStart);
     if (closed) {
       control.refresh();
     }
@@ -280,6 +286,22 @@ public final class Deployment {
       throw closedBefore();
     }
     return unfinished != null || !toEnd ? unfinished : Ends.fix(control, cluster, scope, !keepOpen);
+  }
+
+  private List<TimedShuffle> timedShuffles() {
+    return plan.stages().stream()
+        .flatMap(stage -> stage.received().stream())
+        .filter(ShuffleSpec::timed)
+        .map(
+            shuffle ->
+                new TimedShuffle(
+                    shuffle.topic().name(),
+                    partitionsOf(List.of(shuffle.topic().name())),
+                    partitionsOf(
+                        plan.sendersTo(shuffle).stream()
+                            .map(sender -> sender.timedInputs().get(0))
+                            .toList())))
+        .toList();
   }
 
   private boolean timeClosed() {

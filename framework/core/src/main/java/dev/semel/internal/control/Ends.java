@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.RunEnds;
-import dev.semel.internal.watermark.Outlook;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,6 +34,7 @@ public final class Ends implements RunEnds {
       List<TopicPartition> sources,
       List<TopicPartition> timed,
       List<TopicPartition> shuffles,
+      List<TimedShuffle> timedShuffles,
       long redrives) {}
 
   private final ControlTopic control;
@@ -173,9 +173,7 @@ public final class Ends implements RunEnds {
             && committed.values().stream()
                 .allMatch(
                     offset -> !Stamp.timeOf(offset).due() && Stamp.hasRedriven(offset, redrives))
-            // The run's tasks replace such promises of an earlier run with records.
-            && committed.values().stream()
-                .noneMatch(offset -> Outlook.decode(offset.metadata()).beyondRecords())
+            && scope.timedShuffles.stream().allMatch(shuffle -> shuffle.timeHasArrived(committed))
             && (!closes
                 || scope.timed.stream()
                     .allMatch(source -> Stamp.timeOf(committed.get(source)).closed()));

@@ -7,13 +7,13 @@ import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PendingRecords;
-import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.watermark.Horizon;
 import dev.semel.internal.watermark.Promise;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +31,6 @@ final class Audience {
   private final int maxToldSince;
   private final BitSet written;
 
-  /**
-   * No earlier tenure has told more. A receiver could mistake one of its records for this one's, so
-   * a promise must rest on a greater watermark.
-   */
-  private final long toldBefore;
-
   private TimeStatus told = TimeStatus.NONE;
   private long toldAll = TimeStatus.NO_TIME;
   private final Map<Integer, Long> toldSince = new HashMap<>();
@@ -48,7 +42,6 @@ final class Audience {
     this.sender = sender;
     this.maxToldSince = maxToldSince;
     this.written = writtenBy(sender);
-    this.toldBefore = sender.horizon().timeAt(sender.horizon().floor());
   }
 
   /** Returns where a step must note each partition that it writes to. */
@@ -81,10 +74,11 @@ final class Audience {
   /**
    * Tells the news, if there is any.
    *
+   * @param tenure see {@link Promise}
    * @param read how many records the task has read so far
    * @param byRecords whether every partition is to get a record, whatever that costs
    */
-  void tell(long read, boolean byRecords) {
+  void tell(long tenure, long read, boolean byRecords) {
     TimeStatus now = news();
     if (now == null) {
       return;
@@ -92,7 +86,7 @@ final class Audience {
     told = now;
     written.stream().forEach(partition -> toldSince.put(partition, now.watermark()));
     if (byRecords
-        || promise() == null
+        || promise(tenure) == null
         || toldSince.size() > maxToldSince
         || read - readWhenToldAll >= shuffle.partitions()) {
       written.set(0, shuffle.partitions());
@@ -101,20 +95,17 @@ final class Audience {
       readWhenToldAll = read;
     }
     byte[] value = recordOf(now);
+    Header[] headers = Envelope.marking(tenure);
     written.stream()
-        .forEach(
-            partition ->
-                sender
-                    .destination()
-                    .write(shuffle, partition, null, value, RecordContext.NO_HEADERS));
+        .forEach(partition -> sender.destination().write(shuffle, partition, null, value, headers));
     written.clear();
   }
 
   /** Returns null if the receivers must go by the watermark records alone. */
-  @Nullable Promise promise() {
-    return told.closed() || toldAll <= toldBefore
+  @Nullable Promise promise(long tenure) {
+    return told.closed() || toldAll == TimeStatus.NO_TIME
         ? null
-        : new Promise(told.watermark(), toldAll, Map.copyOf(toldSince));
+        : new Promise(tenure, told.watermark(), toldAll, Map.copyOf(toldSince));
   }
 
   private byte[] recordOf(TimeStatus time) {

@@ -5,6 +5,8 @@ import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.Timeliness;
 import dev.semel.internal.record.RecordContext;
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +33,14 @@ final class Envelope {
 
   /**
    * Whether it is closed, how many tasks the sending stage has (four bytes), and that stage's name.
+   * The sender's tenure is in a header, which version 1 neither writes nor reads.
    */
   static final byte WATERMARK = 3;
 
+  /** Stands for that of a watermark without the header. */
+  static final long NO_TENURE = 0;
+
+  private static final String TENURE = "semel.tenure";
   private static final int HEADER_BYTES = 2 + Integer.BYTES + Long.BYTES;
 
   private Envelope() {}
@@ -78,5 +85,21 @@ final class Envelope {
           .within(Rejection.Scope.NO_POLICY);
     }
     return ByteBuffer.wrap(value).position(1);
+  }
+
+  /** Returns the headers of a watermark. */
+  static Header[] marking(long tenure) {
+    return new Header[] {
+      new RecordHeader(TENURE, ByteBuffer.allocate(Long.BYTES).putLong(tenure).array())
+    };
+  }
+
+  static long tenureIn(Header[] headers) {
+    for (Header header : headers) {
+      if (header.key().equals(TENURE)) {
+        return ByteBuffer.wrap(header.value()).getLong();
+      }
+    }
+    return NO_TENURE;
   }
 }

@@ -59,8 +59,9 @@ public final class Receiver extends Source {
       if (input != null && lanes != null) {
         boolean closed = envelope.get() != 0;
         int tasks = envelope.getInt();
+        TaskId sender = new TaskId(new String(PackedBytes.rest(envelope), UTF_8), lane);
         input.raise(
-            lanes.update(new String(PackedBytes.rest(envelope), UTF_8), tasks, lane, time, closed));
+            lanes.update(sender, tasks, Envelope.tenureIn(batch.headers(index)), time, closed));
       }
     } else if (kind == Envelope.PARTIAL) {
       merge(envelope, batch, index);

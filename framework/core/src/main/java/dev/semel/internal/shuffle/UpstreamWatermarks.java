@@ -9,6 +9,7 @@ import dev.semel.internal.state.Cells;
 import dev.semel.internal.watermark.Promise;
 import dev.semel.internal.watermark.Watermarks;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -16,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The watermark of each task that sends to one partition of a shuffle. They are state, since each
- * is told only once. A sending stage has one cell: for each task, its watermark and whether it is
- * closed.
+ * is told only once. A sending stage has two cells. One has each task's greatest watermark, and
+ * whether it is closed. The other has the tenure and the watermark of each task's last word, for
+ * its promises.
  */
 final class UpstreamWatermarks {
   private static final int LANE_BYTES = Long.BYTES + 1;
+  private static final int WORD_BYTES = 2 * Long.BYTES;
 
   private final Map<String, Integer> senders;
   private final Cells cells;
@@ -31,13 +34,16 @@ final class UpstreamWatermarks {
   }
 
   /** Notes one sender's word, and returns what all of them make together. */
-  TimeStatus update(String stage, int tasks, int lane, long watermark, boolean closed) {
-    ByteBuffer lanes = of(stage, Math.max(tasks, lane + 1));
+  TimeStatus update(TaskId from, int tasks, long tenure, long watermark, boolean closed) {
+    int lane = from.partition();
+    ByteBuffer lanes = of(from.stage(), Math.max(tasks, lane + 1));
     int at = lane * LANE_BYTES;
     lanes
         .putLong(at, Math.max(watermark, lanes.getLong(at)))
         .put(at + Long.BYTES, (byte) (closed ? 1 : 0));
     cells.set(PackedBytes.rest(lanes));
+    ByteBuffer words = lastWordsOf(from.stage(), lane + 1);
+    cells.set(words.position(lane * WORD_BYTES).putLong(tenure).putLong(watermark).array());
 
     Watermarks all = new Watermarks();
     senders.forEach(
@@ -58,11 +64,16 @@ final class UpstreamWatermarks {
     senders.forEach(
         (sender, count) -> {
           ByteBuffer each = of(sender, count);
+          ByteBuffer words = lastWordsOf(sender, each.remaining() / LANE_BYTES);
           for (int lane = 0; each.hasRemaining(); lane++) {
             long heard = each.getLong();
+            long tenure = words.getLong();
+            long last = words.getLong();
             Promise promise = promises.apply(new TaskId(sender, lane));
-            all.add(
-                promise == null ? heard : promise.watermarkFor(partition, heard), each.get() != 0);
+            if (promise != null && promise.holdsFor(partition, tenure, last)) {
+              heard = Math.max(heard, promise.watermark());
+            }
+            all.add(heard, each.get() != 0);
           }
         });
     return all.watermark();
@@ -77,5 +88,12 @@ final class UpstreamWatermarks {
       lanes.putLong(TimeStatus.NO_TIME).put((byte) 0);
     }
     return lanes.flip();
+  }
+
+  /** Likewise, for the other cell. A task that has said nothing has {@link Envelope#NO_TENURE}. */
+  private ByteBuffer lastWordsOf(String stage, int tasks) {
+    byte[] stored =
+        Objects.requireNonNullElse(cells.at(stage.getBytes(UTF_8), 0).bytes(), new byte[0]);
+    return ByteBuffer.wrap(Arrays.copyOf(stored, Math.max(stored.length, tasks * WORD_BYTES)));
   }
 }

@@ -31,8 +31,6 @@ public final class WatermarkEmitter {
   private long nextNanos;
 
   /**
-   * Call it before the task's time has moved.
-   *
    * @param senders the steps that write shuffles with event time, by topic
    * @param byRecords whether the shuffles alone must carry all, as in a run to the end
    */
@@ -70,19 +68,19 @@ public final class WatermarkEmitter {
    * Call it at a cut, when all other records are written and nothing can be undone any more. The
    * task has {@code read} so many records so far.
    */
-  public void emitIfDue(long read, long nowNanos) {
+  public void emitIfDue(long tenure, long read, long nowNanos) {
     if (nanosUntilDue(nowNanos) == 0) {
       nextNanos = nowNanos + gapNanos;
-      audiences.values().forEach(audience -> audience.tell(read, byRecords));
+      audiences.values().forEach(audience -> audience.tell(tenure, read, byRecords));
     }
   }
 
   /** Returns what the task's stamps are to promise, by the id of the shuffle. */
-  public Map<String, Promise> promises() {
+  public Map<String, Promise> promises(long tenure) {
     Map<String, Promise> promises = new HashMap<>();
     audiences.forEach(
         (id, audience) -> {
-          Promise promise = audience.promise();
+          Promise promise = audience.promise(tenure);
           if (promise != null) {
             promises.put(id, promise);
           }

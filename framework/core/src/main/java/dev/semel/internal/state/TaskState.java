@@ -16,10 +16,6 @@ public final class TaskState implements SavepointParticipant {
   private final boolean transactional;
 
   /** {@code ids} gives each state's name the id that the control topic has for it. */
-  public TaskState(Codecs codecs, Map<String, Integer> ids, StateCache cache) {
-    this(codecs, ids, cache, true);
-  }
-
   public TaskState(
       Codecs codecs, Map<String, Integer> ids, StateCache cache, boolean transactional) {
     this.transactional = transactional;

@@ -66,8 +66,8 @@ final class PendingWork implements WorkSource {
   }
 
   @Override
-  public void seal(long sealedEpoch) {
-    pending.sealed(sealedEpoch);
+  public void seal(Stamp epochStamp) {
+    pending.sealed(epochStamp.epoch());
   }
 
   @Override

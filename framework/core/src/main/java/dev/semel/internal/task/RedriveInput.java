@@ -169,7 +169,7 @@ public final class RedriveInput implements InputSource {
   }
 
   @Override
-  public void seal(long epoch) {
+  public void seal(Stamp epochStamp) {
     receipts.forEach(receipt -> parts.sink.write(receipt.getKey(), receipt.getValue()));
     receipts.clear();
   }

@@ -75,7 +75,7 @@ public final class Task {
 
     inputs = new TopicInputs(start, parts, epoch);
     redrives = new RedriveInput(start, parts);
-    watermarks = new WatermarkWork(parts, epoch, inputs, redrives, offsets::requireCommit);
+    watermarks = new WatermarkWork(tenure, parts, epoch, inputs, redrives, offsets::requireCommit);
     inputSources = List.of(redrives, inputs);
     PendingRecords pending = parts.context.pendingRecords();
     if (pending != null) {
@@ -245,7 +245,7 @@ public final class Task {
   public Part seal(Stamp epochStamp) {
     sources.forEach(WorkSource::open);
     Changes changes = epoch.seal(epochStamp.epoch());
-    sources.forEach(source -> source.seal(epochStamp.epoch()));
+    sources.forEach(source -> source.seal(epochStamp));
     parts.metrics.sealed(parts.cache);
     Map<String, Long> setAside = parts.context.late.seal();
     lateReport.add(setAside);

@@ -10,7 +10,6 @@ import dev.semel.internal.model.Tenure;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
-import dev.semel.internal.watermark.Outlook;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -43,9 +42,6 @@ final class TaskOffsets {
     due =
         committed.size() < start.positions().size()
             || committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).due())
-            || (environment.ends() != null
-                && committed.values().stream()
-                    .anyMatch(offset -> Outlook.decode(offset.metadata()).beyondRecords()))
             || (start.offsetsWereSet() && environment.plan().policies().anyDeadLetters());
   }
 

@@ -2,6 +2,7 @@ package dev.semel.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.operator.PendingRecords;
@@ -104,7 +105,7 @@ final class TopicInputs implements InputSource {
 
   /** After a bad record, the savepoint is not where processing had come. */
   @Override
-  public void seal(long sealedEpoch) {
+  public void seal(Stamp epochStamp) {
     positions.putAll(saved);
   }
 }

@@ -6,6 +6,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.model.Tenure;
 import dev.semel.internal.shuffle.Receiver;
 import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.shuffle.WatermarkEmitter;
@@ -15,11 +16,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Moves a task's event time where no record does, and sends it on to the task's shuffles. */
 final class WatermarkWork implements WorkSource {
+  private final Tenure tenure;
   private final TaskParts parts;
   private final OpenEpoch epoch;
   private final TopicInputs inputs;
@@ -33,11 +36,13 @@ final class WatermarkWork implements WorkSource {
   private final Map<String, String> stampedInputs = new HashMap<>();
 
   WatermarkWork(
+      Tenure tenure,
       TaskParts parts,
       OpenEpoch epoch,
       TopicInputs inputs,
       RedriveInput redrives,
       Runnable requireCommit) {
+    this.tenure = tenure;
     this.parts = parts;
     this.epoch = epoch;
     this.inputs = inputs;
@@ -111,9 +116,12 @@ final class WatermarkWork implements WorkSource {
   }
 
   @Override
-  public void seal(long sealedEpoch) {
-    emitter.emitIfDue(parts.time.recordsRead(), scheduler.nanos());
-    parts.time.sealed(new Outlook(parts.context.timers.nextEventTime(), emitter.promises()));
+  public void seal(Stamp epochStamp) {
+    // A serial is unique within one run of a worker. The top bit sets the mark apart from none.
+    long run = Objects.hash(epochStamp.writer(), epochStamp.run()) | Integer.MIN_VALUE;
+    long mark = (run << Integer.SIZE) + tenure.serial();
+    emitter.emitIfDue(mark, parts.time.recordsRead(), scheduler.nanos());
+    parts.time.sealed(new Outlook(parts.context.timers.nextEventTime(), emitter.promises(mark)));
   }
 
   @Override

@@ -36,7 +36,7 @@ interface WorkSource {
   }
 
   /** Ends an epoch. Nothing can be undone any more, and it may still write records. */
-  default void seal(long epoch) {}
+  default void seal(Stamp epochStamp) {}
 
   /** Adds its fields to the stamp of one input, after {@link #seal}. */
   default Stamp stamp(Stamp stamp, TopicPartition input) {

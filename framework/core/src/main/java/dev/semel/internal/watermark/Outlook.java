@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a task's stamps say of its event time to the tasks of other stages. The fields read {@code
- * next=TIME}, and for each shuffle {@code sent=SHUFFLE,WATERMARK,TOLD} followed by any number of
- * {@code ,PARTITION:MILLIS_AFTER_TOLD}. Immutable.
+ * next=TIME}, and for each shuffle {@code sent=SHUFFLE,TENURE,WATERMARK,TOLD} followed by any
+ * number of {@code ,PARTITION:MILLIS_AFTER_TOLD}. Immutable.
  *
  * @param nextMillis the earliest event time that anything in the task waits for, or {@link #NEVER}
  * @param promises by the {@link #idOf id} of their shuffles
@@ -22,7 +22,8 @@ public record Outlook(long nextMillis, Map<String, Promise> promises) {
 
   private static final Pattern NEXT = Pattern.compile(" next=(-?\\d{1,18})(?= |$)");
   private static final Pattern SENT =
-      Pattern.compile(" sent=([0-9a-f]{1,8}),(-?\\d{1,18}),(-?\\d{1,18})([\\d,:]*)");
+      Pattern.compile(
+          " sent=([0-9a-f]{1,8}),([0-9a-f]{1,16}),(-?\\d{1,18}),(-?\\d{1,18})([\\d,:]*)");
   private static final Pattern TOLD_SINCE = Pattern.compile(",(\\d{1,9}):(\\d{1,18})");
 
   /** Returns a hash of the topic's name, since the broker takes only four kilobytes of metadata. */
@@ -30,17 +31,13 @@ public record Outlook(long nextMillis, Map<String, Promise> promises) {
     return Integer.toHexString(Utils.murmur2(Utils.utf8(shuffleTopic)));
   }
 
-  /** Returns whether some receiver can learn the task's watermark only from this. */
-  public boolean beyondRecords() {
-    return promises.values().stream().anyMatch(promise -> promise.watermark() > promise.toldAll());
-  }
-
   public String encode() {
     StringBuilder fields = new StringBuilder(nextMillis == NEVER ? "" : " next=" + nextMillis);
     new TreeMap<>(promises)
         .forEach(
             (id, promise) -> {
-              fields.append(" sent=" + id + "," + promise.watermark() + "," + promise.toldAll());
+              fields.append(" sent=" + id + "," + Long.toHexString(promise.tenure()));
+              fields.append("," + promise.watermark() + "," + promise.toldAll());
               new TreeMap<>(promise.toldSince())
                   .forEach(
                       (partition, told) ->
@@ -56,12 +53,14 @@ public record Outlook(long nextMillis, Map<String, Promise> promises) {
     }
     Map<String, Promise> promises = new HashMap<>();
     for (Matcher sent = SENT.matcher(metadata); sent.find(); ) {
-      long toldAll = Long.parseLong(sent.group(3));
+      long toldAll = Long.parseLong(sent.group(4));
       Map<Integer, Long> toldSince = new HashMap<>();
-      for (Matcher one = TOLD_SINCE.matcher(sent.group(4)); one.find(); ) {
+      for (Matcher one = TOLD_SINCE.matcher(sent.group(5)); one.find(); ) {
         toldSince.put(Integer.parseInt(one.group(1)), toldAll + Long.parseLong(one.group(2)));
       }
-      promises.put(sent.group(1), new Promise(Long.parseLong(sent.group(2)), toldAll, toldSince));
+      long tenure = Long.parseUnsignedLong(sent.group(2), 16);
+      promises.put(
+          sent.group(1), new Promise(tenure, Long.parseLong(sent.group(3)), toldAll, toldSince));
     }
     Matcher next = NEXT.matcher(metadata);
     return new Outlook(next.find() ? Long.parseLong(next.group(1)) : NEVER, promises);

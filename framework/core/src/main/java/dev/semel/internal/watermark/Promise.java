@@ -7,12 +7,14 @@ import java.util.Map;
  * the last watermark record which the task sent it, since no record of the task's followed that.
  * Immutable.
  *
+ * @param tenure marks the watermark records of the task's present tenure. Those of an earlier one
+ *     may name any time, since a watermark goes back when offsets are set by hand.
  * @param toldAll the watermark that the task last sent to every partition
  * @param toldSince by partition, those that it has sent since
  */
-public record Promise(long watermark, long toldAll, Map<Integer, Long> toldSince) {
-  /** Returns the sender's watermark for a partition whose last word from it was {@code heard}. */
-  public long watermarkFor(int partition, long heard) {
-    return heard >= toldSince.getOrDefault(partition, toldAll) ? Math.max(heard, watermark) : heard;
+public record Promise(long tenure, long watermark, long toldAll, Map<Integer, Long> toldSince) {
+  /** Returns whether it holds for a partition, given the last watermark record that it has read. */
+  public boolean holdsFor(int partition, long heardTenure, long heard) {
+    return heardTenure == tenure && heard >= toldSince.getOrDefault(partition, toldAll);
   }
 }

@@ -46,7 +46,8 @@ class DeletedEntriesTest {
         new TaskState(
             new Codecs("job", Map.of()),
             Map.of("m", 1),
-            new StateCache(store, new TopicRules("changelog", 1_000, 0, 0, true), () -> {}));
+            new StateCache(store, new TopicRules("changelog", 1_000, 0, 0, true), () -> {}),
+            true);
     map =
         task.map(new StateSpec("m", StateKind.Declared.MAP, Serdes.Long(), Serdes.Long(), null, 0));
     task.scope().enter(new byte[] {'k'}, null, 0);

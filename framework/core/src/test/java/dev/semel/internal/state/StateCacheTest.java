@@ -106,7 +106,8 @@ class StateCacheTest {
         new TaskState(
             new Codecs("job", Map.of()),
             Map.of("v", 1, "m", 2, "l", 258),
-            new StateCache(store, rules, () -> {}));
+            new StateCache(store, rules, () -> {}),
+            true);
     var boxes = Json.serde(Box.class);
     value = task.value(new StateSpec("v", StateKind.Declared.VALUE, boxes, null, new Box(), 0));
     map = task.map(new StateSpec("m", StateKind.Declared.MAP, boxes, Serdes.Integer(), null, 0));

@@ -331,7 +331,8 @@ public final class Simulator {
     return new TaskState(
         plan.codecs(),
         deployment.stateIds(),
-        new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}));
+        new StateCache(store, deployment.changelog(task.stage()).rules(), () -> {}),
+        true);
   }
 
   private Deployment deployment() {

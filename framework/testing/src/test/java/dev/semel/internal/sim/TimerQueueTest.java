@@ -42,7 +42,7 @@ class TimerQueueTest {
     }
     cache = new StateCache(store, new TopicRules("changelog", 1 << 20, 0, 0, true), () -> {});
     timerQueue =
-        new TaskState(new Codecs("job", Map.of()), Map.of("a", 1), cache)
+        new TaskState(new Codecs("job", Map.of()), Map.of("a", 1), cache, true)
             .timerQueue(StateSpec.ofBytes("a", StateKind.BuiltIn.EVENT_TIME_QUEUE));
     if (counted) {
       timerQueue.keepCount();
