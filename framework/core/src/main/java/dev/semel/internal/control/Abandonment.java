@@ -126,6 +126,8 @@ public final class Abandonment {
     if (replays.adoptionUnderWay()) {
       Takeover.clearInterrupted(registry.pipeline, Optional.of(registry), cluster);
     } else {
+      registry.control.refresh();
+      checkNothingChanged(); // The replay may still be running.
       replays.withdrawUnfinished();
     }
   }

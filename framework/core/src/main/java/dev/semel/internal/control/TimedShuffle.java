@@ -6,9 +6,9 @@ import dev.semel.internal.watermark.Outlook;
 import dev.semel.internal.watermark.Promise;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shuffle with event time, as its tasks' stamps show it.
@@ -23,17 +23,16 @@ record TimedShuffle(String topic, List<TopicPartition> partitions, List<TopicPar
   boolean timeHasArrived(Map<TopicPartition, OffsetAndMetadata> committed) {
     long promised =
         senders.stream()
-            .map(sender -> Objects.requireNonNull(committed.get(sender)))
-            .filter(offset -> !Stamp.timeOf(offset).closed())
-            .map(offset -> Outlook.decode(offset.metadata()))
-            .mapToLong(this::promiseIn)
+            .filter(sender -> !Stamp.timeOf(committed.get(sender)).closed())
+            .mapToLong(sender -> promiseIn(committed.get(sender)))
             .min()
             .orElse(TimeStatus.NO_TIME);
     return partitions.stream()
         .allMatch(partition -> Stamp.timeOf(committed.get(partition)).watermark() >= promised);
   }
 
-  private long promiseIn(Outlook outlook) {
+  private long promiseIn(@Nullable OffsetAndMetadata offset) {
+    Outlook outlook = Outlook.decode(offset == null ? null : offset.metadata());
     Promise promise = outlook.promises().get(Outlook.idOf(topic));
     return promise == null ? TimeStatus.NO_TIME : promise.watermark();
   }

@@ -81,7 +81,7 @@ public final class Receiver extends Source {
   }
 
   /** Returns the move of time that the senders' stamps allow by now, if there is one. */
-  public @Nullable Runnable promisedMove(Function<TaskId, Outlook> outlooks) {
+  public @Nullable Runnable promisedMove(boolean drained, Function<TaskId, Outlook> outlooks) {
     InputClock clock = input;
     if (clock == null || lanes == null || clock.closed()) {
       return null;
@@ -89,7 +89,9 @@ public final class Receiver extends Source {
     String id = Outlook.idOf(topic.name());
     long promised =
         lanes.promised(
-            context.task().id.partition(), sender -> outlooks.apply(sender).promises().get(id));
+            context.task().id.partition(),
+            drained,
+            sender -> outlooks.apply(sender).promises().get(id));
     return promised > clock.watermark() ? () -> clock.raise(TimeStatus.at(promised)) : null;
   }
 

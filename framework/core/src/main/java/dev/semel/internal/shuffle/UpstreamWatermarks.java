@@ -58,8 +58,11 @@ final class UpstreamWatermarks {
   /**
    * Returns the watermark of the partition once its senders' promises are counted too. They are not
    * kept, since every reading brings them again.
+   *
+   * @param drained whether the task has read all that the partition held after the promises were
+   *     read. They then hold whatever it has heard, as when version 1 has read the last words.
    */
-  long promised(int partition, Function<TaskId, @Nullable Promise> promises) {
+  long promised(int partition, boolean drained, Function<TaskId, @Nullable Promise> promises) {
     Watermarks all = new Watermarks();
     senders.forEach(
         (sender, count) -> {
@@ -70,7 +73,7 @@ final class UpstreamWatermarks {
             long tenure = words.getLong();
             long last = words.getLong();
             Promise promise = promises.apply(new TaskId(sender, lane));
-            if (promise != null && promise.holdsFor(partition, tenure, last)) {
+            if (promise != null && (drained || promise.holdsFor(partition, tenure, last))) {
               heard = Math.max(heard, promise.watermark());
             }
             all.add(heard, each.get() != 0);

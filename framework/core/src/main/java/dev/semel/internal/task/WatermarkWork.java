@@ -12,9 +12,8 @@ import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.shuffle.WatermarkEmitter;
 import dev.semel.internal.time.SourceWatermarks;
 import dev.semel.internal.watermark.Outlook;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
@@ -30,7 +29,7 @@ final class WatermarkWork implements WorkSource {
   private final Runnable requireCommit;
   private final Scheduler scheduler;
   private final WatermarkEmitter emitter;
-  private final List<Receiver> receivers = new ArrayList<>();
+  private final Map<TopicPartition, Receiver> receivers = new LinkedHashMap<>();
 
   /** For each stage that sends to this one, an input whose stamps the readings have. */
   private final Map<String, String> stampedInputs = new HashMap<>();
@@ -54,7 +53,10 @@ final class WatermarkWork implements WorkSource {
             parts.chain.timedSenders(), parts.environment.ends() != null, scheduler.nanos());
     for (ShuffleSpec shuffle : parts.stage.received()) {
       if (shuffle.timed()) {
-        receivers.add((Receiver) parts.chain.source(shuffle.topic().name()));
+        String topic = shuffle.topic().name();
+        receivers.put(
+            new TopicPartition(topic, tenure.task().partition()),
+            (Receiver) parts.chain.source(topic));
         parts
             .environment
             .plan()
@@ -70,11 +72,19 @@ final class WatermarkWork implements WorkSource {
         .time
         .review(watermarks, inputs.positions(), parts.context.pendingRecords())
         .forEach(raise -> epoch.process(raise, Long.MAX_VALUE));
-    for (Receiver receiver : parts.pendingStopsInput() ? List.<Receiver>of() : receivers) {
-      Runnable move = receiver.promisedMove(sender -> outlookOf(sender, watermarks));
-      if (move != null) {
-        epoch.process(new WorkBatch.Action(move), Long.MAX_VALUE);
-      }
+    if (!parts.pendingStopsInput()) {
+      receivers.forEach((partition, receiver) -> takePromises(partition, receiver, watermarks));
+    }
+  }
+
+  private void takePromises(
+      TopicPartition partition, Receiver receiver, SourceWatermarks watermarks) {
+    SourceWatermarks.Row row = watermarks.rows().get(partition);
+    boolean drained =
+        row != null && requireNonNull(inputs.positions().get(partition)).offset() >= row.end();
+    Runnable move = receiver.promisedMove(drained, sender -> outlookOf(sender, watermarks));
+    if (move != null) {
+      epoch.process(new WorkBatch.Action(move), Long.MAX_VALUE);
     }
   }
 

@@ -73,10 +73,12 @@ class UpstreamWatermarksTest {
   }
 
   @Test
-  void notOnAWordOfVersion1() {
+  void afterAWordThatVersion1HasReadOnlyOnceThePartitionIsDrained() {
     hear(Envelope.NO_TENURE, 100);
+    Promise promise = new Promise(PRESENT, 190, 100, Map.of());
 
-    assertThat(promised(new Promise(PRESENT, 190, 100, Map.of()))).isEqualTo(100);
+    assertThat(promised(promise)).isEqualTo(100);
+    assertThat(lanes.promised(0, true, sender -> promise)).isEqualTo(190);
   }
 
   private void hear(long tenure, long watermark) {
@@ -85,6 +87,6 @@ class UpstreamWatermarksTest {
 
   private long promised(Promise promise) {
     String stamp = new Outlook(Outlook.NEVER, Map.of("5e", promise)).encode();
-    return lanes.promised(0, sender -> Outlook.decode(stamp).promises().get("5e"));
+    return lanes.promised(0, false, sender -> Outlook.decode(stamp).promises().get("5e"));
   }
 }

@@ -121,6 +121,11 @@ class PlantedBugsTest {
             "heard >= toldSince.getOrDefault(partition, toldAll)",
             "true"),
         bug(
+            "a shuffle counts as drained before it is",
+            "WatermarkWork",
+            "offset() >= row.end()",
+            "offset() >= 0"),
+        bug(
             "the watermark does not wait for calls",
             "PendingRecords",
             "waiter.hold != Segment.NO_HOLD",
