@@ -52,7 +52,10 @@ class FreezeTest extends ScenarioTest {
     b.start();
     search.await();
     rig.awaitOwners(b);
-    assertThat(b.log()).as("the new owner waits").doesNotContain("Restored the task");
+    assertThat(epoch.partitionsOf(history.changelog()))
+        .as("the new owner waits with each task of the epoch")
+        .isNotEmpty()
+        .noneMatch(task -> b.log().contains("Restored the task history-" + task));
 
     assertThat(commit.deliver()).isEmpty();
     search.release();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.harness.Wait;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.TransactionState;
@@ -38,6 +39,14 @@ public final class Transaction {
     assertThat(firstOffsets)
         .as("the records in the transaction of " + transactionalId)
         .isNotEmpty();
+  }
+
+  /** Returns the partitions of a topic that it has written to. */
+  public List<Integer> partitionsOf(String topic) {
+    return firstOffsets.keySet().stream()
+        .filter(partition -> partition.topic().equals(topic))
+        .map(TopicPartition::partition)
+        .toList();
   }
 
   /** Waits for its end. */
