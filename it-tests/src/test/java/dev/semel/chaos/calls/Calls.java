@@ -49,7 +49,9 @@ public final class Calls extends Numbered {
     try (exchange) {
       String[] parts = exchange.getRequestURI().getPath().split("/", -1);
       long n = Long.parseLong(parts[1]);
-      int status = n % 50 == 7 && !mended ? 400 : n % 10 == 3 && parts[2].equals("1") ? 503 : 204;
+      // Spread over all keys. A key whose every call waited for a retry would fall behind the flow.
+      boolean busy = n % 11 == 3 && parts[2].equals("1");
+      int status = n % 50 == 7 && !mended ? 400 : busy ? 503 : 204;
       if (status == 400) {
         refused.add(n);
       } else if (status == 204 && effects.putIfAbsent(parts[3], n) != null) {
