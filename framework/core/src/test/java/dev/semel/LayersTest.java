@@ -27,7 +27,7 @@ class LayersTest {
           "model",
           "json",
           "json.bytecode",
-          "json.flat",
+          "json.direct",
           "json.jackson",
           "key",
           "failure",

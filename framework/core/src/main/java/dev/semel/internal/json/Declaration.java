@@ -1,17 +1,11 @@
 package dev.semel.internal.json;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonPropertyOrder;
-import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
 import com.fasterxml.jackson.databind.deser.BeanDeserializer;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
@@ -19,9 +13,8 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedParameter;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import dev.semel.internal.json.bytecode.RecordCode;
-import dev.semel.internal.json.flat.FlatRecord;
+import dev.semel.internal.json.direct.Annotations;
 import dev.semel.internal.json.jackson.CollectionKind;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -138,7 +131,7 @@ final class Declaration {
     if (seen.size() > MAX_TYPES) {
       proven = false;
     } else if (type.isEnumType()) {
-      proven &= onlyRenamed(raw);
+      proven &= Annotations.onlyRename(raw);
     } else if (type.isContainerType() || type.isReferenceType()) {
       visitContainer(type, place);
     } else {
@@ -156,7 +149,7 @@ final class Declaration {
     }
     if (type.isMapLikeType()) {
       Class<?> key = type.getKeyType().getRawClass();
-      proven &= EXACT_KEYS.contains(key) || (key.isEnum() && onlyRenamed(key));
+      proven &= EXACT_KEYS.contains(key) || (key.isEnum() && Annotations.onlyRename(key));
       try {
         mapping.reading().findKeyDeserializer(type.getKeyType(), null);
       } catch (JsonMappingException e) {
@@ -232,7 +225,7 @@ final class Declaration {
   /** Returns whether the JSON has each field, and no getter or setter stands between the two. */
   private boolean isItsFields(JavaType type) {
     Class<?> raw = type.getRawClass();
-    if (ClassUtil.isJDKClass(raw) || !mapping.writesFields(raw) || !onlyRenamed(raw)) {
+    if (ClassUtil.isJDKClass(raw) || !mapping.writesFields(raw) || !Annotations.onlyRename(raw)) {
       return false;
     }
     List<BeanPropertyDefinition> read = propertiesOf(type);
@@ -284,27 +277,5 @@ final class Declaration {
         && method.getName().matches("(get|is).+")
         && Stream.of(record.getRecordComponents())
             .noneMatch(component -> component.getName().equals(method.getName()));
-  }
-
-  /** Returns whether Jackson's annotations on a type do no more than name and order its fields. */
-  private static boolean onlyRenamed(Class<?> type) {
-    return FlatRecord.annotationsOf(type).allMatch(Declaration::isHarmless);
-  }
-
-  private static boolean isHarmless(Annotation mark) {
-    if (mark instanceof JsonProperty property) {
-      return property.access() == JsonProperty.Access.AUTO;
-    }
-    if (mark instanceof JsonIgnoreProperties ignored) {
-      return ignored.value().length == 0;
-    }
-    // Any other annotation of Jackson's, and any bundle of them, has one of Jackson's on itself.
-    return mark instanceof JsonAlias
-        || mark instanceof JsonPropertyOrder
-        || mark instanceof JsonNaming
-        || mark instanceof JsonTypeName
-        || Stream.of(mark.annotationType().getAnnotations())
-            .noneMatch(
-                meta -> meta.annotationType().getName().startsWith("com.fasterxml.jackson."));
   }
 }

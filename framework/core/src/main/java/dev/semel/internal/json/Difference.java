@@ -5,6 +5,7 @@ import static dev.semel.internal.model.FieldValues.read;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import dev.semel.internal.json.jackson.CollectionKind;
+import dev.semel.internal.json.jackson.Subtypes;
 import dev.semel.internal.model.Heaps;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

@@ -1,9 +1,8 @@
 package dev.semel.internal.json;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.semel.internal.json.flat.FlatWriter;
 
-/** Writes through Jackson what the {@link FlatWriter} does not take. */
+/** Writes the values of one type, for one use. */
 interface Encoder {
   byte[] encode(Object value) throws JsonProcessingException;
 }

@@ -6,11 +6,7 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.semel.SemelException;
-import dev.semel.internal.json.flat.FlatReader;
-import dev.semel.internal.json.flat.FlatRecord;
-import dev.semel.internal.json.flat.FlatWriter;
-import dev.semel.internal.json.flat.RecordCheck;
-import dev.semel.internal.json.flat.Scalar;
+import dev.semel.internal.json.direct.DirectJson;
 import dev.semel.internal.json.jackson.StrictMapper;
 import dev.semel.internal.model.InputBatch;
 import java.io.IOException;
@@ -56,13 +52,7 @@ public final class JsonSerde<T>
   private final Use use;
   private final ObjectReader reader;
   private final Encoder encoder;
-  private final @Nullable FlatRecord flat;
-  private final @Nullable Scalar scalar;
-
-  /** Whether a value must pass {@link #check} before {@link FlatWriter} may take it. */
-  private final boolean doubtful;
-
-  private final @Nullable RecordCheck check;
+  private final @Nullable DirectJson direct;
 
   /** Shared by the forms of one serde. */
   private final Map<Use, JsonSerde<T>> forms;
@@ -82,17 +72,26 @@ public final class JsonSerde<T>
     this.use = use;
     this.forms = forms;
     this.reader = own.mapper.readerFor(declared);
+    this.direct = directOf(declared, own, use == Use.STORAGE);
     this.encoder =
         switch (use) {
-          case VALUES -> new Documents(declared, own, null)::write;
-          case KEYS -> new KeyEncoder(declared, own, reader);
-          case STORAGE -> new StorageEncoder(declared, own, reader);
+          case VALUES -> encoderOfValues(new Documents(declared, own, null), direct);
+          case KEYS -> new KeyEncoder(declared, own, reader, direct);
+          case STORAGE -> new StorageEncoder(declared, own, reader, direct);
         };
-    this.scalar = type.isPrimitive() || !own.isStandard() ? null : Scalar.of(type);
-    this.flat = own.isStandard() ? FlatRecord.of(type, own.mapper) : null;
-    this.doubtful =
-        flat != null && encoder instanceof StorageEncoder storage && !storage.isProven();
-    this.check = doubtful ? RecordCheck.of(type) : null;
+  }
+
+  static @Nullable DirectJson directOf(JavaType type, Mapping mapping, boolean stored) {
+    return mapping.isStandard()
+        ? DirectJson.of(type, stored, part -> !mapping.fieldsOf(part).unseen().isEmpty())
+        : null;
+  }
+
+  private static Encoder encoderOfValues(Documents documents, @Nullable DirectJson direct) {
+    return value -> {
+      byte[] plain = direct == null ? null : direct.write(value);
+      return plain != null ? plain : documents.write(value);
+    };
   }
 
   private static <T> JsonSerde<T> make(Type type, ObjectMapper given, Mapping mapping) {
@@ -159,14 +158,7 @@ public final class JsonSerde<T>
       return null;
     }
     try {
-      if (doubtful && (check == null || !check.passes(value))) {
-        return encoder.encode(value);
-      }
-      byte[] plain =
-          flat != null
-              ? FlatWriter.write(flat, value)
-              : scalar != null ? FlatWriter.write(value) : null;
-      return plain != null ? plain : encoder.encode(value);
+      return encoder.encode(value);
     } catch (JsonProcessingException e) {
       throw new SerializationException(JsonErrors.describeWriting(e, type), e);
     }
@@ -185,11 +177,7 @@ public final class JsonSerde<T>
 
   @Override
   public T read(byte[] bytes, int from, int toExclusive) {
-    T value =
-        type.cast(
-            flat != null
-                ? FlatReader.read(flat, bytes, from, toExclusive)
-                : scalar != null ? FlatReader.read(scalar, bytes, from, toExclusive) : null);
+    T value = direct == null ? null : type.cast(direct.read(bytes, from, toExclusive));
     if (value != null) {
       return value;
     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.semel.internal.json.jackson.Subtypes;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
+import dev.semel.internal.json.direct.DirectJson;
 import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes keys. Equal keys must have equal bytes, so a private field or a subclass is written only
@@ -16,19 +18,22 @@ final class KeyEncoder implements Encoder {
   private final Documents whole;
   private final ObjectWriter bare;
   private final ObjectReader reader;
+  private final @Nullable DirectJson direct;
   private final boolean allData;
 
-  KeyEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
+  KeyEncoder(JavaType type, Mapping mapping, ObjectReader reader, @Nullable DirectJson direct) {
     this.whole = new Documents(type, mapping, null);
     this.bare = Purpose.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
+    this.direct = direct;
     this.allData = new Declaration(type, mapping).showsOnlyData();
   }
 
   @Override
   public byte[] encode(Object key) throws JsonProcessingException {
     if (allData) {
-      return whole.write(key);
+      byte[] plain = direct == null ? null : direct.write(key);
+      return plain != null ? plain : whole.write(key);
     }
     int unused = key.hashCode(); // A cached hash is then the same in equal keys.
     byte[] full = whole.write(key);

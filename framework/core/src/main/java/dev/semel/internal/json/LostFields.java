@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotationIntrospectorPair;
+import dev.semel.internal.json.jackson.Subtypes;
 import dev.semel.internal.json.jackson.Unreadable;
 import java.io.IOException;
 import java.util.HashSet;

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.util.ClassUtil;
+import dev.semel.internal.json.direct.DirectJson;
+import dev.semel.internal.json.direct.RecordCheck;
 import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -23,8 +25,10 @@ final class StorageEncoder implements Encoder {
   private final Documents checked;
   private final @Nullable Documents unchecked;
   private final @Nullable String fault;
+  private final @Nullable DirectJson direct;
+  private final @Nullable RecordCheck check;
 
-  StorageEncoder(JavaType type, Mapping mapping, ObjectReader reader) {
+  StorageEncoder(JavaType type, Mapping mapping, ObjectReader reader, @Nullable DirectJson direct) {
     Declaration declaration = new Declaration(type, mapping);
     this.type = type.getRawClass();
     this.mapping = mapping;
@@ -33,15 +37,18 @@ final class StorageEncoder implements Encoder {
     this.unchecked =
         declaration.provesRoundTrip() ? new Documents(type, mapping, Purpose.UNCHECKED) : null;
     this.fault = declaration.fault();
-  }
-
-  /** Returns whether values need no check. */
-  boolean isProven() {
-    return unchecked != null;
+    this.direct = direct;
+    this.check = direct == null || unchecked != null ? null : direct.check();
   }
 
   @Override
   public byte[] encode(Object value) throws JsonProcessingException {
+    if (direct != null && (unchecked != null || (check != null && check.passes(value)))) {
+      byte[] plain = direct.write(value);
+      if (plain != null) {
+        return plain;
+      }
+    }
     // Jackson writes a whole document by its declared type, and so would not notice such a list.
     boolean authorsList = value instanceof List && !ClassUtil.isJDKClass(value.getClass());
     if (unchecked != null && !authorsList) {
@@ -72,10 +79,11 @@ final class StorageEncoder implements Encoder {
   }
 
   private byte[] encodeChecked(Object value) throws JsonProcessingException {
-    byte[] json = checked.write(value);
-    Object copy;
+    byte[] plain = direct == null ? null : direct.write(value);
+    byte[] json = plain != null ? plain : checked.write(value);
+    Object copy = direct == null ? null : direct.read(json, 0, json.length);
     try {
-      copy = Parsing.read(reader, json);
+      copy = copy != null ? copy : Parsing.read(reader, json);
     } catch (IOException e) {
       throw new SerializationException(
           refusal(

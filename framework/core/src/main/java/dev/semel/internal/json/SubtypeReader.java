@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.semel.internal.json.jackson.Interceptor;
+import dev.semel.internal.json.jackson.Subtypes;
 import dev.semel.internal.json.jackson.Unreadable;
 import java.io.IOException;
 import java.util.Map;

@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.ser.std.JsonValueSerializer;
 import com.fasterxml.jackson.databind.util.ClassUtil;
 import dev.semel.internal.json.jackson.Forwarder;
 import dev.semel.internal.json.jackson.Purpose;
+import dev.semel.internal.json.jackson.Subtypes;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@
  * The strict JSON serde behind {@link dev.semel.Json}. Start at {@link
  * dev.semel.internal.json.JsonSerde}.
  *
- * <p>The plainest records take the path of the package {@code flat}. All else goes to Jackson, to
+ * <p>The usual types take the path of the package {@code direct}. All else goes to Jackson, to
  * which {@code Mapping} adds private fields, the names of subtypes, and care for numbers. Nothing
  * is added to the JSON of a value that reads back without it. {@code StorageEncoder} lets no value
  * be stored that would read back as another.

@@ -1,6 +1,6 @@
 package dev.semel.internal.json.bytecode;
 
-import dev.semel.internal.json.flat.Scalar;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
@@ -14,6 +14,10 @@ import java.util.Set;
  * reach one of these stores.
  */
 final class ConstructorChecks {
+  private static final Set<Class<?>> SCALARS =
+      Set.of(
+          String.class, Long.class, Integer.class, Boolean.class, Double.class, BigDecimal.class);
+
   private static final int LDC = 0x12;
   private static final int LDC_W = 0x13;
   private static final int ALOAD = 0x19;
@@ -66,7 +70,8 @@ final class ConstructorChecks {
     code.position(start);
     Class<?> type = parameters.get(slot);
     return type != null
-        && (Scalar.of(type) != null
+        && (type.isPrimitive()
+            || SCALARS.contains(type)
             || type.isEnum()
             || (!type.isArray() && type.getPackageName().equals("java.time")));
   }

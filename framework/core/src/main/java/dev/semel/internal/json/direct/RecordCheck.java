@@ -1,4 +1,4 @@
-package dev.semel.internal.json.flat;
+package dev.semel.internal.json.direct;
 
 import static java.lang.invoke.MethodHandles.constant;
 import static java.lang.invoke.MethodHandles.dropArguments;
@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows with no JSON that a value of a {@link FlatRecord} reads back: its accessors return its
- * fields, and its constructor makes the same fields of them. Thread-safe.
+ * Shows with no JSON that a value of a flat record reads back: its accessors return its fields, and
+ * its constructor makes the same fields of them. Thread-safe.
  *
  * <p>That is safe only because the components are immutable. A constructor could change a list that
  * it is given, and with it the value that is being stored.
@@ -53,7 +53,7 @@ public final class RecordCheck {
   }
 
   /** Returns null if the record is closed to reflection. */
-  public static @Nullable RecordCheck of(Class<?> flat) {
+  static @Nullable RecordCheck of(Class<?> flat) {
     try {
       return new RecordCheck(flat);
     } catch (ReflectiveOperationException e) {
@@ -73,7 +73,8 @@ public final class RecordCheck {
 
   /** Returns the {@code same} below that takes two of a type. */
   private static MethodHandle sameness(Class<?> type) throws ReflectiveOperationException {
-    Class<?> as = !type.isPrimitive() || type == boolean.class ? Object.class : type;
+    Class<?> as =
+        type == int.class || type == long.class || type == double.class ? type : Object.class;
     return MethodHandles.lookup()
         .findStatic(RecordCheck.class, "same", methodType(boolean.class, as, as))
         .asType(methodType(boolean.class, type, type));

@@ -1,4 +1,4 @@
-package dev.semel.internal.json;
+package dev.semel.internal.json.jackson;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.databind.DatabindContext;
@@ -14,9 +14,9 @@ import java.util.TreeMap;
  * How JSON says that a value is of a subtype of what was declared. A member of a sealed type has
  * its short name in {@link #MEMBER}, and any other subclass its full name in {@link #SUBCLASS}.
  */
-final class Subtypes {
-  static final String MEMBER = "@type";
-  static final String SUBCLASS = "@subclass";
+public final class Subtypes {
+  public static final String MEMBER = "@type";
+  public static final String SUBCLASS = "@subclass";
 
   private static final ClassValue<Map<String, Class<?>>> MEMBERS =
       new ClassValue<>() {
@@ -35,19 +35,19 @@ final class Subtypes {
 
   private Subtypes() {}
 
-  static boolean isInSubclass(DatabindContext context) {
+  public static boolean isInSubclass(DatabindContext context) {
     return context.getAttribute(IN_SUBCLASS) instanceof Boolean inside && inside;
   }
 
   /** Returns what it was, for the caller to put back. */
-  static boolean setInSubclass(DatabindContext context, boolean inside) {
+  public static boolean setInSubclass(DatabindContext context, boolean inside) {
     boolean before = isInSubclass(context);
     context.setAttribute(IN_SUBCLASS, inside);
     return before;
   }
 
   /** Returns by name the classes that a type permits at any depth, less those that share a name. */
-  static Map<String, Class<?>> membersOf(Class<?> type) {
+  public static Map<String, Class<?>> membersOf(Class<?> type) {
     return MEMBERS.get(type);
   }
 
@@ -66,17 +66,17 @@ final class Subtypes {
     }
   }
 
-  static String nameOf(Class<?> member) {
+  public static String nameOf(Class<?> member) {
     JsonTypeName given = member.getDeclaredAnnotation(JsonTypeName.class);
     return given == null || given.value().isEmpty() ? member.getSimpleName() : given.value();
   }
 
-  static boolean isAbstract(Class<?> type) {
+  public static boolean isAbstract(Class<?> type) {
     return Modifier.isAbstract(type.getModifiers()) && !type.isEnum();
   }
 
   /** A type of the JDK has too many subtypes to let a document choose among them. */
-  static boolean mayHaveAny(Class<?> type) {
+  public static boolean mayHaveAny(Class<?> type) {
     return !Modifier.isFinal(type.getModifiers()) && !ClassUtil.isJDKClass(type) && !type.isEnum();
   }
 }

@@ -1,4 +1,4 @@
-package dev.semel.internal.json.flat;
+package dev.semel.internal.json.direct;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -1,4 +1,4 @@
-package dev.semel.internal.json.flat;
+package dev.semel.internal.json.direct;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
