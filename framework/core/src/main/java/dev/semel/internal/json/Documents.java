@@ -46,7 +46,17 @@ final class Documents {
         new BeanProperty.Std(PropertyName.NO_NAME, type, null, null, PropertyMetadata.STD_OPTIONAL);
     this.container = !typedByAuthor && (type.isContainerType() || type.isReferenceType());
     this.extensible =
-        !typedByAuthor && !container && !type.isFinal() && mapping.writesFields(type.getRawClass());
+        !typedByAuthor
+            && !container
+            && !type.isFinal()
+            && (mapping.writesFields(type.getRawClass()) || isSealedSequence(type, mapping));
+  }
+
+  /** Jackson would write it as its elements, which no one could read as a member. */
+  private static boolean isSealedSequence(JavaType type, Mapping mapping) {
+    return type.getRawClass().isSealed()
+        && type.isTypeOrSubTypeOf(Iterable.class)
+        && mapping.namesSubtypesOf(type);
   }
 
   byte[] write(Object value) throws JsonProcessingException {

@@ -40,6 +40,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -180,6 +182,7 @@ class DirectJsonTest {
             Sparse.class,
             WithGetters.class,
             Event.class,
+            Sequence.class,
             Bean.class,
             Immutable.class,
             new TypeReference<Pair<Instant, Pair<Long, Event>>>() {}.getType(),
@@ -334,6 +337,10 @@ class DirectJsonTest {
   @JsonInclude(JsonInclude.Include.NON_EMPTY)
   record Terse(String name) {}
 
+  record Sorted(@JsonPropertyOrder(alphabetic = true) Map<String, Long> totals) {}
+
+  record Passing(String kept, @java.beans.Transient String dropped) {}
+
   static class Secretive {
     private long total;
 
@@ -362,6 +369,8 @@ class DirectJsonTest {
         Loose.class,
         WithTree.class,
         Terse.class,
+        Sorted.class,
+        Passing.class,
         Secretive.class,
         HeirOfFormats.class,
         byte[].class
@@ -388,6 +397,46 @@ class DirectJsonTest {
     assertThat(paths.direct.write(large)).isEqualTo(paths.documents.write(large));
     assertThat(paths.readAlike(paths.documents.write(large))).isTrue();
     assertThat(paths.direct.write(List.of("x".repeat(2 << 20)))).isNull();
+  }
+
+  record Asserting(List<String> names) {
+    Asserting {
+      if (names.isEmpty()) {
+        throw new AssertionError("No names");
+      }
+    }
+  }
+
+  @Test
+  void anErrorInAConstructorMakesABadRecordAsWithJackson() {
+    byte[] json = "{\"names\":[]}".getBytes(UTF_8);
+
+    assertThatThrownBy(() -> JsonSerde.of(Asserting.class).deserializer().deserialize("", json))
+        .isInstanceOf(SerializationException.class);
+  }
+
+  sealed interface Sequence extends Iterable<String> {}
+
+  record Listed(List<String> all) implements Sequence {
+    @Override
+    public Iterator<String> iterator() {
+      return all.iterator();
+    }
+  }
+
+  record Keys(Set<Pair<Event, Long>> keys) {}
+
+  @Test
+  void aViewWhoseElementsWouldLoseTheirTypesIsNotStored() {
+    Map<Pair<Event, Long>, Long> map =
+        new HashMap<>(Map.of(new Pair<>(new Opened(), List.of()), 1L));
+    var serde = JsonSerde.forStorage(JsonSerde.of(Keys.class));
+    Keys copied = new Keys(new HashSet<>(map.keySet()));
+
+    assertThatThrownBy(() -> serde.serializer().serialize("", new Keys(map.keySet())))
+        .hasMessageContaining("would not survive as JSON");
+    assertThat(serde.deserializer().deserialize("", serde.serializer().serialize("", copied)))
+        .isEqualTo(copied);
   }
 
   record Nesting(String text) {

@@ -1,5 +1,6 @@
 package dev.semel.internal.json.direct;
 
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -177,6 +178,7 @@ final class CodecFactory {
         .forEachRemaining(property -> written.add((BeanPropertyWriter) property));
     List<FieldWriter.Property> members = new ArrayList<>();
     for (BeanPropertyWriter property : written) {
+      require(property.getAnnotation(JsonPropertyOrder.class) == null); // There it sorts a map.
       members.add(
           FieldWriter.Property.of(property, ofMember(property.getName(), property.getType())));
     }
@@ -227,7 +229,7 @@ final class CodecFactory {
                       .map(PropertyName::getSimpleName))
               .distinct()
               .toList();
-      require(names.stream().allMatch(taken::add));
+      require(!property.isIgnorable() && names.stream().allMatch(taken::add));
       properties.add(
           new FieldReader.Property(
               property, names, ofMember(property.getName(), property.getType())));

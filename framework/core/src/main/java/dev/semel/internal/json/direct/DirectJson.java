@@ -48,8 +48,6 @@ public final class DirectJson {
       in.skipSpace();
       Object value = codec.read(in);
       return in.ended() ? value : null;
-    } catch (Error e) {
-      throw e;
     } catch (Throwable e) {
       return null; // Jackson will meet it again, and report it.
     }
@@ -60,8 +58,6 @@ public final class DirectJson {
     Output out = Output.borrow();
     try {
       return codec.write(value, out) ? out.toArray() : null;
-    } catch (Error e) {
-      throw e;
     } catch (Throwable e) {
       return null; // Likewise.
     } finally {

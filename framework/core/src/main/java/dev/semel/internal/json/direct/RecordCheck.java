@@ -64,8 +64,6 @@ public final class RecordCheck {
   public boolean passes(Object value) {
     try {
       return (boolean) test.invokeExact(value);
-    } catch (Error e) {
-      throw e;
     } catch (Throwable e) {
       return false; // Reading it back will meet this again, and report it.
     }

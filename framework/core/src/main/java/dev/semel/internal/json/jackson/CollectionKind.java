@@ -158,8 +158,12 @@ public enum CollectionKind {
       boolean natural = comparatorOf(value) == null && place.isInstance(value);
       boolean comesBack = natural && (kind == null || kind.declaredBy.isAssignableFrom(place));
       boolean wrapped = natural && !comesBack && PLAIN.contains(place);
+      // In a class with no type parameters, such as a map's keys, Jackson forgets the elements'
+      // own.
       boolean ordinary =
-          ClassUtil.isJDKClass(value.getClass()) && !(value instanceof IdentityHashMap);
+          ClassUtil.isJDKClass(value.getClass())
+              && value.getClass().getTypeParameters().length > 0
+              && !(value instanceof IdentityHashMap);
       if (Purpose.UNCHECKED.holdsIn(provider) && !(ordinary && (comesBack || wrapped))) {
         throw JsonMappingException.from(json, "its type does not show that it reads back");
       }
