@@ -25,12 +25,13 @@ class ClusterTroubleTest extends ScenarioTest {
   void aQuotaComesThatNoEpochOfThePresentSizeFits() {
     history.enlargeState();
     history.feed(8_000); // Epochs grow only while they are full, so this must take several.
-    Worker a = rig.worker("a").set("state.memory.bytes", 64 << 20).start();
+    Worker a = rig.worker("a").set("state.memory.bytes", 256 << 20).start();
     rig.awaitCaughtUp();
     // Until the brokers have forgotten that, or they would charge the next small epoch for it.
     Wait.sleep(Duration.ofSeconds(12));
     List<String> producer = List.of("a-" + a.transactionalId());
-    cluster.setQuota(producer, 20_000.0);
+    // Each broker has this quota. Its share of one epoch takes several times the timeout.
+    cluster.setQuota(producer, 10_000.0);
 
     Trap commit = rig.trap(a, Step.COMMIT);
     history.nudge();
@@ -40,7 +41,7 @@ class ClusterTroubleTest extends ScenarioTest {
     commit.release();
     a.awaitLog("goes on with smaller epochs");
     long before = committedRecords();
-    rig.await("commits under the quota", () -> committedRecords() >= before + 200);
+    rig.await("commits under the quota", () -> committedRecords() >= before + 100);
 
     cluster.setQuota(producer, null);
     rig.assertExact();
