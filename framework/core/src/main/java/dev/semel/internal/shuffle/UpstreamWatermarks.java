@@ -43,7 +43,8 @@ final class UpstreamWatermarks {
         .put(at + Long.BYTES, (byte) (closed ? 1 : 0));
     cells.set(PackedBytes.rest(lanes));
     ByteBuffer words = lastWordsOf(from.stage(), lane + 1);
-    cells.set(words.position(lane * WORD_BYTES).putLong(tenure).putLong(watermark).array());
+    words.putLong(lane * WORD_BYTES, tenure).putLong(lane * WORD_BYTES + Long.BYTES, watermark);
+    cells.set(PackedBytes.rest(words));
 
     Watermarks all = new Watermarks();
     senders.forEach(

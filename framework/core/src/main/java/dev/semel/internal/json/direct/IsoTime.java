@@ -61,9 +61,8 @@ enum IsoTime implements Codec {
     if (offset == null) {
       return null;
     }
-    return this == OFFSET
-        ? OffsetDateTime.of(date, time, offset)
-        : Instant.ofEpochSecond(date.toEpochSecond(time, offset), time.getNano());
+    OffsetDateTime whole = OffsetDateTime.of(date, time, offset);
+    return this == OFFSET ? whole : whole.toInstant();
   }
 
   private static @Nullable LocalTime readTime(Scanner in) {
@@ -101,9 +100,7 @@ enum IsoTime implements Codec {
   public boolean write(Object value, Output out) {
     LocalDateTime local =
         switch (this) {
-          case INSTANT ->
-              LocalDateTime.ofEpochSecond(
-                  ((Instant) value).getEpochSecond(), ((Instant) value).getNano(), ZoneOffset.UTC);
+          case INSTANT -> LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC);
           case OFFSET -> ((OffsetDateTime) value).toLocalDateTime();
           case LOCAL -> (LocalDateTime) value;
           case DATE -> ((LocalDate) value).atStartOfDay();
