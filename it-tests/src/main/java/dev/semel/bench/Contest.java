@@ -85,6 +85,7 @@ final class Contest {
             broker.bootstrapServers(),
             name,
             scratch.resolve(name),
+            engine == Engine.BASELINE ? options.baseline : null,
             settings);
     Check check = meter.workload().check().get();
     Outcome outcome;
@@ -102,7 +103,7 @@ final class Contest {
 
   private Map<String, String> settings(Engine engine, int threads) {
     return switch (engine) {
-      case SEMEL -> with(options.semelSettings, engine, threads);
+      case SEMEL, BASELINE -> with(options.semelSettings, engine, threads);
       case LOOP -> Map.of();
       case FLINK -> {
         Map<String, String> settings = new HashMap<>(job.flinkSettings());

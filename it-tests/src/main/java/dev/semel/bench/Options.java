@@ -3,6 +3,7 @@ package dev.semel.bench;
 import dev.semel.bench.engine.Engine;
 import dev.semel.bench.job.Job;
 import dev.semel.bench.job.Length;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,6 +56,12 @@ final class Options {
       description = "A further JVM option for every engine, such as a profiler's agent.")
   List<String> jvmOptions = new ArrayList<>();
 
+  @Option(
+      names = "--baseline",
+      paramLabel = "JAR",
+      description = "The semel-core of another build, which then takes turns with this one.")
+  @Nullable Path baseline;
+
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Semel.")
   Map<String, String> semelSettings = new LinkedHashMap<>();
 
@@ -96,6 +103,11 @@ final class Options {
     return Stream.concat(
             usual.stream(), job.enginesOnRequest().stream().filter(e -> !usual.contains(e)))
         .filter(e -> engines.isEmpty() ? usual.contains(e) : engines.contains(e))
+        .flatMap(
+            e ->
+                e == Engine.SEMEL && baseline != null
+                    ? Stream.of(Engine.BASELINE, e)
+                    : Stream.of(e))
         .toList();
   }
 
@@ -103,7 +115,7 @@ final class Options {
   OptionalInt threads(Engine engine, Job job) {
     Map<String, String> settings = new HashMap<>();
     switch (engine) {
-      case SEMEL -> settings.putAll(semelSettings);
+      case SEMEL, BASELINE -> settings.putAll(semelSettings);
       case KAFKA_STREAMS -> {
         settings.putAll(job.streamsSettings());
         settings.putAll(streamsSettings);
@@ -123,7 +135,10 @@ final class Options {
     if (runs != null && runs < 1) {
       throw new IllegalArgumentException("--runs must be at least 1.");
     }
-
+    if (baseline != null && !Files.isRegularFile(baseline)) {
+      throw new IllegalArgumentException(
+          "--baseline must name a jar, and %s is none.".formatted(baseline));
+    }
     List<Job> named =
         jobs.isEmpty() ? suite.jobs() : jobs.stream().distinct().map(suite::job).toList();
     List<Job> selected = named.stream().filter(job -> !enginesFor(job).isEmpty()).toList();

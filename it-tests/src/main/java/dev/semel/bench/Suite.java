@@ -7,11 +7,14 @@ import dev.semel.bench.job.FailingLedgerJob;
 import dev.semel.bench.job.Job;
 import dev.semel.bench.job.JoinJob;
 import dev.semel.bench.job.LargeAggregateJob;
+import dev.semel.bench.job.LargeLedgerJob;
 import dev.semel.bench.job.LatencyJob;
 import dev.semel.bench.job.LedgerJob;
+import dev.semel.bench.job.NestedLedgerJob;
 import dev.semel.bench.job.NexmarkJob;
 import dev.semel.bench.job.RawCopyJob;
 import dev.semel.bench.job.RecoveryJob;
+import dev.semel.bench.job.ShuffledLedgerJob;
 import dev.semel.bench.job.SmallAggregateJob;
 import dev.semel.bench.job.SpillingAggregateJob;
 import dev.semel.bench.job.TimersJob;
@@ -37,6 +40,9 @@ public enum Suite {
               new CopyJob(),
               new RawCopyJob(),
               new LedgerJob(),
+              new NestedLedgerJob(),
+              new ShuffledLedgerJob(),
+              new LargeLedgerJob(),
               new FailingLedgerJob(),
               new WatchedLedgerJob(),
               new SmallAggregateJob(),

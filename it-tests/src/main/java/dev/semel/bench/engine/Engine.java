@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 /** What runs a job. */
 public enum Engine {
   SEMEL,
+  /** Another build of Semel, such as a release. */
+  BASELINE,
   KAFKA_STREAMS,
   FLINK,
   /** A hand-written loop, which can only copy. For raw bytes it has no transactions either. */
@@ -20,7 +22,7 @@ public enum Engine {
   AutoCloseable start(Launch launch, Consumer<Throwable> onFailure) {
     Job job = launch.suite().job(launch.job());
     return switch (this) {
-      case SEMEL -> SemelEngine.start(job, launch, onFailure);
+      case SEMEL, BASELINE -> SemelEngine.start(job, launch, onFailure);
       case KAFKA_STREAMS -> StreamsEngine.start(job, launch, onFailure);
       case LOOP ->
           job instanceof RawCopyJob
@@ -33,7 +35,7 @@ public enum Engine {
   /** Returns the name of the setting for its threads, workers or parallel tasks. */
   public String threadsSetting() {
     return switch (this) {
-      case SEMEL -> "num.workers";
+      case SEMEL, BASELINE -> "num.workers";
       case KAFKA_STREAMS -> "num.stream.threads";
       case FLINK -> "parallelism.default";
       case LOOP -> "";

@@ -4,12 +4,14 @@ import dev.semel.bench.Suite;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that an engine's process is told.
  *
  * @param group the consumer group, new for each run
  * @param directory an empty directory for this run
+ * @param core the jar that takes the place of this build's semel-core, if any does
  * @param settings those that replace the engine's usual ones
  */
 public record Launch(
@@ -19,6 +21,7 @@ public record Launch(
     String bootstrapServers,
     String group,
     Path directory,
+    @Nullable Path core,
     Map<String, String> settings) {
 
   /** Returns the launch of another instance in the same group. */
@@ -26,7 +29,7 @@ public record Launch(
     Map<String, String> own = new HashMap<>(settings);
     own.put("group.instance.id", instanceId);
     return new Launch(
-        suite, job, engine, bootstrapServers, group, directory.resolve(instanceId), own);
+        suite, job, engine, bootstrapServers, group, directory.resolve(instanceId), core, own);
   }
 
   public Path stateDirectory() {

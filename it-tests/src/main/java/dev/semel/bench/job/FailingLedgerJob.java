@@ -2,8 +2,8 @@ package dev.semel.bench.job;
 
 import dev.semel.bench.check.OutputCheck;
 import dev.semel.bench.engine.Engine;
+import dev.semel.bench.input.Booking;
 import dev.semel.bench.input.Input;
-import dev.semel.bench.input.Payment;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -19,7 +19,7 @@ public final class FailingLedgerJob extends LedgerJob {
   }
 
   @Override
-  void inspect(Payment payment) {
+  void inspect(Booking payment) {
     if (bad(payment.cents())) {
       throw new IllegalArgumentException("A round sum is suspect");
     }
@@ -27,7 +27,8 @@ public final class FailingLedgerJob extends LedgerJob {
 
   @Override
   public OutputCheck check(Input input) {
-    return super.check(input).without(index -> bad(input.cents(index)));
+    return OutputCheck.everyRecord(input, LedgerJob::balanceOf)
+        .without(index -> bad(input.cents(index)));
   }
 
   @Override

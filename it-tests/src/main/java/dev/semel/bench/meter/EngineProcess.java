@@ -14,6 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One start of one instance of an engine. */
 record EngineProcess(Launch launch, MeasuredJvm jvm) {
@@ -30,11 +33,22 @@ record EngineProcess(Launch launch, MeasuredJvm jvm) {
     return new EngineProcess(
         launch,
         new MeasuredJvm(
-            flink ? flinkClassPath() : Jvm.OWN_CLASS_PATH,
+            flink ? flinkClassPath() : classPathWith(launch.core()),
             flink ? "dev.semel.bench.engine.FlinkMain" : EngineMain.class.getName(),
             options,
             List.of(JSON.writeValueAsString(launch)),
             log));
+  }
+
+  private static String classPathWith(@Nullable Path core) {
+    if (core == null) {
+      return Jvm.OWN_CLASS_PATH;
+    }
+    return Stream.concat(
+            Stream.of(core.toAbsolutePath().toString()),
+            Stream.of(Jvm.OWN_CLASS_PATH.split(File.pathSeparator, -1))
+                .filter(entry -> !entry.endsWith("semel-core.jar")))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** Flink's RocksDB has the same classes as Semel's, so it gets a class path of its own. */

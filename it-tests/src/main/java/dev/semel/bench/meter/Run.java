@@ -141,6 +141,12 @@ public final class Run implements AutoCloseable {
     return progress(check.recordsAccountedFor());
   }
 
+  /** As {@link #committed}, but adds up the offsets of the output that the reader may read. */
+  long outputOffsets(KafkaConsumer<String, String> reader) throws BenchException {
+    return progress(
+        reader.endOffsets(reader.assignment()).values().stream().mapToLong(end -> end).sum());
+  }
+
   /** Checks outputs until so many have come. */
   void awaitOutputs(KafkaConsumer<String, String> reader, long count) throws BenchException {
     while (progress(outputRecords) < count) {

@@ -51,6 +51,7 @@ public final class ThroughputMeter implements Meter {
   private Duration longestPhase = NO_LIMIT;
   private int unaccountable = -1;
   private long outputsToAwait;
+  private boolean byOutputOffsets;
 
   public ThroughputMeter(PaymentJob job, Input input, double warmUpShare) {
     this(job.on(input), warmUpShare);
@@ -77,6 +78,16 @@ public final class ThroughputMeter implements Meter {
     return this;
   }
 
+  /**
+   * Goes by results, of which there is one for each record. It counts them by their offsets, so
+   * that no reader takes CPU from the engine. The markers among those add less than one in a
+   * thousand.
+   */
+  public ThroughputMeter byOutputOffsets() {
+    byOutputOffsets = true;
+    return byResults(0).awaitingOutputs(feed.records());
+  }
+
   /** Waits for so many outputs before the stop, since they come after their offsets' commit. */
   public ThroughputMeter awaitingOutputs(long count) {
     outputsToAwait = count;
@@ -98,7 +109,10 @@ public final class ThroughputMeter implements Meter {
   @Override
   public void measure(Run run) throws BenchException, IOException, InterruptedException {
     try (var reader = run.broker().reader(Job.OUTPUT)) {
-      Gauge gauge = unaccountable < 0 ? run::committed : () -> run.accountedFor(reader);
+      Gauge gauge =
+          unaccountable < 0
+              ? run::committed
+              : byOutputOffsets ? () -> run.outputOffsets(reader) : () -> run.accountedFor(reader);
       long all = (long) feed.records() - Math.max(0, unaccountable);
       long endTarget = Math.round(END_SHARE * all);
       run.awaitCommitted(1);

@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each job's check accepts a true output, worked out here by other means, and no damaged one. */
 @ParameterizedClass
-@ValueSource(strings = {"copy", "ledger", "aggregate-10k", "aggregate-2m", "latency"})
+@ValueSource(
+    strings = {"copy", "ledger", "ledger-shuffled", "aggregate-10k", "aggregate-2m", "latency"})
 class OutputCheckTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Input INPUT = new Input(200, 5);

@@ -83,7 +83,10 @@ class OffsetExpiryTest extends PipelineTest {
 
     for (String reset : new String[] {"earliest", "latest"}) {
       assertThat(failureOf(counting(), "group.protocol", protocol, "auto.offset.reset", reset))
-          .hasMessageContainingAll(input + ", partition 0, is gone", "expired", "semel replay " + name + " --keep-state");
+          .hasMessageContainingAll(
+              input + ", partition 0, is gone",
+              "expired",
+              "semel replay " + name + " --keep-state");
     }
     awaitOutput(numbers(1, 11));
 
