@@ -12,7 +12,6 @@ import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
-import dev.semel.internal.shuffle.ShuffleSpec;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -276,7 +275,7 @@ public final class Deployment {
             partitionsOf(plan.sources()),
             timed,
             shuffles.partitions(),
-            timedShuffles(),
+            TimedShuffle.allOf(plan, this::partitionsOf),
             redrivesAtStart);
     if (closed) {
       control.refresh();
@@ -286,22 +285,6 @@ public final class Deployment {
       throw closedBefore();
     }
     return unfinished != null || !toEnd ? unfinished : Ends.fix(control, cluster, scope, !keepOpen);
-  }
-
-  private List<TimedShuffle> timedShuffles() {
-    return plan.stages().stream()
-        .flatMap(stage -> stage.received().stream())
-        .filter(ShuffleSpec::timed)
-        .map(
-            shuffle ->
-                new TimedShuffle(
-                    shuffle.topic().name(),
-                    partitionsOf(List.of(shuffle.topic().name())),
-                    partitionsOf(
-                        plan.sendersTo(shuffle).stream()
-                            .map(sender -> sender.timedInputs().get(0))
-                            .toList())))
-        .toList();
   }
 
   private boolean timeClosed() {

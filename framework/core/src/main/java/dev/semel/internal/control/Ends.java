@@ -173,7 +173,8 @@ public final class Ends implements RunEnds {
             && committed.values().stream()
                 .allMatch(
                     offset -> !Stamp.timeOf(offset).due() && Stamp.hasRedriven(offset, redrives))
-            && scope.timedShuffles.stream().allMatch(shuffle -> shuffle.timeHasArrived(committed))
+            && scope.timedShuffles.stream()
+                .allMatch(shuffle -> shuffle.timeHasArrived(committed::get))
             && (!closes
                 || scope.timed.stream()
                     .allMatch(source -> Stamp.timeOf(committed.get(source)).closed()));

@@ -206,7 +206,20 @@ public final class Simulator {
       }
       times = site.kafka().timesOf(site.plan().inputs());
       world.run(site.plan().timedSources().isEmpty() ? QUIET : TIME_TO_FOLLOW);
-    } while (!done() || !times.equals(site.kafka().timesOf(site.plan().inputs())));
+    } while (!done()
+        || !times.equals(site.kafka().timesOf(site.plan().inputs()))
+        || timeUnderWay(deadline));
+  }
+
+  /** A promise is no record, and a receiver that is cut off may take long to act on it. */
+  private boolean timeUnderWay(long deadline) {
+    if (failure != null || site.kafka().timeHasArrived(site.plan())) {
+      return false;
+    }
+    if (world.nanos() > deadline) {
+      throw new AssertionError("A shuffle's receivers never reached the watermark of its senders.");
+    }
+    return true;
   }
 
   private boolean done() {

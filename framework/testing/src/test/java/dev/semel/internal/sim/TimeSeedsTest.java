@@ -14,4 +14,10 @@ class TimeSeedsTest {
   void soItIsWithTheOtherSeeds() {
     Seeds.dividedBy(5).secondTier().forEach(new TimeScenario());
   }
+
+  /** Its receiver is out of the group, unawares, when nothing is left but to act on a promise. */
+  @Test
+  void aReadWaitsForAWatermarkThatIsOnlyPromised() {
+    new TimeScenario().accept(11_232);
+  }
 }

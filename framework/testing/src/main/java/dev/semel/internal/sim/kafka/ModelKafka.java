@@ -3,9 +3,11 @@ package dev.semel.internal.sim.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.commit.Stamp;
+import dev.semel.internal.control.TimedShuffle;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
@@ -138,6 +140,19 @@ public final class ModelKafka {
         .flatMap(input -> logs(input).stream())
         .map(log -> Stamp.timeOf(offsets.of(log.partition())))
         .toList();
+  }
+
+  /** Returns whether the receivers of each shuffle have reached what its senders promise. */
+  public boolean timeHasArrived(Plan plan) {
+    return TimedShuffle.allOf(
+            plan,
+            topics ->
+                topics.stream()
+                    .flatMap(topic -> logs(topic).stream())
+                    .map(ModelLog::partition)
+                    .toList())
+        .stream()
+        .allMatch(shuffle -> shuffle.timeHasArrived(offsets::of));
   }
 
   /** Returns whether the group has committed these topics to their ends, and nothing is pending. */
