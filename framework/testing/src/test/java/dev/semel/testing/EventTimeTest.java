@@ -248,8 +248,8 @@ class EventTimeTest {
       var kafka = simulation.simulator().kafka();
       kafka.compact();
       var log = Simulator.committed(kafka.logs("job--by-key-changelog").get(0));
-      // Three frames, the agenda's counter, page and watermark, and the senders' watermarks.
-      assertThat(IntStream.range(0, log.size()).filter(i -> log.value(i) != null)).hasSize(7);
+      // Three frames, the agenda's counter, page and watermark, and two cells about the senders.
+      assertThat(IntStream.range(0, log.size()).filter(i -> log.value(i) != null)).hasSize(8);
     }
   }
 
