@@ -24,7 +24,7 @@ final class PackedTable {
   /** Stands for a key that the table does not have, as opposed to one that is deleted. */
   static final byte[] UNKNOWN = {};
 
-  private static final int SLAB_BYTES = 32 << 10;
+  static final int SLAB_BYTES = 32 << 10;
   static final int MAX_ENTRY_BYTES = SLAB_BYTES / 8;
   private static final int ALIGNMENT = 8;
   private static final int SPARE_SLABS = 2;

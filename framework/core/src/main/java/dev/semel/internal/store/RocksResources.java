@@ -1,5 +1,6 @@
 package dev.semel.internal.store;
 
+import org.rocksdb.IndexType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +21,24 @@ import org.slf4j.LoggerFactory;
  * all charged to one cache, so its size bounds RocksDB's memory however many stores are open.
  */
 final class RocksResources implements AutoCloseable {
-  private static final double INDEX_AND_FILTER_SHARE = 0.3;
+  /** Every read needs these blocks, and what is read often is on the heap already. */
+  private static final double INDEX_AND_FILTER_SHARE = 0.8;
+
+  /** A block is read and decompressed for one entry. The benchmark is ledger-large. */
+  private static final int BLOCK_BYTES = 1 << 10;
+
+  /** The pieces of indexes and filters. A whole one that left the cache would cost megabytes. */
+  private static final int METADATA_BLOCK_BYTES = 8 << 10;
+
+  /** Some 50 ms of writing, which a commit may have to wait for. */
+  private static final long MAX_RUN_BYTES = 4L << 20;
+
+  private static final long MIN_SHARD_BYTES = 16L << 20;
+  private static final int MAX_SHARDS = 64;
+
   private static boolean libraryLoaded;
 
+  private final long flushBytes;
   private final long maxPinnedBytes;
   private final LRUCache cache;
   private final WriteBufferManager memtables;
@@ -32,10 +48,12 @@ final class RocksResources implements AutoCloseable {
   RocksResources(long budgetBytes) {
     loadLibrary();
     long memtableBytes = budgetBytes / 2;
-    long flushBytes = Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8));
+    flushBytes = Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8));
     maxPinnedBytes = budgetBytes * 3 / 4;
+    long shards = Math.max(1, Math.min(MAX_SHARDS, budgetBytes / MIN_SHARD_BYTES));
+    int shardBits = Long.numberOfTrailingZeros(Long.highestOneBit(shards));
     // A strict limit would turn pressure into read errors.
-    cache = new LRUCache(budgetBytes, 2, false, INDEX_AND_FILTER_SHARE);
+    cache = new LRUCache(budgetBytes, shardBits, false, INDEX_AND_FILTER_SHARE);
     memtables = new WriteBufferManager(memtableBytes, cache);
     filter = new BloomFilter(10);
     options =
@@ -46,7 +64,7 @@ final class RocksResources implements AutoCloseable {
             .setWriteBufferSize(flushBytes)
             // The more stores, the smaller their flushes, and every four of those rewrite the first
             // level. At RocksDB's 256 MiB that level would be the whole store.
-            .setMaxBytesForLevelBase(4 * flushBytes)
+            .setMaxBytesForLevelBase(4 * Math.max(flushBytes, runBytes(budgetBytes)))
             // Even an empty memtable holds a block, by default an eighth of its full size.
             .setArenaBlockSize(Math.min(64L << 10, flushBytes / 8))
             .setMaxWriteBufferNumber(3)
@@ -67,11 +85,22 @@ final class RocksResources implements AutoCloseable {
             .setTableFormatConfig(
                 new BlockBasedTableConfig()
                     .setBlockCache(cache)
+                    .setBlockSize(BLOCK_BYTES)
+                    .setBlockRestartInterval(8)
                     .setFilterPolicy(filter)
+                    .setIndexType(IndexType.kTwoLevelIndexSearch)
+                    .setPartitionFilters(true)
+                    .setMetadataBlockSize(METADATA_BLOCK_BYTES)
+                    .setPinTopLevelIndexAndFilter(true)
                     .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
                     .setCacheIndexAndFilterBlocks(true)
                     .setCacheIndexAndFilterBlocksWithHighPriority(true)
                     .setPinL0FilterAndIndexBlocksInCache(true));
+  }
+
+  /** Returns how much a store may write at once: half of the memtables' share, if that is small. */
+  static long runBytes(long budgetBytes) {
+    return Math.min(MAX_RUN_BYTES, budgetBytes / 4);
   }
 
   /**
@@ -115,6 +144,11 @@ final class RocksResources implements AutoCloseable {
 
   Options options() {
     return options;
+  }
+
+  /** Returns the size at which a memtable is full. */
+  long flushBytes() {
+    return flushBytes;
   }
 
   /**

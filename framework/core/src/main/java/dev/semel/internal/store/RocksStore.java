@@ -153,6 +153,8 @@ final class RocksStore implements Store {
     checkpoint = reached;
     if (shared.flushesLag()) {
       call("write", RocksStore::flushAndWait);
+    } else if (encoded.length >= shared.flushBytes()) {
+      flush(); // RocksDB would wait for the next write, and other stores need the memory.
     }
   }
 

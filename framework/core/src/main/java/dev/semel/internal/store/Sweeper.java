@@ -37,6 +37,7 @@ final class Sweeper {
   private @Nullable Checkpoint sweepBeganAt;
   private long sweepSlab;
   private long sweepEndSlab;
+  private long runEndSlab;
   private double slabsOwed;
   private double sweptSinceTick;
   private long ticksSinceTidied = MIN_TICKS_BETWEEN_TIDYINGS;
@@ -121,14 +122,34 @@ final class Sweeper {
     }
   }
 
+  /**
+   * Cleans the oldest slab, and now and then a run of up to so many bytes with it. Stores that
+   * write in runs take turns with RocksDB's memory. Their files are then larger, and need about a
+   * quarter of the compactions. The benchmark is ledger-large.
+   */
+  void cleanOldestSlab(long runBytes) {
+    long oldest = table.oldestSlab();
+    long end = oldest + 1;
+    if (oldest >= runEndSlab) {
+      long slabs = Math.min(runBytes / PackedTable.SLAB_BYTES, (table.endSlab() - oldest) / 2);
+      runEndSlab = oldest + slabs;
+      end = Math.max(end, runEndSlab);
+    }
+    writeAtOnce(oldest, end, id -> true);
+  }
+
   void writeBack(long fromSlab, long toSlabExclusive, IntPredicate states) {
     for (long from = fromSlab; from < toSlabExclusive; from += SLABS_PER_WRITE) {
-      Changes dirty = new Changes(1 << 10);
-      for (long slab = from; slab < Math.min(toSlabExclusive, from + SLABS_PER_WRITE); slab++) {
-        table.takeDirty(slab, states, dirty); // Changes only status bytes, which no reader uses.
-      }
-      write(dirty);
+      writeAtOnce(from, Math.min(toSlabExclusive, from + SLABS_PER_WRITE), states);
     }
+  }
+
+  private void writeAtOnce(long fromSlab, long toSlabExclusive, IntPredicate states) {
+    Changes dirty = new Changes(1 << 10);
+    for (long slab = fromSlab; slab < toSlabExclusive; slab++) {
+      table.takeDirty(slab, states, dirty); // Changes only status bytes, which no reader uses.
+    }
+    write(KeyOrder.roughly(dirty));
   }
 
   /** Writes changes, and leaves the disk's checkpoint where it is. */

@@ -33,6 +33,7 @@ public final class WriteBackStore implements Store {
 
   private final Store disk;
   private final LongSupplier shareBytes;
+  private final long runBytes;
   private final long tidyFromOffsets;
 
   /** Held while the table is used, and never for long. */
@@ -57,9 +58,11 @@ public final class WriteBackStore implements Store {
    * Puts a table in front of a store.
    *
    * @param shareBytes how large the table may be, which changes as stores open and close
+   * @param runBytes the most that a full table writes to the disk at once
    * @param tidyFromOffsets how far the disk must lag for {@link #tidy} to do anything
    */
-  public WriteBackStore(Store disk, LongSupplier shareBytes, long tidyFromOffsets) {
+  public WriteBackStore(Store disk, LongSupplier shareBytes, long runBytes, long tidyFromOffsets) {
+    this.runBytes = runBytes;
     this.tidyFromOffsets = tidyFromOffsets;
     this.disk = disk;
     this.shareBytes = shareBytes;
@@ -297,7 +300,7 @@ public final class WriteBackStore implements Store {
     }
     while (table.wasteful()
         || (table.bytes() + coverage.bytes() > share && table.oldestSlab() < table.endSlab())) {
-      sweeper.writeBack(table.oldestSlab(), table.oldestSlab() + 1, id -> true);
+      sweeper.cleanOldestSlab(table.wasteful() ? 0 : runBytes);
       synchronized (reading) {
         if (table.wasteful()) {
           table.recycleOldestSlab();

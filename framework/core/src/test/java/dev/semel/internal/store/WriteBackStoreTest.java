@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Over real RocksDB. A crash is a new table over the same disk. */
 class WriteBackStoreTest {
   private static final int KEYS = 3_000;
+  private static final long RUN_BYTES = 256 << 10;
 
   @TempDir Path directory;
   private RocksResources shared;
@@ -48,7 +49,7 @@ class WriteBackStoreTest {
     shared = new RocksResources(8 << 20);
     disk = new RocksStore(directory, shared, () -> {});
     disk.open();
-    store = new WriteBackStore(disk, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
+    store = new WriteBackStore(disk, () -> shareBytes, RUN_BYTES, 4 * OFFSETS_PER_EPOCH);
   }
 
   @AfterEach
@@ -88,7 +89,7 @@ class WriteBackStoreTest {
   }
 
   private void crashAndRestore() {
-    store = new WriteBackStore(disk, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
+    store = new WriteBackStore(disk, () -> shareBytes, RUN_BYTES, 4 * OFFSETS_PER_EPOCH);
     for (int epoch = epochsOnDisk(); epoch < changelog.size(); epoch++) {
       store.applyInBulk(changelog.get(epoch), epoch * OFFSETS_PER_EPOCH, after(epoch));
     }
@@ -210,6 +211,7 @@ class WriteBackStoreTest {
                 Proxy.newProxyInstance(
                     getClass().getClassLoader(), new Class<?>[] {Store.class}, watching),
             () -> shareBytes,
+ RUN_BYTES,
             Long.MAX_VALUE);
   }
 
@@ -376,7 +378,7 @@ class WriteBackStoreTest {
         (Store)
             Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Store.class}, failing);
-    store = new WriteBackStore(flaky, () -> shareBytes, 4 * OFFSETS_PER_EPOCH);
+    store = new WriteBackStore(flaky, () -> shareBytes, RUN_BYTES, 4 * OFFSETS_PER_EPOCH);
     commit(randomChanges(new Random(1)));
     shareBytes = 0;
     failOnce.set(true);
