@@ -7,6 +7,7 @@ import dev.semel.internal.admin.Connection;
 import dev.semel.internal.control.Abandonment;
 import dev.semel.internal.control.Replay;
 import dev.semel.internal.control.ReplayTarget;
+import dev.semel.internal.model.Position;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -36,7 +37,8 @@ import picocli.CommandLine.Spec;
     sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ReplayCommand implements Runnable {
-  private static final Pattern OFFSET = Pattern.compile("([A-Za-z0-9._-]+):(\\d{1,9}):(\\d{1,18})");
+  private static final Pattern OFFSET =
+      Pattern.compile("([A-Za-z0-9._-]+):(\\d{1,9}):(\\d{1,18})(?::([1-9]\\d{0,8}))?");
   private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?");
 
   @ParentCommand Main semel;
@@ -50,7 +52,7 @@ final class ReplayCommand implements Runnable {
       names = "--to",
       paramLabel = "WHERE",
       description =
-          "earliest, latest, a time such as 2025-03-01T12:00:00Z, or TOPIC:PARTITION:OFFSET, which may be repeated.")
+          "earliest, latest, a time such as 2025-03-01T12:00:00Z, or TOPIC:PARTITION:OFFSET, which may be repeated. In a shuffle, :ROW may follow.")
   List<String> targets = new ArrayList<>();
 
   @Option(
@@ -131,8 +133,8 @@ final class ReplayCommand implements Runnable {
                 table.row(
                     move.partition().topic(),
                     move.partition().partition(),
-                    move.from().isPresent() ? move.from().getAsLong() : null,
-                    move.to()));
+                    move.from().map(Position::text).orElse(null),
+                    move.to().text()));
     List<String> lines = new ArrayList<>(table.lines());
     if (replay.resets() && !replay.doomedTopics().isEmpty()) {
       lines.add(
@@ -160,13 +162,14 @@ final class ReplayCommand implements Runnable {
     if (given.size() == 1 && DATE.matcher(first).matches()) {
       return new ReplayTarget.Time(Math.max(0, time(first).toEpochMilli()));
     }
-    Map<TopicPartition, Long> offsets = new HashMap<>();
+    Map<TopicPartition, Position> offsets = new HashMap<>();
     for (String one : given) {
       Matcher parts = OFFSET.matcher(one);
       if (!parts.matches()
           || offsets.put(
                   new TopicPartition(parts.group(1), Integer.parseInt(parts.group(2))),
-                  Long.valueOf(parts.group(3)))
+                  Position.at(Long.parseLong(parts.group(3)))
+                      .atRow(parts.group(4) == null ? 0 : Integer.parseInt(parts.group(4))))
               != null) {
         throw new SemelException(
             "--to takes earliest, latest, a time such as 2025-03-01T12:00:00Z, or one TOPIC:PARTITION:OFFSET for each partition, not "

@@ -17,6 +17,7 @@ import dev.semel.internal.control.ReplayTarget;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.FailureKind;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.Settings;
 import dev.semel.it.PipelineTest;
 import dev.semel.window.EventTime;
@@ -273,7 +274,8 @@ class ReplayTest extends PipelineTest {
         .hasMessageContaining("is running, as [one]");
     running.close();
     assertThatThrownBy(
-            () -> replay(new ReplayTarget.Offsets(Map.of(first, 4L)), Replay.Choice.KEEP))
+            () ->
+                replay(new ReplayTarget.Offsets(Map.of(first, Position.at(4))), Replay.Choice.KEEP))
         .hasMessageContaining("no offset 4");
 
     Instant second = Instant.ofEpochMilli(kafka.read(input).get(1).timestamp());

@@ -6,6 +6,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.commit.StatusFields;
 import dev.semel.internal.control.Registry;
+import dev.semel.internal.control.ShuffleLag;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.control.Waits;
 import dev.semel.internal.kafka.Administration;
@@ -59,6 +60,7 @@ public record Status(
    * One partition of a source or a shuffle.
    *
    * @param end the high watermark, as Kafka's own tools have it; null if no leader answers
+   * @param lag the offsets up to the end; in a shuffle, the rows
    * @param holdsWatermark whether it is one that event time waits for
    */
   public record Partition(
@@ -148,6 +150,8 @@ public record Status(
             wait.partitions()
                 .forEach(number -> awaited.add(new TopicPartition(wait.topic(), number))));
 
+    Map<TopicPartition, Long> packed =
+        new ShuffleLag(registry, offsets, ends).furtherRows(outline.shuffles());
     List<Partition> rows = new ArrayList<>();
     for (TopicPartition input : inputs) {
       OffsetAndMetadata offset = offsets.get(input);
@@ -164,7 +168,9 @@ public record Status(
               owner == null ? null : owner.host(),
               offset == null ? null : offset.offset(),
               end,
-              end == null || from == null ? null : Math.max(0, end - from),
+              end == null || from == null
+                  ? null
+                  : Math.max(0, end - from) + packed.getOrDefault(input, 0L),
               time.watermark() == TimeStatus.NO_TIME ? null : time.watermark(),
               time.idle(),
               awaited.contains(input)));

@@ -146,7 +146,8 @@ public final class CallStep extends Segment implements Operator {
             + ":"
             + origin.partition()
             + ":"
-            + origin.offset();
+            + origin.offset()
+            + (origin.row() == 0 ? "" : "." + origin.row());
   }
 
   @Override

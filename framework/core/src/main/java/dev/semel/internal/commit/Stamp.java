@@ -1,19 +1,21 @@
 package dev.semel.internal.commit;
 
 import dev.semel.internal.model.Formats;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The metadata of a committed offset, which tells whose epoch committed it. It reads {@code semel/1
  * writer=W run=R epoch=N changelog=ID:OFFSET}, and then the {@link TimeFields}; then {@code
- * unfinished=OFFSET} if it is set, and {@code redriven=OFFSET}, {@code dead=THOUSANDTHS} and {@code
- * state=ID} unless they are zero. A reader ignores further fields, so they can be added within a
- * format.
+ * unfinished=OFFSET} if it is set, and {@code redriven=OFFSET}, {@code dead=THOUSANDTHS}, {@code
+ * state=ID} and {@code row=ROW} unless they are zero. A reader ignores further fields, so they can
+ * be added within a format.
  *
  * @param writer the worker's {@code transactional.id}
  * @param run differs for each start of a worker, which may repeat both writer and epoch
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param redriven the next offset of the redrive topic for the task
  * @param deadThousandths how far the task's dead letters are beyond their share
  * @param newestState the highest id among the states of the writer's pipeline, or 0
+ * @param row see {@link Position}
  */
 public record Stamp(
     String writer,
@@ -36,7 +39,8 @@ public record Stamp(
     long unfinished,
     long redriven,
     long deadThousandths,
-    int newestState) {
+    int newestState,
+    int row) {
   public static final long NONE_UNFINISHED = Long.MAX_VALUE;
 
   private static final int FORMAT = 1;
@@ -49,11 +53,17 @@ public record Stamp(
   private static final Pattern REDRIVEN = Pattern.compile(" redriven=(\\d{1,18})");
   private static final Pattern DEAD = Pattern.compile(" dead=(-?\\d{1,18})");
   private static final Pattern STATE = Pattern.compile(" state=(\\d{1,5})");
+  private static final Pattern ROW = Pattern.compile(" row=(\\d{1,9})");
 
   /** Returns the stamp of a task that vouches for no changelog. */
   public static Stamp of(String writer, String run, long epoch) {
     return new Stamp(
-        writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, NONE_UNFINISHED, 0, 0, 0);
+        writer, run, epoch, Uuid.ZERO_UUID, 0, TimeStatus.NONE, NONE_UNFINISHED, 0, 0, 0, 0);
+  }
+
+  /** Returns a hash of a topic's name, since the broker takes only four kilobytes of metadata. */
+  public static String idOf(String topic) {
+    return Integer.toHexString(Utils.murmur2(Utils.utf8(topic)));
   }
 
   public String encode() {
@@ -73,7 +83,8 @@ public record Stamp(
         + (unfinished == NONE_UNFINISHED ? "" : " unfinished=" + unfinished)
         + (redriven == 0 ? "" : " redriven=" + redriven)
         + (deadThousandths == 0 ? "" : " dead=" + deadThousandths)
-        + (newestState == 0 ? "" : " state=" + newestState);
+        + (newestState == 0 ? "" : " state=" + newestState)
+        + (row == 0 ? "" : " row=" + row);
   }
 
   public Stamp with(TimeStatus status) {
@@ -87,7 +98,8 @@ public record Stamp(
         unfinished,
         redriven,
         deadThousandths,
-        newestState);
+        newestState,
+        row);
   }
 
   public Stamp withUnfinished(long offset) {
@@ -101,7 +113,8 @@ public record Stamp(
         offset,
         redriven,
         deadThousandths,
-        newestState);
+        newestState,
+        row);
   }
 
   public Stamp withDeadLetters(long nextRedrive, long thousandths) {
@@ -115,7 +128,8 @@ public record Stamp(
         unfinished,
         nextRedrive,
         thousandths,
-        newestState);
+        newestState,
+        row);
   }
 
   public Stamp withNewestState(int id) {
@@ -129,7 +143,29 @@ public record Stamp(
         unfinished,
         redriven,
         deadThousandths,
-        id);
+        id,
+        row);
+  }
+
+  public Stamp atRow(int next) {
+    return new Stamp(
+        writer,
+        run,
+        epoch,
+        changelogId,
+        changelogReach,
+        time,
+        unfinished,
+        redriven,
+        deadThousandths,
+        newestState,
+        next);
+  }
+
+  /** Returns where a task goes on from a committed offset. */
+  public static Position positionOf(OffsetAndMetadata offset) {
+    Stamp stamp = decode(offset.metadata());
+    return Position.of(offset).atRow(stamp == null ? 0 : stamp.row);
   }
 
   private static long decodeNumber(Pattern field, @Nullable String rest, long otherwise) {
@@ -169,7 +205,8 @@ public record Stamp(
         unfinished,
         redriven,
         deadThousandths,
-        newestState);
+        newestState,
+        row);
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -191,7 +228,8 @@ public record Stamp(
             decodeNumber(UNFINISHED, fields.group(6), NONE_UNFINISHED),
             decodeNumber(REDRIVEN, fields.group(6), 0),
             decodeNumber(DEAD, fields.group(6), 0),
-            (int) decodeNumber(STATE, fields.group(6), 0))
+            (int) decodeNumber(STATE, fields.group(6), 0),
+            (int) decodeNumber(ROW, fields.group(6), 0))
         : null;
   }
 }

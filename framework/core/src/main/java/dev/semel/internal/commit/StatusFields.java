@@ -7,7 +7,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +31,7 @@ public record StatusFields(Waiting waiting, Waiting forTable, Map<String, Long> 
     new TreeMap<>(late)
         .forEach(
             (topic, count) ->
-                fields.append(" late=").append(hashOf(topic)).append(':').append(count));
+                fields.append(" late=").append(Stamp.idOf(topic)).append(':').append(count));
     return fields.toString();
   }
 
@@ -42,10 +41,6 @@ public record StatusFields(Waiting waiting, Waiting forTable, Map<String, Long> 
         : " " + name + "=" + counts.records() + "," + counts.windows() + "," + counts.timers();
   }
 
-  private static String hashOf(String topic) {
-    return Integer.toHexString(Utils.murmur2(Utils.utf8(topic)));
-  }
-
   /** Reads an offset, if there is one. Of the late records it keeps those of {@code lateTopics}. */
   public static StatusFields of(@Nullable OffsetAndMetadata offset, Collection<String> lateTopics) {
     String metadata =
@@ -53,7 +48,7 @@ public record StatusFields(Waiting waiting, Waiting forTable, Map<String, Long> 
     Map<String, Long> late = new TreeMap<>();
     for (Matcher field = LATE.matcher(metadata); field.find(); ) {
       for (String topic : lateTopics) {
-        if (hashOf(topic).equals(field.group(1))) {
+        if (Stamp.idOf(topic).equals(field.group(1))) {
           late.put(topic, Long.parseLong(field.group(2)));
         }
       }

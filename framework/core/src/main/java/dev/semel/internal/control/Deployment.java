@@ -77,7 +77,9 @@ public final class Deployment {
     KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.catalog, control, clients);
     storedKeys.check();
     this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
-    if (!plan.states().isEmpty() || plan.policies().anyDeadLetters()) {
+    if (!plan.states().isEmpty()
+        || plan.policies().anyDeadLetters()
+        || !shuffles.partitions().isEmpty()) {
       control.requirePresentFormat();
     }
     for (Stage stage : plan.stages()) {

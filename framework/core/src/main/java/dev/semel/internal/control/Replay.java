@@ -2,10 +2,12 @@ package dev.semel.internal.control;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
+import dev.semel.internal.commit.RowCounts;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -40,7 +42,7 @@ public final class Replay {
   }
 
   /** One partition's move. {@code from} is empty if it has no offset in the topic as it now is. */
-  public record Move(TopicPartition partition, OptionalLong from, long to) {}
+  public record Move(TopicPartition partition, Optional<Position> from, Position to) {}
 
   private final Registry registry;
   private final Administration cluster;
@@ -52,6 +54,9 @@ public final class Replay {
 
   /** The shuffles' partitions whose offsets are lost, if state is kept. */
   private final List<TopicPartition> adrift = new ArrayList<>();
+
+  /** Those that the target names. */
+  private final List<TopicPartition> named = new ArrayList<>();
 
   private final Map<TopicPartition, Long> ends;
   private final List<Move> moves = new ArrayList<>();
@@ -92,26 +97,32 @@ public final class Replay {
       cluster
           .describe(outline.shuffles())
           .forEach(
-              (topic, info) ->
-                  info.partitionsOf(topic).stream().filter(this::lost).forEach(adrift::add));
+              (topic, info) -> info.partitionsOf(topic).forEach(one -> noteShuffle(one, target)));
     }
     this.ends = cluster.endOffsets(partitions());
     resolve(target)
         .forEach(
-            (partition, to) -> {
-              OffsetAndMetadata from = committed.get(partition);
-              moves.add(
-                  new Move(
-                      partition,
-                      from == null ? OptionalLong.empty() : OptionalLong.of(from.offset()),
-                      to));
-            });
+            (partition, to) ->
+                moves.add(
+                    new Move(
+                        partition,
+                        Optional.ofNullable(committed.get(partition)).map(Stamp::positionOf),
+                        to)));
     moves.sort(
         Comparator.comparing((Move move) -> move.partition.topic())
             .thenComparingInt(move -> move.partition.partition()));
     checkComplete();
     if (!reset) {
       checkStateCanStay();
+    }
+  }
+
+  private void noteShuffle(TopicPartition partition, ReplayTarget target) {
+    if (lost(partition)) {
+      adrift.add(partition);
+    } else if (target instanceof ReplayTarget.Offsets given
+        && given.positions().containsKey(partition)) {
+      named.add(partition);
     }
   }
 
@@ -130,8 +141,8 @@ public final class Replay {
 
   /** A partition whose offset is lost may have been anywhere up to its end. */
   private boolean goesBack(Move move) {
-    return move.to
-        < move.from.orElse(lost(move.partition) ? ends.getOrDefault(move.partition, 0L) : 0);
+    long last = lost(move.partition) ? ends.getOrDefault(move.partition, 0L) : 0;
+    return move.to.precedes(move.from.orElse(Position.at(last)));
   }
 
   private boolean lost(TopicPartition partition) {
@@ -177,15 +188,15 @@ public final class Replay {
     return Stream.concat(
             sources.entrySet().stream()
                 .flatMap(topic -> topic.getValue().partitionsOf(topic.getKey()).stream()),
-            adrift.stream())
+            Stream.concat(adrift.stream(), named.stream()))
         .toList();
   }
 
-  private Map<TopicPartition, Long> resolve(ReplayTarget target) {
+  private Map<TopicPartition, Position> resolve(ReplayTarget target) {
     Map<TopicPartition, Long> starts = cluster.startOffsets(partitions());
     boolean settlesShuffles =
         target instanceof ReplayTarget.Offsets given
-            ? given.offsets().keySet().containsAll(adrift)
+            ? given.positions().keySet().containsAll(adrift)
             : target instanceof ReplayTarget.Latest;
     if (!adrift.isEmpty() && !settlesShuffles) {
       throw new SemelException(
@@ -196,33 +207,46 @@ public final class Replay {
       Map<TopicPartition, Long> found =
           new HashMap<>(cluster.offsetsAt(partitions(), time.millis()));
       found.replaceAll((partition, offset) -> offset < 0 ? ends.get(partition) : offset);
-      return found;
+      return atFirstRows(found);
     }
     if (!(target instanceof ReplayTarget.Offsets given)) {
-      return target instanceof ReplayTarget.Earliest ? starts : ends;
+      return atFirstRows(target instanceof ReplayTarget.Earliest ? starts : ends);
     }
-    given
-        .offsets()
-        .forEach(
-            (partition, offset) -> {
-              Long start = starts.get(partition);
-              Long end = ends.get(partition);
-              if (start == null || end == null) {
-                throw new SemelException(
-                    "The pipeline %s reads no partition %d of a topic %s. It reads %s."
-                        .formatted(
-                            registry.pipeline,
-                            partition.partition(),
-                            partition.topic(),
-                            sources.keySet()));
-              }
-              if (offset < start || offset > end) {
-                throw new SemelException(
-                    "There is no offset %d in %s, whose log starts at %d and ends at %d."
-                        .formatted(offset, partition, start, end));
-              }
-            });
-    return given.offsets();
+    given.positions().forEach((partition, to) -> checkExists(partition, to, starts.get(partition)));
+    return given.positions();
+  }
+
+  private static Map<TopicPartition, Position> atFirstRows(Map<TopicPartition, Long> offsets) {
+    Map<TopicPartition, Position> positions = new HashMap<>();
+    offsets.forEach((partition, offset) -> positions.put(partition, Position.at(offset)));
+    return positions;
+  }
+
+  private void checkExists(TopicPartition partition, Position to, @Nullable Long start) {
+    boolean shuffle = outline.shuffles().contains(partition.topic());
+    if (shuffle && reset) {
+      throw new SemelException(
+          "A reset deletes the shuffle %s. To move within it, use --keep-state."
+              .formatted(partition.topic()));
+    }
+    Long end = ends.get(partition);
+    if (start == null || end == null) {
+      throw new SemelException(
+          "The pipeline %s reads no partition %d of a topic %s. It reads %s."
+              .formatted(
+                  registry.pipeline, partition.partition(), partition.topic(), sources.keySet()));
+    }
+    if (to.row() > 0 && !shuffle) {
+      throw new SemelException(
+          "Only a shuffle has rows, and %s is none. Give its offset alone."
+              .formatted(partition.topic()));
+    }
+    // A row at the end would skip some of whatever comes there.
+    if (to.offset() < start || to.offset() > (to.row() > 0 ? end - 1 : end)) {
+      throw new SemelException(
+          "There is no offset %s in %s, whose log starts at %d and ends at %d."
+              .formatted(to.text(), partition, start, end));
+    }
   }
 
   private void checkComplete() {
@@ -246,12 +270,14 @@ public final class Replay {
       }
     }
     boolean closed = committed.values().stream().anyMatch(offset -> Stamp.timeOf(offset).closed());
-    if (closed
-        || moves.stream()
-            .anyMatch(move -> outline.timed().contains(move.partition.topic()) && goesBack(move))) {
+    if (closed || moves.stream().anyMatch(move -> timed(move.partition) && goesBack(move))) {
       throw new SemelException(
           "The state goes with a watermark that has passed those records, so they would all be late. Use --reset-state.");
     }
+  }
+
+  private boolean timed(TopicPartition partition) {
+    return outline.timedInputs().contains(partition.topic()) && !adrift.contains(partition);
   }
 
   /** Throws if the cluster would refuse a step, as far as it tells beforehand. */
@@ -299,11 +325,11 @@ public final class Replay {
     if (reset) {
       resetState(before, replays);
     }
-    Map<TopicPartition, Long> targets = new HashMap<>();
+    Map<TopicPartition, Position> targets = new HashMap<>();
     before.forEach(
         (partition, offset) -> {
           if (reset && sources.containsKey(partition.topic())) {
-            targets.put(partition, offset.offset());
+            targets.put(partition, Position.at(offset.offset()));
           }
         });
     moves.forEach(move -> targets.put(move.partition, move.to));
@@ -311,11 +337,11 @@ public final class Replay {
     long redriven = reset ? redrivesEnd : ReceiptsStart.of(registry).redrivesEnd();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     targets.forEach(
-        (partition, to) ->
-            offsets.put(
-                partition,
-                new OffsetAndMetadata(
-                    to, stamp(before.get(partition), replays.count() + 1, redriven).encode())));
+        (partition, to) -> {
+          OffsetAndMetadata kept = reset ? null : before.get(partition);
+          Stamp stamp = stamp(kept, replays.count() + 1, redriven).atRow(to.row());
+          offsets.put(partition, to.with(stamp.encode() + RowCounts.of(kept).encode()));
+        });
     replays.checkAlone();
     cluster.setOffsets(offsets);
     // A later version may read one of these again.
@@ -356,7 +382,7 @@ public final class Replay {
 
   private Stamp stamp(@Nullable OffsetAndMetadata before, int number, long redriven) {
     Stamp own = Stamp.of(Replays.WRITER, String.valueOf(number), 0);
-    Stamp earlier = reset || before == null ? null : Stamp.decode(before.metadata());
+    Stamp earlier = before == null ? null : Stamp.decode(before.metadata());
     return earlier == null
         ? own.withDeadLetters(redriven, 0)
         : own.reaching(earlier.changelogId(), earlier.changelogReach())
@@ -370,6 +396,7 @@ public final class Replay {
     // If it was abandoned, only the record of the deleted topics keeps workers off empty state.
     replays.checkAlone();
     control.claim(List.of(Map.entry(StateCatalog.SUBJECT, StateCatalog.change("reset"))));
+    control.delete(control.flags(ShuffleLag.FLAG));
     List<String> forgotten = new ArrayList<>(doomed);
     forgotten.add(Names.redrivePartition(registry.pipeline).topic());
     forgotten.removeIf(topic -> !doomed.contains(topic) && !recreated(topic));

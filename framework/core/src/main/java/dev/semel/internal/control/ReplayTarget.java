@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.internal.model.Position;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
@@ -14,6 +15,6 @@ public sealed interface ReplayTarget {
   /** Every partition's first record with this timestamp or a later one. */
   record Time(long millis) implements ReplayTarget {}
 
-  /** These partitions, and no other. */
-  record Offsets(Map<TopicPartition, Long> offsets) implements ReplayTarget {}
+  /** These partitions, and no other. They may be a shuffle's. */
+  record Offsets(Map<TopicPartition, Position> positions) implements ReplayTarget {}
 }

@@ -53,7 +53,7 @@ public record TimedShuffle(
 
   private long promiseIn(@Nullable OffsetAndMetadata offset) {
     Outlook outlook = Outlook.decode(offset == null ? null : offset.metadata());
-    Promise promise = outlook.promises().get(Outlook.idOf(topic));
+    Promise promise = outlook.promises().get(Stamp.idOf(topic));
     return promise == null ? TimeStatus.NO_TIME : promise.watermark();
   }
 }

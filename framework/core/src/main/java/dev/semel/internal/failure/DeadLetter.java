@@ -86,6 +86,9 @@ public record DeadLetter(
       add(headers, "topic", origin.topic());
       add(headers, "partition", origin.partition());
       add(headers, "offset", origin.offset());
+      if (origin.row() != 0) {
+        add(headers, "row", origin.row());
+      }
     }
     add(headers, "step", step);
     add(headers, "cause-type", causeType);
@@ -164,7 +167,8 @@ public record DeadLetter(
                 ? new Origin(
                     text.apply("topic"),
                     Integer.parseInt(text.apply("partition")),
-                    Long.parseLong(text.apply("offset")))
+                    Long.parseLong(text.apply("offset")),
+                    Integer.parseInt(fields.getOrDefault("row", "0")))
                 : null,
             text.apply("call"),
             true,

@@ -2,6 +2,7 @@ package dev.semel.internal.instance;
 
 import dev.semel.internal.control.Ends;
 import dev.semel.internal.control.RedrivePurge;
+import dev.semel.internal.control.ShuffleLag;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.RetryPolicy;
@@ -76,6 +77,7 @@ final class MonitorLoop extends Loop {
               .map(PartitionProgress::partition)
               .collect(Collectors.toSet());
       context.deployment().shuffles().purge(own::contains);
+      correctLag(own);
       if (now - nextRedrivesNanos >= 0) {
         nextRedrivesNanos = now + REDRIVES_NANOS;
         purgeRedrives();
@@ -83,6 +85,21 @@ final class MonitorLoop extends Loop {
     }
     if (ends != null) {
       checkEnds(ends, now);
+    }
+  }
+
+  /** The owner of a shuffle's first partition does it. */
+  private void correctLag(Set<TopicPartition> own) {
+    List<String> shuffles =
+        own.stream()
+            .filter(input -> input.partition() == 0 && context.plan().isShuffle(input.topic()))
+            .map(TopicPartition::topic)
+            .sorted()
+            .toList();
+    if (!shuffles.isEmpty()) {
+      ShuffleLag lag = ShuffleLag.read(context.plan(), context.deployment());
+      shuffles.forEach(
+          topic -> lag.correct(topic, context.deployment().shuffles().of(topic).partitions()));
     }
   }
 

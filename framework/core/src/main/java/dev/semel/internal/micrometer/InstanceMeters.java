@@ -1,6 +1,7 @@
 package dev.semel.internal.micrometer;
 
 import dev.semel.internal.admin.Cached;
+import dev.semel.internal.control.ShuffleLag;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.instance.Instance;
 import dev.semel.internal.loop.CallThreads;
@@ -10,6 +11,7 @@ import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.Outline;
+import dev.semel.internal.worker.InstanceContext;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -22,6 +24,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -54,14 +57,27 @@ public final class InstanceMeters implements AutoCloseable {
     this.instance = instance;
     this.metrics = instance.context().metrics();
     this.sampler = sampler;
-    this.ends =
-        new Cached<>(
-            Duration.ofSeconds(1),
-            () ->
-                instance
-                    .clients()
-                    .cluster()
-                    .knownEndOffsets(progress().map(PartitionProgress::partition).toList()));
+    this.ends = new Cached<>(Duration.ofSeconds(1), this::readEnds);
+  }
+
+  /** Returns where this instance's partitions would end if each waiting row had an offset. */
+  private Map<TopicPartition, Long> readEnds() {
+    List<TopicPartition> own = progress().map(PartitionProgress::partition).toList();
+    Map<TopicPartition, Long> known =
+        new HashMap<>(instance.clients().cluster().knownEndOffsets(own));
+    InstanceContext context = instance.context();
+    List<String> shuffles =
+        own.stream()
+            .map(TopicPartition::topic)
+            .distinct()
+            .filter(context.plan()::isShuffle)
+            .toList();
+    if (!shuffles.isEmpty()) {
+      Map<TopicPartition, Long> rows =
+          ShuffleLag.read(context.plan(), context.deployment()).furtherRows(shuffles);
+      known.replaceAll((partition, end) -> end + rows.getOrDefault(partition, 0L));
+    }
+    return known;
   }
 
   /**

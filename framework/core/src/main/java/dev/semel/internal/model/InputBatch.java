@@ -32,6 +32,10 @@ public final class InputBatch {
   private final long[] offsets;
   private final long[] timestamps;
   private final int[] leaderEpochs;
+
+  /** Null unless it was built of a shuffle's rows. */
+  private final int @Nullable [] rows;
+
   private final Payloads payloads;
 
   private final Header[][] headers;
@@ -39,6 +43,85 @@ public final class InputBatch {
 
   /** Processing thread only. Each has its top bit flipped, so that zero stands for none. */
   private long @Nullable [] eventTimes;
+
+  /** Collects a batch of a known size. */
+  public static final class Builder {
+    private final TopicPartition partition;
+    private final long[] offsets;
+    private final long[] timestamps;
+    private final int[] leaderEpochs;
+    private final Header[][] headers;
+    private final Payloads payloads;
+    private int @Nullable [] rows;
+    private long headerBytes;
+    private int size;
+
+    public Builder(TopicPartition partition, int records) {
+      this.partition = partition;
+      offsets = new long[records];
+      timestamps = new long[records];
+      leaderEpochs = new int[records];
+      headers = new Header[records][];
+      payloads = new Payloads(records);
+    }
+
+    private Builder addAll(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+      for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+        offsets[size] = record.offset();
+        timestamps[size] = record.timestamp();
+        leaderEpochs[size] = record.leaderEpoch().orElse(Position.NO_LEADER_EPOCH);
+        add(record.key(), record.value(), record.headers().toArray());
+      }
+      return this;
+    }
+
+    /** Adds a row of another batch's record. The buffers may be used again, but not their bytes. */
+    public void addRow(
+        InputBatch whole,
+        int index,
+        int row,
+        @Nullable ByteBuffer key,
+        @Nullable ByteBuffer value,
+        Header[] own) {
+      if (rows == null) {
+        rows = new int[offsets.length];
+      }
+      rows[size] = row;
+      offsets[size] = whole.offsets[index];
+      timestamps[size] = whole.timestamps[index];
+      leaderEpochs[size] = whole.leaderEpochs[index];
+      add(key, value, own);
+    }
+
+    private void add(@Nullable ByteBuffer key, @Nullable ByteBuffer value, Header[] own) {
+      payloads.add(key);
+      payloads.add(value);
+      int kept = 0;
+      for (Header header : own) {
+        long original = OriginalTimestamp.in(header);
+        if (original != OriginalTimestamp.NONE) {
+          timestamps[size] = original;
+          continue;
+        }
+        // Kafka's header is a lazy view, which would keep the whole fetch alive.
+        byte[] content = header.value();
+        own[kept++] = new RecordHeader(header.key(), content);
+        headerBytes +=
+            BYTES_PER_HEADER + header.key().length() + (content == null ? 0 : content.length);
+      }
+      headers[size++] =
+          kept == 0 ? NO_HEADERS : kept == own.length ? own : Arrays.copyOf(own, kept);
+    }
+
+    public boolean full() {
+      return size == offsets.length;
+    }
+
+    /** Takes the same as the batch's public constructor. */
+    public InputBatch build(Position next, boolean moreWaiting) {
+      return new InputBatch(this, next, moreWaiting);
+    }
+  }
 
   /**
    * Packs a poll's records.
@@ -51,41 +134,22 @@ public final class InputBatch {
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
       Position next,
       boolean moreWaiting) {
-    this.partition = partition;
-    this.size = records.size();
+    this(new Builder(partition, records.size()).addAll(records), next, moreWaiting);
+  }
+
+  private InputBatch(Builder built, Position next, boolean moreWaiting) {
+    this.partition = built.partition;
+    this.size = built.size;
     this.next = next;
     this.moreWaiting = moreWaiting;
-    offsets = new long[size];
-    timestamps = new long[size];
-    leaderEpochs = new int[size];
-    headers = new Header[size][];
-    payloads = new Payloads(size);
-    long headerBytes = 0;
-    for (int i = 0; i < size; i++) {
-      ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
-      offsets[i] = record.offset();
-      timestamps[i] = record.timestamp();
-      leaderEpochs[i] = record.leaderEpoch().orElse(Position.NO_LEADER_EPOCH);
-      payloads.add(record.key());
-      payloads.add(record.value());
-      Header[] own = record.headers().toArray();
-      int kept = 0;
-      for (Header header : own) {
-        long original = OriginalTimestamp.in(header);
-        if (original != OriginalTimestamp.NONE) {
-          timestamps[i] = original;
-          continue;
-        }
-        // Kafka's header is a lazy view, which would keep the whole fetch alive.
-        byte[] value = header.value();
-        own[kept++] = new RecordHeader(header.key(), value);
-        headerBytes +=
-            BYTES_PER_HEADER + header.key().length() + (value == null ? 0 : value.length);
-      }
-      headers[i] = kept == 0 ? NO_HEADERS : kept == own.length ? own : Arrays.copyOf(own, kept);
-    }
+    this.offsets = built.offsets;
+    this.timestamps = built.timestamps;
+    this.leaderEpochs = built.leaderEpochs;
+    this.rows = built.rows;
+    this.headers = built.headers;
+    this.payloads = built.payloads;
     payloads.complete();
-    bytes = payloads.bytes() + headerBytes + (long) BYTES_PER_RECORD * (size + 1);
+    this.bytes = payloads.bytes() + built.headerBytes + (long) BYTES_PER_RECORD * (size + 1);
   }
 
   private InputBatch(InputBatch whole, int size, Position next) {
@@ -96,6 +160,7 @@ public final class InputBatch {
     this.offsets = whole.offsets;
     this.timestamps = whole.timestamps;
     this.leaderEpochs = whole.leaderEpochs;
+    this.rows = whole.rows;
     this.payloads = whole.payloads;
     this.headers = whole.headers;
     this.bytes = whole.bytes;
@@ -154,7 +219,30 @@ public final class InputBatch {
 
   /** Returns the position once the first {@code count} records are processed; not for none. */
   public Position positionAfter(int count) {
-    return count == size ? next : new Position(offsets[count - 1] + 1, leaderEpochs[count - 1]);
+    return count == size
+        ? next
+        : row(count) > 1
+            ? positionOf(count)
+            : new Position(offsets[count - 1] + 1, leaderEpochs[count - 1]);
+  }
+
+  /** Returns the position of a record, with that record's own leader epoch. */
+  public Position positionOf(int index) {
+    return new Position(offsets[index], leaderEpochs[index], row(index));
+  }
+
+  /** Returns a record's {@link Origin#row}. */
+  public int row(int index) {
+    return rows == null ? 0 : rows[index];
+  }
+
+  /** Returns how many records of a range have a further row after them at their offset. */
+  public int followedWithinPacks(int from, int toExclusive) {
+    int followed = 0;
+    for (int i = from + 1; rows != null && i <= toExclusive; i++) {
+      followed += (i == size ? next.row() : rows[i]) > 1 ? 1 : 0;
+    }
+    return followed;
   }
 
   public long offset(int index) {
@@ -162,7 +250,7 @@ public final class InputBatch {
   }
 
   public Origin origin(int index) {
-    return new Origin(partition.topic(), partition.partition(), offsets[index]);
+    return new Origin(partition.topic(), partition.partition(), offsets[index], row(index));
   }
 
   /** Returns the event time that was noted for a record, or {@link TimeStatus#NO_TIME}. */
@@ -204,6 +292,20 @@ public final class InputBatch {
   /** Has the value read with no copy. Returns null for a tombstone. */
   public <T> @Nullable T value(int index, InPlace<T> reader) {
     return payloads.read(2 * index + 1, reader);
+  }
+
+  /** Returns a view of the key, whose bytes no one may change. */
+  public @Nullable ByteBuffer keyView(int index) {
+    return payloads.read(2 * index, InputBatch::view);
+  }
+
+  /** Returns a view of the value, whose bytes no one may change. */
+  public @Nullable ByteBuffer valueView(int index) {
+    return payloads.read(2 * index + 1, InputBatch::view);
+  }
+
+  private static ByteBuffer view(byte[] bytes, int from, int toExclusive) {
+    return ByteBuffer.wrap(bytes, from, toExclusive - from);
   }
 
   /** Returns the record's headers, which the caller must not change. */

@@ -79,6 +79,12 @@ public final class Outputs {
     return size;
   }
 
+  /** Appends a shuffle's pack, which counts as so many records. */
+  public void addPack(String topic, int partition, byte[] pack, int rows) {
+    add(topic, partition, -1, null, pack, new Header[0]);
+    records += rows - 1;
+  }
+
   /** Notes what some record needs of the producer. A rollback does not undo that. */
   public void need(ProducerNeeds more) {
     needs = needs.and(more);

@@ -2,6 +2,7 @@ package dev.semel.internal.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.apache.kafka.common.header.Header;
@@ -54,6 +55,7 @@ public final class PackedBytes {
     if (length < 0) {
       return null;
     }
+    checkHolds(buffer, length);
     byte[] bytes = new byte[length];
     buffer.get(bytes);
     return bytes;
@@ -71,11 +73,19 @@ public final class PackedBytes {
     if (count == 0) {
       return NO_HEADERS;
     }
+    checkHolds(buffer, count);
     Header[] headers = new Header[count];
     for (int i = 0; i < count; i++) {
       String name = getText(buffer);
       headers[i] = new RecordHeader(name, getBytes(buffer));
     }
     return headers;
+  }
+
+  /** A damaged length must not fill the heap. */
+  private static void checkHolds(ByteBuffer buffer, int length) {
+    if (length < 0 || length > buffer.remaining()) {
+      throw new BufferUnderflowException();
+    }
   }
 }

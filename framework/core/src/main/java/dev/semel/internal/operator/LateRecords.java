@@ -54,6 +54,10 @@ public final class LateRecords implements SavepointParticipant {
       set(headers, "topic", origin.topic());
       set(headers, "partition", origin.partition());
       set(headers, "offset", origin.offset());
+      headers.remove("semel.row");
+      if (origin.row() != 0) {
+        set(headers, "row", origin.row());
+      }
     }
     set(headers, "event-time", eventTime);
     return headers;

@@ -15,6 +15,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Stores a {@link PendingRecords}. Each waiter has a slot, and the lowest free one is taken, so an
@@ -22,12 +23,15 @@ import java.util.function.Function;
  *
  * <p>The cell with no slot has the next serial number and how many slots there are. A slot's cell
  * has the number of further parts, the serial number, the hold, the attempts and when the next is
- * due, and then the pending record, with its timeliness last if it has one. One too large for a
- * Kafka record goes on in the cells of those parts.
+ * due, and then the pending record. That ends with a byte of flags, its row if it is of a pack, and
+ * its timeliness if it has one. One too large for a Kafka record goes on in the cells of those
+ * parts.
  */
 final class PendingCells {
   private static final int PART_BYTES = 128 << 10;
   private static final int FIXED_BYTES = 4 * Integer.BYTES + 6 * Long.BYTES + 1;
+  private static final int REDRIVEN = 1;
+  private static final int HAS_ROW = 2;
   private static final byte[] NO_KEY = {};
 
   private final Cells cells;
@@ -127,7 +131,12 @@ final class PendingCells {
     };
     byte[] timeliness =
         pendingRecord.timeliness() == null ? NO_KEY : pendingRecord.timeliness().encode();
-    int size = FIXED_BYTES + timeliness.length + PackedBytes.size(pendingRecord.headers());
+    int row = origin == null ? 0 : origin.row();
+    int size =
+        FIXED_BYTES
+            + (row == 0 ? 0 : Integer.BYTES)
+            + timeliness.length
+            + PackedBytes.size(pendingRecord.headers());
     for (byte[] string : strings) {
       size += PackedBytes.size(string);
     }
@@ -144,13 +153,15 @@ final class PendingCells {
       PackedBytes.put(bytes, string);
     }
     PackedBytes.put(bytes, pendingRecord.headers());
-    return bytes
+    bytes
         .putLong(pendingRecord.timestamp())
         .putLong(pendingRecord.eventTime())
         .putInt(pendingRecord.lane())
-        .put((byte) (pendingRecord.redriven() ? 1 : 0))
-        .put(timeliness)
-        .array();
+        .put((byte) ((pendingRecord.redriven() ? REDRIVEN : 0) | (row == 0 ? 0 : HAS_ROW)));
+    if (row != 0) {
+      bytes.putInt(row);
+    }
+    return bytes.put(timeliness).array();
   }
 
   private static Waiter decode(ByteBuffer bytes, Function<String, Segment> segments) {
@@ -163,18 +174,26 @@ final class PendingCells {
     String segment = PackedBytes.getText(bytes);
     String topic = PackedBytes.getText(bytes);
     String call = PackedBytes.getText(bytes);
+    byte[] key = PackedBytes.getBytes(bytes);
+    byte[] value = PackedBytes.getBytes(bytes);
+    Header[] headers = PackedBytes.getHeaders(bytes);
+    long timestamp = bytes.getLong();
+    long eventTime = bytes.getLong();
+    int lane = bytes.getInt();
+    byte flags = bytes.get();
+    int row = (flags & HAS_ROW) == 0 ? 0 : bytes.getInt();
     PendingRecord pendingRecord =
         new PendingRecord(
             segment,
-            PackedBytes.getBytes(bytes),
-            PackedBytes.getBytes(bytes),
-            PackedBytes.getHeaders(bytes),
-            bytes.getLong(),
-            bytes.getLong(),
-            bytes.getInt(),
-            topic.isEmpty() ? null : new Origin(topic, partition, offset),
+            key,
+            value,
+            headers,
+            timestamp,
+            eventTime,
+            lane,
+            topic.isEmpty() ? null : new Origin(topic, partition, offset, row),
             call,
-            bytes.get() != 0,
+            (flags & REDRIVEN) != 0,
             bytes.hasRemaining() ? Timeliness.decode(bytes) : null);
     Waiter waiter = new Waiter(segments.apply(segment), pendingRecord, hold);
     waiter.serial = serial;

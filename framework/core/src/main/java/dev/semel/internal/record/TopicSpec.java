@@ -4,7 +4,9 @@ import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
+import java.nio.ByteBuffer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -48,6 +50,20 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
       }
     }
     return decodeValue(batch.headers(index), batch.value(index));
+  }
+
+  /** Likewise, for the value that is left in a view of a batch. */
+  @SuppressWarnings("ByteBufferBackingArray") // With its offset.
+  public @Nullable Object decodeRest(Header[] headers, ByteBuffer view) {
+    if (values instanceof JsonSerde<?> json) {
+      int start = view.arrayOffset();
+      try {
+        return json.read(view.array(), start + view.position(), start + view.limit());
+      } catch (RuntimeException e) {
+        throw undecodable("value", e);
+      }
+    }
+    return decodeValue(headers, PackedBytes.rest(view));
   }
 
   private static Rejection undecodable(String part, RuntimeException cause) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The value of a shuffle record: the format, the kind, the sender's partition (four bytes) and a
  * time (eight), then what the kind calls for. A record with a {@link Timeliness} has that after the
- * time, and format 2.
+ * time, and format 2. Format 3 is a {@link Pack} of such records.
  */
 final class Envelope {
   private static final byte PLAIN = 1;
@@ -41,7 +41,7 @@ final class Envelope {
   static final long NO_TENURE = 0;
 
   private static final String TENURE = "semel.tenure";
-  private static final int HEADER_BYTES = 2 + Integer.BYTES + Long.BYTES;
+  static final int HEADER_BYTES = 2 + Integer.BYTES + Long.BYTES;
 
   private Envelope() {}
 
@@ -68,23 +68,25 @@ final class Envelope {
 
   /** Reads what follows a record's time, if there is any. */
   static @Nullable Timeliness timeliness(ByteBuffer envelope) {
-    return envelope.get(0) == WITH_TIMELINESS ? Timeliness.decode(envelope) : null;
+    byte format = envelope.get(envelope.position() - HEADER_BYTES);
+    return format == WITH_TIMELINESS ? Timeliness.decode(envelope) : null;
   }
 
-  /** Returns a buffer at the kind. */
-  static ByteBuffer open(byte @Nullable [] value) {
-    if (value != null && value.length > 0 && value[0] > WITH_TIMELINESS) {
-      throw Formats.unknown("the shuffle's record", value[0]);
+  /** Returns the value, moved on to the kind. */
+  static ByteBuffer open(@Nullable ByteBuffer value) {
+    byte format = value != null && value.hasRemaining() ? value.get() : 0;
+    if (format > Pack.FORMAT) {
+      throw Formats.unknown("the shuffle's record", format);
     }
     if (value == null
-        || value.length < HEADER_BYTES
-        || value[0] < PLAIN
-        || value[1] < RECORD
-        || value[1] > WATERMARK) {
+        || (format != PLAIN && format != WITH_TIMELINESS)
+        || value.remaining() < HEADER_BYTES - 1
+        || value.get(value.position()) < RECORD
+        || value.get(value.position()) > WATERMARK) {
       throw new Rejection("it is not a record that Semel writes to a shuffle")
           .within(Rejection.Scope.NO_POLICY);
     }
-    return ByteBuffer.wrap(value).position(1);
+    return value;
   }
 
   /** Returns the headers of a watermark. */

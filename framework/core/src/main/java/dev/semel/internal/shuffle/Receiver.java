@@ -3,6 +3,7 @@ package dev.semel.internal.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PackedBytes;
@@ -51,7 +52,7 @@ public final class Receiver extends Source {
 
   @Override
   protected void feed(InputBatch batch, int index) {
-    ByteBuffer envelope = Envelope.open(batch.value(index));
+    ByteBuffer envelope = Envelope.open(batch.valueView(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
     long time = envelope.getLong();
@@ -73,10 +74,7 @@ public final class Receiver extends Source {
                   position(),
                   ordinary ? null : OutOfOrder.of(requireNonNull(pendingRecordOf(batch, index))));
       next.accept(
-          record,
-          kind == Envelope.TOMBSTONE
-              ? null
-              : topic.decodeValue(record.headers(), PackedBytes.rest(envelope)));
+          record, kind == Envelope.TOMBSTONE ? null : topic.decodeRest(record.headers(), envelope));
     }
   }
 
@@ -86,7 +84,7 @@ public final class Receiver extends Source {
     if (clock == null || lanes == null || clock.closed()) {
       return null;
     }
-    String id = Outlook.idOf(topic.name());
+    String id = Stamp.idOf(topic.name());
     long promised =
         lanes.promised(
             context.task().id.partition(),
@@ -97,7 +95,7 @@ public final class Receiver extends Source {
 
   @Override
   public @Nullable PendingRecord pendingRecordOf(InputBatch batch, int index) {
-    ByteBuffer envelope = Envelope.open(batch.value(index));
+    ByteBuffer envelope = Envelope.open(batch.valueView(index));
     byte kind = envelope.get();
     int lane = envelope.getInt();
     long time = envelope.getLong();

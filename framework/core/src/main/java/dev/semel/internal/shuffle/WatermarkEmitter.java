@@ -1,8 +1,8 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.OperatorContext;
-import dev.semel.internal.watermark.Outlook;
 import dev.semel.internal.watermark.Promise;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,7 +38,7 @@ public final class WatermarkEmitter {
     senders.forEach(
         (topic, sender) ->
             audiences.put(
-                Outlook.idOf(topic),
+                Stamp.idOf(topic),
                 new Audience(topic, sender, MAX_NAMED_PARTITIONS / senders.size())));
     if (audiences.size() < senders.size()) {
       throw new IllegalStateException(

@@ -66,7 +66,9 @@ public final class RocksStores implements Stores {
       store.close();
       throw e;
     }
-    Store buffered = new WriteBackStore(store, this::packedShareBytes, RocksResources.runBytes(budgetBytes), WORTH_TIDYING);
+    Store buffered =
+        new WriteBackStore(
+            store, this::packedShareBytes, RocksResources.runBytes(budgetBytes), WORTH_TIDYING);
     synchronized (this) {
       open.replace(task, buffered);
     }

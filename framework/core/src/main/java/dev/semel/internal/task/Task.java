@@ -261,7 +261,8 @@ public final class Task {
       stamp = source.stamp(stamp, input);
     }
     return stamp.with(stamp.time().withDue(sealedUnfinished)).encode()
-        + statusFields.fieldsOf(input);
+        + statusFields.fieldsOf(input)
+        + parts.rowCounts.fieldsOf(input);
   }
 
   /** Notes that a part has committed and is in the store. */

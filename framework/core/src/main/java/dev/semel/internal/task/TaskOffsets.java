@@ -63,7 +63,8 @@ final class TaskOffsets {
     Stamp stamp = withChangelog(epochStamp, changes);
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     positions.forEach(
-        (input, position) -> offsets.put(input, position.with(metadata.apply(stamp, input))));
+        (input, position) ->
+            offsets.put(input, position.with(metadata.apply(stamp.atRow(position.row()), input))));
     Part part = new Part(tenure, offsets, sealed, outputs, changes);
     sealed = offsets;
     due = false;

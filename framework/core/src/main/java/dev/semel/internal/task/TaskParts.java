@@ -25,6 +25,7 @@ final class TaskParts {
   final @Nullable StateCache cache;
   final SizeGuard sizes;
   final TaskSink sink;
+  final TaskRowCounts rowCounts;
   final BufferLimiter limiter;
   final TaskTime time;
   final TaskContext context;
@@ -53,6 +54,7 @@ final class TaskParts {
     }
     TaskSink written = new TaskSink(environment, stage.name(), sizes, abandoned);
     sink = written;
+    rowCounts = new TaskRowCounts(start, sink);
     limiter =
         new BufferLimiter(
             environment.scheduler()::nanos,

@@ -12,6 +12,10 @@ import dev.semel.internal.operator.Destination;
 import dev.semel.internal.operator.SizeGuard;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.shuffle.Packer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
@@ -29,7 +33,12 @@ final class TaskSink implements Destination, SavepointParticipant {
   private final int partitionsOfNewTopics;
   private final SizeGuard sizes;
   private final BooleanSupplier abandoned;
+  private final Map<String, Packer> packers = new LinkedHashMap<>();
   private Outputs outputs = new Outputs();
+
+  /** What the packers hold together. */
+  private long heldBytes;
+
   private @Nullable TopicRules lastRules;
   private long nowMillis;
 
@@ -82,9 +91,15 @@ final class TaskSink implements Destination, SavepointParticipant {
   public void write(
       ShuffleTopic shuffle, int partition, byte @Nullable [] key, byte[] value, Header[] headers) {
     admit(shuffle.rules(), "the shuffled record", key, value, headers);
-    sizes.add(
-        outputs.add(
-            shuffle.rules().topic(), partition, RecordContext.NO_TIMESTAMP, key, value, headers));
+    Packer packer = packers.get(shuffle.rules().topic());
+    if (packer == null) {
+      packer = new Packer(shuffle);
+      packers.put(shuffle.rules().topic(), packer);
+    }
+    heldBytes -= packer.heldBytes();
+    int size = packer.add(partition, key, value, headers, outputs);
+    heldBytes += packer.heldBytes();
+    sizes.add(size);
   }
 
   private void admit(
@@ -131,20 +146,31 @@ final class TaskSink implements Destination, SavepointParticipant {
   }
 
   long bytes() {
-    return outputs.bytes();
+    return outputs.bytes() + heldBytes;
   }
 
   @Override
   public void saved() {
+    packers.values().forEach(packer -> packer.save(outputs));
+    heldBytes = 0;
     outputs.save();
   }
 
   @Override
   public void rollBack() {
+    packers.values().forEach(Packer::rollBack);
+    heldBytes = 0;
     outputs.rollBack();
   }
 
-  /** Returns the outputs so far, and starts anew. */
+  /** Returns, by shuffle, how many more rows than records it has saved in the tenure. */
+  Map<String, Long> furtherRows() {
+    Map<String, Long> rows = new HashMap<>();
+    packers.forEach((topic, packer) -> rows.put(topic, packer.furtherRows()));
+    return rows;
+  }
+
+  /** Returns the outputs so far, and starts anew. No record may be held for a pack. */
   Outputs take() {
     Outputs taken = outputs;
     outputs = new Outputs();

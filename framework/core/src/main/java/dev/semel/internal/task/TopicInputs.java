@@ -100,6 +100,7 @@ final class TopicInputs implements InputSource {
     saved.put(run.batch().partition(), run.positionAfter());
     parts.deadLetters.took(
         run.toExclusive() - run.from(), pendingRecords == null ? 0 : pendingRecords.size());
+    parts.rowCounts.took(run);
     parts.metrics.took(run, sourceTopics.contains(run.batch().partition().topic()));
   }
 

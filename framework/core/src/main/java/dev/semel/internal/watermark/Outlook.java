@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * number of {@code ,PARTITION:MILLIS_AFTER_TOLD}. Immutable.
  *
  * @param nextMillis the earliest event time that anything in the task waits for, or {@link #NEVER}
- * @param promises by the {@link #idOf id} of their shuffles
+ * @param promises by the id of their shuffles
  */
 public record Outlook(long nextMillis, Map<String, Promise> promises) {
   public static final long NEVER = Long.MAX_VALUE;
@@ -25,11 +24,6 @@ public record Outlook(long nextMillis, Map<String, Promise> promises) {
       Pattern.compile(
           " sent=([0-9a-f]{1,8}),([0-9a-f]{1,16}),(-?\\d{1,18}),(-?\\d{1,18})([\\d,:]*)");
   private static final Pattern TOLD_SINCE = Pattern.compile(",(\\d{1,9}):(\\d{1,18})");
-
-  /** Returns a hash of the topic's name, since the broker takes only four kilobytes of metadata. */
-  public static String idOf(String shuffleTopic) {
-    return Integer.toHexString(Utils.murmur2(Utils.utf8(shuffleTopic)));
-  }
 
   public String encode() {
     StringBuilder fields = new StringBuilder(nextMillis == NEVER ? "" : " next=" + nextMillis);

@@ -4,9 +4,13 @@ import dev.semel.internal.control.Ends;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.shuffle.Unpacker;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +27,22 @@ final class FetchControl {
   private final GroupReader reader;
   private final @Nullable Ends ends;
   private final long maxQueuedBytes;
-  private final Set<TopicPartition> open = new LinkedHashSet<>();
+  private final Plan plan;
+  private final int maxPollRecords;
+
+  /** Each with the position that it was opened at. */
+  private final Map<TopicPartition, Position> open = new LinkedHashMap<>();
+
   private Set<TopicPartition> heldBack = Set.of();
   private long queuedBytes;
   private boolean flowing = true;
 
-  FetchControl(GroupReader reader, @Nullable Ends ends, long maxQueuedBytes) {
+  FetchControl(GroupReader reader, InstanceContext context) {
     this.reader = reader;
-    this.ends = ends;
-    this.maxQueuedBytes = maxQueuedBytes;
+    this.ends = context.ends();
+    this.maxQueuedBytes = context.budget().queuedBytes();
+    this.plan = context.plan();
+    this.maxPollRecords = context.clientSettings().maxPollRecords();
   }
 
   void open(TopicPartition partition, Position position) {
@@ -40,14 +51,14 @@ final class FetchControl {
       return;
     }
     reader.seek(partition, position);
-    if (open.add(partition) && flowing && !heldBack.contains(partition)) {
+    if (open.put(partition, position) == null && flowing && !heldBack.contains(partition)) {
       reader.resume(List.of(partition));
     }
   }
 
   /** Stops fetching partitions that the consumer still has. */
   void close(Collection<TopicPartition> partitions) {
-    List<TopicPartition> closing = partitions.stream().filter(open::contains).toList();
+    List<TopicPartition> closing = partitions.stream().filter(open::containsKey).toList();
     forget(closing);
     if (flowing && !closing.isEmpty()) {
       reader.pause(closing);
@@ -60,18 +71,24 @@ final class FetchControl {
   }
 
   boolean isOpen(TopicPartition partition) {
-    return open.contains(partition);
+    return open.containsKey(partition);
   }
 
-  /** Returns the part of a fetched batch that is to be processed, and counts it as waiting. */
-  InputBatch admit(InputBatch fetched) {
+  /** Returns what is to be processed of an open partition's batch, and counts it as waiting. */
+  List<InputBatch> admit(InputBatch fetched) {
+    TopicPartition partition = fetched.partition();
+    Position start = Objects.requireNonNull(open.get(partition));
     InputBatch batch = fetched;
-    if (ends != null && fetched.next().offset() >= ends.of(fetched.partition())) {
-      batch = fetched.before(ends.of(fetched.partition()));
-      close(List.of(batch.partition()));
+    if (ends != null && fetched.next().offset() >= ends.of(partition)) {
+      batch = fetched.before(ends.of(partition));
+      close(List.of(partition));
     }
-    queuedBytes += batch.bytes();
-    return batch;
+    List<InputBatch> batches =
+        plan.isShuffle(partition.topic())
+            ? Unpacker.unpack(batch, start, maxPollRecords)
+            : List.of(batch);
+    batches.forEach(one -> queuedBytes += one.bytes());
+    return batches;
   }
 
   void consumed(long bytes) {
@@ -85,20 +102,20 @@ final class FetchControl {
   void holdBack(Set<TopicPartition> partitions) {
     heldBack = partitions;
     if (flowing) {
-      reader.pause(open.stream().filter(heldBack::contains).toList());
+      reader.pause(open.keySet().stream().filter(heldBack::contains).toList());
       reader.resume(wanted());
     }
   }
 
   private List<TopicPartition> wanted() {
-    return open.stream().filter(partition -> !heldBack.contains(partition)).toList();
+    return open.keySet().stream().filter(partition -> !heldBack.contains(partition)).toList();
   }
 
   void setFlowing(boolean wanted) {
     if (wanted && !flowing) {
       reader.resume(wanted());
     } else if (!wanted && flowing) {
-      reader.pause(open);
+      reader.pause(open.keySet());
     }
     flowing = wanted;
   }

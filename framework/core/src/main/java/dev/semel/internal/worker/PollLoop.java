@@ -86,7 +86,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     this.subscription = subscription;
     this.watchdog = watchdog;
     this.ownership = new Ownership(context.plan());
-    this.fetching = new FetchControl(reader, context.ends(), context.budget().queuedBytes());
+    this.fetching = new FetchControl(reader, context);
     // The group waits for us meanwhile, but only for max.poll.interval.ms.
     this.maxDrainNanos =
         Math.min(
@@ -226,7 +226,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
       moreWasWaiting = batch.moreWaiting();
       Tenure tenure = ownership.running(batch.partition());
       if (tenure != null && fetching.isOpen(batch.partition())) {
-        worker.processor().offer(tenure, fetching.admit(batch));
+        fetching.admit(batch).forEach(admitted -> worker.processor().offer(tenure, admitted));
       }
     }
     return 0;

@@ -59,7 +59,7 @@ final class StartPositions {
         positions.put(partition, Position.at(firstOffset(partition, start, end)));
         continue;
       }
-      Stamp.decode(offset.metadata()); // Refuses a newer format.
+      Position position = Stamp.positionOf(offset); // Refuses a newer format.
       if (offset.offset() < start
           && !Optional.of(offset)
               .equals(cluster.stableOffsets(List.of(partition)).get(partition))) {
@@ -74,7 +74,7 @@ final class StartPositions {
             "that starts at %d and ends at %d".formatted(start, end),
             null);
       }
-      positions.put(partition, Position.of(offset));
+      positions.put(partition, position);
     }
     deployment.noteCommitted(committed.keySet());
     return positions;

@@ -272,6 +272,7 @@ class CommitMachineTest {
                     Stamp.NONE_UNFINISHED,
                     0,
                     0,
+                    0,
                     0)
                 .encode())
         .isEqualTo("semel/1 writer=job-a run=r epoch=7 changelog=AAAAAAAAAAAAAAAAAAAAAQ:12");
@@ -287,6 +288,7 @@ class CommitMachineTest {
                 12,
                 TimeStatus.NONE,
                 Stamp.NONE_UNFINISHED,
+                0,
                 0,
                 0,
                 0));

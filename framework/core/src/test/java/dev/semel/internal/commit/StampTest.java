@@ -27,6 +27,7 @@ class StampTest {
                 Stamp.NONE_UNFINISHED,
                 6,
                 7000,
+                0,
                 0));
     assertThat(
             Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")

@@ -211,7 +211,7 @@ class WriteBackStoreTest {
                 Proxy.newProxyInstance(
                     getClass().getClassLoader(), new Class<?>[] {Store.class}, watching),
             () -> shareBytes,
- RUN_BYTES,
+            RUN_BYTES,
             Long.MAX_VALUE);
   }
 

@@ -35,7 +35,7 @@ final class Disk {
             new WriteBackStore(
                 new MemoryStore(files, hazards, () -> open.remove(task)),
                 () -> packedBytes,
- packedBytes / 2,
+                packedBytes / 2,
                 TIDY_FROM_OFFSETS);
         open.put(task, store);
         return store;

@@ -1,0 +1,113 @@
+package dev.semel.internal.shuffle;
+
+import dev.semel.internal.model.Outputs;
+import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.record.RecordContext;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts what one task writes to one shuffle into {@link Pack}s, since a record of Kafka's costs
+ * several times as much as a row. Each partition keeps its order. The benchmark is ledger-shuffled.
+ */
+public final class Packer {
+  private static final int FIRST_BYTES = 256;
+
+  private static final class Open {
+    ByteBuffer bytes = ByteBuffer.allocate(FIRST_BYTES).put(Pack.FORMAT);
+    int rows;
+  }
+
+  private final String topic;
+  private final int maxBytes;
+  private final Map<Integer, Open> open = new LinkedHashMap<>();
+  private long heldBytes;
+
+  /** The rows beyond one for each record: those that are saved, and all. */
+  private long savedFurtherRows;
+
+  private long furtherRows;
+
+  public Packer(ShuffleTopic shuffle) {
+    topic = shuffle.rules().topic();
+    maxBytes = Math.min(Pack.MAX_BYTES, shuffle.rules().maxRecordBytes() / 4);
+  }
+
+  /** Adds a record that the topic takes, and returns its size. One with no key is not packed. */
+  public int add(
+      int partition, byte @Nullable [] key, byte[] envelope, Header[] headers, Outputs outputs) {
+    int size = key == null ? Integer.MAX_VALUE : Pack.sizeOfRow(key, envelope, headers);
+    Open pack = open.get(partition);
+    if (key == null || size > maxBytes / 2) {
+      if (pack != null) {
+        send(partition, pack, outputs);
+      }
+      return outputs.add(topic, partition, RecordContext.NO_TIMESTAMP, key, envelope, headers);
+    }
+    if (pack == null) {
+      pack = new Open();
+      open.put(partition, pack);
+    } else if (pack.bytes.position() + size > maxBytes) {
+      send(partition, pack, outputs);
+    }
+    if (pack.bytes.remaining() < size) {
+      int capacity = Math.min(maxBytes, 2 * (pack.bytes.position() + size));
+      pack.bytes = ByteBuffer.allocate(capacity).put(pack.bytes.flip());
+    }
+    Pack.putRow(pack.bytes, key, envelope, headers);
+    pack.rows++;
+    heldBytes += size;
+    return size;
+  }
+
+  private void send(int partition, Open pack, Outputs outputs) {
+    if (pack.rows == 0) {
+      return;
+    }
+    ByteBuffer bytes = pack.bytes.flip();
+    heldBytes -= bytes.remaining() - 1;
+    if (pack.rows == 1) {
+      Pack.Reader row = new Pack.Reader(bytes);
+      row.next();
+      outputs.add(
+          topic,
+          partition,
+          RecordContext.NO_TIMESTAMP,
+          PackedBytes.rest(row.key),
+          PackedBytes.rest(row.envelope),
+          row.headers);
+    } else {
+      outputs.addPack(topic, partition, PackedBytes.rest(bytes), pack.rows);
+      furtherRows += pack.rows - 1;
+    }
+    bytes.clear().put(Pack.FORMAT);
+    pack.rows = 0;
+  }
+
+  /** Returns the size of the rows that are not in the outputs yet. */
+  public long heldBytes() {
+    return heldBytes;
+  }
+
+  /** Sends all that it holds, for good. */
+  public void save(Outputs outputs) {
+    open.forEach((partition, pack) -> send(partition, pack, outputs));
+    open.clear();
+    savedFurtherRows = furtherRows;
+  }
+
+  public void rollBack() {
+    open.clear();
+    heldBytes = 0;
+    furtherRows = savedFurtherRows;
+  }
+
+  /** Returns how many more rows it has saved than records. */
+  public long furtherRows() {
+    return savedFurtherRows;
+  }
+}
