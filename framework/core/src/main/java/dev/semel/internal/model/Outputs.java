@@ -2,7 +2,9 @@ package dev.semel.internal.model;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Outputs {
   /** Leaves the choice of partition to the producer. */
   public static final int ANY_PARTITION = -1;
+
+  /** In place of a timestamp, it says that the value is the next of the packs. */
+  private static final long PACK = Long.MIN_VALUE;
 
   private static final int FIRST_CHUNK_BYTES = 4 << 10;
 
@@ -33,22 +38,39 @@ public final class Outputs {
   }
 
   private record Mark(
-      int chunks, ByteBuffer tail, int position, int topicRuns, long bytes, int records) {}
+      int chunks,
+      ByteBuffer tail,
+      int position,
+      int topicRuns,
+      int packs,
+      long bytes,
+      int records) {}
 
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
   /** One entry for each run of records to the same topic. */
   private final List<String> topicRuns = new ArrayList<>();
 
+  private final List<Supplier<byte[]>> packs = new ArrayList<>();
   private ByteBuffer tail = ByteBuffer.allocate(0);
   private String lastTopic = "";
   private int records;
   private long bytes;
   private ProducerNeeds needs = ProducerNeeds.NONE;
-  private Mark saved = new Mark(0, tail, 0, 0, 0, 0);
+  private Mark saved = new Mark(0, tail, 0, 0, 0, 0, 0);
 
   /** Appends a record, and returns what it takes. A negative timestamp stands for none. */
   public int add(
+      String topic,
+      int partition,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      Header[] headers) {
+    return append(topic, partition, Math.max(-1, timestamp), key, value, headers);
+  }
+
+  private int append(
       String topic,
       int partition,
       long timestamp,
@@ -79,10 +101,15 @@ public final class Outputs {
     return size;
   }
 
-  /** Appends a shuffle's pack, which counts as so many records. */
-  public void addPack(String topic, int partition, byte[] pack, int rows) {
-    add(topic, partition, -1, null, pack, new Header[0]);
+  /**
+   * Appends a shuffle's pack of so many records and bytes. Whoever sends it makes its value, which
+   * spares the processing thread the compression.
+   */
+  public void addPack(String topic, int partition, int rows, int size, Supplier<byte[]> value) {
+    append(topic, partition, PACK, null, null, new Header[0]);
+    packs.add(value);
     records += rows - 1;
+    bytes += size;
   }
 
   /** Notes what some record needs of the producer. A rollback does not undo that. */
@@ -96,12 +123,15 @@ public final class Outputs {
 
   /** Makes all records so far safe from {@link #rollBack}. */
   public void save() {
-    saved = new Mark(chunks.size(), tail, tail.position(), topicRuns.size(), bytes, records);
+    saved =
+        new Mark(
+            chunks.size(), tail, tail.position(), topicRuns.size(), packs.size(), bytes, records);
   }
 
   public void rollBack() {
     chunks.subList(saved.chunks, chunks.size()).clear();
     topicRuns.subList(saved.topicRuns, topicRuns.size()).clear();
+    packs.subList(saved.packs, packs.size()).clear();
     tail = saved.tail.position(saved.position);
     lastTopic = "";
     bytes = saved.bytes;
@@ -109,16 +139,21 @@ public final class Outputs {
   }
 
   public void forEach(Reader reader) {
+    Iterator<Supplier<byte[]>> values = packs.iterator();
     for (ByteBuffer chunk : chunks) {
       ByteBuffer rest = chunk.duplicate().flip();
       while (rest.hasRemaining()) {
-        reader.record(
-            topicRuns.get(rest.getInt()),
-            rest.getInt(),
-            rest.getLong(),
-            PackedBytes.getBytes(rest),
-            PackedBytes.getBytes(rest),
-            PackedBytes.getHeaders(rest));
+        String topic = topicRuns.get(rest.getInt());
+        int partition = rest.getInt();
+        long timestamp = rest.getLong();
+        byte[] key = PackedBytes.getBytes(rest);
+        byte[] value = PackedBytes.getBytes(rest);
+        Header[] headers = PackedBytes.getHeaders(rest);
+        if (timestamp == PACK) {
+          reader.record(topic, partition, -1, key, values.next().get(), headers);
+        } else {
+          reader.record(topic, partition, timestamp, key, value, headers);
+        }
       }
     }
   }

@@ -4,13 +4,21 @@ import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.record.RecordContext;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Several records of a shuffle, its <em>rows</em>, in the value of one of Kafka's. The value is
- * {@code 03}, and then each row's lengths of key, envelope and headers (two bytes each), and those
- * three. The headers are in {@code PackedBytes}, and take no bytes if there are none.
+ * {@code 03}, the length of the rows (two bytes), and the rows as one block of LZ4. A row is the
+ * lengths of its key, envelope and headers (two bytes each), and those three. The headers are in
+ * {@code PackedBytes}, and take no bytes if there are none.
+ *
+ * <p>A broker takes longer to store and serve the bytes than a worker to compress them. Unlike a
+ * batch that the producer has compressed, a pack is not decompressed by the broker.
  */
 public final class Pack {
   static final byte FORMAT = 3;
@@ -18,10 +26,13 @@ public final class Pack {
   /** Each length fits in its two bytes. */
   static final int MAX_BYTES = 16 << 10;
 
+  private static final int HEADER_BYTES = 1 + Short.BYTES;
   private static final int LENGTHS_BYTES = 3 * Short.BYTES;
 
   /** No pack has more. */
   public static final int MAX_ROWS = MAX_BYTES / (LENGTHS_BYTES + Envelope.HEADER_BYTES);
+
+  private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
 
   private Pack() {}
 
@@ -41,18 +52,47 @@ public final class Pack {
     }
   }
 
-  /** Returns the number of rows in a record's value, or 0 if that is no whole pack. */
-  static int rowsIn(@Nullable ByteBuffer value) {
-    if (value == null || !value.hasRemaining() || value.get(value.position()) != FORMAT) {
+  /** Returns the value of a pack of the rows in the first so many bytes. */
+  static byte[] of(byte[] rows, int length) {
+    LZ4Compressor compressor = LZ4.fastCompressor();
+    byte[] value = new byte[HEADER_BYTES + compressor.maxCompressedLength(length)];
+    ByteBuffer.wrap(value).put(FORMAT).putShort((short) length);
+    return Arrays.copyOf(
+        value, HEADER_BYTES + compressor.compress(rows, 0, length, value, HEADER_BYTES));
+  }
+
+  /** Returns the length of the rows that a record's value says it has, or 0 if it is no pack. */
+  static int lengthOfRows(@Nullable ByteBuffer value) {
+    if (value == null
+        || value.remaining() <= HEADER_BYTES
+        || value.get(value.position()) != FORMAT) {
       return 0;
     }
-    int rows = 0;
+    int length = Short.toUnsignedInt(value.getShort(value.position() + 1));
+    return length <= MAX_BYTES ? length : 0;
+  }
+
+  /**
+   * Fills what remains of {@code rows}, which must have their {@link #lengthOfRows length}. Returns
+   * how many they are, or 0 if the pack is damaged.
+   */
+  static int open(ByteBuffer value, ByteBuffer rows) {
     try {
-      for (Reader reader = new Reader(value); reader.next(); ) {
-        rows++;
+      int length =
+          LZ4.safeDecompressor()
+              .decompress(
+                  value,
+                  value.position() + HEADER_BYTES,
+                  value.remaining() - HEADER_BYTES,
+                  rows,
+                  rows.position(),
+                  rows.remaining());
+      int count = 0;
+      for (Reader reader = new Reader(rows); length == rows.remaining() && reader.next(); ) {
+        count++;
       }
-      return rows;
-    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      return count;
+    } catch (LZ4Exception | BufferUnderflowException | IllegalArgumentException e) {
       return 0; // The receiver refuses it.
     }
   }
@@ -64,10 +104,10 @@ public final class Pack {
     Header[] headers = RecordContext.NO_HEADERS;
     private final ByteBuffer rest;
 
-    Reader(ByteBuffer pack) {
-      rest = pack.duplicate().position(pack.position() + 1);
-      key = pack.duplicate();
-      envelope = pack.duplicate();
+    Reader(ByteBuffer rows) {
+      rest = rows.duplicate();
+      key = rows.duplicate();
+      envelope = rows.duplicate();
     }
 
     boolean next() {

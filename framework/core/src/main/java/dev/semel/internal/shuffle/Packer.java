@@ -18,8 +18,12 @@ public final class Packer {
   private static final int FIRST_BYTES = 256;
 
   private static final class Open {
-    ByteBuffer bytes = ByteBuffer.allocate(FIRST_BYTES).put(Pack.FORMAT);
+    ByteBuffer bytes;
     int rows;
+
+    Open(int capacity) {
+      bytes = ByteBuffer.allocate(capacity);
+    }
   }
 
   private final String topic;
@@ -41,18 +45,20 @@ public final class Packer {
   public int add(
       int partition, byte @Nullable [] key, byte[] envelope, Header[] headers, Outputs outputs) {
     int size = key == null ? Integer.MAX_VALUE : Pack.sizeOfRow(key, envelope, headers);
+    boolean alone = key == null || size > maxBytes / 2;
     Open pack = open.get(partition);
-    if (key == null || size > maxBytes / 2) {
-      if (pack != null) {
-        send(partition, pack, outputs);
-      }
+    boolean full = pack != null && !alone && pack.bytes.position() + size > maxBytes;
+    if (pack != null && (alone || full)) {
+      send(partition, pack, outputs);
+      open.remove(partition);
+      pack = null;
+    }
+    if (key == null || alone) {
       return outputs.add(topic, partition, RecordContext.NO_TIMESTAMP, key, envelope, headers);
     }
     if (pack == null) {
-      pack = new Open();
+      pack = new Open(full ? maxBytes : FIRST_BYTES);
       open.put(partition, pack);
-    } else if (pack.bytes.position() + size > maxBytes) {
-      send(partition, pack, outputs);
     }
     if (pack.bytes.remaining() < size) {
       int capacity = Math.min(maxBytes, 2 * (pack.bytes.position() + size));
@@ -64,12 +70,10 @@ public final class Packer {
     return size;
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // It was allocated here.
   private void send(int partition, Open pack, Outputs outputs) {
-    if (pack.rows == 0) {
-      return;
-    }
     ByteBuffer bytes = pack.bytes.flip();
-    heldBytes -= bytes.remaining() - 1;
+    heldBytes -= bytes.limit();
     if (pack.rows == 1) {
       Pack.Reader row = new Pack.Reader(bytes);
       row.next();
@@ -81,11 +85,10 @@ public final class Packer {
           PackedBytes.rest(row.envelope),
           row.headers);
     } else {
-      outputs.addPack(topic, partition, PackedBytes.rest(bytes), pack.rows);
+      outputs.addPack(
+          topic, partition, pack.rows, bytes.limit(), () -> Pack.of(bytes.array(), bytes.limit()));
       furtherRows += pack.rows - 1;
     }
-    bytes.clear().put(Pack.FORMAT);
-    pack.rows = 0;
   }
 
   /** Returns the size of the rows that are not in the outputs yet. */

@@ -4,63 +4,115 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 
-/** Turns one poll's records of a shuffle into batches in which each row is a record. */
+/**
+ * Turns one poll's records of a shuffle into batches in which each row is a record. It opens only a
+ * few packs at a time, since all of them may be hundreds of times as large as their fetch.
+ */
 public final class Unpacker {
+  private static final int MAX_OPEN_BYTES = 256 << 10;
+
+  /** A fetched record. It has no rows unless it is a sound pack. */
+  private record Opened(int index, int rows, ByteBuffer bytes) {}
+
   private final InputBatch fetched;
+  private final Position start;
   private final int maxRecords;
-  private final List<InputBatch> batches = new ArrayList<>();
-  private InputBatch.Builder open;
+  private final Deque<InputBatch> ready = new ArrayDeque<>();
+  private int nextIndex;
+
+  /** The batch that is being filled, and how many of the opened rows come after it. */
+  private InputBatch.Builder filling;
+
   private int left;
 
-  private Unpacker(InputBatch fetched, int records, int maxRecords) {
+  /** {@code start} is where the task began. The rows before it are left out. */
+  public Unpacker(InputBatch fetched, Position start, int maxRecords) {
     this.fetched = fetched;
+    this.start = start;
     this.maxRecords = maxRecords;
-    this.left = records;
-    this.open = nextBuilder();
+    this.filling = nextBuilder();
+    if (IntStream.range(0, fetched.size())
+        .allMatch(index -> lengthOfRows(index) == 0 && rowsDone(index) == 0)) {
+      ready.add(fetched);
+      nextIndex = fetched.size();
+    }
   }
 
-  /**
-   * Returns at least one batch, and none of more than {@code maxRecords}.
-   *
-   * @param start where the task began. The rows before it are left out
-   */
-  public static List<InputBatch> unpack(InputBatch fetched, Position start, int maxRecords) {
-    int[] rows = new int[fetched.size()];
-    int records = 0;
-    boolean anyPack = false;
-    for (int i = 0; i < rows.length; i++) {
-      rows[i] = Pack.rowsIn(fetched.valueView(i));
-      anyPack |= rows[i] > 0;
-      records += Math.max(0, Math.max(1, rows[i]) - rowsDone(fetched, i, start));
+  public TopicPartition partition() {
+    return fetched.partition();
+  }
+
+  /** It is true at first, also if there are no records. */
+  public boolean hasNext() {
+    return !ready.isEmpty() || nextIndex < fetched.size();
+  }
+
+  public InputBatch next() {
+    if (ready.isEmpty()) {
+      fill(openSome());
     }
-    if (!anyPack && records == rows.length) {
-      return List.of(fetched);
+    return ready.removeFirst();
+  }
+
+  /** Opens packs into one array, which their batches then share. */
+  private List<Opened> openSome() {
+    int end = nextIndex;
+    int bytes = 0;
+    while (end < fetched.size() && bytes < MAX_OPEN_BYTES) {
+      bytes += lengthOfRows(end++);
     }
-    Unpacker unpacker = new Unpacker(fetched, records, maxRecords);
-    for (int i = 0; i < rows.length; i++) {
-      if (rows[i] > 0) {
-        unpacker.addPack(i, rowsDone(fetched, i, start));
-      } else if (rowsDone(fetched, i, start) == 0) {
-        unpacker.addWhole(i);
+    byte[] all = new byte[bytes];
+    List<Opened> opened = new ArrayList<>();
+    for (int at = 0; nextIndex < end; nextIndex++) {
+      ByteBuffer rows = ByteBuffer.wrap(all, at, lengthOfRows(nextIndex));
+      int count =
+          rows.hasRemaining() ? Pack.open(requireNonNull(fetched.valueView(nextIndex)), rows) : 0;
+      opened.add(new Opened(nextIndex, count, rows));
+      at = rows.limit();
+    }
+    return opened;
+  }
+
+  private void fill(List<Opened> opened) {
+    for (Opened one : opened) {
+      left += Math.max(0, Math.max(1, one.rows) - rowsDone(one.index));
+    }
+    filling = nextBuilder();
+    for (Opened one : opened) {
+      if (one.rows > 0) {
+        addRows(one);
+      } else if (rowsDone(one.index) == 0) {
+        addWhole(one.index);
       }
     }
-    unpacker.batches.add(unpacker.open.build(fetched.next(), fetched.moreWaiting()));
-    return unpacker.batches;
+    ready.add(
+        filling.build(
+            fetched.positionAfter(nextIndex), nextIndex < fetched.size() || fetched.moreWaiting()));
   }
 
-  private static int rowsDone(InputBatch fetched, int index, Position start) {
+  private int lengthOfRows(int index) {
+    return Pack.lengthOfRows(fetched.valueView(index));
+  }
+
+  private int rowsDone(int index) {
     return fetched.offset(index) == start.offset() ? Math.max(0, start.row() - 1) : 0;
   }
 
-  private void addPack(int index, int done) {
-    Pack.Reader reader = new Pack.Reader(requireNonNull(fetched.valueView(index)));
+  private void addRows(Opened pack) {
+    int done = rowsDone(pack.index);
+    Pack.Reader reader = new Pack.Reader(pack.bytes);
     for (int row = 1; reader.next(); row++) {
       if (row > done) {
-        builderFor(index, row)
-            .addRow(fetched, index, row, reader.key, reader.envelope, reader.headers);
+        builderFor(pack.index, row)
+            .addRow(fetched, pack.index, row, reader.key, reader.envelope, reader.headers);
       }
     }
   }
@@ -78,12 +130,12 @@ public final class Unpacker {
 
   /** Ends a full batch just before this row. */
   private InputBatch.Builder builderFor(int index, int row) {
-    if (open.full()) {
+    if (filling.full()) {
       Position next = row > 1 ? fetched.positionOf(index).atRow(row) : fetched.positionAfter(index);
-      batches.add(open.build(next, true));
-      open = nextBuilder();
+      ready.add(filling.build(next, true));
+      filling = nextBuilder();
     }
-    return open;
+    return filling;
   }
 
   private InputBatch.Builder nextBuilder() {

@@ -6,7 +6,9 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.shuffle.Unpacker;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,8 @@ final class FetchControl {
   /** Each with the position that it was opened at. */
   private final Map<TopicPartition, Position> open = new LinkedHashMap<>();
 
+  private final Deque<InputBatch> admitted = new ArrayDeque<>();
+  private final Deque<Unpacker> unpacking = new ArrayDeque<>();
   private Set<TopicPartition> heldBack = Set.of();
   private long queuedBytes;
   private boolean flowing = true;
@@ -68,27 +72,41 @@ final class FetchControl {
   /** Drops partitions that the consumer may have let go already. */
   void forget(Collection<TopicPartition> partitions) {
     partitions.forEach(open::remove);
+    unpacking.removeIf(batch -> partitions.contains(batch.partition()));
   }
 
   boolean isOpen(TopicPartition partition) {
     return open.containsKey(partition);
   }
 
-  /** Returns what is to be processed of an open partition's batch, and counts it as waiting. */
-  List<InputBatch> admit(InputBatch fetched) {
+  /** Takes a batch of an open partition, for {@link #next}. */
+  void admit(InputBatch fetched) {
     TopicPartition partition = fetched.partition();
-    Position start = Objects.requireNonNull(open.get(partition));
-    InputBatch batch = fetched;
-    if (ends != null && fetched.next().offset() >= ends.of(partition)) {
-      batch = fetched.before(ends.of(partition));
+    if (plan.isShuffle(partition.topic())) {
+      unpacking.add(
+          new Unpacker(fetched, Objects.requireNonNull(open.get(partition)), maxPollRecords));
+    } else if (ends != null && fetched.next().offset() >= ends.of(partition)) {
       close(List.of(partition));
+      admitted.add(fetched.before(ends.of(partition)));
+    } else {
+      admitted.add(fetched);
     }
-    List<InputBatch> batches =
-        plan.isShuffle(partition.topic())
-            ? Unpacker.unpack(batch, start, maxPollRecords)
-            : List.of(batch);
-    batches.forEach(one -> queuedBytes += one.bytes());
-    return batches;
+  }
+
+  /**
+   * Returns a batch that is to be processed, and counts it as waiting. A shuffle is unpacked only
+   * as far as there is room.
+   */
+  @Nullable InputBatch next() {
+    InputBatch batch = admitted.poll();
+    if (batch == null && !unpacking.isEmpty() && queuedBytes < maxQueuedBytes) {
+      batch = unpacking.getFirst().next();
+      if (!unpacking.getFirst().hasNext()) {
+        unpacking.removeFirst();
+      }
+    }
+    queuedBytes += batch == null ? 0 : batch.bytes();
+    return batch;
   }
 
   void consumed(long bytes) {

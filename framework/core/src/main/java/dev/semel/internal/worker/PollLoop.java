@@ -209,6 +209,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     if (!stopping && subscription.becameReady()) {
       reader.requestRebalance("has warmed up the tasks that it was promised");
     }
+    handOver();
     boolean holding = paused || fetching.full();
     long untilPoll = lastPollNanos + POLL.toNanos() - now;
     if (holding && untilPoll > 0) {
@@ -224,12 +225,21 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     }
     for (InputBatch batch : batches) {
       moreWasWaiting = batch.moreWaiting();
-      Tenure tenure = ownership.running(batch.partition());
-      if (tenure != null && fetching.isOpen(batch.partition())) {
-        fetching.admit(batch).forEach(admitted -> worker.processor().offer(tenure, admitted));
+      if (ownership.running(batch.partition()) != null && fetching.isOpen(batch.partition())) {
+        fetching.admit(batch);
       }
     }
+    handOver();
     return 0;
+  }
+
+  private void handOver() {
+    for (InputBatch batch = fetching.next(); batch != null; batch = fetching.next()) {
+      Tenure tenure = ownership.running(batch.partition());
+      if (tenure != null) { // It is, unless the worker is ending.
+        worker.processor().offer(tenure, batch);
+      }
+    }
   }
 
   private List<InputBatch> poll(Duration timeout) {

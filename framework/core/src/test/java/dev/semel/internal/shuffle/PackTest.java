@@ -70,7 +70,7 @@ class PackTest {
     List<ConsumerRecord<ByteBuffer, ByteBuffer>> log = new ArrayList<>();
     outputs.forEach(
         (topic, partition, timestamp, key, value, headers) -> {
-          assertThat(value.length).isLessThanOrEqualTo(MAX_RECORD_BYTES / 4);
+          assertThat(value.length).isLessThan(MAX_RECORD_BYTES / 2);
           if (partition == wanted) {
             var record =
                 new ConsumerRecord<>(
@@ -94,7 +94,11 @@ class PackTest {
             log.subList((int) start.offset(), log.size()),
             Position.at(log.size()),
             false);
-    return Unpacker.unpack(fetched, start, maxRecords);
+    List<InputBatch> batches = new ArrayList<>();
+    for (Unpacker unpacker = new Unpacker(fetched, start, maxRecords); unpacker.hasNext(); ) {
+      batches.add(unpacker.next());
+    }
+    return batches;
   }
 
   private static List<String> rowsOf(List<InputBatch> batches) {
@@ -163,11 +167,40 @@ class PackTest {
 
   @Test
   void whatOnlyBeginsLikeAPackIsRefusedWhole() {
-    byte[][] damaged = {{3}, {3, 0}, {3, 0, 1, 0, 9, 0, 0, 7}, {3, 0, 0, 0, 0, 0, 4, 127, 0, 0, 0}};
+    byte[] sound = Pack.of(new byte[12], 12);
+    byte[][] damaged = {
+      {3},
+      {3, 0, 9, -1, -1},
+      Arrays.copyOf(sound, sound.length - 1),
+      Pack.of(new byte[] {0, 1, 0, 9, 0, 0, 7}, 7),
+      Pack.of(new byte[] {0, 0, 0, 0, 0, 4, 127, 0, 0, 0}, 10)
+    };
     for (byte[] value : damaged) {
-      assertThat(Pack.rowsIn(ByteBuffer.wrap(value))).isZero();
-      assertThatThrownBy(() -> Envelope.open(ByteBuffer.wrap(value)))
+      outputs.add("s", 0, -1, null, value, new Header[0]);
+    }
+
+    InputBatch batch = read(0, Position.at(0), 10).get(0);
+
+    assertThat(batch.size()).isEqualTo(damaged.length);
+    for (int i = 0; i < damaged.length; i++) {
+      ByteBuffer value = batch.valueView(i);
+      assertThat(batch.value(i)).isEqualTo(damaged[i]);
+      assertThatThrownBy(() -> Envelope.open(value))
           .hasMessageContaining("not a record that Semel writes");
     }
+  }
+
+  @Test
+  void packsThatCompressWellAreOpenedAFewAtATime() {
+    for (int n = 0; n < 10_000; n++) {
+      packer.add(0, new byte[0], new byte[400], new Header[0], outputs);
+    }
+    packer.save(outputs);
+
+    List<InputBatch> batches = read(0, Position.at(0), 100_000);
+
+    assertThat(batches).allMatch(batch -> batch.bytes() < 400_000);
+    assertThat(batches.stream().mapToInt(InputBatch::size).sum()).isEqualTo(10_000);
+    assertThat(batches.subList(0, batches.size() - 1)).allMatch(InputBatch::moreWaiting);
   }
 }
