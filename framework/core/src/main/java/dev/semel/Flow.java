@@ -286,9 +286,9 @@ public final class Flow<K, V extends @Nullable Object> {
 
   /**
    * Makes a result of each pair of records that meet. Both flows need event time, but for {@link
-   * Join#ever}. One that comes straight from a topic must be partitioned as Kafka's Java producer
-   * does it, and like any other such topic; if it is not, the pipeline stops and asks for a {@link
-   * #shuffle}.
+   * Join#ever} and {@link Join#first}. One that comes straight from a topic must be partitioned as
+   * Kafka's Java producer does it, and like any other such topic; if it is not, the pipeline stops
+   * and asks for a {@link #shuffle}.
    */
   public <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> join(
       Flow<K, O> other, Join join, BiFunction<? super V, ? super O, ? extends R> function) {

@@ -58,6 +58,16 @@ public final class Join {
    * this kind, since a match may always come.
    */
   public static Join ever(String name) {
-    return new Join(new JoinSpec.Ever(name));
+    return new Join(new JoinSpec.Ever(name, false));
+  }
+
+  /**
+   * As {@link #ever}, but a left record meets only the first right one of its key, and later right
+   * ones are dropped. It suits a right flow with one record for each key, such as registrations.
+   *
+   * <p>The state has that first record of each key, and the left records only until it comes.
+   */
+  public static Join first(String name) {
+    return new Join(new JoinSpec.Ever(name, true));
   }
 }

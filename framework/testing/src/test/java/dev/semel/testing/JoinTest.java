@@ -61,6 +61,26 @@ class JoinTest {
     assertThat(simulation.values(JOINED, "other")).isEmpty();
   }
 
+  @SimulatedTest(faultSchedules = 5)
+  void aJoinToTheFirstKeepsRecordsOnlyUntilThatComes(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(ORDERS)
+        .join(
+            pipeline.read(CUSTOMERS), Join.first("one"), (order, customer) -> 10 * order + customer)
+        .write(JOINED);
+    simulation.start(pipeline).send(CUSTOMERS, "other", 5L).send(ORDERS, "unknown", 7L);
+    LongStream.range(0, 600).forEach(order -> simulation.send(ORDERS, "c", order));
+    simulation.advance(Duration.ofDays(400)).send(CUSTOMERS, "c", 1L).send(CUSTOMERS, "c", 2L);
+    simulation.advance(Duration.ofSeconds(1)).restart();
+    LongStream.range(600, 1_200).forEach(order -> simulation.send(ORDERS, "c", order));
+
+    assertThat(simulation.values(JOINED, "c").stream().sorted())
+        .isEqualTo(LongStream.range(0, 1_200).map(n -> 10 * n + 1).boxed().toList());
+    assertThat(simulation.records(JOINED)).hasSize(1_200);
+    assertThat(Stored.by(simulation).live()).isEqualTo(3);
+  }
+
   @Test
   void aLeftJoinWithNoBoundIsRefused() {
     Pipeline pipeline = Pipeline.named("job");

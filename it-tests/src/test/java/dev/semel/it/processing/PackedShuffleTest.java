@@ -1,11 +1,11 @@
 package dev.semel.it.processing;
 
-import dev.semel.Message;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Async;
 import dev.semel.BadRecordException;
 import dev.semel.Flow;
+import dev.semel.Message;
 import dev.semel.OnFailure;
 import dev.semel.Origin;
 import dev.semel.Pipeline;

@@ -63,6 +63,11 @@ final class Buckets {
     return first;
   }
 
+  /** Returns whether there is such a bucket. The answer is cached. */
+  boolean has(byte[] key, long number) {
+    return cells.at(key, number).exists();
+  }
+
   /** Returns whether the bucket has any record between the two times, both included. */
   boolean find(byte[] key, long number, long earliest, long latest, Match match) {
     byte[] bucket = cells.look(key, number);

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Joins two streams with no bound in time. A record meets those of the other side that are there,
- * and is stored for those to come. A key has one bucket for each side.
+ * and is stored for those to come. A key has one bucket for each side. Where only the first right
+ * record counts, the left bucket goes as that comes.
  *
  * <p>A pair is as far behind as either of its records was, whichever came first. So one that was
  * behind is stored with its {@link Timeliness}, after a zero, with which no value begins.
@@ -25,11 +26,13 @@ final class EverJoin extends JoinOperator {
   private static final byte BEHIND = 0;
 
   private final OperatorContext context;
+  private final boolean firstOnly;
   private final Pairs pairs;
   private final Buckets buckets;
 
-  EverJoin(JoinStep step, OperatorContext context) {
+  EverJoin(JoinStep step, JoinSpec.Ever spec, OperatorContext context) {
     super(step, context);
+    this.firstOnly = spec.firstOnly();
     this.context = context;
     this.pairs = new Pairs(step, context);
     this.buckets = new Buckets(context.state().cells(step.cells()));
@@ -37,14 +40,23 @@ final class EverJoin extends JoinOperator {
 
   @Override
   void left(RecordContext record, byte[] key, @Nullable Object value) {
-    buckets.add(key, LEFT, record.eventTime(), stored(record, pairs.encodeLeft(value)));
+    // Also if it is not stored: whether a record fails must not depend on which came first.
+    byte[] encoded = pairs.encodeLeft(value);
+    if (!firstOnly || !buckets.has(key, RIGHT)) {
+      buckets.add(key, LEFT, record.eventTime(), stored(record, encoded));
+    }
     findAll(record, key, RIGHT, pairs.withLeft(key, record.eventTime(), value));
   }
 
   @Override
   void right(RecordContext record, byte[] key, @Nullable Object value) {
+    if (firstOnly && buckets.has(key, RIGHT)) {
+      return;
+    }
     buckets.add(key, RIGHT, record.eventTime(), stored(record, pairs.encodeRight(value)));
-    findAll(record, key, LEFT, pairs.withRight(key, record.eventTime(), value));
+    if (findAll(record, key, LEFT, pairs.withRight(key, record.eventTime(), value)) && firstOnly) {
+      buckets.delete(key, LEFT);
+    }
   }
 
   private static byte[] stored(RecordContext record, byte[] value) {
@@ -59,9 +71,10 @@ final class EverJoin extends JoinOperator {
         .array();
   }
 
-  private void findAll(RecordContext record, byte[] key, long side, Buckets.Match match) {
+  /** Returns whether the side has any record. */
+  private boolean findAll(RecordContext record, byte[] key, long side, Buckets.Match match) {
     BitSet refusedBy = new BitSet(0);
-    buckets.find(
+    return buckets.find(
         key,
         side,
         Long.MIN_VALUE,

@@ -25,11 +25,11 @@ public sealed interface JoinSpec {
     }
   }
 
-  /** Every record meets all of the other side. */
-  record Ever(String name) implements JoinSpec {
+  /** Every record meets all of the other side, or each left one only the first right one. */
+  record Ever(String name, boolean firstOnly) implements JoinSpec {
     @Override
     public StateKind kind() {
-      return StateKind.OtherJoin.EVER;
+      return firstOnly ? StateKind.OtherJoin.FIRST : StateKind.OtherJoin.EVER;
     }
   }
 }

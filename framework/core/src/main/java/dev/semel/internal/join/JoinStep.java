@@ -34,8 +34,8 @@ public record JoinStep(
   }
 
   public TwoInputOperator operator(OperatorContext context) {
-    if (spec instanceof JoinSpec.Ever) {
-      return new EverJoin(this, context);
+    if (spec instanceof JoinSpec.Ever ever) {
+      return new EverJoin(this, ever, context);
     }
 
     return spec instanceof JoinSpec.Interval interval

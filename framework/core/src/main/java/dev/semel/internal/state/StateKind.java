@@ -88,7 +88,8 @@ public sealed interface StateKind {
   /** The joins that have no parameter. */
   enum OtherJoin implements Join {
     AS_OF("join as of the record's time"),
-    EVER("join with no bound in time");
+    EVER("join with no bound in time"),
+    FIRST("join to the first record");
 
     private final String text;
 

@@ -31,6 +31,7 @@ class StateKindTest {
             "join within 1 ms before and 2 ms after",
             "join as of the record's time",
             "join with no bound in time",
+            "join to the first record",
             "step that makes calls",
             "sort by event time",
             "deduplication",

@@ -44,6 +44,7 @@ public final class Catalogue {
     add(4, () -> List.of(new IntervalJoinStep(dice.span() - 5, dice.span() - 5, dice.toss())));
     add(5, () -> List.of(new AsOfJoinStep(dice.toss())));
     add(3, () -> List.of(new EverJoinStep()));
+    add(2, () -> List.of(new FirstJoinStep()));
     add(2, () -> List.of(sink()));
   }
 
