@@ -279,6 +279,11 @@ public final class InputBatch {
     return payloads.copy(2 * index);
   }
 
+  /** Has the key read with no copy. Returns null if there is none. */
+  public <T> @Nullable T key(int index, InPlace<T> reader) {
+    return payloads.read(2 * index, reader);
+  }
+
   public byte @Nullable [] value(int index) {
     return payloads.copy(2 * index + 1);
   }

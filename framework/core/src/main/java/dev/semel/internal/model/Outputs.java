@@ -1,10 +1,11 @@
 package dev.semel.internal.model;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Deque;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Objects;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class Outputs {
   /** Leaves the choice of partition to the producer. */
   public static final int ANY_PARTITION = -1;
 
-  /** In place of a timestamp, it says that the value is the next of the packs. */
+  /** In place of a timestamp, it says that the rows of a pack follow. */
   private static final long PACK = Long.MIN_VALUE;
 
   private static final int FIRST_CHUNK_BYTES = 4 << 10;
@@ -37,27 +38,46 @@ public final class Outputs {
         Header[] headers);
   }
 
+  /**
+   * Keeps the large arrays of one worker's epochs for later ones, so that the collector need not
+   * copy new ones. It has no more than were once in use together. Processing thread only.
+   */
+  public static final class Pool {
+    private final Deque<ByteBuffer> free = new ArrayDeque<>();
+
+    private ByteBuffer take(int bytes) {
+      return bytes == MAX_CHUNK_BYTES && !free.isEmpty()
+          ? free.removeLast().clear()
+          : ByteBuffer.allocate(bytes);
+    }
+
+    private void give(ByteBuffer chunk) {
+      if (chunk.capacity() == MAX_CHUNK_BYTES) {
+        free.addLast(chunk);
+      }
+    }
+  }
+
   private record Mark(
-      int chunks,
-      ByteBuffer tail,
-      int position,
-      int topicRuns,
-      int packs,
-      long bytes,
-      int records) {}
+      int chunks, ByteBuffer tail, int position, int topicRuns, long bytes, int records) {}
 
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
   /** One entry for each run of records to the same topic. */
   private final List<String> topicRuns = new ArrayList<>();
 
-  private final List<Supplier<byte[]>> packs = new ArrayList<>();
+  private final Pool pool;
+  private InputBatch.@Nullable InPlace<byte[]> packing;
   private ByteBuffer tail = ByteBuffer.allocate(0);
   private String lastTopic = "";
   private int records;
   private long bytes;
   private ProducerNeeds needs = ProducerNeeds.NONE;
-  private Mark saved = new Mark(0, tail, 0, 0, 0, 0, 0);
+  private Mark saved = new Mark(0, tail, 0, 0, 0, 0);
+
+  public Outputs(Pool pool) {
+    this.pool = pool;
+  }
 
   /** Appends a record, and returns what it takes. A negative timestamp stands for none. */
   public int add(
@@ -67,25 +87,24 @@ public final class Outputs {
       byte @Nullable [] key,
       byte @Nullable [] value,
       Header[] headers) {
-    return append(topic, partition, Math.max(-1, timestamp), key, value, headers);
+    int size =
+        begin(
+            topic,
+            partition,
+            Math.max(-1, timestamp),
+            PackedBytes.size(key) + PackedBytes.size(value) + PackedBytes.size(headers));
+    PackedBytes.put(tail, key);
+    PackedBytes.put(tail, value);
+    PackedBytes.put(tail, headers);
+    return size;
   }
 
-  private int append(
-      String topic,
-      int partition,
-      long timestamp,
-      byte @Nullable [] key,
-      byte @Nullable [] value,
-      Header[] headers) {
-    int size =
-        2 * Integer.BYTES
-            + Long.BYTES
-            + PackedBytes.size(key)
-            + PackedBytes.size(value)
-            + PackedBytes.size(headers);
+  /** Makes room for a record that has so many bytes after these fields, and returns its size. */
+  private int begin(String topic, int partition, long timestamp, int moreBytes) {
+    int size = 2 * Integer.BYTES + Long.BYTES + moreBytes;
     if (tail.remaining() < size) {
       int usual = (int) Math.min(MAX_CHUNK_BYTES, Math.max(FIRST_CHUNK_BYTES, bytes));
-      tail = ByteBuffer.allocate(Math.max(usual, size));
+      tail = pool.take(Math.max(usual, size));
       chunks.add(tail);
     }
     if (!topic.equals(lastTopic)) {
@@ -93,23 +112,21 @@ public final class Outputs {
       lastTopic = topic;
     }
     tail.putInt(topicRuns.size() - 1).putInt(partition).putLong(timestamp);
-    PackedBytes.put(tail, key);
-    PackedBytes.put(tail, value);
-    PackedBytes.put(tail, headers);
     bytes += size;
     records++;
     return size;
   }
 
   /**
-   * Appends a shuffle's pack of so many records and bytes. Whoever sends it makes its value, which
-   * spares the processing thread the compression.
+   * Appends the rows of a shuffle's pack, which count as so many records. Whoever sends it has its
+   * value made of them, which spares the processing thread the compression.
    */
-  public void addPack(String topic, int partition, int rows, int size, Supplier<byte[]> value) {
-    append(topic, partition, PACK, null, null, new Header[0]);
-    packs.add(value);
-    records += rows - 1;
-    bytes += size;
+  public void addPack(
+      String topic, int partition, ByteBuffer rows, int count, InputBatch.InPlace<byte[]> packing) {
+    this.packing = packing;
+    begin(topic, partition, PACK, Integer.BYTES + rows.remaining());
+    tail.putInt(rows.remaining()).put(rows);
+    records += count - 1;
   }
 
   /** Notes what some record needs of the producer. A rollback does not undo that. */
@@ -123,15 +140,12 @@ public final class Outputs {
 
   /** Makes all records so far safe from {@link #rollBack}. */
   public void save() {
-    saved =
-        new Mark(
-            chunks.size(), tail, tail.position(), topicRuns.size(), packs.size(), bytes, records);
+    saved = new Mark(chunks.size(), tail, tail.position(), topicRuns.size(), bytes, records);
   }
 
   public void rollBack() {
     chunks.subList(saved.chunks, chunks.size()).clear();
     topicRuns.subList(saved.topicRuns, topicRuns.size()).clear();
-    packs.subList(saved.packs, packs.size()).clear();
     tail = saved.tail.position(saved.position);
     lastTopic = "";
     bytes = saved.bytes;
@@ -139,23 +153,39 @@ public final class Outputs {
   }
 
   public void forEach(Reader reader) {
-    Iterator<Supplier<byte[]>> values = packs.iterator();
     for (ByteBuffer chunk : chunks) {
       ByteBuffer rest = chunk.duplicate().flip();
       while (rest.hasRemaining()) {
         String topic = topicRuns.get(rest.getInt());
         int partition = rest.getInt();
         long timestamp = rest.getLong();
-        byte[] key = PackedBytes.getBytes(rest);
-        byte[] value = PackedBytes.getBytes(rest);
-        Header[] headers = PackedBytes.getHeaders(rest);
         if (timestamp == PACK) {
-          reader.record(topic, partition, -1, key, values.next().get(), headers);
+          reader.record(topic, partition, -1, null, packIn(rest), new Header[0]);
         } else {
-          reader.record(topic, partition, timestamp, key, value, headers);
+          reader.record(
+              topic,
+              partition,
+              timestamp,
+              PackedBytes.getBytes(rest),
+              PackedBytes.getBytes(rest),
+              PackedBytes.getHeaders(rest));
         }
       }
     }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // A chunk is a whole array.
+  private byte[] packIn(ByteBuffer rest) {
+    int end = rest.getInt() + rest.position();
+    byte[] value = Objects.requireNonNull(packing).read(rest.array(), rest.position(), end);
+    rest.position(end);
+    return value;
+  }
+
+  /** Returns its arrays to the pool, once its records will not be sent again. */
+  public void release() {
+    chunks.forEach(pool::give);
+    chunks.clear();
   }
 
   public int records() {

@@ -52,13 +52,14 @@ public final class Pack {
     }
   }
 
-  /** Returns the value of a pack of the rows in the first so many bytes. */
-  static byte[] of(byte[] rows, int length) {
+  /** Returns the value of a pack of the rows in a range. */
+  static byte[] of(byte[] rows, int from, int toExclusive) {
+    int length = toExclusive - from;
     LZ4Compressor compressor = LZ4.fastCompressor();
     byte[] value = new byte[HEADER_BYTES + compressor.maxCompressedLength(length)];
     ByteBuffer.wrap(value).put(FORMAT).putShort((short) length);
     return Arrays.copyOf(
-        value, HEADER_BYTES + compressor.compress(rows, 0, length, value, HEADER_BYTES));
+        value, HEADER_BYTES + compressor.compress(rows, from, length, value, HEADER_BYTES));
   }
 
   /** Returns the length of the rows that a record's value says it has, or 0 if it is no pack. */

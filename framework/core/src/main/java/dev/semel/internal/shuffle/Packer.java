@@ -18,12 +18,8 @@ public final class Packer {
   private static final int FIRST_BYTES = 256;
 
   private static final class Open {
-    ByteBuffer bytes;
+    ByteBuffer bytes = ByteBuffer.allocate(FIRST_BYTES);
     int rows;
-
-    Open(int capacity) {
-      bytes = ByteBuffer.allocate(capacity);
-    }
   }
 
   private final String topic;
@@ -47,17 +43,14 @@ public final class Packer {
     int size = key == null ? Integer.MAX_VALUE : Pack.sizeOfRow(key, envelope, headers);
     boolean alone = key == null || size > maxBytes / 2;
     Open pack = open.get(partition);
-    boolean full = pack != null && !alone && pack.bytes.position() + size > maxBytes;
-    if (pack != null && (alone || full)) {
+    if (pack != null && (alone || pack.bytes.position() + size > maxBytes)) {
       send(partition, pack, outputs);
-      open.remove(partition);
-      pack = null;
     }
     if (key == null || alone) {
       return outputs.add(topic, partition, RecordContext.NO_TIMESTAMP, key, envelope, headers);
     }
     if (pack == null) {
-      pack = new Open(full ? maxBytes : FIRST_BYTES);
+      pack = new Open();
       open.put(partition, pack);
     }
     if (pack.bytes.remaining() < size) {
@@ -70,7 +63,6 @@ public final class Packer {
     return size;
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // It was allocated here.
   private void send(int partition, Open pack, Outputs outputs) {
     ByteBuffer bytes = pack.bytes.flip();
     heldBytes -= bytes.limit();
@@ -84,11 +76,12 @@ public final class Packer {
           PackedBytes.rest(row.key),
           PackedBytes.rest(row.envelope),
           row.headers);
-    } else {
-      outputs.addPack(
-          topic, partition, pack.rows, bytes.limit(), () -> Pack.of(bytes.array(), bytes.limit()));
+    } else if (pack.rows > 1) {
+      outputs.addPack(topic, partition, bytes, pack.rows, Pack::of);
       furtherRows += pack.rows - 1;
     }
+    bytes.clear();
+    pack.rows = 0;
   }
 
   /** Returns the size of the rows that are not in the outputs yet. */

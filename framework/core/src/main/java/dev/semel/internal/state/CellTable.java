@@ -17,6 +17,8 @@ final class CellTable {
 
   private static final int PROBATION_CELLS = 1_024;
 
+  private static final int CACHED_CELLS = 1_024;
+
   private final ArrayDeque<Cell> probation = new ArrayDeque<>();
   private final ArrayDeque<Cell> residents = new ArrayDeque<>();
   private @Nullable Cell[] buckets = new Cell[64];
@@ -25,12 +27,40 @@ final class CellTable {
   /** How many cells have been deleted since the residents were last cleared of those. */
   private int emptied;
 
+  /** Keeps the reads of {@link #warm} from being optimised away. */
+  @SuppressWarnings("UnusedVariable")
+  private int warmed;
+
   @Nullable Cell find(StoredKey key, int hash) {
     Cell cell = buckets[hash & (buckets.length - 1)];
     while (cell != null && (cell.hash != hash || !key.matches(cell.key))) {
       cell = cell.next;
     }
     return cell;
+  }
+
+  /** Returns whether it is too large to stay in the processor's cache. */
+  boolean large() {
+    return probation.size() + residents.size() > CACHED_CELLS;
+  }
+
+  /**
+   * Touches the memory that lookups of these hashes will need. The reads of each loop do not depend
+   * on each other, so the processor waits for many at once. The benchmark is ledger.
+   */
+  void warm(int[] hashes, int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      Cell cell = buckets[hashes[i] & (buckets.length - 1)];
+      sum += cell == null ? 0 : cell.hash;
+    }
+    for (int i = 0; i < count; i++) {
+      Cell cell = buckets[hashes[i] & (buckets.length - 1)];
+      if (cell != null) {
+        sum += cell.key.length + (cell.value instanceof byte[] ? 1 : 0) + cell.uses;
+      }
+    }
+    warmed = sum;
   }
 
   void add(Cell cell) {

@@ -1,8 +1,6 @@
 package dev.semel.internal.state;
 
 import dev.semel.internal.model.InputBatch;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One value per key: a single cell with an empty subkey. */
@@ -12,11 +10,10 @@ public final class KeyedValue {
   private final KeyScope scope;
   private final ValueCodec codec;
   private final Object initial;
+  private final ReadAhead ahead;
 
   private @Nullable Cell current;
   private long currentSerial;
-  private @Nullable InputBatch prefetched;
-  private int prefetchedUpTo;
 
   KeyedValue(int id, StateCache cache, KeyScope scope, ValueCodec codec, Object initial) {
     this.id = id;
@@ -24,6 +21,7 @@ public final class KeyedValue {
     this.scope = scope;
     this.codec = codec;
     this.initial = initial;
+    this.ahead = new ReadAhead(id, cache, codec);
   }
 
   public Object get() {
@@ -55,36 +53,20 @@ public final class KeyedValue {
     byte[] key = scope.key();
     Cell cell = current;
     if (cell == null || currentSerial != scope.serial()) {
+      InputBatch batch = scope.batch();
+      if (batch != null) {
+        ahead.warm(batch, scope.index());
+      }
       cell = cache.cached(cache.key().of(id, key));
       if (cell == null) {
-        prefetch();
+        if (batch != null) {
+          ahead.read(batch, scope.index());
+        }
         cell = cache.load(cache.key().of(id, key), codec);
       }
       current = cell;
       currentSerial = scope.serial();
     }
     return cell;
-  }
-
-  /**
-   * On a miss, reads the batch's next misses in the same call. A batch that only hits pays nothing.
-   * The benchmark is aggregate-2m.
-   */
-  private void prefetch() {
-    InputBatch batch = scope.batch();
-    if (batch == null || (batch == prefetched && scope.index() < prefetchedUpTo)) {
-      return;
-    }
-    List<Cell> unfilled = new ArrayList<>();
-    int index = scope.index();
-    for (int most = codec.readAhead(); index < batch.size() && unfilled.size() < most; index++) {
-      byte[] key = batch.key(index);
-      if (key != null) {
-        cache.reserve(cache.key().of(id, key), codec, unfilled);
-      }
-    }
-    prefetched = batch;
-    prefetchedUpTo = index;
-    cache.fill(unfilled);
   }
 }

@@ -107,6 +107,10 @@ public final class StateCache {
     return scratch;
   }
 
+  CellTable table() {
+    return table;
+  }
+
   @Nullable Cell cached(StoredKey key) {
     Cell cell = table.find(key, key.hash());
     lookups++;

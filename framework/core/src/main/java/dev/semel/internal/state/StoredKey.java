@@ -23,13 +23,19 @@ final class StoredKey {
 
   /** Starts over, with an empty subkey. */
   StoredKey of(int stateId, byte[] recordKey) {
+    return of(stateId, recordKey, 0, recordKey.length);
+  }
+
+  /** Likewise, for a record's key that is a range of an array. */
+  StoredKey of(int stateId, byte[] bytes, int from, int toExclusive) {
     length = 0;
-    reserve(2 * recordKey.length + 4);
+    reserve(2 * (toExclusive - from) + 4);
     byte[] out = buffer;
     int at = 0;
     out[at++] = (byte) (stateId >>> 8);
     out[at++] = (byte) stateId;
-    for (byte b : recordKey) {
+    for (int i = from; i < toExclusive; i++) {
+      byte b = bytes[i];
       out[at++] = b;
       if (b == 0) {
         out[at++] = (byte) 0xFF;

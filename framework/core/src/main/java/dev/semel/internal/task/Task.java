@@ -268,6 +268,7 @@ public final class Task {
   /** Notes that a part has committed and is in the store. */
   public void applied(long committedEpoch, Part part) {
     offsets.committed(part);
+    part.outputs().release();
     if (parts.cache != null) {
       parts.cache.applied(committedEpoch);
     }

@@ -3,6 +3,7 @@ package dev.semel.internal.task;
 import dev.semel.SemelException;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.InstanceMetrics;
+import dev.semel.internal.model.Outputs;
 import dev.semel.internal.model.RunEnds;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
@@ -31,6 +32,9 @@ public interface TaskEnvironment extends PipelineContext {
   Scheduler scheduler();
 
   InstanceMetrics metrics();
+
+  /** Returns that of the task's worker, which only its processing thread may use. */
+  Outputs.Pool outputsPool();
 
   /** Returns null unless this is a run to the end. */
   @Nullable RunEnds ends();

@@ -34,7 +34,7 @@ final class TaskSink implements Destination, SavepointParticipant {
   private final SizeGuard sizes;
   private final BooleanSupplier abandoned;
   private final Map<String, Packer> packers = new LinkedHashMap<>();
-  private Outputs outputs = new Outputs();
+  private Outputs outputs;
 
   /** What the packers hold together. */
   private long heldBytes;
@@ -47,6 +47,7 @@ final class TaskSink implements Destination, SavepointParticipant {
     this.environment = environment;
     this.partitionsOfNewTopics = environment.tasks(stage);
     this.abandoned = abandoned;
+    this.outputs = new Outputs(environment.outputsPool());
   }
 
   @Override
@@ -173,7 +174,7 @@ final class TaskSink implements Destination, SavepointParticipant {
   /** Returns the outputs so far, and starts anew. No record may be held for a pack. */
   Outputs take() {
     Outputs taken = outputs;
-    outputs = new Outputs();
+    outputs = new Outputs(environment.outputsPool());
     lastRules = null; // The topic's settings may have been read anew.
     return taken;
   }

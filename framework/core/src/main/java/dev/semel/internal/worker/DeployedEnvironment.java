@@ -5,6 +5,7 @@ import dev.semel.internal.control.Deployment;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.InstanceMetrics;
+import dev.semel.internal.model.Outputs;
 import dev.semel.internal.model.RunEnds;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TaskId;
@@ -22,10 +23,11 @@ import java.util.Objects;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** Shows tasks their part of an {@link InstanceContext}. */
+/** Shows one worker's tasks their part of an {@link InstanceContext}. */
 final class DeployedEnvironment implements TaskEnvironment {
   private final InstanceContext context;
   private final Deployment deployment;
+  private final Outputs.Pool outputsPool = new Outputs.Pool();
 
   DeployedEnvironment(InstanceContext context) {
     this.context = context;
@@ -110,6 +112,11 @@ final class DeployedEnvironment implements TaskEnvironment {
   @Override
   public InstanceMetrics metrics() {
     return context.metrics();
+  }
+
+  @Override
+  public Outputs.Pool outputsPool() {
+    return outputsPool;
   }
 
   @Override

@@ -319,7 +319,7 @@ class CommitMachineTest {
                         t,
                         Map.of(input(t), stamp(epoch)),
                         Map.of(input(t), stamp(epoch - 1)),
-                        new Outputs(),
+                        new Outputs(new Outputs.Pool()),
                         new Changes(0)))
             .toList();
     return on(new Event.Sealed(epoch, parts));

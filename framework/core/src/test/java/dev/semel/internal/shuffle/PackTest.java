@@ -26,7 +26,7 @@ class PackTest {
   private static final int MAX_RECORD_BYTES = 4_000;
   private static final TopicPartition PARTITION = new TopicPartition("s", 0);
 
-  private final Outputs outputs = new Outputs();
+  private final Outputs outputs = new Outputs(new Outputs.Pool());
   private final Packer packer =
       new Packer(new ShuffleTopic(new TopicRules("s", MAX_RECORD_BYTES, 0, 0, false), 2, Map.of()));
 
@@ -167,13 +167,13 @@ class PackTest {
 
   @Test
   void whatOnlyBeginsLikeAPackIsRefusedWhole() {
-    byte[] sound = Pack.of(new byte[12], 12);
+    byte[] sound = Pack.of(new byte[12], 0, 12);
     byte[][] damaged = {
       {3},
       {3, 0, 9, -1, -1},
       Arrays.copyOf(sound, sound.length - 1),
-      Pack.of(new byte[] {0, 1, 0, 9, 0, 0, 7}, 7),
-      Pack.of(new byte[] {0, 0, 0, 0, 0, 4, 127, 0, 0, 0}, 10)
+      Pack.of(new byte[] {0, 1, 0, 9, 0, 0, 7}, 0, 7),
+      Pack.of(new byte[] {0, 0, 0, 0, 0, 4, 127, 0, 0, 0}, 0, 10)
     };
     for (byte[] value : damaged) {
       outputs.add("s", 0, -1, null, value, new Header[0]);
