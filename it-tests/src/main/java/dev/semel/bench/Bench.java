@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,8 @@ public final class Bench {
     List<Result> results = new ArrayList<>();
     String assignor = options.suite == Suite.CORE ? AssignorTiming.run() + "\n" : "";
     System.err.println("Starting and warming up the broker. Logs go to " + logs + ".");
-    try (Broker broker = new Broker(scratch, logs.resolve("broker.log"))) {
+    try (Broker broker =
+        new Broker(scratch, Duration.ofMillis(options.delayMillis), logs.resolve("broker.log"))) {
       BrokerWarmUp.run(broker);
       for (Job job : jobs) {
         results.addAll(new Contest(options, job, broker, scratch, logs).run());

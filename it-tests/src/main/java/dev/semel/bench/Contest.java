@@ -82,7 +82,7 @@ final class Contest {
             options.suite,
             job.name(),
             engine,
-            broker.bootstrapServers(),
+            broker.addressForEngines(),
             name,
             scratch.resolve(name),
             engine == Engine.BASELINE ? options.baseline : null,

@@ -12,6 +12,7 @@ import dev.semel.harness.TopicReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class HotKeyBench implements Callable<Integer> {
     Path logs = Files.createDirectories(Directories.PROJECT.resolve("target/bench/logs"));
     Path scratch = Files.createTempDirectory(logs.resolve(".."), "scratch-").toRealPath();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> Bench.cleanUp(scratch)));
-    try (Broker broker = new Broker(scratch, logs.resolve("broker.log"))) {
+    try (Broker broker = new Broker(scratch, Duration.ZERO, logs.resolve("broker.log"))) {
       System.out.println(
           "| Step | Records | Seconds | Seconds for ten times as many | Ratio |\n|---|---:|---:|---:|---:|");
       for (HotKeyJob job : jobs) {

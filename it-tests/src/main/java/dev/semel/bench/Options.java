@@ -62,6 +62,12 @@ final class Options {
       description = "The semel-core of another build, which then takes turns with this one.")
   @Nullable Path baseline;
 
+  @Option(
+      names = "--delay",
+      paramLabel = "MILLIS",
+      description = "Add so much to each round trip between an engine and the broker.")
+  int delayMillis;
+
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Semel.")
   Map<String, String> semelSettings = new LinkedHashMap<>();
 
@@ -134,6 +140,9 @@ final class Options {
   List<Job> selectedJobs() {
     if (runs != null && runs < 1) {
       throw new IllegalArgumentException("--runs must be at least 1.");
+    }
+    if (delayMillis < 0) {
+      throw new IllegalArgumentException("--delay must not be negative.");
     }
     if (baseline != null && !Files.isRegularFile(baseline)) {
       throw new IllegalArgumentException(

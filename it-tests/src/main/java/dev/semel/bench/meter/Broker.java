@@ -48,6 +48,7 @@ public final class Broker implements AutoCloseable {
   private final MeasuredJvm process;
   private final Path data;
   private final String address;
+  private final String addressForEngines;
   private final Admin admin;
 
   /** The partitions of each topic that the driver made, as opposed to an engine. */
@@ -56,7 +57,9 @@ public final class Broker implements AutoCloseable {
   /** The identity of the feed that lies in the topics, and their partitions. */
   private List<Object> held = List.of();
 
-  public Broker(Path directory, Path log) throws BenchException, IOException, InterruptedException {
+  /** {@code delay} is added to each round trip of an engine, and to none of the driver. */
+  public Broker(Path directory, Duration delay, Path log)
+      throws BenchException, IOException, InterruptedException {
     Files.deleteIfExists(log);
     data = directory.resolve("broker");
     Path addressFile = directory.resolve("broker.address");
@@ -65,15 +68,21 @@ public final class Broker implements AutoCloseable {
             Jvm.OWN_CLASS_PATH,
             BrokerMain.class.getName(),
             JVM,
-            List.of(data.toString(), addressFile.toString()),
+            List.of(data.toString(), addressFile.toString(), String.valueOf(delay.toMillis())),
             log);
     await(process, "start", () -> Files.exists(addressFile));
-    address = Files.readString(addressFile);
+    List<String> addresses = Files.readAllLines(addressFile);
+    address = addresses.get(0);
+    addressForEngines = addresses.get(1);
     admin = Admin.create(Map.of("bootstrap.servers", address));
   }
 
   public String bootstrapServers() {
     return address;
+  }
+
+  public String addressForEngines() {
+    return addressForEngines;
   }
 
   Duration cpu() throws BenchException {
