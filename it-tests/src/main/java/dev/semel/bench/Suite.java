@@ -55,6 +55,7 @@ public enum Suite {
               new AsyncJob(),
               LatencyJob.light(),
               new RecoveryJob(RecoveryJob.Kind.KEPT),
+              new RecoveryJob(RecoveryJob.Kind.ARCHIVED),
               new RecoveryJob(RecoveryJob.Kind.LOST),
               new RecoveryJob(RecoveryJob.Kind.STANDBY));
       // Those with one input are together, so that it is written once.

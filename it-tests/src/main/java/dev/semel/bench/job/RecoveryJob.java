@@ -14,6 +14,8 @@ public final class RecoveryJob extends LargeAggregateJob {
   public enum Kind {
     /** A restart on the same disk. */
     KEPT,
+    /** The same, with an archive of its classes from an earlier run. */
+    ARCHIVED,
     /** A restart on an empty disk. */
     LOST,
     /** A second instance that has kept standbys. The first stays down. */
@@ -64,6 +66,9 @@ public final class RecoveryJob extends LargeAggregateJob {
 
   @Override
   public List<Engine> engines(Length length) {
+    if (kind == Kind.ARCHIVED && length == Length.QUICK) {
+      return List.of();
+    }
     return kind == Kind.STANDBY && length == Length.QUICK
         ? List.of(Engine.SEMEL)
         : super.engines(length);

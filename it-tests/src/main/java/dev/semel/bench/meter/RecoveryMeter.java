@@ -50,6 +50,8 @@ public final class RecoveryMeter implements Meter {
     if (kind == RecoveryJob.Kind.STANDBY) {
       run.startPeer("second");
       await(run, "share their tasks", () -> run.instancesWithTasks() == 2);
+    } else if (kind == RecoveryJob.Kind.ARCHIVED) {
+      run.beginTraining();
     }
     try (Feeder feeder = new Feeder(run.broker(), input, Tuning.PRODUCER)) {
       for (int index = 0; index < input.accounts(); index++) {
@@ -57,6 +59,9 @@ public final class RecoveryMeter implements Meter {
       }
     }
     run.awaitCommitted(input.accounts());
+    if (kind == RecoveryJob.Kind.ARCHIVED) {
+      run.endTraining();
+    }
     SteadyLoad load;
     try (Feeder feeder = new Feeder(run.broker(), input, SteadyLoad.SENDER);
         var reader = run.broker().reader(Job.OUTPUT)) {
@@ -90,7 +95,7 @@ public final class RecoveryMeter implements Meter {
         pause(run, killedNanos, "drop the dead member");
       }
     } else {
-      run.restart(/* keepDisk= */ kind == RecoveryJob.Kind.KEPT);
+      run.restart(/* keepDisk= */ kind != RecoveryJob.Kind.LOST);
     }
     Duration cpuBefore = kind == RecoveryJob.Kind.STANDBY ? run.engineCpu() : Duration.ZERO;
     Set<TopicPartition> silent = new HashSet<>(reader.assignment());

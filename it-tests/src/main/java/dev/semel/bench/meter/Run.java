@@ -40,6 +40,7 @@ public final class Run implements AutoCloseable {
   private final Launch launch;
   private final Check check;
   private final List<String> extraJvmOptions;
+  private final List<String> restartOptions;
   private final Path log;
   private final Map<Figure, Double> figures = new EnumMap<>(Figure.class);
   private EngineProcess engine;
@@ -57,6 +58,9 @@ public final class Run implements AutoCloseable {
     this.launch = launch;
     this.check = check;
     this.extraJvmOptions = extraJvmOptions;
+    this.restartOptions = new ArrayList<>(extraJvmOptions);
+    // Touching the heap serves to measure memory, and would add a noisy second to any restart.
+    restartOptions.add("-XX:-AlwaysPreTouch");
     this.log = log;
     Files.deleteIfExists(log);
     engine = EngineProcess.start(launch, extraJvmOptions, log);
@@ -71,7 +75,27 @@ public final class Run implements AutoCloseable {
     if (!keepDisk) {
       Files.move(launch.stateDirectory(), launch.directory().resolve("lost"));
     }
-    engine = EngineProcess.start(launch, extraJvmOptions, log);
+    engine = EngineProcess.start(launch, restartOptions, log);
+  }
+
+  /** Replaces an engine that has just started with one that archives its classes as it stops. */
+  void beginTraining() throws IOException {
+    kill();
+    List<String> options = new ArrayList<>(restartOptions);
+    options.add("-XX:ArchiveClassesAtExit=" + archive());
+    engine = EngineProcess.start(launch, options, log);
+  }
+
+  /** Stops that engine, and starts one that uses its archive, as all later ones do. */
+  void endTraining() throws BenchException, IOException {
+    engine.jvm().stop();
+    // With the second option, a JVM fails if it cannot use the archive.
+    restartOptions.addAll(List.of("-XX:SharedArchiveFile=" + archive(), "-Xshare:on"));
+    restart(/* keepDisk= */ true);
+  }
+
+  private Path archive() {
+    return launch.directory().resolve("classes.jsa");
   }
 
   /** Starts a second instance. */

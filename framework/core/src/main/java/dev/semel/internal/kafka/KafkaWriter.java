@@ -72,8 +72,11 @@ final class KafkaWriter implements Writer {
   private Sends sends = new Sends();
   private int partitionsWritten;
 
-  /** The signs that came while the epoch at hand was read and processed have been looked into. */
-  private boolean cleared;
+  /**
+   * Set once the signs that came while the epoch at hand was read and processed are being looked
+   * into. It waits for the outcome.
+   */
+  private @Nullable Runnable clearing;
 
   KafkaWriter(Function<ProducerNeeds, Map<String, Object>> configs, TopicWatch watch) {
     this.configs = configs;
@@ -96,7 +99,7 @@ final class KafkaWriter implements Writer {
 
   private void open(Map<String, Object> config) {
     close(Duration.ZERO);
-    cleared = false;
+    clearing = null;
     sends = new Sends();
     try {
       producer = new KafkaProducer<>(config, keys, new ByteArraySerializer());
@@ -176,9 +179,11 @@ final class KafkaWriter implements Writer {
   }
 
   private void clearOnce() {
-    if (!cleared) {
+    if (clearing == null && transactional) {
+      clearing = watch.beginClearing();
+    } else if (clearing == null) {
       watch.clear();
-      cleared = true;
+      clearing = () -> {};
     }
   }
 
@@ -191,9 +196,13 @@ final class KafkaWriter implements Writer {
 
   @Override
   public void commit() {
-    cleared = false;
+    Runnable begun = clearing;
+    clearing = null;
     // A commit would flush too, but only now is it known whether the records went to a new topic.
     call("acknowledge records", Producer::flush);
+    if (begun != null) {
+      begun.run();
+    }
     if (keys.metadataCame.getAndSet(false)) {
       watch.doubt();
       watch.clear();
@@ -214,7 +223,7 @@ final class KafkaWriter implements Writer {
 
   @Override
   public void abort() {
-    cleared = false;
+    clearing = null;
     sends = new Sends(); // The abort fails the records that are not sent yet.
     call("abort a transaction", Producer::abortTransaction);
   }

@@ -1,6 +1,13 @@
 package dev.semel.internal.kafka;
 
 import dev.semel.internal.model.FailureKind;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
@@ -19,7 +26,25 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
  * </ul>
  */
 public final class TopicWatch {
+  /** Its threads end soon after their last use. */
+  private final ExecutorService verifiers =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          work -> {
+            Thread thread = new Thread(work, "semel-topic-check");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   private final AtomicLong signs = new AtomicLong();
+
+  /** The number of the last sign that was a metadata response. */
+  private final AtomicLong metadataSign = new AtomicLong();
+
   private final AtomicLong cleared = new AtomicLong();
   private final AtomicLong replacedOutputs = new AtomicLong();
 
@@ -33,9 +58,14 @@ public final class TopicWatch {
     this.verify = verify;
   }
 
-  /** Notes a sign. Call it before the work that it casts doubt on is sealed. */
-  public void doubt() {
+  /** Notes a key without state. Call it before the work that it casts doubt on is sealed. */
+  public void doubtPartitions() {
     signs.incrementAndGet();
+  }
+
+  /** Notes a metadata response. */
+  void doubt() {
+    metadataSign.accumulateAndGet(signs.incrementAndGet(), Math::max);
   }
 
   /** Notes that an output is another topic than before. An open commit may have written to both. */
@@ -49,11 +79,55 @@ public final class TopicWatch {
    */
   void clear() {
     long known = told.get();
+    verifyUpTo(signs.get());
+    checkOutputs(known);
+  }
+
+  /**
+   * Begins to {@link #clear}, for a transaction that may send meanwhile. It must run the result
+   * before it commits, which waits for the rest.
+   *
+   * <p>Only new keys are looked into on the side, since they may come in every epoch. Records for a
+   * topic that is gone would wait out their timeout, and fail with no good explanation.
+   */
+  Runnable beginClearing() {
     long seen = signs.get();
-    if (cleared.get() < seen) {
-      verify.run();
-      cleared.accumulateAndGet(seen, Math::max);
+    if (cleared.get() >= seen || cleared.get() < metadataSign.get()) {
+      clear();
+      return () -> {};
     }
+    long known = told.get();
+    checkOutputs(known);
+    Future<?> verified = verifiers.submit(() -> verifyUpTo(seen));
+    return () -> {
+      await(verified);
+      checkOutputs(known);
+    };
+  }
+
+  private static void await(Future<?> verified) {
+    try {
+      verified.get();
+    } catch (InterruptedException e) {
+      verified.cancel(true);
+      Thread.currentThread().interrupt();
+      throw KafkaFault.of("check the topics", e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException thrown) {
+        throw thrown;
+      }
+      throw (Error) Objects.requireNonNull(e.getCause());
+    }
+  }
+
+  private void verifyUpTo(long sign) {
+    if (cleared.get() < sign) {
+      verify.run();
+      cleared.accumulateAndGet(sign, Math::max);
+    }
+  }
+
+  private void checkOutputs(long known) {
     long replaced = replacedOutputs.get();
     if (known < replaced) {
       told.set(replaced);

@@ -161,7 +161,7 @@ final class DeployedEnvironment implements TaskEnvironment {
 
   @Override
   public void doubtTopics() {
-    context.clients().watch().doubt();
+    context.clients().watch().doubtPartitions();
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.semel.internal.task.Task;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -77,6 +78,19 @@ final class Inbox {
       }
     }
     return null;
+  }
+
+  /**
+   * Puts the first task's batches last. A consumer gives a whole fetch of one partition before any
+   * of the next, whose results would wait for all that. The benchmark is recovery-kept.
+   */
+  void rotate() {
+    Queued first = queue.peekFirst();
+    if (first != null) {
+      List<Queued> own = queue.stream().filter(queued -> queued.task == first.task).toList();
+      queue.removeIf(queued -> queued.task == first.task);
+      queue.addAll(own);
+    }
   }
 
   private void markAside(Queued queued) {

@@ -271,6 +271,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
     if (untilCut == 0) {
       cut();
+      inbox.rotate();
       return 0;
     }
     long roomBytes = policy.maxOpenBytes() - bytes;
