@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.jsontype.TypeSerializer;
 import com.fasterxml.jackson.databind.ser.BeanSerializerFactory;
+import dev.semel.internal.json.direct.DirectJson;
 import dev.semel.internal.json.jackson.Purpose;
 import java.io.IOException;
 import java.util.Map;
@@ -19,14 +20,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes values of one declared type through Jackson. Thread-safe.
+ * Writes values of one declared type: directly if it can, and else through Jackson. Thread-safe.
  *
  * <p>Jackson writes a whole document by its declared type alone, and so drops what a subclass adds.
  * It writes a field by the value's class, and tells the serializer what was declared. So a value
  * that may be or hold a subtype is written as if it were in a field.
  */
-final class Documents {
+final class Documents implements Encoder {
   private final JavaType type;
+  private final @Nullable DirectJson direct;
   private final ObjectWriter asDeclared;
   private final ObjectWriter asField;
   private final BeanProperty field;
@@ -34,12 +36,14 @@ final class Documents {
   private final boolean extensible;
   private final Map<Class<?>, JsonSerializer<Object>> serializers = new ConcurrentHashMap<>();
 
-  Documents(JavaType type, Mapping mapping, @Nullable Purpose purpose) {
+  Documents(
+      JavaType type, Mapping mapping, @Nullable Purpose purpose, @Nullable DirectJson direct) {
     ObjectWriter writer =
         purpose == null ? mapping.mapper.writer() : purpose.of(mapping.mapper.writer());
     boolean typedByAuthor =
         BeanSerializerFactory.instance.createTypeSerializer(writer.getConfig(), type) != null;
     this.type = type;
+    this.direct = direct;
     this.asDeclared = writer.forType(type);
     this.asField = writer.forType(InField.class);
     this.field =
@@ -49,17 +53,16 @@ final class Documents {
         !typedByAuthor
             && !container
             && !type.isFinal()
-            && (mapping.writesFields(type.getRawClass()) || isSealedSequence(type, mapping));
+            && (mapping.writesFields(type.getRawClass())
+                || (type.getRawClass().isSealed() && mapping.namesSubtypesOf(type)));
   }
 
-  /** Jackson would write it as its elements, which no one could read as a member. */
-  private static boolean isSealedSequence(JavaType type, Mapping mapping) {
-    return type.getRawClass().isSealed()
-        && type.isTypeOrSubTypeOf(Iterable.class)
-        && mapping.namesSubtypesOf(type);
-  }
-
-  byte[] write(Object value) throws JsonProcessingException {
+  @Override
+  public byte[] encode(Object value) throws JsonProcessingException {
+    byte[] plain = direct == null ? null : direct.write(value);
+    if (plain != null) {
+      return plain;
+    }
     return container || (extensible && !type.hasRawClass(value.getClass()))
         ? asField.writeValueAsBytes(new InField(value))
         : asDeclared.writeValueAsBytes(value);

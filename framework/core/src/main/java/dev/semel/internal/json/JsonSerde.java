@@ -75,7 +75,7 @@ public final class JsonSerde<T>
     this.direct = directOf(declared, own, use == Use.STORAGE);
     this.encoder =
         switch (use) {
-          case VALUES -> encoderOfValues(new Documents(declared, own, null), direct);
+          case VALUES -> new Documents(declared, own, null, direct);
           case KEYS -> new KeyEncoder(declared, own, reader, direct);
           case STORAGE -> new StorageEncoder(declared, own, reader, direct);
         };
@@ -85,13 +85,6 @@ public final class JsonSerde<T>
     return mapping.isStandard()
         ? DirectJson.of(type, stored, part -> !mapping.fieldsOf(part).unseen().isEmpty())
         : null;
-  }
-
-  private static Encoder encoderOfValues(Documents documents, @Nullable DirectJson direct) {
-    return value -> {
-      byte[] plain = direct == null ? null : direct.write(value);
-      return plain != null ? plain : documents.write(value);
-    };
   }
 
   private static <T> JsonSerde<T> make(Type type, ObjectMapper given, Mapping mapping) {

@@ -18,25 +18,33 @@ final class KeyEncoder implements Encoder {
   private final Documents whole;
   private final ObjectWriter bare;
   private final ObjectReader reader;
-  private final @Nullable DirectJson direct;
   private final boolean allData;
 
+  /** A sealed {@code Iterable} is stored as its elements alone, and stored keys never change. */
+  private final boolean sequence;
+
   KeyEncoder(JavaType type, Mapping mapping, ObjectReader reader, @Nullable DirectJson direct) {
-    this.whole = new Documents(type, mapping, null);
+    this.allData = new Declaration(type, mapping).showsOnlyData();
+    this.whole = new Documents(type, mapping, null, allData ? direct : null);
     this.bare = Purpose.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
-    this.direct = direct;
-    this.allData = new Declaration(type, mapping).showsOnlyData();
+    this.sequence =
+        type.isInterface()
+            && !type.isContainerType()
+            && type.isTypeOrSubTypeOf(Iterable.class)
+            && type.getRawClass().isSealed();
   }
 
   @Override
   public byte[] encode(Object key) throws JsonProcessingException {
+    if (sequence) {
+      return bare.writeValueAsBytes(key);
+    }
     if (allData) {
-      byte[] plain = direct == null ? null : direct.write(key);
-      return plain != null ? plain : whole.write(key);
+      return whole.encode(key);
     }
     int unused = key.hashCode(); // A cached hash is then the same in equal keys.
-    byte[] full = whole.write(key);
+    byte[] full = whole.encode(key);
     try {
       byte[] least = bare.writeValueAsBytes(key);
       return Arrays.equals(least, full) || !key.equals(Parsing.read(reader, least)) ? full : least;

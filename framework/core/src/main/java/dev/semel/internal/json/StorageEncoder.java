@@ -33,9 +33,11 @@ final class StorageEncoder implements Encoder {
     this.type = type.getRawClass();
     this.mapping = mapping;
     this.reader = reader;
-    this.checked = new Documents(type, mapping, null);
+    this.checked = new Documents(type, mapping, null, direct);
     this.unchecked =
-        declaration.provesRoundTrip() ? new Documents(type, mapping, Purpose.UNCHECKED) : null;
+        declaration.provesRoundTrip()
+            ? new Documents(type, mapping, Purpose.UNCHECKED, null)
+            : null;
     this.fault = declaration.fault();
     this.direct = direct;
     this.check = direct == null || unchecked != null ? null : direct.check();
@@ -53,7 +55,7 @@ final class StorageEncoder implements Encoder {
     boolean authorsList = value instanceof List && !ClassUtil.isJDKClass(value.getClass());
     if (unchecked != null && !authorsList) {
       try {
-        return unchecked.write(value);
+        return unchecked.encode(value);
       } catch (JsonMappingException e) {
         return encodeChecked(value); // It holds what the proof does not cover.
       }
@@ -79,8 +81,7 @@ final class StorageEncoder implements Encoder {
   }
 
   private byte[] encodeChecked(Object value) throws JsonProcessingException {
-    byte[] plain = direct == null ? null : direct.write(value);
-    byte[] json = plain != null ? plain : checked.write(value);
+    byte[] json = checked.encode(value);
     Object copy = direct == null ? null : direct.read(json, 0, json.length);
     try {
       copy = copy != null ? copy : Parsing.read(reader, json);
@@ -109,7 +110,7 @@ final class StorageEncoder implements Encoder {
   /** Calls the copy's getters, as the value's were called, since they may fill a cache. */
   private boolean touch(Object copy) {
     try {
-      checked.write(copy);
+      checked.encode(copy);
       return true;
     } catch (JsonProcessingException e) {
       return false;

@@ -224,7 +224,7 @@ class DirectJsonTest {
       Mapping mapping = stored ? Mapping.STANDARD.stored() : Mapping.STANDARD;
       type = StrictMapper.INSTANCE.constructType(declared);
       direct = JsonSerde.directOf(type, mapping, stored);
-      documents = new Documents(type, mapping, null);
+      documents = new Documents(type, mapping, null, null);
       reader = mapping.mapper.readerFor(type);
     }
 
@@ -285,7 +285,7 @@ class DirectJsonTest {
     int readAltered = 0;
     for (int round = 0; round < ROUNDS; round++) {
       Object value = paths.random.value(paths.type, 0);
-      byte[] json = paths.documents.write(value);
+      byte[] json = paths.documents.encode(value);
 
       byte[] direct = paths.direct.write(value);
 
@@ -394,8 +394,8 @@ class DirectJsonTest {
     Paths paths = new Paths(new TypeReference<List<String>>() {}.getType(), false);
     List<String> large = Collections.nCopies(50_000, "Zürich");
 
-    assertThat(paths.direct.write(large)).isEqualTo(paths.documents.write(large));
-    assertThat(paths.readAlike(paths.documents.write(large))).isTrue();
+    assertThat(paths.direct.write(large)).isEqualTo(paths.documents.encode(large));
+    assertThat(paths.readAlike(paths.documents.encode(large))).isTrue();
     assertThat(paths.direct.write(List.of("x".repeat(2 << 20)))).isNull();
   }
 
@@ -422,6 +422,18 @@ class DirectJsonTest {
     public Iterator<String> iterator() {
       return all.iterator();
     }
+  }
+
+  @Test
+  void aSealedSequenceIsNamedAsAValueAndKeepsItsBytesAsAKey() {
+    var serde = JsonSerde.of(Sequence.class);
+    Sequence listed = new Listed(List.of("a"));
+
+    assertThat(serde.deserializer().deserialize("", serde.serializer().serialize("", listed)))
+        .isEqualTo(listed);
+    assertThat(JsonSerde.forKeys(serde).serializer().serialize("", listed))
+        .asString(UTF_8)
+        .isEqualTo("[\"a\"]");
   }
 
   record Keys(Set<Pair<Event, Long>> keys) {}
