@@ -247,6 +247,20 @@ class WriteBackStoreTest {
   }
 
   @Test
+  void aFullTableWritesInLargeRuns() {
+    var used = new ArrayList<String>();
+    watchDisk(used::add);
+    addNewKeys(0, 30_000);
+    used.clear();
+
+    addNewKeys(30_000, 60_000);
+
+    // They fill 72 slabs, and a run has 8.
+    assertThat(Collections.frequency(used, "apply")).isBetween(8, 20);
+    assertAllKeysAreThere();
+  }
+
+  @Test
   void evictedKeysAreFoundAndDeletedBeforeAndAfterTheFilterIsGivenUp() {
     shareBytes = 200_000; // Its filter holds about 22,000 keys.
     var used = new ArrayList<String>();
