@@ -55,7 +55,7 @@ final class EveryFormat {
   private static final Duration TEN = Duration.ofSeconds(10);
 
   private static final String LARGE = "large";
-  private static final List<Long> LARGE_NUMBERS = List.of(5L, 17L, 19L);
+  private static final List<Long> LARGE_NUMBERS = List.of(5L, 17L, 19L, 33L);
 
   private EveryFormat() {}
 
@@ -266,6 +266,20 @@ final class EveryFormat {
                 Join.within("large", TEN.multipliedBy(2), TEN),
                 (one, other) -> one.strip() + " " + other.strip()));
     show.accept("ever", left.join(right, Join.ever("ever"), (one, other) -> one + " " + other));
+    // The first sample has no such key. In later ones its records wait for the last of them.
+    Function<Flow<String, Long>, Flow<String, Long>> ofLarge =
+        flow ->
+            flow.messages()
+                .filter(message -> LARGE.equals(message.key()))
+                .map(Message::value)
+                .withSerde(Json.serde(Long.class));
+    var candidates = ofLarge.apply(left);
+    show.accept(
+        "first",
+        candidates.join(
+            candidates.filter(n -> n == 33),
+            Join.first("first"),
+            (one, other) -> one + " " + other));
     show.accept(
         "call",
         via.apply("calls")

@@ -43,6 +43,9 @@ public record Stamp(
     int row) {
   public static final long NONE_UNFINISHED = Long.MAX_VALUE;
 
+  /** The broker's default {@code offset.metadata.max.bytes}. */
+  public static final int MAX_CHARS = 4_096;
+
   private static final int FORMAT = 1;
   private static final Pattern ANY_FORMAT = Pattern.compile("semel/(\\d{1,9}) .*", Pattern.DOTALL);
   private static final Pattern FIELDS =

@@ -29,7 +29,7 @@ final class KeyEncoder implements Encoder {
     this.bare = Purpose.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
     this.sequence =
-        type.isInterface()
+        !mapping.writesFields(type.getRawClass())
             && !type.isContainerType()
             && type.isTypeOrSubTypeOf(Iterable.class)
             && type.getRawClass().isSealed();

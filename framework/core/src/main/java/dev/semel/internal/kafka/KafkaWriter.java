@@ -178,6 +178,12 @@ final class KafkaWriter implements Writer {
     return () -> next.get() < 0 ? OptionalLong.empty() : OptionalLong.of(next.get());
   }
 
+  @Override
+  public void checkTopics() {
+    clearOnce();
+    Objects.requireNonNull(clearing).run();
+  }
+
   private void clearOnce() {
     if (clearing == null && transactional) {
       clearing = watch.beginClearing();

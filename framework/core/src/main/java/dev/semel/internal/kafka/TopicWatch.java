@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
@@ -26,6 +27,9 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
  * </ul>
  */
 public final class TopicWatch {
+  /** An open transaction holds up the readers of its partitions, so it waits no longer. */
+  private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   /** Its threads end soon after their last use. */
   private final ExecutorService verifiers =
       new ThreadPoolExecutor(
@@ -50,6 +54,9 @@ public final class TopicWatch {
 
   /** How many of those each committing thread has been told of. */
   private final ThreadLocal<Long> told = ThreadLocal.withInitial(replacedOutputs::get);
+
+  /** The last verification took too long to have a transaction open meanwhile. */
+  private volatile boolean slow;
 
   private volatile Runnable verify = () -> {};
 
@@ -92,7 +99,7 @@ public final class TopicWatch {
    */
   Runnable beginClearing() {
     long seen = signs.get();
-    if (cleared.get() >= seen || cleared.get() < metadataSign.get()) {
+    if (cleared.get() >= seen || cleared.get() < metadataSign.get() || slow) {
       clear();
       return () -> {};
     }
@@ -105,9 +112,12 @@ public final class TopicWatch {
     };
   }
 
-  private static void await(Future<?> verified) {
+  private void await(Future<?> verified) {
     try {
-      verified.get();
+      verified.get(MAX_WAIT_NANOS, TimeUnit.NANOSECONDS);
+    } catch (TimeoutException e) {
+      slow = true;
+      throw new KafkaFault(FailureKind.ABORTABLE, "Kafka is slow to describe the topics.", null);
     } catch (InterruptedException e) {
       verified.cancel(true);
       Thread.currentThread().interrupt();
@@ -122,7 +132,9 @@ public final class TopicWatch {
 
   private void verifyUpTo(long sign) {
     if (cleared.get() < sign) {
+      long begunNanos = System.nanoTime();
       verify.run();
+      slow = System.nanoTime() - begunNanos > MAX_WAIT_NANOS / 2;
       cleared.accumulateAndGet(sign, Math::max);
     }
   }

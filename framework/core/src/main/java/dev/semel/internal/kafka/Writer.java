@@ -29,6 +29,9 @@ public interface Writer {
   void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group);
 
+  /** Waits until it is known that no change of a topic has spoilt the epoch, as a commit does. */
+  default void checkTopics() {}
+
   void send(Outputs outputs);
 
   /**

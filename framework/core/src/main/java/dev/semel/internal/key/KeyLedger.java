@@ -164,6 +164,11 @@ public final class KeyLedger {
     }
   }
 
+  /** Returns whether {@link #settle} has anything to write. */
+  public boolean unsettled() {
+    return unsettled;
+  }
+
   /** Takes in what the log has read since, as a task needs that comes from another instance. */
   public void reload() {
     synchronized (settling) {

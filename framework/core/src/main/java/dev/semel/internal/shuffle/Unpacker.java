@@ -39,7 +39,10 @@ public final class Unpacker {
     this.start = start;
     this.maxRecords = maxRecords;
     this.filling = nextBuilder();
-    if (IntStream.range(0, fetched.size())
+    if (fetched.next().precedes(start)) {
+      // An empty fetch has the offset that the consumer is at, and knows of no row.
+      ready.add(filling.build(start, fetched.moreWaiting()));
+    } else if (IntStream.range(0, fetched.size())
         .allMatch(index -> lengthOfRows(index) == 0 && rowsDone(index) == 0)) {
       ready.add(fetched);
       nextIndex = fetched.size();

@@ -1,6 +1,7 @@
 package dev.semel.internal.task;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.operator.Waiter;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
@@ -15,8 +16,8 @@ interface InputSource extends WorkSource {
     return from;
   }
 
-  /** Returns the next offset that it expects in the batch's partition. */
-  long position(InputBatch batch);
+  /** Returns the next position that it expects in the batch's partition. */
+  Position position(InputBatch batch);
 
   /** Does what must come before a record, and before the timers that are then due. */
   default void before(InputBatch batch, int index) {}

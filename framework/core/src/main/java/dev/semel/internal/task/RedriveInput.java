@@ -8,6 +8,7 @@ import dev.semel.internal.control.Receipt;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.operator.TaskContext;
@@ -96,8 +97,8 @@ public final class RedriveInput implements InputSource {
   }
 
   @Override
-  public long position(InputBatch batch) {
-    return next;
+  public Position position(InputBatch batch) {
+    return Position.at(next);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.semel.internal.loop.Loop;
 import dev.semel.internal.metrics.PartitionProgress;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.operator.AsyncContext;
@@ -169,11 +170,11 @@ public final class Task {
     InputSource input =
         inputSources.stream().filter(one -> one.reads(batch)).findFirst().orElseThrow();
     int next = input.skipDone(batch, from);
-    long first = next < batch.size() ? batch.offset(next) : batch.next().offset();
-    if (first < input.position(batch)) {
+    Position first = next < batch.size() ? batch.positionOf(next) : batch.next();
+    if (first.precedes(input.position(batch))) {
       throw new IllegalStateException(
-          "The consumer went back from offset %d to %d in %s."
-              .formatted(input.position(batch), first, batch.partition()));
+          "The consumer went back from offset %s to %s in %s."
+              .formatted(input.position(batch).text(), first.text(), batch.partition()));
     }
     TimerService timers = parts.context.timers;
     long maxBytes = epoch.bytes() + roomBytes;
@@ -260,9 +261,11 @@ public final class Task {
     for (WorkSource source : sources) {
       stamp = source.stamp(stamp, input);
     }
-    return stamp.with(stamp.time().withDue(sealedUnfinished)).encode()
-        + statusFields.fieldsOf(input)
-        + parts.rowCounts.fieldsOf(input);
+    String metadata =
+        stamp.with(stamp.time().withDue(sealedUnfinished)).encode() + statusFields.fieldsOf(input);
+    String rows = parts.rowCounts.fieldsOf(input);
+    // Lag then counts packs, which is better than a commit that the broker refuses.
+    return metadata.length() + rows.length() > Stamp.MAX_CHARS ? metadata : metadata + rows;
   }
 
   /** Notes that a part has committed and is in the store. */

@@ -55,8 +55,8 @@ final class TopicInputs implements InputSource {
   }
 
   @Override
-  public long position(InputBatch batch) {
-    return requireNonNull(positions.get(batch.partition())).offset();
+  public Position position(InputBatch batch) {
+    return requireNonNull(positions.get(batch.partition()));
   }
 
   @Override

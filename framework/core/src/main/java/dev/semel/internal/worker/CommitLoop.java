@@ -181,7 +181,12 @@ final class CommitLoop extends Loop implements CommitMail {
         tuner.begun(context.scheduler().nanos());
       }
       tuner.sending();
-      context.deployment().keyLedgers().forEach(KeyLedger::settle);
+      for (KeyLedger ledger : context.deployment().keyLedgers()) {
+        if (ledger.unsettled()) {
+          writer.checkTopics(); // No abort takes a claim back.
+          ledger.settle();
+        }
+      }
       send.parts().forEach(this::send);
     } else if (call instanceof Effect.CommitRecords) {
       writer.commit();

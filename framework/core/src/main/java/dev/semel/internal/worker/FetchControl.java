@@ -9,6 +9,7 @@ import dev.semel.internal.shuffle.Unpacker;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,14 +96,18 @@ final class FetchControl {
 
   /**
    * Returns a batch that is to be processed, and counts it as waiting. A shuffle is unpacked only
-   * as far as there is room.
+   * as far as there is room, and not while it is held back.
    */
   @Nullable InputBatch next() {
     InputBatch batch = admitted.poll();
-    if (batch == null && !unpacking.isEmpty() && queuedBytes < maxQueuedBytes) {
-      batch = unpacking.getFirst().next();
-      if (!unpacking.getFirst().hasNext()) {
-        unpacking.removeFirst();
+    Iterator<Unpacker> waiting = unpacking.iterator();
+    while (batch == null && !full() && waiting.hasNext()) {
+      Unpacker unpacker = waiting.next();
+      if (!heldBack.contains(unpacker.partition())) {
+        batch = unpacker.next();
+        if (!unpacker.hasNext()) {
+          waiting.remove();
+        }
       }
     }
     queuedBytes += batch == null ? 0 : batch.bytes();

@@ -224,7 +224,6 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
       worker.processor().noMoreInput();
     }
     for (InputBatch batch : batches) {
-      moreWasWaiting = batch.moreWaiting();
       if (ownership.running(batch.partition()) != null && fetching.isOpen(batch.partition())) {
         fetching.admit(batch);
       }
@@ -237,6 +236,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     for (InputBatch batch = fetching.next(); batch != null; batch = fetching.next()) {
       Tenure tenure = ownership.running(batch.partition());
       if (tenure != null) { // It is, unless the worker is ending.
+        moreWasWaiting = batch.moreWaiting();
         worker.processor().offer(tenure, batch);
       }
     }

@@ -2,7 +2,10 @@ package dev.semel.internal.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +36,18 @@ class StampTest {
             Stamp.decode("semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 time=none,due")
                 .time())
         .isEqualTo(new TimeStatus(TimeStatus.NO_TIME, false, false, true, null, null, null));
+  }
+
+  @Test
+  void theFieldsOfPackedRowsAreReadAndWritten() {
+    String stamp = "semel/1 writer=w run=r epoch=3 changelog=" + ID + ":0 row=12";
+    String counts = " unpacked=40 packed=1f:7 packed=a0:900";
+    OffsetAndMetadata offset = new OffsetAndMetadata(5, stamp + counts);
+
+    assertThat(Stamp.positionOf(offset)).isEqualTo(Position.at(5).atRow(12));
+    assertThat(Stamp.decode(offset.metadata()).encode()).isEqualTo(stamp);
+    assertThat(RowCounts.of(offset)).isEqualTo(new RowCounts(Map.of("1f", 7L, "a0", 900L), 40));
+    assertThat(RowCounts.of(offset).encode()).isEqualTo(counts);
   }
 
   @Test

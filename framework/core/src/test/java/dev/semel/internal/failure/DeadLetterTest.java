@@ -21,6 +21,7 @@ class DeadLetterTest {
           "semel.topic=in",
           "semel.partition=2",
           "semel.offset=30",
+          "semel.row=9",
           "semel.step=map",
           "semel.cause-type=Oops",
           "semel.cause=Oops: no",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.SemelException;
+import dev.semel.internal.model.FailureKind;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -28,6 +29,29 @@ class TopicWatchTest {
 
     assertThatThrownBy(beforeCommit::run).hasMessage("The input has grown.");
     assertThatThrownBy(watch::clear).hasMessage("The input has grown.");
+  }
+
+  @Test
+  void aTransactionGivesUpOnASlowAnswerAndTheNextAsksBeforeItBegins() {
+    CompletableFuture<Boolean> answer = new CompletableFuture<>();
+    Thread committer = Thread.currentThread();
+    List<Thread> askers = new CopyOnWriteArrayList<>();
+    watch.verifyWith(
+        () -> {
+          askers.add(Thread.currentThread());
+          if (!Thread.currentThread().equals(committer)) {
+            answer.join();
+          }
+        });
+    watch.doubtPartitions();
+
+    assertThatThrownBy(() -> watch.beginClearing().run())
+        .isInstanceOfSatisfying(
+            KafkaFault.class, fault -> assertThat(fault.kind()).isEqualTo(FailureKind.ABORTABLE));
+    watch.beginClearing();
+    answer.complete(true);
+
+    assertThat(askers).contains(committer);
   }
 
   @Test

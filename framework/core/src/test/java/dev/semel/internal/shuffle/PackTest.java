@@ -154,6 +154,13 @@ class PackTest {
   }
 
   @Test
+  void anEmptyFetchKeepsTheRowThatTheTaskBeganAt() {
+    Position start = Position.at(0).atRow(200);
+
+    assertThat(read(0, start, 10)).extracting(InputBatch::next).containsExactly(start);
+  }
+
+  @Test
   void aRowBeyondItsPackStandsForTheNextOffset() {
     for (int n = 0; n < 3; n++) {
       packer.add(0, new byte[0], new byte[] {1}, new Header[0], outputs);

@@ -126,6 +126,11 @@ class PlantedBugsTest {
             "offset() >= row.end()",
             "offset() >= 0"),
         bug(
+            "a new owner starts a pack at its first row",
+            "StartPositions",
+            "Stamp.positionOf(offset)",
+            "Position.of(offset)"),
+        bug(
             "the watermark does not wait for calls",
             "PendingRecords",
             "waiter.hold != Segment.NO_HOLD",

@@ -1,6 +1,7 @@
 package dev.semel.internal.sim.kafka;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +64,7 @@ final class Fetcher {
 
   List<InputBatch> poll(Duration timeout) {
     List<InputBatch> batches = new ArrayList<>();
+    List<InputBatch> empty = new ArrayList<>();
     boolean anyWaiting = false;
     for (Map.Entry<TopicPartition, Long> position : positions.entrySet()) {
       ModelLog log = kafka.log(position.getKey());
@@ -80,8 +82,13 @@ final class Fetcher {
       if (batch != null) {
         position.setValue(batch.next().offset());
         batches.add(batch);
+      } else {
+        empty.add(
+            new InputBatch(position.getKey(), List.of(), Position.at(position.getValue()), true));
       }
     }
+    // Kafka's consumer also lists a partition for which the fetch had no room.
+    batches.addAll(batches.isEmpty() ? List.of() : empty);
     if (!anyWaiting) {
       kafka.world.blockInPoll(timeout);
     }
