@@ -3,6 +3,7 @@ package dev.semel.internal.store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -27,7 +28,12 @@ final class RocksResources implements AutoCloseable {
   /** A block is read and decompressed for one entry. The benchmark is ledger-large. */
   private static final int BLOCK_BYTES = 1 << 10;
 
-  /** The pieces of indexes and filters. A whole one that left the cache would cost megabytes. */
+  /** Roughly what the filters and the indexes of files take. */
+  private static final double FILTER_BYTES_PER_KEY = 1.25;
+
+  private static final double INDEX_BYTES_PER_FILE_BYTE = 0.02;
+
+  /** The pieces of a partitioned index or filter. */
   private static final int METADATA_BLOCK_BYTES = 8 << 10;
 
   /** Some 50 ms of writing, which a commit may have to wait for. */
@@ -44,9 +50,15 @@ final class RocksResources implements AutoCloseable {
   private final WriteBufferManager memtables;
   private final BloomFilter filter;
   private final Options options;
+  private final Options partitionedOptions;
+  private final long budgetBytes;
+
+  /** The size of all open stores' indexes and filters. */
+  private final AtomicLong metadataBytes = new AtomicLong();
 
   RocksResources(long budgetBytes) {
     loadLibrary();
+    this.budgetBytes = budgetBytes;
     long memtableBytes = budgetBytes / 2;
     flushBytes = Math.min(32L << 20, Math.max(256L << 10, memtableBytes / 8));
     maxPinnedBytes = budgetBytes * 3 / 4;
@@ -65,6 +77,9 @@ final class RocksResources implements AutoCloseable {
             // The more stores, the smaller their flushes, and every four of those rewrite the first
             // level. At RocksDB's 256 MiB that level would be the whole store.
             .setMaxBytesForLevelBase(4 * Math.max(flushBytes, runBytes(budgetBytes)))
+            // A compaction takes whole files. They grow with each level, so that few are open.
+            .setTargetFileSizeBase(MAX_RUN_BYTES)
+            .setTargetFileSizeMultiplier(2)
             // Even an empty memtable holds a block, by default an eighth of its full size.
             .setArenaBlockSize(Math.min(64L << 10, flushBytes / 8))
             .setMaxWriteBufferNumber(3)
@@ -82,20 +97,28 @@ final class RocksResources implements AutoCloseable {
             .setMaxManifestFileSize(16 << 20)
             .setStatsDumpPeriodSec(0)
             .setStatsPersistPeriodSec(0)
+            .setTableFormatConfig(tables());
+    partitionedOptions =
+        new Options(options)
             .setTableFormatConfig(
-                new BlockBasedTableConfig()
-                    .setBlockCache(cache)
-                    .setBlockSize(BLOCK_BYTES)
-                    .setBlockRestartInterval(8)
-                    .setFilterPolicy(filter)
+                tables()
                     .setIndexType(IndexType.kTwoLevelIndexSearch)
                     .setPartitionFilters(true)
                     .setMetadataBlockSize(METADATA_BLOCK_BYTES)
-                    .setPinTopLevelIndexAndFilter(true)
-                    .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
-                    .setCacheIndexAndFilterBlocks(true)
-                    .setCacheIndexAndFilterBlocksWithHighPriority(true)
-                    .setPinL0FilterAndIndexBlocksInCache(true));
+                    .setPinTopLevelIndexAndFilter(true));
+  }
+
+  private BlockBasedTableConfig tables() {
+    return new BlockBasedTableConfig()
+        .setBlockCache(cache)
+        .setBlockSize(BLOCK_BYTES)
+        .setBlockRestartInterval(8)
+        .setIndexBlockRestartInterval(4)
+        .setFilterPolicy(filter)
+        .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
+        .setCacheIndexAndFilterBlocks(true)
+        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+        .setPinL0FilterAndIndexBlocksInCache(true);
   }
 
   /** Returns how much a store may write at once: half of the memtables' share, if that is small. */
@@ -142,8 +165,25 @@ final class RocksResources implements AutoCloseable {
     }
   }
 
-  Options options() {
-    return options;
+  /**
+   * Partitioned indexes and filters make a read about a third slower while all of them are cached.
+   * But where they do not fit, a read would otherwise load a file's whole index and filter.
+   */
+  Options options(boolean partitioned) {
+    return partitioned ? partitionedOptions : options;
+  }
+
+  static long metadataBytesOf(long keys, long fileBytes) {
+    return (long) (keys * FILTER_BYTES_PER_KEY + fileBytes * INDEX_BYTES_PER_FILE_BYTE);
+  }
+
+  /** Notes a change in the size of one store's indexes and filters. */
+  void addMetadata(long bytes) {
+    metadataBytes.addAndGet(bytes);
+  }
+
+  boolean metadataFits() {
+    return metadataBytes.get() <= budgetBytes * INDEX_AND_FILTER_SHARE;
   }
 
   /** Returns the size at which a memtable is full. */
@@ -167,6 +207,7 @@ final class RocksResources implements AutoCloseable {
 
   @Override
   public void close() {
+    partitionedOptions.close();
     options.close();
     filter.close();
     memtables.close();

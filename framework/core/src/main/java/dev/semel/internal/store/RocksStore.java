@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -50,6 +51,9 @@ final class RocksStore implements Store {
   private volatile boolean closed;
   private boolean unflushed;
   private long ticksSinceFlush;
+  private boolean partitioned;
+  private long bytesSinceWeighed;
+  private final AtomicLong metadataBytes = new AtomicLong();
   private volatile @Nullable Checkpoint checkpoint;
   private volatile boolean corrupt;
 
@@ -75,6 +79,7 @@ final class RocksStore implements Store {
         LOG.warn("The store in {} cannot be read, and is rebuilt: {}", directory, e.getMessage());
         wipe();
       }
+      weigh();
     } finally {
       lock.writeLock().unlock();
     }
@@ -86,7 +91,7 @@ final class RocksStore implements Store {
     } catch (IOException e) {
       throw new StoreFault("Cannot create the store in " + directory + ": " + e, false, e);
     }
-    RocksDB opened = RocksDB.open(shared.options(), directory.toString());
+    RocksDB opened = RocksDB.open(shared.options(partitioned), directory.toString());
     db = opened;
     byte[] stored = opened.get(Checkpoint.KEY);
     checkpoint = stored == null ? null : Checkpoint.decode(stored);
@@ -155,6 +160,51 @@ final class RocksStore implements Store {
       call("write", RocksStore::flushAndWait);
     } else if (encoded.length >= shared.flushBytes()) {
       flush(); // RocksDB would wait for the next write, and other stores need the memory.
+    }
+    bytesSinceWeighed += encoded.length;
+    if (bytesSinceWeighed >= shared.flushBytes()) {
+      weigh();
+    }
+  }
+
+  /** Has new files partitioned, once the indexes and filters of all stores outgrow the cache. */
+  private void weigh() {
+    bytesSinceWeighed = 0;
+    call(
+        "read",
+        db -> {
+          noteMetadata(
+              RocksResources.metadataBytesOf(
+                  db.getLongProperty("rocksdb.estimate-num-keys"),
+                  db.getLongProperty("rocksdb.live-sst-files-size")));
+          return true;
+        });
+    if (!partitioned && !shared.metadataFits()) {
+      reopenPartitioned();
+    }
+  }
+
+  private void noteMetadata(long bytes) {
+    shared.addMetadata(bytes - metadataBytes.getAndSet(bytes));
+  }
+
+  /** RocksJava cannot change the format of an open database's files. */
+  private void reopenPartitioned() {
+    call("write", RocksStore::flushAndWait); // Closing would hide a failure of its flush.
+    lock.writeLock().lock();
+    try {
+      if (closed) {
+        throw closedFault();
+      }
+      long weight = metadataBytes.get();
+      partitioned = true;
+      closeDatabase();
+      openDatabase();
+      noteMetadata(weight);
+    } catch (RocksDBException e) {
+      throw fault("open", e);
+    } finally {
+      lock.writeLock().unlock();
     }
   }
 
@@ -248,6 +298,7 @@ final class RocksStore implements Store {
   private void closeDatabase() {
     RocksDB open = db;
     db = null;
+    noteMetadata(0);
     if (open != null) {
       try {
         open.closeE(); // Flushes the memtable, since no log holds it.
