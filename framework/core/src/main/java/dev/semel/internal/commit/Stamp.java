@@ -91,78 +91,34 @@ public record Stamp(
   }
 
   public Stamp with(TimeStatus status) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelogId,
-        changelogReach,
-        status,
-        unfinished,
-        redriven,
-        deadThousandths,
-        newestState,
-        row);
+    Draft draft = new Draft(this);
+    draft.time = status;
+    return draft.stamp();
   }
 
   public Stamp withUnfinished(long offset) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelogId,
-        changelogReach,
-        time,
-        offset,
-        redriven,
-        deadThousandths,
-        newestState,
-        row);
+    Draft draft = new Draft(this);
+    draft.unfinished = offset;
+    return draft.stamp();
   }
 
   public Stamp withDeadLetters(long nextRedrive, long thousandths) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelogId,
-        changelogReach,
-        time,
-        unfinished,
-        nextRedrive,
-        thousandths,
-        newestState,
-        row);
+    Draft draft = new Draft(this);
+    draft.redriven = nextRedrive;
+    draft.deadThousandths = thousandths;
+    return draft.stamp();
   }
 
   public Stamp withNewestState(int id) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelogId,
-        changelogReach,
-        time,
-        unfinished,
-        redriven,
-        deadThousandths,
-        id,
-        row);
+    Draft draft = new Draft(this);
+    draft.newestState = id;
+    return draft.stamp();
   }
 
   public Stamp atRow(int next) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelogId,
-        changelogReach,
-        time,
-        unfinished,
-        redriven,
-        deadThousandths,
-        newestState,
-        next);
+    Draft draft = new Draft(this);
+    draft.row = next;
+    return draft.stamp();
   }
 
   /** Returns where a task goes on from a committed offset. */
@@ -198,18 +154,10 @@ public record Stamp(
   }
 
   public Stamp reaching(Uuid changelog, long offset) {
-    return new Stamp(
-        writer,
-        run,
-        epoch,
-        changelog,
-        offset,
-        time,
-        unfinished,
-        redriven,
-        deadThousandths,
-        newestState,
-        row);
+    Draft draft = new Draft(this);
+    draft.changelogId = changelog;
+    draft.changelogReach = offset;
+    return draft.stamp();
   }
 
   /** Returns null for metadata that is not a stamp, as when an operator has set the offset. */
@@ -234,5 +182,45 @@ public record Stamp(
             (int) decodeNumber(STATE, fields.group(6), 0),
             (int) decodeNumber(ROW, fields.group(6), 0))
         : null;
+  }
+
+  /** A copy of a stamp, for changing some of its fields. */
+  private static final class Draft {
+    private final Stamp of;
+    Uuid changelogId;
+    long changelogReach;
+    TimeStatus time;
+    long unfinished;
+    long redriven;
+    long deadThousandths;
+    int newestState;
+    int row;
+
+    Draft(Stamp of) {
+      this.of = of;
+      changelogId = of.changelogId;
+      changelogReach = of.changelogReach;
+      time = of.time;
+      unfinished = of.unfinished;
+      redriven = of.redriven;
+      deadThousandths = of.deadThousandths;
+      newestState = of.newestState;
+      row = of.row;
+    }
+
+    Stamp stamp() {
+      return new Stamp(
+          of.writer,
+          of.run,
+          of.epoch,
+          changelogId,
+          changelogReach,
+          time,
+          unfinished,
+          redriven,
+          deadThousandths,
+          newestState,
+          row);
+    }
   }
 }
