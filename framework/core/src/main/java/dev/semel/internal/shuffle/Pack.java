@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Exception;
-import net.jpountz.lz4.LZ4Factory;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,6 @@ public final class Pack {
   /** No pack has more. */
   public static final int MAX_ROWS = MAX_BYTES / (LENGTHS_BYTES + Envelope.HEADER_BYTES);
 
-  private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
-
   private Pack() {}
 
   static int sizeOfRow(byte[] key, byte[] envelope, Header[] headers) {
@@ -55,7 +52,7 @@ public final class Pack {
   /** Returns the value of a pack of the rows in a range. */
   static byte[] of(byte[] rows, int from, int toExclusive) {
     int length = toExclusive - from;
-    LZ4Compressor compressor = LZ4.fastCompressor();
+    LZ4Compressor compressor = Lz4.FACTORY.fastCompressor();
     byte[] value = new byte[HEADER_BYTES + compressor.maxCompressedLength(length)];
     ByteBuffer.wrap(value).put(FORMAT).putShort((short) length);
     return Arrays.copyOf(
@@ -80,7 +77,8 @@ public final class Pack {
   static int open(ByteBuffer value, ByteBuffer rows) {
     try {
       int length =
-          LZ4.safeDecompressor()
+          Lz4.FACTORY
+              .safeDecompressor()
               .decompress(
                   value,
                   value.position() + HEADER_BYTES,
