@@ -54,7 +54,7 @@ final class Documents implements Encoder {
             && !container
             && !type.isFinal()
             && (mapping.writesFields(type.getRawClass())
-                || (type.getRawClass().isSealed() && mapping.namesSubtypesOf(type)));
+                || (mapping.isSealedSequence(type) && mapping.namesSubtypesOf(type)));
   }
 
   @Override

@@ -28,11 +28,7 @@ final class KeyEncoder implements Encoder {
     this.whole = new Documents(type, mapping, null, allData ? direct : null);
     this.bare = Purpose.BARE.of(mapping.mapper.writerFor(type));
     this.reader = reader;
-    this.sequence =
-        !mapping.writesFields(type.getRawClass())
-            && !type.isContainerType()
-            && type.isTypeOrSubTypeOf(Iterable.class)
-            && type.getRawClass().isSealed();
+    this.sequence = mapping.isSealedSequence(type);
   }
 
   @Override

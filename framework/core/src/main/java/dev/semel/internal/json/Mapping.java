@@ -154,6 +154,14 @@ final class Mapping {
     }
   }
 
+  /** Jackson would write such a type as its elements, which no one could read as a member. */
+  boolean isSealedSequence(JavaType type) {
+    return type.getRawClass().isSealed()
+        && type.isTypeOrSubTypeOf(Iterable.class)
+        && !type.isContainerType()
+        && !writesFields(type.getRawClass());
+  }
+
   /** Returns whether a class is written field by field, and not by a serializer of its own. */
   boolean writesFields(Class<?> type) {
     Boolean known = byFields.get(type);
