@@ -59,7 +59,7 @@ final class Joins {
     var auctions = pipeline.read(Inputs.AUCTIONS).filter(auction -> auction.category() == 10);
     return pipeline
         .read(Inputs.BIDS)
-        .join(auctions, Join.first("sales"), (bid, auction) -> new Sale(auction, bid));
+        .join(auctions, Join.ever("sales"), (bid, auction) -> new Sale(auction, bid));
   }
 
   /** A bid from before its auction meets none. */
