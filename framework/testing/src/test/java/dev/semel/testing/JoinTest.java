@@ -81,6 +81,23 @@ class JoinTest {
     assertThat(Stored.by(simulation).live()).isEqualTo(3);
   }
 
+  @SimulatedTest(faultSchedules = 5)
+  void aJoinWithNoBoundMayBecomeOneToTheFirstButNotTheReverse(Simulation simulation) {
+    simulation.start(joining(orders -> orders, Join.ever("j"))).send(ORDERS, "waits", 7L);
+    LongStream.range(1, 600).forEach(customer -> simulation.send(CUSTOMERS, "many", customer));
+    simulation.send(CUSTOMERS, "two", 1L).send(CUSTOMERS, "two", 2L).advance(Duration.ofSeconds(1));
+
+    simulation.deploy(joining(orders -> orders, Join.first("j")));
+    simulation.send(ORDERS, "many", 8L).send(ORDERS, "two", 9L).send(CUSTOMERS, "waits", 3L);
+
+    assertThat(simulation.values(JOINED, "waits")).containsExactly(7_003L);
+    assertThat(simulation.values(JOINED, "many")).containsExactly(8_001L);
+    assertThat(simulation.values(JOINED, "two")).containsExactly(9_001L);
+    assertThatThrownBy(
+            () -> simulation.deploy(joining(orders -> orders, Join.ever("j"))).records(JOINED))
+        .hasMessageContaining("'j' is stored as a join to the first record");
+  }
+
   @Test
   void aLeftJoinWithNoBoundIsRefused() {
     Pipeline pipeline = Pipeline.named("job");

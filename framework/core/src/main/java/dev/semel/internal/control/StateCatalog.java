@@ -72,6 +72,13 @@ final class StateCatalog {
           revision += format.equals(entry.formats.put(version, format)) ? 0 : 1;
         }
       }
+      case "kind" -> {
+        String kind = claim.path("kind").asText();
+        if (entry != null && entry.id == id && !entry.kind.equals(kind)) {
+          live.put(name, new Entry(id, entry.stage, kind, entry.keys, entry.formats));
+          revision++;
+        }
+      }
       case "rename" -> {
         if (entry != null
             && entry.id == id

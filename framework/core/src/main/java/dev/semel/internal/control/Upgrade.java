@@ -136,6 +136,14 @@ final class Upgrade {
       return;
     }
     checkPlace(state, stage, stored);
+    String kind = state.kind().text();
+    if (!kind.equals(stored.kind())) {
+      add(
+          name,
+          StateCatalog.change("kind").put("id", stored.id()).put("kind", kind),
+          "The state '%s' goes on as a %s.".formatted(name, kind),
+          true);
+    }
     int latest = stored.formats().lastKey();
     stored
         .formats()
@@ -166,7 +174,7 @@ final class Upgrade {
                   + " inStage(\"%s\") on its flow; if not, give the state a new name, and drop the old.")
               .formatted(state.name(), stored.stage(), stage.name(), stored.stage()));
     }
-    if (!stored.kind().equals(state.kind().text())) {
+    if (!stored.kind().equals(state.kind().text()) && !state.kind().succeeds(stored.kind())) {
       throw new SemelException(
           "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name, and drop the old."
               .formatted(state.name(), stored.kind(), state.kind().text()));

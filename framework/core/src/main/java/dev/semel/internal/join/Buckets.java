@@ -88,6 +88,19 @@ final class Buckets {
     return findIn(bucket, earliest, latest, match) || any;
   }
 
+  /** Gives the match the first record of a bucket, which there must be. */
+  void findFirst(byte[] key, long number, Match match) {
+    byte[] bucket = requireNonNull(cells.look(key, number));
+    byte[] cell = overflowsOf(bucket) == 0 ? bucket : requireNonNull(cells.look(key, number, 0));
+    ByteBuffer records = ByteBuffer.wrap(cell);
+    int from = BUCKET_HEADER_BYTES + RECORD_HEADER_BYTES;
+    match.found(
+        records.getLong(BUCKET_HEADER_BYTES),
+        cell,
+        from,
+        from + records.getInt(from - Integer.BYTES));
+  }
+
   private static boolean findIn(byte[] cell, long earliest, long latest, Match match) {
     boolean any = false;
     ByteBuffer records = ByteBuffer.wrap(cell);

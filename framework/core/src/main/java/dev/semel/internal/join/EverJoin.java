@@ -42,10 +42,13 @@ final class EverJoin extends JoinOperator {
   void left(RecordContext record, byte[] key, @Nullable Object value) {
     // Also if it is not stored: whether a record fails must not depend on which came first.
     byte[] encoded = pairs.encodeLeft(value);
-    if (!firstOnly || !buckets.has(key, RIGHT)) {
+    Buckets.Match match = judged(record, key, pairs.withLeft(key, record.eventTime(), value));
+    if (firstOnly && buckets.has(key, RIGHT)) {
+      buckets.findFirst(key, RIGHT, match); // It may have more, from when all were kept.
+    } else {
       buckets.add(key, LEFT, record.eventTime(), stored(record, encoded));
+      findAll(key, RIGHT, match);
     }
-    findAll(record, key, RIGHT, pairs.withLeft(key, record.eventTime(), value));
   }
 
   @Override
@@ -54,7 +57,8 @@ final class EverJoin extends JoinOperator {
       return;
     }
     buckets.add(key, RIGHT, record.eventTime(), stored(record, pairs.encodeRight(value)));
-    if (findAll(record, key, LEFT, pairs.withRight(key, record.eventTime(), value)) && firstOnly) {
+    Buckets.Match match = judged(record, key, pairs.withRight(key, record.eventTime(), value));
+    if (findAll(key, LEFT, match) && firstOnly) {
       buckets.delete(key, LEFT);
     }
   }
@@ -72,29 +76,29 @@ final class EverJoin extends JoinOperator {
   }
 
   /** Returns whether the side has any record. */
-  private boolean findAll(RecordContext record, byte[] key, long side, Buckets.Match match) {
+  private boolean findAll(byte[] key, long side, Buckets.Match match) {
+    return buckets.find(key, side, Long.MIN_VALUE, Long.MAX_VALUE, match);
+  }
+
+  /** Returns a match that first tells the task how far behind each pair is. */
+  private Buckets.Match judged(RecordContext record, byte[] key, Buckets.Match match) {
     BitSet refusedBy = new BitSet(0);
-    return buckets.find(
-        key,
-        side,
-        Long.MIN_VALUE,
-        Long.MAX_VALUE,
-        (time, bytes, from, to) -> {
-          OutOfOrder outOfOrder = record.behind() ? record.outOfOrder() : null;
-          int valueAt = from;
-          if (from < to && bytes[from] == BEHIND) {
-            ByteBuffer stored = ByteBuffer.wrap(bytes, from + 1, to - from - 1);
-            Timeliness theirs = Timeliness.decode(stored);
-            valueAt = stored.position();
-            outOfOrder =
-                outOfOrder == null
-                    ? new OutOfOrder(theirs, pendingRecordOf(record, key, stored), refusedBy)
-                    : outOfOrder.with(
-                        requireNonNull(Timeliness.later(outOfOrder.timeliness(), theirs)));
-          }
-          context.task().cause.set(record.position(), outOfOrder);
-          match.found(time, bytes, valueAt, to);
-        });
+    return (time, bytes, from, to) -> {
+      OutOfOrder outOfOrder = record.behind() ? record.outOfOrder() : null;
+      int valueAt = from;
+      if (from < to && bytes[from] == BEHIND) {
+        ByteBuffer stored = ByteBuffer.wrap(bytes, from + 1, to - from - 1);
+        Timeliness theirs = Timeliness.decode(stored);
+        valueAt = stored.position();
+        outOfOrder =
+            outOfOrder == null
+                ? new OutOfOrder(theirs, pendingRecordOf(record, key, stored), refusedBy)
+                : outOfOrder.with(
+                    requireNonNull(Timeliness.later(outOfOrder.timeliness(), theirs)));
+      }
+      context.task().cause.set(record.position(), outOfOrder);
+      match.found(time, bytes, valueAt, to);
+    };
   }
 
   /**

@@ -3,13 +3,19 @@ package dev.semel.internal.state;
 import java.util.Locale;
 
 /**
- * What a state holds, and so how its cells are laid out. A state cannot be read as another kind.
- * The control topic has each state's {@link #text}, so no text may ever change.
+ * What a state holds, and so how its cells are laid out. A state cannot be read as another kind,
+ * unless that {@link #succeeds} it. The control topic has each state's {@link #text}, so no text
+ * may ever change.
  */
 public sealed interface StateKind {
   String text();
 
   Keys keys();
+
+  /** Returns whether a state that was stored as another kind may go on as this one. */
+  default boolean succeeds(String storedText) {
+    return this == OtherJoin.FIRST && storedText.equals(OtherJoin.EVER.text());
+  }
 
   /** What a state has to do with records' keys, which the checks of keys and of upgrades go by. */
   enum Keys {
