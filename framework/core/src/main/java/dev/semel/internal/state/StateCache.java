@@ -5,7 +5,6 @@ import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.store.Gaps;
 import dev.semel.internal.store.Store;
-import dev.semel.internal.store.StoreFault;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -54,9 +53,8 @@ public final class StateCache {
   }
 
   private final Map<Integer, Shrinker> shrinkers = new HashMap<>();
-  private final Store store;
+  private final StoreReader store;
   private final TopicRules changelog;
-  private final Runnable onMaybeNewKey;
   private final CellTable table = new CellTable();
   private final StoredKey scratch = new StoredKey();
   private List<Cell> touched = new ArrayList<>();
@@ -70,7 +68,6 @@ public final class StateCache {
   private long chargedBytes;
   private Runnable onAddition = () -> {};
   private long lookups;
-  private long storeReads;
 
   /** The written map entries that the store lacks, in key order. */
   private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
@@ -87,13 +84,9 @@ public final class StateCache {
    */
   private @Nullable List<Cell> recent;
 
-  /** Kept, because user code may have caught it and gone on with a wrong idea of the state. */
-  private @Nullable StoreFault fault;
-
   /** {@code onMaybeNewKey} runs when a read may be of a key that the task has no state for. */
   public StateCache(Store store, TopicRules changelog, Runnable onMaybeNewKey) {
-    this.onMaybeNewKey = onMaybeNewKey;
-    this.store = store;
+    this.store = new StoreReader(store, onMaybeNewKey);
     this.changelog = changelog;
   }
 
@@ -125,7 +118,7 @@ public final class StateCache {
     Cell cell = cached(key);
     if (cell == null) {
       byte[] bytes = key.toArray();
-      cell = add(bytes, key.hash(), codec, fromStore(bytes));
+      cell = add(bytes, key.hash(), codec, store.get(bytes));
       cell.uses = 1;
     }
     return cell;
@@ -139,27 +132,13 @@ public final class StateCache {
     if (cell != null) {
       return peek(cell);
     }
-    byte[] stored = fromStore(key.toArray());
+    byte[] stored = store.get(key.toArray());
     return stored == null ? null : codec.decode(stored);
   }
 
   boolean has(StoredKey key) {
     Cell cell = cached(key);
-    return cell != null ? cell.exists() : fromStore(key.toArray()) != null;
-  }
-
-  private byte @Nullable [] fromStore(byte[] key) {
-    byte[] stored;
-    storeReads++;
-    try {
-      stored = store.get(key);
-    } catch (StoreFault e) {
-      throw remember(e);
-    }
-    if (stored == null) {
-      onMaybeNewKey.run();
-    }
-    return stored;
+    return cell != null ? cell.exists() : store.get(key.toArray()) != null;
   }
 
   /** Returns the key's cell without reading the store, which is known to hold {@code stored}. */
@@ -184,43 +163,11 @@ public final class StateCache {
 
   /** Reads the reserved cells from the store in one call. */
   void fill(List<Cell> unfilled) {
-    if (unfilled.isEmpty()) {
-      return;
-    }
-    List<byte[]> keys = new ArrayList<>(unfilled.size());
-    for (Cell cell : unfilled) {
-      keys.add(cell.key);
-    }
-    List<byte @Nullable []> values;
-    storeReads += keys.size();
-    try {
-      values = store.getAll(keys);
-    } catch (StoreFault e) {
-      throw remember(e);
-    }
-    int found = 0;
-    long bytes = 0;
-    for (int i = 0; i < unfilled.size(); i++) {
-      byte[] value = values.get(i);
-      if (value != null) {
-        table.setStored(unfilled.get(i), value);
-        found++;
-        bytes += value.length;
-      }
-    }
-    if (found < unfilled.size()) {
-      onMaybeNewKey.run();
-    }
-    unfilled.get(0).codec.noteRead(found, bytes);
+    store.fill(unfilled, table);
   }
 
   Changes scanStore(byte[] from, byte[] toExclusive, int limit) {
-    onMaybeNewKey.run(); // Whatever it finds may have been put there unread.
-    try {
-      return store.scan(from, toExclusive, limit);
-    } catch (StoreFault e) {
-      throw remember(e);
-    }
+    return store.scan(from, toExclusive, limit);
   }
 
   /** Returns the first written entry from this key on that the store lacks. */
@@ -234,16 +181,9 @@ public final class StateCache {
     return deleted;
   }
 
-  private StoreFault remember(StoreFault e) {
-    fault = e;
-    return e;
-  }
-
   /** Throws the store's fault again, if it has had one. */
   public void checkHealthy() {
-    if (fault != null) {
-      throw fault;
-    }
+    store.checkHealthy();
   }
 
   /** Returns the cell's object for user code, or null if it has none. */
@@ -493,10 +433,10 @@ public final class StateCache {
 
   /** Adds the lookups since the last call to the two counts. */
   public void count(LongAdder hits, LongAdder misses) {
+    long storeReads = store.takeReads();
     hits.add(Math.max(0, lookups - storeReads));
     misses.add(storeReads);
     lookups = 0;
-    storeReads = 0;
   }
 
   /** Returns roughly how much heap the cache takes. */

@@ -23,12 +23,9 @@ import dev.semel.internal.task.TaskTime;
 import dev.semel.internal.time.SourceWatermarks;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -49,21 +46,16 @@ final class ProcessLoop extends Loop implements ProcessMail {
   private final ProcessingProbe probe;
   private final LookupTables tables;
   private final CutPolicy policy;
-  private final long cacheBudgetBytes;
   private final boolean mayHoldBack;
   private final int newestState;
-  private final Map<Tenure, Task> tasks = new LinkedHashMap<>();
+  private final RunningTasks tasks;
   private final Inbox inbox;
   private final AsyncContext asyncContext;
   private final CommitWaiters waiters = new CommitWaiters();
-  private final Map<Tenure, List<PartitionProgress>> progress = new ConcurrentHashMap<>();
   private Set<TopicPartition> heldBack = Set.of();
 
   /** Nothing fires before the lookup tables cover this. */
   private long firstTicket;
-
-  private volatile long redriveWanted = RedriveInput.NOTHING;
-  private volatile long redriveReached = RedriveInput.NOTHING;
 
   private long lastEpoch;
   private long lastRecommitNanos;
@@ -98,7 +90,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
             2 * context.budget().pollBytes(),
             bytes -> worker.poller().consumed(bytes));
     this.asyncContext = new WorkerAsyncContext(context, this);
-    this.cacheBudgetBytes = context.budget().cacheBytes();
+    this.tasks = new RunningTasks(context.budget().cacheBytes());
     this.lastRecommitNanos = context.scheduler().nanos();
   }
 
@@ -107,10 +99,8 @@ final class ProcessLoop extends Loop implements ProcessMail {
     post(
         () -> {
           Task task = new Task(start, environment, probe, asyncContext, this::ending);
-          tasks.put(start.tenure(), task);
           firstTicket = task.looksUp() ? tables.draw() : firstTicket;
-          publishProgress(task);
-          publishRedrives();
+          tasks.add(task);
         });
   }
 
@@ -118,32 +108,33 @@ final class ProcessLoop extends Loop implements ProcessMail {
   public void offer(Tenure tenure, InputBatch batch) {
     post(
         () -> {
-          inbox.add(task(tenure), batch, true);
+          inbox.add(tasks.get(tenure), batch, true);
           moreInputComing = batch.moreWaiting();
         });
   }
 
   @Override
   public long redriveWanted() {
-    return redriveWanted;
+    return tasks.redriveWanted;
   }
 
   @Override
   public long redriveReached() {
-    return redriveReached;
+    return tasks.redriveReached;
   }
 
   @Override
   public void redrive(InputBatch batch, long from) {
-    redriveWanted = RedriveInput.NOTHING; // Until this mail is read, however long a step takes.
+    // Until this mail is read, however long a step takes.
+    tasks.redriveWanted = RedriveInput.NOTHING;
     post(
         () -> {
-          for (Task task : tasks.values()) {
+          for (Task task : tasks.all()) {
             if (task.redrives().take(batch, from)) {
               inbox.add(task, batch, false);
             }
           }
-          publishRedrives();
+          tasks.publishRedrives();
         });
   }
 
@@ -152,7 +143,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     post(
         () -> {
           if (!halted()) {
-            tasks.values().forEach(task -> attempt(task, () -> task.review(watermarks)));
+            tasks.all().forEach(task -> attempt(task, () -> task.review(watermarks)));
           }
         });
   }
@@ -169,23 +160,20 @@ final class ProcessLoop extends Loop implements ProcessMail {
           if (commit) {
             if (!context.clientSettings().classicProtocol()) {
               // Once such a group is empty, its offsets are as old as their last commit.
-              tenures.forEach(tenure -> task(tenure).requireCommit());
+              tenures.forEach(tenure -> tasks.get(tenure).requireCommit());
             }
             cut();
           }
           for (Tenure tenure : tenures) {
-            Task task = task(tenure);
+            Task task = tasks.get(tenure);
             if (task.needsCommit()) {
               waiters.noteDropped();
             }
             inbox.removeIf(queued -> queued.task == task);
-            task.close();
+            tasks.remove(task);
             context.metrics().forget(tenure);
-            tasks.remove(tenure);
-            progress.remove(tenure);
             worker.committer().release(tenure);
           }
-          publishRedrives();
         });
   }
 
@@ -194,15 +182,15 @@ final class ProcessLoop extends Loop implements ProcessMail {
     post(
         () -> {
           for (Part part : settled.committed()) {
-            Task task = tasks.get(part.tenure());
+            Task task = tasks.find(part.tenure());
             if (task != null) {
               task.applied(settled.epoch(), part);
-              publishProgress(task);
+              tasks.publishProgress(task);
             }
           }
           policy.settled(maxEpochBytes);
           waiters.settled(settled.epoch(), settled.whole());
-          shrinkCaches();
+          tasks.shrinkCaches();
         });
   }
 
@@ -226,14 +214,14 @@ final class ProcessLoop extends Loop implements ProcessMail {
         () -> {
           cut();
           inbox.removeIf(queued -> queued.batch.partition().equals(partition));
-          task(tenure).seek(partition, offset);
+          tasks.get(tenure).seek(partition, offset);
           waiters.forgetDropped(); // An earlier loss says nothing of this move.
           cutAndAwait(done);
         });
   }
 
   List<PartitionProgress> progress() {
-    return progress.values().stream().flatMap(List::stream).toList();
+    return tasks.progress();
   }
 
   private void urgently(Runnable mail) {
@@ -250,7 +238,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     long now = context.scheduler().nanos();
     if (now - lastRecommitNanos >= RECOMMIT_NANOS) {
       lastRecommitNanos = now;
-      tasks.values().forEach(Task::requireCommit);
+      tasks.all().forEach(Task::requireCommit);
     }
     boolean halted = halted() || !tables.covers(firstTicket);
     long sleep = tend(now, !halted);
@@ -260,7 +248,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
     Task busy = firstWithOwnWork(!ownWorkLast || input == null);
     long bytes = 0;
     boolean hasWork = false;
-    for (Task task : tasks.values()) {
+    for (Task task : tasks.all()) {
       bytes += task.cutWanted() ? BEYOND_ANY_BUDGET : task.openBytes();
       hasWork |= task.needsCommit();
     }
@@ -280,9 +268,9 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
     ownWorkLast = busy != null;
     if (busy != null) {
-      tasks.put(busy.tenure(), tasks.remove(busy.tenure())); // To the back, so that all get a turn.
+      tasks.moveToBack(busy);
       attempt(busy, () -> busy.doOwnWork(roomBytes));
-      shrinkCaches();
+      tasks.shrinkCaches();
     } else if (input != null) {
       process(input, roomBytes);
     } else {
@@ -294,7 +282,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
   private long tend(long nowNanos, boolean mayCall) {
     long nowMillis = context.scheduler().pipelineMillis();
     long sleep = UNTIL_MAIL;
-    for (Task task : tasks.values()) {
+    for (Task task : tasks.all()) {
       try {
         sleep = Math.min(sleep, task.tend(nowNanos, nowMillis, mayCall));
       } catch (StoreFault e) {
@@ -305,7 +293,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
   }
 
   private @Nullable Task firstWithOwnWork(boolean onWallClockToo) {
-    for (Task task : tasks.values()) {
+    for (Task task : tasks.all()) {
       try {
         if (task.hasOwnWork(onWallClockToo)) {
           return task;
@@ -340,11 +328,11 @@ final class ProcessLoop extends Loop implements ProcessMail {
     if (!mayHoldBack) {
       return;
     }
-    TaskTime.align(tasks.values());
+    TaskTime.align(tasks.all());
     Set<TopicPartition> unwanted = new HashSet<>();
-    for (Task task : tasks.values()) {
+    for (Task task : tasks.all()) {
       unwanted.addAll(
-          inbox.overflows(task, tasks.size()) ? task.inputs() : task.time().tooFarAhead());
+          inbox.overflows(task, tasks.all().size()) ? task.inputs() : task.time().tooFarAhead());
     }
     if (!unwanted.equals(heldBack)) {
       heldBack = unwanted;
@@ -369,21 +357,10 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
     if (head.next == head.batch.size()) {
       inbox.remove(head);
-      publishRedrives();
+      tasks.publishRedrives();
     }
-    publishProgress(head.task);
-    shrinkCaches();
-  }
-
-  private void publishRedrives() {
-    long wanted = RedriveInput.NOTHING;
-    long reached = RedriveInput.NOTHING;
-    for (Task task : tasks.values()) {
-      wanted = Math.min(wanted, task.redrives().wanted());
-      reached = Math.min(reached, task.redrives().next());
-    }
-    redriveWanted = wanted;
-    redriveReached = reached;
+    tasks.publishProgress(head.task);
+    tasks.shrinkCaches();
   }
 
   /** Seals what every task has done, if anything, and hands it to the commit thread. */
@@ -394,7 +371,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
             .withNewestState(newestState);
     List<Part> parts = new ArrayList<>();
     long openBytes = 0;
-    for (Task task : tasks.values()) {
+    for (Task task : tasks.all()) {
       openBytes += task.openBytes();
       while (task.needsCommit()) {
         try {
@@ -405,7 +382,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
           badRecord = e; // Within its task, it comes before any that was found earlier.
         }
       }
-      publishProgress(task);
+      tasks.publishProgress(task);
     }
     if (!parts.isEmpty()) {
       lastEpoch = epoch;
@@ -433,34 +410,8 @@ final class ProcessLoop extends Loop implements ProcessMail {
     }
   }
 
-  /** Takes the excess from the tasks that hold more than an even share. */
-  private void shrinkCaches() {
-    long excess = -cacheBudgetBytes;
-    for (Task task : tasks.values()) {
-      excess += task.cacheBytes();
-    }
-    for (Task task : tasks.values()) {
-      long before = task.cacheBytes();
-      task.shrinkCacheTo(Math.max(cacheBudgetBytes / tasks.size(), before - excess));
-      excess -= before - task.cacheBytes();
-    }
-  }
-
-  private void publishProgress(Task task) {
-    progress.put(task.tenure(), task.progress());
-  }
-
-  private Task task(Tenure tenure) {
-    Task task = tasks.get(tenure);
-    if (task == null) {
-      throw new IllegalStateException("Mail came for " + tenure + ", which is not running.");
-    }
-    return task;
-  }
-
   @Override
   public void close() {
-    tasks.values().forEach(Task::close);
-    progress.clear();
+    tasks.close();
   }
 }
