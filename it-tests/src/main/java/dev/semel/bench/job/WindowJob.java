@@ -11,6 +11,7 @@ import dev.semel.bench.input.Input;
 import dev.semel.bench.input.Payment;
 import dev.semel.bench.meter.Meter;
 import dev.semel.bench.meter.ThroughputMeter;
+import dev.semel.bench.streams.stock.Lanes;
 import dev.semel.window.EventTime;
 import dev.semel.window.Windows;
 import java.nio.ByteBuffer;
@@ -44,10 +45,7 @@ public final class WindowJob implements PaymentJob {
   private static final Duration EVERY = Duration.ofSeconds(2);
   private static final int RECORDS_PER_FRAME = (int) EVERY.toMillis() * RECORDS_PER_MILLI;
 
-  /**
-   * The input is in order. But Kafka Streams drops what one partition sends to its repartition
-   * topic after another has got this far ahead.
-   */
+  /** The input is in order, but Kafka Streams needs some grace to merge its lanes. */
   private static final Duration DISORDER = Duration.ofSeconds(6);
 
   record Total(long count, long sum) {}
@@ -127,8 +125,10 @@ public final class WindowJob implements PaymentJob {
                     : new Total(
                         ByteBuffer.wrap(bytes).getLong(), ByteBuffer.wrap(bytes).getLong(8)));
     StreamsBuilder builder = new StreamsBuilder();
-    builder.stream(INPUT, Consumed.with(Serdes.String(), Json.serde(Payment.class)))
-        .map((id, payment) -> KeyValue.pair(payment.account(), payment.cents()))
+    var byAccount =
+        builder.stream(INPUT, Consumed.with(Serdes.String(), Json.serde(Payment.class)))
+            .map((id, payment) -> KeyValue.pair(payment.account(), payment.cents()));
+    Lanes.repartition(byAccount, Serdes.String(), Serdes.Long(), Lanes.INPUT_PARTITIONS)
         .groupByKey(Grouped.with(Serdes.String(), Serdes.Long()))
         .windowedBy(TimeWindows.ofSizeAndGrace(SIZE, DISORDER).advanceBy(EVERY))
         .aggregate(
@@ -153,6 +153,8 @@ public final class WindowJob implements PaymentJob {
     return Map.of(
         StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
         "0",
+        StreamsConfig.MAX_TASK_IDLE_MS_CONFIG,
+        Lanes.IDLE_MILLIS,
         // A fetch for only an empty repartition topic holds up the next fetch of the input.
         StreamsConfig.consumerPrefix("fetch.max.wait.ms"),
         "10");

@@ -13,12 +13,17 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
  * the windows of the others, and no grace covers how far two threads can drift apart. So each input
  * partition writes a topic of its own, and the task that merges them takes the oldest record first.
  */
-final class Lanes {
-  static final int INPUT_PARTITIONS = 4;
+public final class Lanes {
+  public static final int INPUT_PARTITIONS = 4;
+
+  /**
+   * For {@code max.task.idle.ms}: lanes merge in order only while a task waits for an empty one.
+   */
+  public static final String IDLE_MILLIS = "60000";
 
   private Lanes() {}
 
-  static <K, V> KStream<K, V> repartition(
+  public static <K, V> KStream<K, V> repartition(
       KStream<K, V> stream, Serde<K> keys, Serde<V> values, int partitions) {
     return IntStream.range(0, INPUT_PARTITIONS)
         .mapToObj(

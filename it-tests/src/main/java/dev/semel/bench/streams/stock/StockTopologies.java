@@ -29,8 +29,7 @@ public final class StockTopologies {
   public static Map<String, String> settings(int query) {
     Map<String, String> settings = new HashMap<>(NexmarkTopologies.settings(query));
     if (query != 3) {
-      // Lanes merge in the order of time only while a task waits for an empty one.
-      settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, "60000");
+      settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, Lanes.IDLE_MILLIS);
     }
     if (query == 11) {
       // A session store is scanned.
