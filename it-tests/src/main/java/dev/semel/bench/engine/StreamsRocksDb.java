@@ -21,6 +21,9 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
   /** A setting that says that the job scans its stores, which a hash table cannot serve. */
   public static final String ORDERED = "bench.ordered.stores";
 
+  /** A setting that says that the job's state is far larger than its memory. */
+  public static final String SPILLING = "bench.spilling.stores";
+
   private static final int LONGEST_KEY_BYTES = 16;
 
   /** About as many as a memtable of the default 16 MB has entries. */
@@ -41,10 +44,15 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
       long bytes =
           Long.parseLong(String.valueOf(configs.get(Tuning.STATE_MEMORY)))
               - Long.parseLong(recordCache);
-      Cache cache = new LRUCache(bytes);
+      // A small cache in many shards has no room for a file's filter, which each read then loads.
+      Cache cache = spilling(configs) ? new LRUCache(bytes, 0, false, 0.8) : new LRUCache(bytes);
       memory = new Memory(cache, new WriteBufferManager(bytes / 2, cache));
     }
     return memory;
+  }
+
+  private static boolean spilling(Map<String, Object> configs) {
+    return "true".equals(configs.get(SPILLING));
   }
 
   @Override
@@ -55,6 +63,10 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
     table.setCacheIndexAndFilterBlocks(true);
     table.setPinL0FilterAndIndexBlocksInCache(true);
     table.setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
+    if (spilling(configs)) {
+      table.setCacheIndexAndFilterBlocksWithHighPriority(true);
+      table.setBlockSize(1 << 10);
+    }
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(shared.memtables());
     if (!"true".equals(configs.get(ORDERED))) {

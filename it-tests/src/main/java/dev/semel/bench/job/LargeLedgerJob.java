@@ -1,5 +1,6 @@
 package dev.semel.bench.job;
 
+import dev.semel.bench.engine.StreamsRocksDb;
 import dev.semel.bench.engine.Tuning;
 import dev.semel.bench.input.Input;
 import dev.semel.bench.meter.Meter;
@@ -42,6 +43,7 @@ public final class LargeLedgerJob extends LedgerJob {
 
   @Override
   public Map<String, String> streamsSettings() {
-    return Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0");
+    return Map.of(
+        StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0", StreamsRocksDb.SPILLING, "true");
   }
 }

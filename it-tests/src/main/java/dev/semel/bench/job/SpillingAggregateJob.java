@@ -1,6 +1,7 @@
 package dev.semel.bench.job;
 
 import dev.semel.bench.engine.Engine;
+import dev.semel.bench.engine.StreamsRocksDb;
 import dev.semel.bench.engine.Tuning;
 import dev.semel.bench.input.Input;
 import dev.semel.bench.meter.Meter;
@@ -39,6 +40,7 @@ public final class SpillingAggregateJob extends LargeAggregateJob {
   public Map<String, String> streamsSettings() {
     Map<String, String> settings = new HashMap<>(super.streamsSettings());
     settings.put(Engine.KAFKA_STREAMS.threadsSetting(), "2");
+    settings.put(StreamsRocksDb.SPILLING, "true");
     return settings;
   }
 }
