@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The tasks of a processing thread, which share its budget for caches. Other threads may read only
- * what is published: the progress, and the places in the redrive topic.
+ * what is published: the progress, and the places in the redrive topic. The redrive thread also
+ * clears {@link #redriveWanted} as it posts a batch.
  */
 final class RunningTasks {
   private final long cacheBudgetBytes;
