@@ -85,6 +85,11 @@ class DirectJsonTest {
     }
   }
 
+  enum Reaction {
+    @JsonProperty("👍")
+    UP
+  }
+
   record Tree(String name, Colour colour, Spelt spelt, List<Tree> children, Optional<Flat> leaf) {}
 
   record Containers(
@@ -373,6 +378,7 @@ class DirectJsonTest {
         Passing.class,
         Secretive.class,
         HeirOfFormats.class,
+        Reaction.class,
         byte[].class
       })
   void leavesAnyOtherTypeToJackson(Class<?> type) {

@@ -3,6 +3,7 @@ package dev.semel.internal.json.direct;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -19,7 +20,10 @@ final class EnumCodec implements Codec {
     EnumCodec codec = new EnumCodec();
     for (Object constant : type.getEnumConstants()) {
       JsonNode json = mapper.valueToTree(constant);
-      if (!json.isTextual() || !constant.equals(mapper.treeToValue(json, type))) {
+      // Jackson escapes a surrogate pair in a string, but not in a constant's name.
+      if (!json.isTextual()
+          || !constant.equals(mapper.treeToValue(json, type))
+          || !Arrays.equals(mapper.writeValueAsBytes(constant), mapper.writeValueAsBytes(json))) {
         return null;
       }
       codec.texts.put(constant, json.textValue());
