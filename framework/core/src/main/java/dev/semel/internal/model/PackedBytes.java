@@ -47,6 +47,7 @@ public final class PackedBytes {
   }
 
   public static String getText(ByteBuffer buffer) {
+    checkHolds(buffer, buffer.duplicate().getInt());
     return new String(Objects.requireNonNull(getBytes(buffer)), UTF_8);
   }
 

@@ -72,6 +72,12 @@ final class Envelope {
     return format == WITH_TIMELINESS ? Timeliness.decode(envelope) : null;
   }
 
+  /** Returns whether a value has the format of one. */
+  static boolean begins(@Nullable ByteBuffer value) {
+    byte format = value != null && value.hasRemaining() ? value.get(value.position()) : 0;
+    return format == PLAIN || format == WITH_TIMELINESS;
+  }
+
   /** Returns the value, moved on to the kind. */
   static ByteBuffer open(@Nullable ByteBuffer value) {
     byte format = value != null && value.hasRemaining() ? value.get() : 0;

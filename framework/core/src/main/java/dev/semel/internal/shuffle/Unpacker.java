@@ -53,6 +53,11 @@ public final class Unpacker {
     return fetched.partition();
   }
 
+  /** Lets go of the rest of the fetch. Call it before keeping this for long. */
+  public void compact() {
+    fetched.compact();
+  }
+
   /** It is true at first, also if there are no records. */
   public boolean hasNext() {
     return !ready.isEmpty() || nextIndex < fetched.size();
@@ -86,19 +91,26 @@ public final class Unpacker {
 
   private void fill(List<Opened> opened) {
     for (Opened one : opened) {
-      left += Math.max(0, Math.max(1, one.rows) - rowsDone(one.index));
+      left += one.rows > 0 ? Math.max(0, one.rows - rowsDone(one.index)) : passed(one) ? 0 : 1;
     }
     filling = nextBuilder();
     for (Opened one : opened) {
       if (one.rows > 0) {
         addRows(one);
-      } else if (rowsDone(one.index) == 0) {
+      } else if (!passed(one)) {
         addWhole(one.index);
       }
     }
     ready.add(
         filling.build(
             fetched.positionAfter(nextIndex), nextIndex < fetched.size() || fetched.moreWaiting()));
+  }
+
+  /**
+   * What is not known to be a single row may be a pack with more, and is the receiver's to refuse.
+   */
+  private boolean passed(Opened whole) {
+    return rowsDone(whole.index) > 0 && Envelope.begins(fetched.valueView(whole.index));
   }
 
   private int lengthOfRows(int index) {

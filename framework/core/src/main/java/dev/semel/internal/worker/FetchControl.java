@@ -103,7 +103,9 @@ final class FetchControl {
     Iterator<Unpacker> waiting = unpacking.iterator();
     while (batch == null && !full() && waiting.hasNext()) {
       Unpacker unpacker = waiting.next();
-      if (!heldBack.contains(unpacker.partition())) {
+      if (heldBack.contains(unpacker.partition())) {
+        unpacker.compact(); // It has not given its fetch away, or it would have ended.
+      } else {
         batch = unpacker.next();
         if (!unpacker.hasNext()) {
           waiting.remove();

@@ -173,6 +173,18 @@ class PackTest {
   }
 
   @Test
+  void aTaskThatBeginsWithinAPackDoesNotSkipItForBeingUnreadable() {
+    byte[][] values = {{3, 0, 9, -1, -1}, {4, 0}, {1, 0}};
+    for (byte[] value : values) {
+      outputs.add("s", 0, -1, null, value, new Header[0]);
+    }
+
+    assertThat(read(0, Position.at(0).atRow(5), 10).get(0).value(0)).isEqualTo(values[0]);
+    assertThat(read(0, Position.at(1).atRow(5), 10).get(0).value(0)).isEqualTo(values[1]);
+    assertThat(rowsOf(read(0, Position.at(2).atRow(2), 10))).isEmpty();
+  }
+
+  @Test
   void whatOnlyBeginsLikeAPackIsRefusedWhole() {
     byte[] sound = Pack.of(new byte[12], 0, 12);
     byte[][] damaged = {
@@ -180,7 +192,8 @@ class PackTest {
       {3, 0, 9, -1, -1},
       Arrays.copyOf(sound, sound.length - 1),
       Pack.of(new byte[] {0, 1, 0, 9, 0, 0, 7}, 0, 7),
-      Pack.of(new byte[] {0, 0, 0, 0, 0, 4, 127, 0, 0, 0}, 0, 10)
+      Pack.of(new byte[] {0, 0, 0, 0, 0, 4, 127, 0, 0, 0}, 0, 10),
+      Pack.of(new byte[] {0, 0, 0, 0, 0, 8, 0, 0, 0, 1, -1, -1, -1, -1}, 0, 14)
     };
     for (byte[] value : damaged) {
       outputs.add("s", 0, -1, null, value, new Header[0]);
