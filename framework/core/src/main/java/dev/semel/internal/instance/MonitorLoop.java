@@ -88,8 +88,11 @@ final class MonitorLoop extends Loop {
     }
   }
 
-  /** The owner of a shuffle's first partition does it. */
+  /** The owner of a shuffle's first partition does it, and the other readers learn of it. */
   private void correctLag(Set<TopicPartition> own) {
+    if (own.stream().anyMatch(input -> context.plan().isShuffle(input.topic()))) {
+      context.deployment().refresh();
+    }
     List<String> shuffles =
         own.stream()
             .filter(input -> input.partition() == 0 && context.plan().isShuffle(input.topic()))
