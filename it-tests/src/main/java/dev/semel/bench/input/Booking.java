@@ -7,4 +7,9 @@ public interface Booking {
   String account();
 
   long cents();
+
+  /** Returns what the account's balance grows by. */
+  default long amount() {
+    return cents();
+  }
 }

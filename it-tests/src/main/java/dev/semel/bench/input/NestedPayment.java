@@ -26,26 +26,53 @@ public record NestedPayment(
 
   public record Merchant(String name, String city, int category) {}
 
+  /**
+   * Each nested field has a share in it, so that the ledger's check sees whether they were read.
+   */
+  @Override
+  public long amount() {
+    return cents + fee(time, method, merchant, tags);
+  }
+
+  private static long fee(Instant time, Method method, Merchant merchant, List<String> tags) {
+    return Math.floorMod(
+        time.toEpochMilli()
+            + method.name().hashCode()
+            + merchant.name.hashCode()
+            + merchant.city.hashCode()
+            + merchant.category
+            + tags.hashCode(),
+        101);
+  }
+
   /** Returns a payment of the input in this form, as JSON of about 200 bytes. */
   public static String json(Input input, int index) {
+    Instant time = FIRST.plusMillis(7L * index);
+    Method method = Method.values()[index % 3];
+    Merchant merchant =
+        new Merchant(
+            NAMES.get(index % NAMES.size()),
+            CITIES.get(index % CITIES.size()),
+            5_000 + index % 997);
+    List<String> tags = List.of("online", "batch-" + index % 89);
     return "{\"id\":\"p"
         + index
         + "\",\"account\":\""
         + input.key(index)
         + "\",\"cents\":"
-        + input.cents(index)
+        + (input.cents(index) - fee(time, method, merchant, tags))
         + ",\"time\":\""
-        + FIRST.plusMillis(7L * index)
+        + time
         + "\",\"method\":\""
-        + Method.values()[index % 3]
+        + method
         + "\",\"merchant\":{\"name\":\""
-        + NAMES.get(index % NAMES.size())
+        + merchant.name
         + "\",\"city\":\""
-        + CITIES.get(index % CITIES.size())
+        + merchant.city
         + "\",\"category\":"
-        + (5_000 + index % 997)
-        + "},\"tags\":[\"online\",\"batch-"
-        + index % 89
+        + merchant.category
+        + "},\"tags\":[\""
+        + String.join("\",\"", tags)
         + "\"]}";
   }
 }

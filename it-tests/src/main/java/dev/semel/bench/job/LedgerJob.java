@@ -39,7 +39,7 @@ public class LedgerJob implements PaymentJob {
     static final Account EMPTY = new Account(0, 0);
 
     Account plus(Booking payment) {
-      return new Account(count + 1, Math.addExact(balance, payment.cents()));
+      return new Account(count + 1, Math.addExact(balance, payment.amount()));
     }
   }
 

@@ -128,7 +128,9 @@ public final class ThroughputMeter implements Meter {
       run.report(
           Map.of(
               Figure.RECORDS_PER_SECOND_WITH_WARM_UP,
-              requireNonNull(end.since(first).get(Figure.RECORDS_PER_SECOND))));
+              requireNonNull(end.since(first).get(Figure.RECORDS_PER_SECOND)),
+              Figure.RESULTS_PER_SECOND,
+              requireNonNull(end.since(start).get(Figure.RECORDS_PER_SECOND))));
       boolean whole = end.records() >= endTarget;
       if (whole) {
         while (gauge.recordsDone() < all) {

@@ -12,6 +12,8 @@ public enum Figure {
    * From the first commit to the end of the measured span. It gives no credit for reading ahead.
    */
   RECORDS_PER_SECOND_WITH_WARM_UP,
+  /** Over the measured span, whatever input was read in it. */
+  RESULTS_PER_SECOND,
   /** The cores that the broker kept busy over the measured span. */
   BROKER_CORES,
   /** The cores that the measuring itself kept busy. */
