@@ -11,15 +11,20 @@ import dev.semel.harness.Child;
 import dev.semel.harness.Jvm;
 import dev.semel.it.Patience;
 import dev.semel.it.PipelineTest;
+import dev.semel.state.State;
 import dev.semel.window.EventTime;
+import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -117,23 +122,7 @@ class HotKeyTest extends PipelineTest {
   private void countOnASmallHeap(int ids) {
     kafka.createTopic(input, 1);
     send(ids + ids / 4);
-    List<String> command = new ArrayList<>(Jvm.command(Jvm.OWN_CLASS_PATH, List.of("-Xmx160m")));
-    command.addAll(
-        List.of(
-            Counter.class.getName(),
-            kafka.servers(),
-            scratch.toString(),
-            name,
-            input,
-            output,
-            "" + ids));
-    Child child = Child.start(command, scratch.resolve("counter.log"));
-    try {
-      assertThat(child.exitsWithin(Duration.ofMinutes(8))).isTrue();
-      assertThat(child.awaitExit()).as(child.log()).isZero();
-    } finally {
-      child.kill();
-    }
+    runOnASmallHeap(Counter.class, ids);
 
     assertThat(kafka.values(output)).containsExactly("" + ids, "" + ids);
     assertThat(changelogRecordBytes().getMax()).isLessThan(40_000);
@@ -153,13 +142,86 @@ class HotKeyTest extends PipelineTest {
                   n -> new UUID(n % ids * 0x9E3779B97F4A7C15L, 0).toString()))
           .map(Windowed::value)
           .write(Topic.json(args[4], Long.class));
-      Map<String, Object> settings = new HashMap<>(Patience.SETTINGS);
-      settings.putAll(
-          Map.of(
-              "bootstrap.servers", args[0], "state.dir", args[1] + "/state", "run.to.end", true));
-      try (Running running = Semel.start(pipeline, settings)) {
-        running.await();
-      }
+      run(pipeline, args);
+    }
+  }
+
+  @Test
+  void aMapAListAndAJoinThatEachOutgrowTheHeapAreDeletedByOneRecord() {
+    int records = 20_000;
+    kafka.createTopic(input, 1);
+    send(records + 1);
+
+    runOnASmallHeap(Hoarder.class, records);
+
+    assertThat(kafka.values(output)).containsExactly("" + (records - 1));
+    Set<ByteBuffer> live = new HashSet<>();
+    kafka.readBytes(
+        changelog,
+        record -> {
+          live.remove(ByteBuffer.wrap(record.key()));
+          if (record.value() != null) {
+            live.add(ByteBuffer.wrap(record.key()));
+          }
+        });
+    assertThat(live).as("the join's first record").hasSize(1);
+  }
+
+  /** Keeps 8 kB thrice for each record but the last. */
+  static final class Hoarder {
+    public static void main(String[] args) throws InterruptedException {
+      long last = Long.parseLong(args[5]);
+      String bulk = "x".repeat(8_000);
+      var map = State.map("map", Serdes.Long(), Serdes.String());
+      var list = State.list("list", Serdes.String());
+      Pipeline pipeline = Pipeline.named(args[2]);
+      var numbers = pipeline.read(Topic.json(args[3], Long.class));
+      numbers
+          .<String>process(
+              (message, context) -> {
+                long n = message.value();
+                if (n < last) {
+                  context.state(map).put(n, bulk);
+                  context.state(list).add(bulk);
+                  context.emit(bulk + n);
+                } else {
+                  context.state(map).clear();
+                  context.state(list).clear();
+                }
+              },
+              map,
+              list)
+          .withSerde(Serdes.String())
+          .join(
+              numbers.filter(n -> n == last),
+              Join.first("join"),
+              (text, unused) -> Long.parseLong(text.substring(bulk.length())))
+          .filter(n -> n == last - 1)
+          .write(Topic.json(args[4], Long.class));
+      run(pipeline, args);
+    }
+  }
+
+  private void runOnASmallHeap(Class<?> main, int size) {
+    List<String> command = new ArrayList<>(Jvm.command(Jvm.OWN_CLASS_PATH, List.of("-Xmx160m")));
+    command.addAll(
+        List.of(
+            main.getName(), kafka.servers(), scratch.toString(), name, input, output, "" + size));
+    Child child = Child.start(command, scratch.resolve("child.log"));
+    try {
+      assertThat(child.exitsWithin(Duration.ofMinutes(8))).isTrue();
+      assertThat(child.awaitExit()).as(child.log()).isZero();
+    } finally {
+      child.kill();
+    }
+  }
+
+  private static void run(Pipeline pipeline, String[] args) throws InterruptedException {
+    Map<String, Object> settings = new HashMap<>(Patience.SETTINGS);
+    settings.putAll(
+        Map.of("bootstrap.servers", args[0], "state.dir", args[1] + "/state", "run.to.end", true));
+    try (Running running = Semel.start(pipeline, settings)) {
+      running.await();
     }
   }
 }

@@ -157,9 +157,7 @@ final class Buckets {
     if (overflows >= BUSY_FROM_OVERFLOWS) {
       busy.remove(new Bucket(ByteBuffer.wrap(key), number));
     }
-    for (int part = overflows - 1; part >= 0; part--) {
-      cells.at(key, number, part).set(null);
-    }
+    cells.deleteParts(key, number, overflows);
   }
 
   private static byte[] header(int overflows, long latest) {

@@ -47,7 +47,9 @@ final class EverJoin extends JoinOperator {
       buckets.findFirst(key, RIGHT, match); // It may have more, from when all were kept.
     } else {
       buckets.add(key, LEFT, record.eventTime(), stored(record, encoded));
-      findAll(key, RIGHT, match);
+      if (!firstOnly) {
+        findAll(key, RIGHT, match);
+      }
     }
   }
 

@@ -1,10 +1,20 @@
 package dev.semel.internal.model;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to one task's state, as stored keys and values. A null value deletes its key. */
 public final class Changes {
+  /** Keys of one state, in unsigned order. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Range(byte[] from, byte[] toExclusive) {
+    public boolean contains(byte[] key) {
+      return Arrays.compareUnsigned(key, from) >= 0 && Arrays.compareUnsigned(key, toExclusive) < 0;
+    }
+  }
+
+  private List<Range> deletedRanges = List.of();
   private byte[][] keys;
   private byte[][] values;
   private int size;
@@ -23,6 +33,18 @@ public final class Changes {
     keys[size] = key;
     values[size++] = value;
     bytes += key.length + (value == null ? 0 : value.length);
+  }
+
+  /**
+   * Also deletes whatever else the store has in these ranges, which may be more keys than the heap
+   * could hold. Neither {@link #size} nor {@link #bytes} counts them.
+   */
+  public void setDeletedRanges(List<Range> ranges) {
+    deletedRanges = ranges;
+  }
+
+  public List<Range> deletedRanges() {
+    return deletedRanges;
   }
 
   public int size() {

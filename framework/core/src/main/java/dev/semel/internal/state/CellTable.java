@@ -1,7 +1,10 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.Changes;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,6 +93,13 @@ final class CellTable {
   void forgetObjects() {
     probation.forEach(cell -> cell.value = null);
     residents.forEach(cell -> cell.value = null);
+  }
+
+  /** Looks at every cell. */
+  List<Cell> within(Changes.Range range) {
+    return Stream.concat(probation.stream(), residents.stream())
+        .filter(cell -> range.contains(cell.key))
+        .toList();
   }
 
   void noteEmptied() {

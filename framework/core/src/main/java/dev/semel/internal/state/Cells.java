@@ -122,6 +122,20 @@ public final class Cells {
     cache.writeScannable(Objects.requireNonNull(current), value);
   }
 
+  /** Deletes a slot's first so many parts, in bounded memory. */
+  public void deleteParts(byte[] key, long slot, long parts) {
+    long ceiling = cache.ceilingOfDeletions();
+    long left = parts;
+    while (left > 0 && cache.bytes() <= ceiling) {
+      at(key, slot, --left).set(null);
+    }
+    if (left > 0) {
+      cache.deleteRange(
+          cache.key().of(id, key).append(slot).append(0L).toArray(),
+          cache.key().of(id, key).append(slot).append(left).toArray());
+    }
+  }
+
   public ValueCodec codec() {
     return codec;
   }

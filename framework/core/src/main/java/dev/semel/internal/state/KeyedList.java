@@ -80,8 +80,13 @@ public final class KeyedList {
 
   public void clear() {
     Slots slots = slots();
-    for (long slot = slots.first; slot < slots.endExclusive; slot++) {
-      cache.write(loadAhead(slot, slots), null);
+    long ceiling = cache.ceilingOfDeletions();
+    long slot = slots.first;
+    while (slot < slots.endExclusive && cache.bytes() <= ceiling) {
+      cache.write(loadAhead(slot++, slots), null);
+    }
+    if (slot < slots.endExclusive) {
+      cache.deleteRange(key(slot).toArray(), key(slots.endExclusive).toArray());
     }
     setSlots(0, 0);
   }

@@ -47,9 +47,7 @@ public final class KeyedMap {
   }
 
   public void clear() {
-    for (RangeScan scan = scan(); scan.advance(); ) {
-      cache.writeScannable(scan.cell(), null);
-    }
+    scan().deleteRest();
   }
 
   /** Returns the entries in the order of their serialized keys. The map may change meanwhile. */

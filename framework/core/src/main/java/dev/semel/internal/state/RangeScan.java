@@ -66,13 +66,17 @@ final class RangeScan {
     if (beyond == null) {
       return at;
     }
+    skipStoreTo(beyond);
+    return beyond;
+  }
+
+  private void skipStoreTo(byte[] beyond) {
     while (inPage < page.size() && Arrays.compareUnsigned(page.key(inPage), beyond) < 0) {
       inPage++;
     }
     if (nextPageFrom != null && Arrays.compareUnsigned(nextPageFrom, beyond) < 0) {
       nextPageFrom = Arrays.compareUnsigned(beyond, end) < 0 ? beyond : null;
     }
-    return beyond;
   }
 
   /**
@@ -99,19 +103,39 @@ final class RangeScan {
     return unapplied.key;
   }
 
+  /** Returns the store's next key that is in no deleted range. */
   private byte @Nullable [] peekStore() {
-    if (inPage == page.size() && nextPageFrom != null) {
-      page = cache.scanStore(nextPageFrom, end, pageLimit);
-      inPage = 0;
-      if (page.size() < pageLimit) {
-        nextPageFrom = null;
+    while (true) {
+      byte[] next = inPage < page.size() ? page.key(inPage) : nextPageFrom;
+      byte[] beyond = next == null ? null : cache.deletedRanges().endOf(next);
+      if (beyond != null) {
+        skipStoreTo(beyond);
+      } else if (next == null || inPage < page.size()) {
+        return next;
       } else {
-        nextPageFrom = Gaps.after(page.key(page.size() - 1));
+        readPage(next);
       }
-      codec.noteRead(page.size(), page.bytes());
-      pageLimit = Math.min(codec.readAhead(), 4 * pageLimit);
     }
-    return inPage < page.size() ? page.key(inPage) : null;
+  }
+
+  private void readPage(byte[] from) {
+    page = cache.scanStore(from, end, pageLimit);
+    inPage = 0;
+    nextPageFrom = page.size() < pageLimit ? null : Gaps.after(page.key(page.size() - 1));
+    codec.noteRead(page.size(), page.bytes());
+    pageLimit = Math.min(codec.readAhead(), 4 * pageLimit);
+  }
+
+  /** Deletes the entries that are yet to come. */
+  void deleteRest() {
+    long ceiling = cache.ceilingOfDeletions();
+    while (advance()) {
+      if (cache.bytes() > ceiling) {
+        cache.deleteRange(key, end);
+        return;
+      }
+      cache.writeScannable(cell(), null);
+    }
   }
 
   byte[] key() {

@@ -45,6 +45,9 @@ public final class StateCache {
   /** A value is written whole in each epoch that changes it, so none should be much larger. */
   private static final int LARGE_BYTES = 32 << 10;
 
+  /** Deleting a range costs a pass over the cache, and over the store's table. */
+  private static final int LARGE_VALUES_BEFORE_A_RANGE = 128;
+
   /** Moves parts of a large value to other cells. */
   @FunctionalInterface
   public interface Shrinker {
@@ -53,6 +56,7 @@ public final class StateCache {
   }
 
   private final Map<Integer, Shrinker> shrinkers = new HashMap<>();
+  private final DeletedRanges ranges = new DeletedRanges();
   private final StoreReader store;
   private final TopicRules changelog;
   private final CellTable table = new CellTable();
@@ -86,7 +90,7 @@ public final class StateCache {
 
   /** {@code onMaybeNewKey} runs when a read may be of a key that the task has no state for. */
   public StateCache(Store store, TopicRules changelog, Runnable onMaybeNewKey) {
-    this.store = new StoreReader(store, onMaybeNewKey);
+    this.store = new StoreReader(store, ranges, onMaybeNewKey);
     this.changelog = changelog;
   }
 
@@ -181,6 +185,10 @@ public final class StateCache {
     return deleted;
   }
 
+  DeletedRanges deletedRanges() {
+    return ranges;
+  }
+
   /** Throws the store's fault again, if it has had one. */
   public void checkHealthy() {
     store.checkHealthy();
@@ -238,6 +246,20 @@ public final class StateCache {
       cell.scannable = true;
       unapplied.put(cell.key, cell);
     }
+  }
+
+  /** Returns the {@link #bytes} up to which a run of deletions should load each of its cells. */
+  long ceilingOfDeletions() {
+    return bytes() + (long) LARGE_VALUES_BEFORE_A_RANGE * largeBytes();
+  }
+
+  /** Deletes all cells of a range, and loads none. The commit thread finds those in the store. */
+  void deleteRange(byte[] from, byte[] toExclusive) {
+    Changes.Range range = new Changes.Range(from, toExclusive);
+    for (Cell cell : table.within(range)) {
+      write(cell, null);
+    }
+    ranges.add(range);
   }
 
   private void touch(Cell cell) {
@@ -323,7 +345,8 @@ public final class StateCache {
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
       byte[] bytes = encoded.get(i);
-      if (!Arrays.equals(bytes, cell.stored)) {
+      if (!Arrays.equals(bytes, cell.stored)
+          || (bytes != null && ranges.deletedSinceSavepoint(cell.key))) {
         table.setStored(cell, bytes);
         if (cell.changedInEpoch != OPEN_EPOCH) {
           cell.changedInEpoch = OPEN_EPOCH;
@@ -337,6 +360,7 @@ public final class StateCache {
       }
       cell.untouch();
     }
+    ranges.save();
     touched = new ArrayList<>();
     touchedBytes = 0;
     recent = null;
@@ -378,6 +402,7 @@ public final class StateCache {
       changes.add(cell.key, cell.stored);
       cell.changedInEpoch = epoch;
     }
+    changes.setDeletedRanges(ranges.seal(epoch));
     saved = new ArrayList<>();
     savedBytes = 0;
     if (decodesInEachEpoch) {
@@ -398,6 +423,17 @@ public final class StateCache {
     touched = new ArrayList<>();
     touchedBytes = 0;
     recent = null;
+    ranges.rollBack().forEach(this::readAgain);
+  }
+
+  /** Mends what was taken for missing while a range was deleted. */
+  private void readAgain(Changes.Range range) {
+    deleted.clear();
+    for (Cell cell : table.within(range)) {
+      if (cell.stored == null && cell.changedInEpoch <= appliedEpoch) {
+        table.setStored(cell, store.get(cell.key));
+      }
+    }
   }
 
   /**
@@ -421,6 +457,7 @@ public final class StateCache {
   /** Notes that the store now holds every epoch up to this one. */
   public void applied(long epoch) {
     appliedEpoch = epoch;
+    ranges.applied(epoch);
     deleted.clear(); // The store has its own, and what it still lacks is walked once more.
     unapplied
         .values()

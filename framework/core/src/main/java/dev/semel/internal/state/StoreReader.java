@@ -7,17 +7,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A cache's reads of its store. It counts them, reports misses, and remembers a fault. */
+/**
+ * A cache's reads of its store. It counts them, reports misses, and remembers a fault. A key in a
+ * deleted range is missing, but a scan must pass over those itself.
+ */
 final class StoreReader {
   private final Store store;
+  private final DeletedRanges ranges;
   private final Runnable onMaybeNewKey;
   private long reads;
 
   /** Kept, because user code may have caught it and gone on with a wrong idea of the state. */
   private @Nullable StoreFault fault;
 
-  StoreReader(Store store, Runnable onMaybeNewKey) {
+  StoreReader(Store store, DeletedRanges ranges, Runnable onMaybeNewKey) {
     this.store = store;
+    this.ranges = ranges;
     this.onMaybeNewKey = onMaybeNewKey;
   }
 
@@ -25,7 +30,7 @@ final class StoreReader {
     byte[] stored;
     reads++;
     try {
-      stored = store.get(key);
+      stored = ranges.endOf(key) == null ? store.get(key) : null;
     } catch (StoreFault e) {
       throw remember(e);
     }
@@ -55,7 +60,7 @@ final class StoreReader {
     long bytes = 0;
     for (int i = 0; i < unfilled.size(); i++) {
       byte[] value = values.get(i);
-      if (value != null) {
+      if (value != null && ranges.endOf(keys.get(i)) == null) {
         table.setStored(unfilled.get(i), value);
         found++;
         bytes += value.length;

@@ -27,6 +27,19 @@ final class Applied {
   }
 
   /**
+   * Returns whether a batch from this one to {@code last} has a range, which cannot be laid over.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  boolean deletesRanges(Applied last) {
+    for (Applied batch = this; batch != null; batch = batch == last ? null : batch.next) {
+      if (!batch.changes.deletedRanges().isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
    * Returns the first entries of a range as they are after {@code last}.
    *
    * @param read all entries of the range, each as it was at some time from this batch to that one

@@ -2,6 +2,7 @@ package dev.semel.internal.store;
 
 import dev.semel.internal.model.Changes;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,16 @@ public interface Store extends AutoCloseable {
   }
 
   /**
-   * Writes committed changes and the checkpoint that they reach, all or nothing.
+   * Gives, a page at a time, the further deletions that the {@linkplain Changes#deletedRanges
+   * ranges} of the next changes stand for. Only for the thread that writes.
+   */
+  default void expandRanges(Changes changes, Consumer<Changes> pages) {
+    changes.deletedRanges().forEach(range -> RangeDeletion.expand(range, changes, this, pages));
+  }
+
+  /**
+   * Writes committed changes and the checkpoint that they reach, all or nothing. Only a {@link
+   * WriteBackStore} takes ranges.
    *
    * @param fromOffset where the caller holds the store to end; any other batch is refused
    */

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -157,7 +158,7 @@ public final class WriteBackStore implements Store {
 
   /**
    * Reads while epochs are applied, and then lays those over what it has read. If they have deleted
-   * so much that the page falls short, it reads again, and twice as far.
+   * so much that the page falls short, or a range, it reads again, and twice as far.
    */
   @Override
   public Changes peek(byte[] from, byte[] toExclusive, int limit, long maxBytes) {
@@ -167,7 +168,12 @@ public final class WriteBackStore implements Store {
       Page loose = new Page(from, toExclusive, (int) (limit * reach), (long) (maxBytes * reach));
       Changes read = readLoosely(loose);
       byte[] end = loose.endOf(read);
-      Changes page = first.layOver(read, applied, from, end, limit, maxBytes);
+      Applied last = applied;
+      if (first.deletesRanges(last)) {
+        change(() -> {}); // Waits for its end.
+        continue;
+      }
+      Changes page = first.layOver(read, last, from, end, limit, maxBytes);
       if (Page.full(page, limit, maxBytes) || Arrays.compareUnsigned(end, toExclusive) >= 0) {
         return page;
       }
@@ -191,6 +197,17 @@ public final class WriteBackStore implements Store {
       LockSupport.parkNanos(1); // The monitor is not fair, and processing needs it.
     }
     return page.over(disk);
+  }
+
+  /** Has the disk list the keys, and leaves the state in the table. */
+  @Override
+  public void expandRanges(Changes changes, Consumer<Changes> pages) {
+    if (!changes.deletedRanges().isEmpty()) {
+      BitSet states = new BitSet();
+      changes.deletedRanges().forEach(range -> states.set(StateIds.of(range.from(), 0)));
+      change(() -> sweeper.writeBack(table.oldestSlab(), table.endSlab(), states::get));
+      disk.expandRanges(changes, pages);
+    }
   }
 
   @Override
@@ -218,6 +235,12 @@ public final class WriteBackStore implements Store {
           loadAPage();
           applied = applied.then(changes);
           absorb(changes);
+          expandRanges(
+              changes,
+              deletions -> {
+                absorb(deletions);
+                evict();
+              });
           applied = applied.then(new Changes(0));
           checkpoint = reached;
           sweeper.keepUpWith(sweptFor, reached);

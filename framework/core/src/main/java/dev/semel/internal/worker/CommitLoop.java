@@ -80,12 +80,17 @@ final class CommitLoop extends Loop implements CommitMail {
     post(
         () -> {
           keepingUp = inputDrained;
+          // A deleted range may have any number of keys.
+          boolean unbounded =
+              parts.stream().anyMatch(part -> !part.changes().deletedRanges().isEmpty());
           tuner.sealed(
               epoch,
-              size,
-              parts.stream()
-                  .mapToLong(part -> part.outputs().bytes() + part.changes().bytes())
-                  .sum(),
+              unbounded ? size.indivisible() : size,
+              unbounded
+                  ? Long.MAX_VALUE
+                  : parts.stream()
+                      .mapToLong(part -> part.outputs().bytes() + part.changes().bytes())
+                      .sum(),
               parts.stream().map(this::needsOf).reduce(ProducerNeeds.NONE, ProducerNeeds::and),
               context.scheduler().nanos());
           dropTooLarge();
@@ -212,7 +217,12 @@ final class CommitLoop extends Loop implements CommitMail {
   private void send(Part part) {
     StoreFeed feed = feeds.get(part.tenure());
     if (feed != null) {
-      feed.send(part.changes(), writer, context.scheduler().millis());
+      try {
+        feed.send(part.changes(), writer, context.scheduler().millis());
+      } catch (StoreFault e) {
+        worker.onStoreFault(part.tenure(), e); // The tenure ends, and its part with it.
+        throw new KafkaFault(FailureKind.ABORTABLE, "A store could not be read.", e);
+      }
     }
     writer.send(part.outputs());
   }

@@ -20,6 +20,7 @@ final class StoreFeed {
   private final Deployment deployment;
   private Checkpoint checkpoint;
   private Writer.@Nullable Receipt receipt;
+  private long sentRecords;
   private long sentMillis;
 
   /** {@code store} must be level with its changelog. */
@@ -39,23 +40,35 @@ final class StoreFeed {
     return ProducerNeeds.of(rules, compression);
   }
 
-  /** Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. */
+  /**
+   * Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. A deleted
+   * range goes as a tombstone for each key in the store, which has all earlier epochs by now.
+   */
   void send(Changes changes, Writer writer, long nowMillis) {
     // Taken before the commit: a process may freeze after it, while others move the changelog on.
     sentMillis = nowMillis;
-    receipt = changes.size() == 0 ? null : writer.send(changelog, changes);
+    sentRecords = 0;
+    sendPage(changes, writer);
+    store.expandRanges(changes, page -> sendPage(page, writer));
+  }
+
+  private void sendPage(Changes page, Writer writer) {
+    if (page.size() > 0) {
+      receipt = writer.send(changelog, page);
+      sentRecords += page.size();
+    }
   }
 
   /** Writes the changes that were last sent. With none, it notes that the store is still level. */
   void apply(Changes changes) {
     long next =
-        changes.size() == 0
+        sentRecords == 0
             ? checkpoint.nextOffset()
             : Objects.requireNonNull(receipt)
                 .nextOffset()
                 .orElseThrow(
                     () -> new IllegalStateException("A commit left " + changelog + " unwritten."));
-    if (next - changes.size() < checkpoint.nextOffset()) {
+    if (next - sentRecords < checkpoint.nextOffset()) {
 
       deployment.noteTruncated(changelog);
       throw OffsetErrors.changelogGone(changelog, checkpoint.nextOffset() - 1, null);
@@ -64,6 +77,7 @@ final class StoreFeed {
     store.apply(changes, checkpoint.nextOffset(), reached);
     checkpoint = reached;
     receipt = null;
+    sentRecords = 0;
   }
 
   boolean tidy() {

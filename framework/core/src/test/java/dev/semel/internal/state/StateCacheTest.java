@@ -51,6 +51,9 @@ class StateCacheTest {
           Position.at(1),
           false);
 
+  /** More entries than the cache loads to delete them. */
+  private static final int LARGE = 900;
+
   /** A mutable value. */
   static final class Box {
     public int n;
@@ -158,6 +161,98 @@ class StateCacheTest {
       newTenure();
       now = atCut.stream().map(Expected::copy).toList();
     }
+  }
+
+  @Test
+  void soItDoesWhereMapsAndListsAreTooLargeToClearEntryByEntry() {
+    int ranges = 0;
+    for (int seed = 0; seed < 12; seed++) {
+      Random random = new Random(seed);
+      int key = seed % KEYS.size();
+      task.scope().enter(KEYS.get(key), BATCH, key);
+      map.clear();
+      list.clear();
+      value.set(null);
+      task.cache().save();
+      Expected now = new Expected();
+      Expected saved = now.copy();
+      for (int step = 0; step < 400; step++) {
+        String where = "seed " + seed + ", step " + step;
+        task.scope().exit();
+        task.scope().enter(KEYS.get(key), BATCH, key);
+        switch (random.nextInt(24)) {
+          case 0, 1, 2 -> {
+            sealed.addLast(task.cache().seal(++epoch));
+            ranges += sealed.getLast().deletedRanges().size();
+            saved = now.copy();
+          }
+          case 3, 4, 5, 6 -> {
+            if (!sealed.isEmpty()) {
+              applyOldest();
+            }
+          }
+          case 7, 8, 9, 10 -> {
+            task.cache().applied(applied);
+            task.cache().shrinkTo(random.nextInt(9_000));
+          }
+          case 11 -> {
+            task.cache().save();
+            saved = now.copy();
+          }
+          case 12, 13 -> {
+            task.cache().rollBack();
+            now = saved.copy();
+          }
+          case 14, 15 -> fill(now, random);
+          case 16 -> clearWhileIterating(now, random);
+          case 17 -> compare(now, where);
+          case 18, 19 -> {
+            int entry = random.nextInt(LARGE);
+            assertThat(map.contains(entry)).as(where).isEqualTo(now.map.containsKey(entry));
+          }
+          default -> change(now, random);
+        }
+      }
+      sealed.addLast(task.cache().seal(++epoch));
+      while (!sealed.isEmpty()) {
+        applyOldest();
+      }
+      newTenure();
+      task.scope().enter(KEYS.get(key), BATCH, key);
+      compare(now, "seed " + seed);
+      task.scope().exit();
+    }
+    assertThat(ranges).isGreaterThan(30);
+  }
+
+  /** The values are all alike, so that many an entry gets the bytes that it had before. */
+  private void fill(Expected expected, Random random) {
+    for (int entry = random.nextInt(LARGE / 2); entry < LARGE; entry++) {
+      map.put(entry, new Box(1));
+      expected.map.put(entry, 1);
+      if (expected.list.size() < LARGE) {
+        list.add(new Box(1));
+        expected.list.add(1);
+      }
+    }
+  }
+
+  private void clearWhileIterating(Expected expected, Random random) {
+    var entries = map.entries();
+    for (int ahead = random.nextInt(3) == 0 ? LARGE / 3 : 0;
+        ahead > 0 && entries.hasNext();
+        ahead--) {
+      entries.next();
+    }
+    int last = LARGE - 1 - random.nextInt(3);
+    map.get(last);
+    map.clear();
+    list.clear();
+    expected.map.clear();
+    expected.list.clear();
+    assertThat(entries.hasNext()).isFalse();
+    map.put(last, new Box(1));
+    expected.map.put(last, 1);
   }
 
   private void change(Expected expected, Random random) {

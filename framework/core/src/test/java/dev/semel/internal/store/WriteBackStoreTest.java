@@ -412,4 +412,25 @@ class WriteBackStoreTest {
     assertThatThrownBy(store::tick).isInstanceOf(StoreFault.class);
     assertThatThrownBy(() -> store.get(changelog.get(0).key(0))).isInstanceOf(StoreFault.class);
   }
+
+  @Test
+  void noReaderSeesARangePartlyDeleted() throws Exception {
+    int keys = 60_000;
+    Changes all = new Changes(keys);
+    IntStream.range(0, keys).forEach(n -> all.add(key(2 * n), new byte[] {1}));
+    commit(all);
+    Changes deletion = new Changes(1);
+    deletion.add(key(keys), new byte[] {1});
+    deletion.setDeletedRanges(List.of(new Changes.Range(key(0), key(2 * keys))));
+
+    var deleting = CompletableFuture.runAsync(() -> commit(deletion));
+    do {
+      Changes page = store.peek(key(0), key(2 * keys), 2, Long.MAX_VALUE);
+      assertThat(page.key(0)).isEqualTo(page.size() == 2 ? key(0) : key(keys));
+      assertThat(store.get(key(keys))).isNotNull();
+    } while (!deleting.isDone());
+
+    deleting.get();
+    assertThat(store.scan(key(0), key(2 * keys), keys).size()).isEqualTo(1);
+  }
 }
