@@ -133,11 +133,12 @@ public final class Unpacker {
   }
 
   private void addWhole(int index) {
-    builderFor(index, 0)
+    int row = rowsDone(index) == 0 ? 0 : start.row(); // No position may be before the start.
+    builderFor(index, row)
         .addRow(
             fetched,
             index,
-            0,
+            row,
             fetched.keyView(index),
             fetched.valueView(index),
             fetched.headers(index));

@@ -181,6 +181,8 @@ class PackTest {
 
     assertThat(read(0, Position.at(0).atRow(5), 10).get(0).value(0)).isEqualTo(values[0]);
     assertThat(read(0, Position.at(1).atRow(5), 10).get(0).value(0)).isEqualTo(values[1]);
+    assertThat(read(0, Position.at(1).atRow(5), 10).get(0).positionOf(0))
+        .isEqualTo(Position.at(1).atRow(5));
     assertThat(rowsOf(read(0, Position.at(2).atRow(2), 10))).isEmpty();
   }
 
