@@ -9,6 +9,7 @@ import dev.semel.state.State;
 import dev.semel.window.Join;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.Serdes;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -94,5 +95,31 @@ class LargeDeletionTest {
     assertThat(Stored.by(simulation).live()).isEqualTo(1);
     assertThat(simulation.values(RESULTS, "k"))
         .isEqualTo(IntStream.range(0, ENTRIES).mapToObj(String::valueOf).toList());
+  }
+
+  @Test
+  void aKeyThatFitsTheChangelogOnlyWhenCompressedIsDeletedWithTheRest() {
+    var map = State.map("map", Serdes.String(), Serdes.String());
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(COMMANDS)
+        .mapWithState(
+            map,
+            (command, entries) -> {
+              if (command.equals("clear")) {
+                entries.clear();
+              } else {
+                entries.put(command.equals("z") ? "z".repeat(1_500_000) : command, BULK);
+              }
+              return "done";
+            })
+        .write(RESULTS);
+    Simulation simulation = start(pipeline, 0);
+    IntStream.range(0, ENTRIES).forEach(n -> simulation.send(COMMANDS, "k", "a" + n));
+    assertThat(Stored.by(simulation.send(COMMANDS, "k", "z")).live()).isEqualTo(ENTRIES + 1);
+
+    simulation.restart().send(COMMANDS, "k", "clear");
+
+    assertThat(Stored.by(simulation).live()).isZero();
   }
 }

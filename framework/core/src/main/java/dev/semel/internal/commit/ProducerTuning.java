@@ -74,7 +74,7 @@ public final class ProducerTuning {
     }
   }
 
-  private void need(ProducerNeeds more) {
+  public void need(ProducerNeeds more) {
     needs = needs.and(more);
     inThisPeriod = inThisPeriod.and(more);
   }

@@ -9,6 +9,11 @@ public final class Changes {
   /** Keys of one state, in unsigned order. */
   @SuppressWarnings("ArrayRecordComponent")
   public record Range(byte[] from, byte[] toExclusive) {
+    public boolean overlaps(byte[] otherFrom, byte[] otherEnd) {
+      return Arrays.compareUnsigned(from, otherEnd) < 0
+          && Arrays.compareUnsigned(otherFrom, toExclusive) < 0;
+    }
+
     public boolean contains(byte[] key) {
       return Arrays.compareUnsigned(key, from) >= 0 && Arrays.compareUnsigned(key, toExclusive) < 0;
     }

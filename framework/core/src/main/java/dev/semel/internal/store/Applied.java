@@ -26,13 +26,11 @@ final class Applied {
     return last;
   }
 
-  /**
-   * Returns whether a batch from this one to {@code last} has a range, which cannot be laid over.
-   */
+  /** Returns whether a batch up to {@code last} deletes a range that meets this one. */
   @SuppressWarnings("ReferenceEquality")
-  boolean deletesRanges(Applied last) {
+  boolean deletesWithin(Applied last, byte[] from, byte[] toExclusive) {
     for (Applied batch = this; batch != null; batch = batch == last ? null : batch.next) {
-      if (!batch.changes.deletedRanges().isEmpty()) {
+      if (batch.changes.deletedRanges().stream().anyMatch(one -> one.overlaps(from, toExclusive))) {
         return true;
       }
     }

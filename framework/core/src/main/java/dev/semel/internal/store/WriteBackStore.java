@@ -169,8 +169,8 @@ public final class WriteBackStore implements Store {
       Changes read = readLoosely(loose);
       byte[] end = loose.endOf(read);
       Applied last = applied;
-      if (first.deletesRanges(last)) {
-        change(() -> {}); // Waits for its end.
+      if (first.deletesWithin(last, from, end)) {
+        change(() -> {}); // Waits for its end, since no range can be laid over a page.
         continue;
       }
       Changes page = first.layOver(read, last, from, end, limit, maxBytes);

@@ -218,13 +218,19 @@ final class CommitLoop extends Loop implements CommitMail {
     StoreFeed feed = feeds.get(part.tenure());
     if (feed != null) {
       try {
-        feed.send(part.changes(), writer, context.scheduler().millis());
+        feed.send(part.changes(), writer, context.scheduler().millis(), this::require);
       } catch (StoreFault e) {
         worker.onStoreFault(part.tenure(), e); // The tenure ends, and its part with it.
         throw new KafkaFault(FailureKind.ABORTABLE, "A store could not be read.", e);
       }
     }
     writer.send(part.outputs());
+  }
+
+  private void require(ProducerNeeds needs) {
+    if (!tuner.provides(needs)) {
+      throw new KafkaFault(FailureKind.ABORTABLE, "A deleted key needs compression.", null);
+    }
   }
 
   private Event failed(KafkaFault fault) {

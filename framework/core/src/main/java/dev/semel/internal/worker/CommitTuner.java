@@ -72,6 +72,12 @@ final class CommitTuner {
         epochs.stream().map(Epoch::needs).reduce(ProducerNeeds.NONE, ProducerNeeds::and), nowNanos);
   }
 
+  /** Returns whether the producer can send what an attempt has come upon. If not, the next can. */
+  boolean provides(ProducerNeeds needs) {
+    producer.need(needs);
+    return opened.compression() || !needs.compression();
+  }
+
   /** An attempt to commit the oldest epoch begins. */
   void begun(long nowNanos) {
     begunNanos = nowNanos;
@@ -101,6 +107,10 @@ final class CommitTuner {
     }
     Epoch epoch = epochs.getFirst();
     if (!epoch.size.divisible()) {
+      LOG.warn(
+          "{} could not commit in {} s an epoch that it cannot make smaller.",
+          worker,
+          TimeUnit.NANOSECONDS.toSeconds(producer.timeoutNanos()));
       producer.timedOut(epoch.sentBytes);
       return;
     }

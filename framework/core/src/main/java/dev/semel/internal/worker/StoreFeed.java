@@ -9,6 +9,7 @@ import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -43,13 +44,20 @@ final class StoreFeed {
   /**
    * Sends an epoch's changes, perhaps again. Only the latest attempt can have committed. A deleted
    * range goes as a tombstone for each key in the store, which has all earlier epochs by now.
+   *
+   * @param beforePage hears what each page of those needs
    */
-  void send(Changes changes, Writer writer, long nowMillis) {
+  void send(Changes changes, Writer writer, long nowMillis, Consumer<ProducerNeeds> beforePage) {
     // Taken before the commit: a process may freeze after it, while others move the changelog on.
     sentMillis = nowMillis;
     sentRecords = 0;
     sendPage(changes, writer);
-    store.expandRanges(changes, page -> sendPage(page, writer));
+    store.expandRanges(
+        changes,
+        page -> {
+          beforePage.accept(needsOf(page));
+          sendPage(page, writer);
+        });
   }
 
   private void sendPage(Changes page, Writer writer) {
