@@ -63,7 +63,8 @@ public final class Join {
 
   /**
    * As {@link #ever}, but a left record meets only the first right one of its key, and later right
-   * ones are dropped. It suits a right flow with one record for each key, such as registrations.
+   * ones are dropped, as are right tombstones. It suits a right flow with one record for each key,
+   * such as registrations.
    *
    * <p>The state has that first record of each key, and the left records only until it comes. A
    * join that ran as {@link #ever} may become this one, and keeps its state.

@@ -11,6 +11,7 @@ import dev.semel.Topic;
 import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
@@ -96,6 +97,23 @@ class JoinTest {
     assertThatThrownBy(
             () -> simulation.deploy(joining(orders -> orders, Join.ever("j"))).records(JOINED))
         .hasMessageContaining("'j' is stored as a join to the first record");
+  }
+
+  @SimulatedTest(faultSchedules = 5)
+  void aTombstoneIsNotTheFirstRecord(Simulation simulation) {
+    simulation.start(joining(orders -> orders, Join.ever("j")));
+    LongStream.range(0, 400).forEach(n -> simulation.send(CUSTOMERS, "stored", null));
+    simulation.send(CUSTOMERS, "stored", 1L).send(CUSTOMERS, "gone", null);
+    simulation.advance(Duration.ofSeconds(1)).deploy(joining(orders -> orders, Join.first("j")));
+
+    simulation.send(CUSTOMERS, "new", null).advance(Duration.ofSeconds(1));
+    List<String> keys = List.of("stored", "gone", "new");
+    keys.forEach(key -> simulation.send(ORDERS, key, 7L).advance(Duration.ofSeconds(1)));
+    keys.forEach(key -> simulation.send(CUSTOMERS, key, 2L).send(CUSTOMERS, key, 3L));
+
+    assertThat(simulation.values(JOINED, "stored")).containsExactly(7_001L);
+    assertThat(simulation.values(JOINED, "gone")).containsExactly(7_002L);
+    assertThat(simulation.values(JOINED, "new")).containsExactly(7_002L);
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Records with their times, in numbered buckets for each key. A bucket may have any number.
@@ -88,17 +89,27 @@ final class Buckets {
     return findIn(bucket, earliest, latest, match) || any;
   }
 
-  /** Gives the match the first record of a bucket, which there must be. */
-  void findFirst(byte[] key, long number, Match match) {
+  /**
+   * Gives the match the first record whose value is wanted, and returns whether there is one. The
+   * bucket must exist.
+   */
+  boolean findFirst(byte[] key, long number, Predicate<ByteBuffer> wanted, Match match) {
     byte[] bucket = requireNonNull(cells.look(key, number));
-    byte[] cell = overflowsOf(bucket) == 0 ? bucket : requireNonNull(cells.look(key, number, 0));
-    ByteBuffer records = ByteBuffer.wrap(cell);
-    int from = BUCKET_HEADER_BYTES + RECORD_HEADER_BYTES;
-    match.found(
-        records.getLong(BUCKET_HEADER_BYTES),
-        cell,
-        from,
-        from + records.getInt(from - Integer.BYTES));
+    int overflows = overflowsOf(bucket);
+    for (int part = 0; part <= overflows; part++) {
+      byte[] cell = part == overflows ? bucket : requireNonNull(cells.look(key, number, part));
+      ByteBuffer records = ByteBuffer.wrap(cell);
+      for (int at = BUCKET_HEADER_BYTES; at < cell.length; ) {
+        int from = at + RECORD_HEADER_BYTES;
+        int length = records.getInt(from - Integer.BYTES);
+        if (wanted.test(records.slice(from, length))) {
+          match.found(records.getLong(at), cell, from, from + length);
+          return true;
+        }
+        at = from + length;
+      }
+    }
+    return false;
   }
 
   private static boolean findIn(byte[] cell, long earliest, long latest, Match match) {

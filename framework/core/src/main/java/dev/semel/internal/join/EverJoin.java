@@ -43,19 +43,18 @@ final class EverJoin extends JoinOperator {
     // Also if it is not stored: whether a record fails must not depend on which came first.
     byte[] encoded = pairs.encodeLeft(value);
     Buckets.Match match = judged(record, key, pairs.withLeft(key, record.eventTime(), value));
-    if (firstOnly && buckets.has(key, RIGHT)) {
-      buckets.findFirst(key, RIGHT, match); // It may have more, from when all were kept.
-    } else {
-      buckets.add(key, LEFT, record.eventTime(), stored(record, encoded));
-      if (!firstOnly) {
-        findAll(key, RIGHT, match);
-      }
+    if (firstOnly && findFirstRight(key, match)) {
+      return;
+    }
+    buckets.add(key, LEFT, record.eventTime(), stored(record, encoded));
+    if (!firstOnly) {
+      findAll(key, RIGHT, match);
     }
   }
 
   @Override
   void right(RecordContext record, byte[] key, @Nullable Object value) {
-    if (firstOnly && buckets.has(key, RIGHT)) {
+    if (firstOnly && (value == null || findFirstRight(key, (time, bytes, from, to) -> {}))) {
       return;
     }
     buckets.add(key, RIGHT, record.eventTime(), stored(record, pairs.encodeRight(value)));
@@ -75,6 +74,19 @@ final class EverJoin extends JoinOperator {
         .put(timeliness)
         .put(value)
         .array();
+  }
+
+  /** The side may have more records, and tombstones, from when all were kept. */
+  private boolean findFirstRight(byte[] key, Buckets.Match match) {
+    return buckets.has(key, RIGHT) && buckets.findFirst(key, RIGHT, EverJoin::hasValue, match);
+  }
+
+  private static boolean hasValue(ByteBuffer stored) {
+    if (stored.hasRemaining() && stored.get() == BEHIND) {
+      Timeliness.decode(stored);
+      return stored.hasRemaining();
+    }
+    return stored.limit() > 0;
   }
 
   /** Returns whether the side has any record. */

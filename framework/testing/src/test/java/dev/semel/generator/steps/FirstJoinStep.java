@@ -35,6 +35,9 @@ record FirstJoinStep() implements Step {
 
   @Override
   public void acceptOther(Meaning at, Item item) {
+    if (item.value() == null) {
+      return;
+    }
     at.noteStrand(item.key(), item);
     Unfit.unless(at.inOrder(item.key()), "an order between the other flow's records of a key");
     if (Pairs.stored(at, Pairs.RIGHT, item.key()).isEmpty()) {
