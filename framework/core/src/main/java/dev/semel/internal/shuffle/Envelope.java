@@ -74,25 +74,28 @@ final class Envelope {
 
   /** Returns whether a value has the format of one. */
   static boolean begins(@Nullable ByteBuffer value) {
-    byte format = value != null && value.hasRemaining() ? value.get(value.position()) : 0;
+    byte format = formatOf(value);
     return format == PLAIN || format == WITH_TIMELINESS;
+  }
+
+  private static byte formatOf(@Nullable ByteBuffer value) {
+    return value != null && value.hasRemaining() ? value.get(value.position()) : 0;
   }
 
   /** Returns the value, moved on to the kind. */
   static ByteBuffer open(@Nullable ByteBuffer value) {
-    byte format = value != null && value.hasRemaining() ? value.get() : 0;
-    if (format > Pack.FORMAT) {
-      throw Formats.unknown("the shuffle's record", format);
+    if (formatOf(value) > Pack.FORMAT) {
+      throw Formats.unknown("the shuffle's record", formatOf(value));
     }
     if (value == null
-        || (format != PLAIN && format != WITH_TIMELINESS)
-        || value.remaining() < HEADER_BYTES - 1
-        || value.get(value.position()) < RECORD
-        || value.get(value.position()) > WATERMARK) {
+        || !begins(value)
+        || value.remaining() < HEADER_BYTES
+        || value.get(value.position() + 1) < RECORD
+        || value.get(value.position() + 1) > WATERMARK) {
       throw new Rejection("it is not a record that Semel writes to a shuffle")
           .within(Rejection.Scope.NO_POLICY);
     }
-    return value;
+    return value.position(value.position() + 1);
   }
 
   /** Returns the headers of a watermark. */

@@ -55,7 +55,9 @@ final class DeletedRanges {
   /** Follows a {@link #save}, and returns the epoch's ranges. */
   List<Range> seal(long epoch) {
     List<Range> own = List.copyOf(last(saved));
-    sealed.add(new Sealed(epoch, saved));
+    if (saved > 0) {
+      sealed.add(new Sealed(epoch, saved));
+    }
     saved = 0;
     return own;
   }

@@ -52,7 +52,7 @@ final class RangeScan {
       }
     }
     if (deletions >= MANY_DELETIONS) {
-      cache.deleted().add(from, found == null ? end : found);
+      cache.unapplied().gaps.add(from, found == null ? end : found);
     }
     if (found != null) {
       key = found;
@@ -62,7 +62,7 @@ final class RangeScan {
 
   /** Passes over a known run of deletions, in the store's pages too. */
   private byte[] jump(byte[] at) {
-    byte[] beyond = cache.deleted().endOf(at);
+    byte[] beyond = cache.unapplied().gaps.endOf(at);
     if (beyond == null) {
       return at;
     }
@@ -107,7 +107,7 @@ final class RangeScan {
   private byte @Nullable [] peekStore() {
     while (true) {
       byte[] next = inPage < page.size() ? page.key(inPage) : nextPageFrom;
-      byte[] beyond = next == null ? null : cache.deletedRanges().endOf(next);
+      byte[] beyond = next == null ? null : cache.unapplied().ranges.endOf(next);
       if (beyond != null) {
         skipStoreTo(beyond);
       } else if (next == null || inPage < page.size()) {

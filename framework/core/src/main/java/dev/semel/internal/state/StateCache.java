@@ -3,7 +3,6 @@ package dev.semel.internal.state;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TopicRules;
-import dev.semel.internal.store.Gaps;
 import dev.semel.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,9 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +53,8 @@ public final class StateCache {
   }
 
   private final Map<Integer, Shrinker> shrinkers = new HashMap<>();
-  private final DeletedRanges ranges = new DeletedRanges();
+  private final Unapplied unapplied = new Unapplied();
+  private final DeletedRanges ranges = unapplied.ranges;
   private final StoreReader store;
   private final TopicRules changelog;
   private final CellTable table = new CellTable();
@@ -72,12 +70,6 @@ public final class StateCache {
   private long chargedBytes;
   private Runnable onAddition = () -> {};
   private long lookups;
-
-  /** The written map entries that the store lacks, in key order. */
-  private final NavigableMap<byte[], Cell> unapplied = new TreeMap<>(Arrays::compareUnsigned);
-
-  /** Where scans have met only deletions that the store lacks. */
-  private final Gaps deleted = new Gaps();
 
   private long appliedEpoch;
   private boolean decodesInEachEpoch;
@@ -177,16 +169,11 @@ public final class StateCache {
   /** Returns the first written entry from this key on that the store lacks. */
   @Nullable Cell firstUnapplied(byte[] from) {
     lookups++;
-    Map.Entry<byte[], Cell> first = unapplied.ceilingEntry(from);
-    return first == null ? null : first.getValue();
+    return unapplied.firstFrom(from);
   }
 
-  Gaps deleted() {
-    return deleted;
-  }
-
-  DeletedRanges deletedRanges() {
-    return ranges;
+  Unapplied unapplied() {
+    return unapplied;
   }
 
   /** Throws the store's fault again, if it has had one. */
@@ -239,13 +226,7 @@ public final class StateCache {
   /** As {@link #write}, for a cell that scans must see. */
   void writeScannable(Cell cell, @Nullable Object value) {
     write(cell, value);
-    if (value != null) {
-      deleted.fill(cell.key);
-    }
-    if (!cell.scannable) {
-      cell.scannable = true;
-      unapplied.put(cell.key, cell);
-    }
+    unapplied.add(cell);
   }
 
   /** Returns the {@link #bytes} up to which a run of deletions should load each of its cells. */
@@ -414,9 +395,7 @@ public final class StateCache {
   /** Returns to the last savepoint, from changes in place too. */
   public void rollBack() {
     for (Cell cell : touched) {
-      if (cell.scannable && cell.stored != null) {
-        deleted.fill(cell.key);
-      }
+      unapplied.rolledBack(cell);
       cell.value = null;
       cell.untouch();
     }
@@ -428,7 +407,7 @@ public final class StateCache {
 
   /** Mends what was taken for missing while a range was deleted. */
   private void readAgain(Changes.Range range) {
-    deleted.clear();
+    unapplied.gaps.clear();
     for (Cell cell : table.within(range)) {
       if (cell.stored == null && cell.changedInEpoch <= appliedEpoch) {
         table.setStored(cell, store.get(cell.key));
@@ -457,15 +436,7 @@ public final class StateCache {
   /** Notes that the store now holds every epoch up to this one. */
   public void applied(long epoch) {
     appliedEpoch = epoch;
-    ranges.applied(epoch);
-    deleted.clear(); // The store has its own, and what it still lacks is walked once more.
-    unapplied
-        .values()
-        .removeIf(
-            cell -> {
-              cell.scannable = cell.touched || cell.changedInEpoch > appliedEpoch;
-              return !cell.scannable;
-            });
+    unapplied.applied(epoch);
   }
 
   /** Adds the lookups since the last call to the two counts. */

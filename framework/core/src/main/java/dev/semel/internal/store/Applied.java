@@ -3,7 +3,9 @@ package dev.semel.internal.store;
 import dev.semel.internal.model.Changes;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,15 +28,17 @@ final class Applied {
     return last;
   }
 
-  /** Returns whether a batch up to {@code last} deletes a range that meets this one. */
   @SuppressWarnings("ReferenceEquality")
+  private Stream<Changes> upTo(Applied last) {
+    return Stream.iterate(this, Objects::nonNull, batch -> batch == last ? null : batch.next)
+        .map(batch -> batch.changes);
+  }
+
+  /** Returns whether a batch up to {@code last} deletes a range that meets this one. */
   boolean deletesWithin(Applied last, byte[] from, byte[] toExclusive) {
-    for (Applied batch = this; batch != null; batch = batch == last ? null : batch.next) {
-      if (batch.changes.deletedRanges().stream().anyMatch(one -> one.overlaps(from, toExclusive))) {
-        return true;
-      }
-    }
-    return false;
+    return upTo(last)
+        .flatMap(batch -> batch.deletedRanges().stream())
+        .anyMatch(range -> range.overlaps(from, toExclusive));
   }
 
   /**
@@ -42,14 +46,11 @@ final class Applied {
    *
    * @param read all entries of the range, each as it was at some time from this batch to that one
    */
-  @SuppressWarnings("ReferenceEquality")
   Changes layOver(
       Changes read, Applied last, byte[] from, byte[] toExclusive, int limit, long maxBytes) {
     TreeMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
     lay(read, entries, from, toExclusive);
-    for (Applied batch = this; batch != null; batch = batch == last ? null : batch.next) {
-      lay(batch.changes, entries, from, toExclusive);
-    }
+    upTo(last).forEach(batch -> lay(batch, entries, from, toExclusive));
     Changes page = new Changes(1);
     for (Map.Entry<byte[], byte[]> entry : entries.entrySet()) {
       if (Page.full(page, limit, maxBytes)) {
