@@ -34,6 +34,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -288,5 +290,15 @@ public final class TestKafka implements AutoCloseable {
     producer.close(Duration.ZERO);
     admin.close(Duration.ZERO);
     broker.close();
+  }
+
+  /** Null lifts the quota. */
+  public void setProducerQuota(String clientId, Double bytesPerSecond) {
+    var producer = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, clientId));
+    var rate = new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond);
+    Wait.get(
+        admin()
+            .alterClientQuotas(List.of(new ClientQuotaAlteration(producer, List.of(rate))))
+            .all());
   }
 }

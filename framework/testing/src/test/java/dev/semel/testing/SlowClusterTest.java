@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
 import dev.semel.Pipeline;
@@ -139,6 +140,21 @@ class SlowClusterTest {
     List.of("1", "1500", "1", "1500", "1").forEach(count -> simulation.send(IN, "a", count));
 
     assertThat(simulation.records(OUT)).hasSize(3_003);
+  }
+
+  @Test
+  void resultsThatOutlastTheLongestTransactionStopThePipeline() {
+    Pipeline job = Pipeline.named("job");
+    job.read(IN)
+        .flatMap(count -> Collections.nCopies(Integer.parseInt(count), KILOBYTE))
+        .write(OUT);
+    simulation.start(job);
+    bandwidthOf(simulation).setLongestTransaction(Duration.ofSeconds(40));
+    bandwidthOf(simulation).setLink(50_000, Duration.ZERO);
+    simulation.send(IN, "a", "2500");
+
+    assertThatThrownBy(this::settle)
+        .hasMessageContainingAll("The results of one record in in-", "40 s", "max.timeout.ms");
   }
 
   @Test

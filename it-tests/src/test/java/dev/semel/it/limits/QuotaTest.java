@@ -4,14 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Topic;
 import dev.semel.harness.Noise;
-import dev.semel.harness.Wait;
 import dev.semel.it.PipelineTest;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.quota.ClientQuotaAlteration;
-import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 
@@ -19,17 +14,6 @@ import org.junit.jupiter.api.Test;
 class QuotaTest extends PipelineTest {
   private final Topic<String, String> textsIn = Topic.of(input, Serdes.String(), Serdes.String());
   private final Topic<String, String> textsOut = Topic.of(output, Serdes.String(), Serdes.String());
-
-  /** Null lifts the quota. */
-  private void setQuota(Double bytesPerSecond) {
-    var producer = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, name + ":a"));
-    var rate = new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond);
-    Wait.get(
-        kafka
-            .admin()
-            .alterClientQuotas(List.of(new ClientQuotaAlteration(producer, List.of(rate))))
-            .all());
-  }
 
   @Test
   void aBacklogCommitsUnderAQuotaAndNothingIsSentTwice() throws Exception {
@@ -39,7 +23,7 @@ class QuotaTest extends PipelineTest {
         IntStream.range(0, 4_000)
             .mapToObj(n -> new ProducerRecord<>(input, "k" + n, value))
             .toList());
-    setQuota(200_000.0);
+    kafka.setProducerQuota(name + ":a", 200_000.0);
     pipeline.read(textsIn).write(textsOut);
 
     var running =
@@ -54,7 +38,7 @@ class QuotaTest extends PipelineTest {
     // Well past the two megabytes that the broker lets through before it throttles.
     eventually(() -> assertThat(kafka.committed(name)).isGreaterThan(400));
     assertThat(ProducerMetrics.of(name).get(0).get("produce-throttle-time-max")).isPositive();
-    setQuota(null);
+    kafka.setProducerQuota(name + ":a", null);
     running.await();
 
     assertThat(kafka.committed(name)).isEqualTo(4_000);

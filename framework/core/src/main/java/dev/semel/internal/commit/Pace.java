@@ -20,11 +20,6 @@ public final class Pace {
     public boolean divisible() {
       return bytes > 2 * MIN_BYTES && bytes <= 2 * limitBytes;
     }
-
-    /** Returns this size, for an epoch that no limit would have made much quicker. */
-    public Size indivisible() {
-      return new Size(Math.max(bytes, 2 * MIN_BYTES + 1), 0);
-    }
   }
 
   /** The limit before any commit. It doubles with each full epoch that commits quickly. */

@@ -15,7 +15,7 @@ public final class ProducerTuning {
   private static final double SLOWEST_BYTES_PER_SECOND = 1_000;
 
   /** The default of the broker's {@code transaction.max.timeout.ms}. */
-  private static final long LONGEST_TIMEOUT_NANOS = Duration.ofMinutes(15).toNanos();
+  private static final long USUAL_LIMIT_NANOS = Duration.ofMinutes(15).toNanos();
 
   private final ProducerNeeds usual;
   private final long bufferBytes;
@@ -23,6 +23,11 @@ public final class ProducerTuning {
   private ProducerNeeds needs;
   private ProducerNeeds inThisPeriod;
   private long periodBegunNanos;
+
+  /** That of the producer that is open. It is less than was asked for if the broker refused. */
+  private int grantedFactor = 1;
+
+  private boolean atBrokersLimit;
 
   /** The first three are the producer's settings. */
   public ProducerTuning(int batchBytes, long bufferBytes, long timeoutNanos, long nowNanos) {
@@ -40,7 +45,17 @@ public final class ProducerTuning {
 
   /** Returns how long a commit may take. */
   public long timeoutNanos() {
-    return usualTimeoutNanos * needs.timeoutFactor();
+    return usualTimeoutNanos * grantedFactor;
+  }
+
+  public void opened(ProducerNeeds asked, int timeoutFactor) {
+    grantedFactor = timeoutFactor;
+    atBrokersLimit = timeoutFactor < asked.timeoutFactor();
+  }
+
+  /** Returns whether the broker allows no longer transaction. */
+  public boolean atBrokersLimit() {
+    return atBrokersLimit;
   }
 
   /** Takes the needs of all the epochs that wait to commit. */
@@ -64,13 +79,18 @@ public final class ProducerTuning {
             .withTimeoutFactor(tookNanos > usualTimeoutNanos / 2 ? needs.timeoutFactor() : 1));
   }
 
-  /** Lengthens the timeouts for an epoch that ran out of time, and cannot be made smaller. */
-  public void timedOut(long sentBytes) {
+  /**
+   * Lengthens the timeouts for an epoch that ran out of time, and cannot be made smaller.
+   *
+   * @param progressing whether Kafka took its records to the last, which proves that time helps
+   */
+  public void timedOut(long sentBytes, boolean progressing) {
+    int usualLimit = (int) (USUAL_LIMIT_NANOS / usualTimeoutNanos);
+    boolean belowUsualLimit = grantedFactor < usualLimit;
     double enoughNanos = sentBytes / SLOWEST_BYTES_PER_SECOND * 1e9;
-    int factor =
-        (int) Math.min(2L * needs.timeoutFactor(), LONGEST_TIMEOUT_NANOS / usualTimeoutNanos);
-    if (enoughNanos > timeoutNanos()) {
-      need(usual.withTimeoutFactor(factor));
+    if (progressing || (belowUsualLimit && enoughNanos > timeoutNanos())) {
+      int doubled = 2 * grantedFactor;
+      need(usual.withTimeoutFactor(belowUsualLimit ? Math.min(doubled, usualLimit) : doubled));
     }
   }
 

@@ -30,10 +30,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Writer} on Kafka's producer. */
 final class KafkaWriter implements Writer {
+  /** The clock costs too much to be read for each record. */
+  private static final int PROGRESS_BYTES = 16 << 10;
+
   /** Hears how one attempt's sends ended, from the producer's own thread. */
   private static final class Sends implements Callback {
     final Set<TopicPartition> partitions = ConcurrentHashMap.newKeySet();
     volatile @Nullable KafkaFault failure;
+    volatile OptionalLong progressNanos = OptionalLong.empty();
+    private long bytesSinceProgress;
 
     /** Records are acknowledged a batch at a time, so most have the partition of the last. */
     private int lastPartition = -1;
@@ -46,7 +51,14 @@ final class KafkaWriter implements Writer {
         if (failure == null) {
           failure = KafkaFault.of("take a record for topic " + metadata.topic(), exception);
         }
-      } else if (metadata.partition() != lastPartition || !metadata.topic().equals(lastTopic)) {
+        return;
+      }
+      bytesSinceProgress += 2 + metadata.serializedKeySize() + metadata.serializedValueSize();
+      if (bytesSinceProgress >= PROGRESS_BYTES) {
+        bytesSinceProgress = 0;
+        progressNanos = OptionalLong.of(System.nanoTime());
+      }
+      if (metadata.partition() != lastPartition || !metadata.topic().equals(lastTopic)) {
         lastPartition = metadata.partition();
         lastTopic = metadata.topic();
         partitions.add(new TopicPartition(lastTopic, lastPartition));
@@ -71,6 +83,7 @@ final class KafkaWriter implements Writer {
   private @Nullable Producer<byte[], byte[]> producer;
   private Sends sends = new Sends();
   private int partitionsWritten;
+  private int timeoutFactor = 1;
 
   /**
    * Set once the signs that came while the epoch at hand was read and processed are being looked
@@ -85,16 +98,20 @@ final class KafkaWriter implements Writer {
   }
 
   @Override
-  public void open(ProducerNeeds needs) {
+  public int open(ProducerNeeds needs) {
+    int factor = needs.timeoutFactor();
     try {
       open(configs.apply(needs));
     } catch (KafkaFault e) {
-      if (e.kind() != FailureKind.FATAL || needs.timeoutFactor() == 1) {
+      if (e.kind() != FailureKind.FATAL || factor == 1) {
         throw e;
       }
       // Only a refusal tells the broker's transaction.max.timeout.ms to a client with few rights.
-      open(needs.withTimeoutFactor(needs.timeoutFactor() * 3 / 4));
+      int known = timeoutFactor < factor ? timeoutFactor : 1;
+      return open(needs.withTimeoutFactor(Math.max(known, factor * 3 / 4)));
     }
+    timeoutFactor = factor;
+    return factor;
   }
 
   private void open(Map<String, Object> config) {
@@ -225,6 +242,11 @@ final class KafkaWriter implements Writer {
   @Override
   public int partitionsWritten() {
     return partitionsWritten;
+  }
+
+  @Override
+  public boolean progressedWithin(long nanos) {
+    return sends.progressNanos.stream().anyMatch(last -> System.nanoTime() - last <= nanos);
   }
 
   @Override

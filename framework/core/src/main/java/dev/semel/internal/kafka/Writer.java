@@ -15,8 +15,10 @@ public interface Writer {
   /**
    * Replaces the producer. On return, any earlier transaction of this worker has ended. Its
    * timeouts are as near to the needs as the broker allows.
+   *
+   * @return how many times their usual length the timeouts are
    */
-  void open(ProducerNeeds needs);
+  int open(ProducerNeeds needs);
 
   /** Replaces the producer with one of the usual settings. */
   default void open() {
@@ -46,6 +48,9 @@ public interface Writer {
 
   /** Returns how many partitions got records in the last commit. */
   int partitionsWritten();
+
+  /** Returns whether Kafka has lately been taking the records of the present attempt. */
+  boolean progressedWithin(long nanos);
 
   void abort();
 

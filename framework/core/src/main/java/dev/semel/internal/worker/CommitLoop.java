@@ -80,17 +80,10 @@ final class CommitLoop extends Loop implements CommitMail {
     post(
         () -> {
           keepingUp = inputDrained;
-          // A deleted range may have any number of keys.
-          boolean unbounded =
-              parts.stream().anyMatch(part -> !part.changes().deletedRanges().isEmpty());
           tuner.sealed(
               epoch,
-              unbounded ? size.indivisible() : size,
-              unbounded
-                  ? Long.MAX_VALUE
-                  : parts.stream()
-                      .mapToLong(part -> part.outputs().bytes() + part.changes().bytes())
-                      .sum(),
+              parts,
+              size,
               parts.stream().map(this::needsOf).reduce(ProducerNeeds.NONE, ProducerNeeds::and),
               context.scheduler().nanos());
           dropTooLarge();
@@ -177,7 +170,7 @@ final class CommitLoop extends Loop implements CommitMail {
 
   private Event perform(Effect.Call call) {
     if (call instanceof Effect.OpenProducer) {
-      writer.open(tuner.opening());
+      tuner.open(writer);
     } else if (call instanceof Effect.BeginWithOffsets begin) {
       tuner.begun(context.scheduler().nanos());
       writer.beginWithOffsets(begin.offsets(), begin.group());
@@ -185,7 +178,7 @@ final class CommitLoop extends Loop implements CommitMail {
       if (context.settings().guarantee() != Guarantee.EXACTLY_ONCE) {
         tuner.begun(context.scheduler().nanos());
       }
-      tuner.sending();
+      tuner.sending(send.parts());
       for (KeyLedger ledger : context.deployment().keyLedgers()) {
         if (ledger.unsettled()) {
           writer.checkTopics(); // No abort takes a claim back.
@@ -240,9 +233,9 @@ final class CommitLoop extends Loop implements CommitMail {
     } else {
       LOG.warn("{} recovers from a failed commit. {}", worker, fault.getMessage());
     }
-    tuner.failed(context.scheduler().nanos());
+    KafkaFault judged = tuner.failed(fault, writer, context.scheduler().nanos());
     dropTooLarge();
-    return new Event.Failed(fault.kind(), fault);
+    return new Event.Failed(judged.kind(), judged);
   }
 
   private void dropTooLarge() {

@@ -1,13 +1,19 @@
 package dev.semel.internal.worker;
 
 import dev.semel.internal.commit.Pace;
+import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.ProducerTuning;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.ProducerNeeds;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.settings.ClientSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,7 +24,16 @@ import org.slf4j.LoggerFactory;
 final class CommitTuner {
   private static final Logger LOG = LoggerFactory.getLogger(CommitTuner.class);
 
-  private record Epoch(long number, Pace.Size size, long sentBytes, ProducerNeeds needs) {}
+  /** The first may have begun in an outage. */
+  private static final int LONGEST_ATTEMPTS = 2;
+
+  /** An epoch that deletes a range may be of any size, whatever its other figures say. */
+  private record Epoch(
+      long number, Pace.Size size, long sentBytes, boolean deletesRange, ProducerNeeds needs) {
+    boolean divisible() {
+      return size.divisible() && !deletesRange;
+    }
+  }
 
   private final WorkerContext worker;
   private final Pace pace;
@@ -30,6 +45,12 @@ final class CommitTuner {
   private ProducerNeeds opened;
   private long begunNanos;
   private boolean sending;
+
+  /** The tasks that the attempt writes for. */
+  private List<TaskId> tasks = List.of();
+
+  /** How many attempts in a row have outlasted the longest transaction. */
+  private int longestAttempts;
 
   /** An epoch has run out of time, and none has committed since. */
   private boolean timedOut;
@@ -52,22 +73,32 @@ final class CommitTuner {
     return opened.equals(producer.needs());
   }
 
-  /** Returns the needs of a producer that is about to be opened. */
-  ProducerNeeds opening() {
+  void open(Writer writer) {
+    ProducerNeeds needs = producer.needs();
+    producer.opened(needs, writer.open(needs));
     if (!producerSuits()) {
-      opened = producer.needs();
+      opened = needs;
       LOG.info(
           "{} replaces its producer: batches of {} bytes{}, and {} s for a commit.",
           worker,
           opened.maxBatchBytes(),
           opened.compression() ? ", compression for large records" : "",
-          TimeUnit.NANOSECONDS.toSeconds(producer.timeoutNanos()));
+          timeoutSeconds());
     }
-    return opened;
   }
 
-  void sealed(long number, Pace.Size size, long sentBytes, ProducerNeeds needs, long nowNanos) {
-    epochs.addLast(new Epoch(number, size, sentBytes, needs));
+  private long timeoutSeconds() {
+    return TimeUnit.NANOSECONDS.toSeconds(producer.timeoutNanos());
+  }
+
+  void sealed(long number, List<Part> parts, Pace.Size size, ProducerNeeds needs, long nowNanos) {
+    epochs.addLast(
+        new Epoch(
+            number,
+            size,
+            parts.stream().mapToLong(part -> part.outputs().bytes() + part.changes().bytes()).sum(),
+            parts.stream().anyMatch(part -> !part.changes().deletedRanges().isEmpty()),
+            needs));
     producer.prepareFor(
         epochs.stream().map(Epoch::needs).reduce(ProducerNeeds.NONE, ProducerNeeds::and), nowNanos);
   }
@@ -84,7 +115,8 @@ final class CommitTuner {
   }
 
   /** The attempt has come as far as its records. */
-  void sending() {
+  void sending(List<Part> parts) {
+    tasks = parts.stream().map(part -> part.tenure().task()).toList();
     sending = true;
   }
 
@@ -93,27 +125,51 @@ final class CommitTuner {
     long tookNanos = nowNanos - begunNanos;
     sending = false;
     timedOut = false;
+    longestAttempts = 0;
     pace.committed(epochs.getFirst().size, tookNanos, nowNanos);
     producer.committed(partitions, tookNanos);
     return tookNanos;
   }
 
-  /** Hears of any failure. */
-  void failed(long nowNanos) {
-    boolean outOfTime = sending && nowNanos - begunNanos >= producer.timeoutNanos() / 2;
+  /** Hears of any failure. Returns it, or a fatal one if the epoch can never commit. */
+  KafkaFault failed(KafkaFault fault, Writer writer, long nowNanos) {
+    long halfNanos = producer.timeoutNanos() / 2;
+    boolean outOfTime = sending && nowNanos - begunNanos >= halfNanos;
     sending = false;
     if (!outOfTime) {
-      return;
+      return fault;
     }
     Epoch epoch = epochs.getFirst();
-    if (!epoch.size.divisible()) {
-      LOG.warn(
-          "{} could not commit in {} s an epoch that it cannot make smaller.",
-          worker,
-          TimeUnit.NANOSECONDS.toSeconds(producer.timeoutNanos()));
-      producer.timedOut(epoch.sentBytes);
-      return;
+    if (epoch.divisible()) {
+      divide(epoch, nowNanos);
+      return fault;
     }
+    boolean progressing = writer.progressedWithin(halfNanos);
+    longestAttempts = progressing && producer.atBrokersLimit() ? longestAttempts + 1 : 0;
+    if (longestAttempts == LONGEST_ATTEMPTS) {
+      return new KafkaFault(FailureKind.FATAL, neverCommits(epoch), fault);
+    }
+    LOG.warn(
+        "{} could not commit in {} s an epoch that it cannot make smaller.",
+        worker,
+        timeoutSeconds());
+    producer.timedOut(epoch.sentBytes, progressing);
+    return fault;
+  }
+
+  private String neverCommits(Epoch epoch) {
+    return "%s in %s take more than %d s to send, and the broker allows no longer transaction."
+            .formatted(
+                epoch.deletesRange
+                    ? "The tombstones of one key's state"
+                    : "The results of one record",
+                tasks.stream().map(String::valueOf).collect(Collectors.joining(" or ")),
+                timeoutSeconds())
+        + " Nothing is lost. Raise the broker's transaction.max.timeout.ms or the producer's"
+        + " quota, and start again.";
+  }
+
+  private void divide(Epoch epoch, long nowNanos) {
     pace.timedOut(epoch.size, nowNanos);
     LOG.warn(
         "{} could not commit {} bytes in time, and goes on with smaller epochs.",
@@ -126,8 +182,7 @@ final class CommitTuner {
   List<Long> tooLarge() {
     return epochs.stream()
         .filter(
-            epoch ->
-                timedOut && epoch.size.divisible() && epoch.size.bytes() > 2 * pace.limitBytes())
+            epoch -> timedOut && epoch.divisible() && epoch.size.bytes() > 2 * pace.limitBytes())
         .map(Epoch::number)
         .toList();
   }

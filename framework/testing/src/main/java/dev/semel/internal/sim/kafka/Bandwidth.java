@@ -32,6 +32,17 @@ public final class Bandwidth {
     this.latency = latency;
   }
 
+  private Duration longestTransaction = Duration.ofMinutes(15);
+
+  /** Sets the broker's {@code transaction.max.timeout.ms}. */
+  public void setLongestTransaction(Duration longest) {
+    longestTransaction = longest;
+  }
+
+  Duration longestTransaction() {
+    return longestTransaction;
+  }
+
   public void setQuota(double bytesPerSecond) {
     quotaBytesPerSecond = bytesPerSecond;
     coveredNanos.clear();

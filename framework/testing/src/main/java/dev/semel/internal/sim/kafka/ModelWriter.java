@@ -40,6 +40,7 @@ final class ModelWriter implements Writer {
   private final Set<ModelLog> written = new HashSet<>();
   private Duration timeout;
   private boolean compresses;
+  private boolean outlasted;
   private int partitionsWritten;
   private long unflushedBytes;
   private Health health = Health.MUST_REOPEN;
@@ -57,8 +58,11 @@ final class ModelWriter implements Writer {
   }
 
   @Override
-  public void open(ProducerNeeds needs) {
-    timeout = usualTimeout.multipliedBy(needs.timeoutFactor());
+  public int open(ProducerNeeds needs) {
+    long allowed = kafka.bandwidth.longestTransaction().dividedBy(usualTimeout);
+    int factor = Math.max(1, (int) Math.min(needs.timeoutFactor(), allowed));
+    timeout = usualTimeout.multipliedBy(factor);
+    outlasted = false;
     compresses = needs.compression();
     health = Health.GOOD;
     transaction = null;
@@ -70,6 +74,7 @@ final class ModelWriter implements Writer {
             epoch = kafka.coordinator.init(id);
           }
         });
+    return factor;
   }
 
   @Override
@@ -183,11 +188,17 @@ final class ModelWriter implements Writer {
     unflushedBytes = 0;
     if (time.compareTo(timeout) > 0) {
       process.stall(timeout);
+      outlasted = true;
       throw timedOut();
     }
     if (!time.isZero()) {
       process.stall(time);
     }
+  }
+
+  @Override
+  public boolean progressedWithin(long nanos) {
+    return outlasted;
   }
 
   @Override
