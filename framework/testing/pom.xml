@@ -35,6 +35,11 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only for authors who use the JUnit annotations; they bring their own version. -->
     <dependency>
       <groupId>org.junit.jupiter</groupId>

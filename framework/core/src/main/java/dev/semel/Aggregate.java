@@ -2,11 +2,16 @@ package dev.semel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.aggregate.Decimals;
 import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.aggregate.Folds;
 import dev.semel.internal.aggregate.WholeNumbers;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.tally.SortKeys;
+import dev.semel.internal.tally.Tally;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -15,12 +20,13 @@ import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to fold values into one result, for {@link Flow#aggregate} and {@link Flow#window}.
- * Immutable.
+ * How to fold values into one result, for {@link Flow#aggregate}, {@link Flow#window} and {@link
+ * Table#groupBy}. Immutable.
  *
  * <p>Values from different partitions come in no fixed order, and may be folded apart and merged.
  * So a result is the same every time only if it depends on neither. That holds for the built-in
@@ -47,13 +53,16 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   /** What it becomes under a {@link #filter}, where it may have to give the result of no values. */
   private final Fold filtered;
 
-  private Aggregate(Fold fold) {
-    this(fold, fold);
+  private final Tally tally;
+
+  private Aggregate(Fold fold, Tally tally) {
+    this(fold, fold, tally);
   }
 
-  private Aggregate(Fold fold, Fold filtered) {
+  private Aggregate(Fold fold, Fold filtered, Tally tally) {
     this.fold = fold;
     this.filtered = filtered;
+    this.tally = tally;
   }
 
   /**
@@ -95,12 +104,47 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
             requireNonNull(serde, "serde"),
             requireNonNull(initial, "initial"),
             (BiFunction<Object, @Nullable Object, Object>) requireNonNull(add, "add"),
-            (BinaryOperator<Object>) merge));
+            (BinaryOperator<Object>) merge),
+        Tally.refused("cannot take a row out again. Write it with Aggregate.reversible"));
+  }
+
+  /**
+   * Returns an aggregate of the author's own that also serves a {@link Table}. Its result is the
+   * sum of the values' shares. The order of additions must not matter, and adding a share's
+   * negative must undo it exactly, which rules out a {@code double}.
+   *
+   * <p>In a table, {@code plus} also gets sums of shares and of their negatives. If it throws as it
+   * adds one to a group, no policy applies. {@code share} may change from version to version.
+   *
+   * @param serde stores shares and sums
+   * @param zero the sum of no shares
+   * @param plus may change and return its first argument, and keep any part of the second
+   * @param negate may change and return its argument
+   */
+  @SuppressWarnings("unchecked") // Only an R gets in as a sum.
+  public static <V extends @Nullable Object, R> Aggregate<V, R> reversible(
+      Serde<R> serde,
+      R zero,
+      Function<? super V, ? extends R> share,
+      BinaryOperator<R> plus,
+      UnaryOperator<R> negate) {
+    requireNonNull(share, "share");
+    Function<V, R> checked =
+        value -> requireNonNull(share.apply(value), "The aggregate's share was null");
+    return new Aggregate<>(
+        Aggregate.<V, R>of(serde, zero, (sum, value) -> plus.apply(sum, checked.apply(value)), plus)
+            .fold,
+        Tally.own(
+            serde,
+            zero,
+            row -> checked.apply(KeyedSteps.<V>typed(row)),
+            (BinaryOperator<Object>) plus,
+            (UnaryOperator<Object>) requireNonNull(negate, "negate")));
   }
 
   /** Counts records, tombstones included. */
   public static <V extends @Nullable Object> Aggregate<V, Long> count() {
-    return new Aggregate<>(WholeNumbers.count());
+    return new Aggregate<>(WholeNumbers.count(), Tally.count());
   }
 
   /**
@@ -110,13 +154,31 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    */
   public static <V extends @Nullable Object> Aggregate<V, Long> sum(
       ToLongFunction<? super V> number) {
-    return new Aggregate<>(WholeNumbers.sum(erased(number)));
+    return whole(WholeNumbers.sum(erased(number)), Tally.sum(erased(number)));
   }
 
   /** As {@link #sum}, with a result that always fits. It can take over the state of a sum. */
   public static <V extends @Nullable Object> Aggregate<V, BigInteger> bigSum(
       ToLongFunction<? super V> number) {
-    return new Aggregate<>(WholeNumbers.bigSum(erased(number)));
+    return whole(WholeNumbers.bigSum(erased(number)), Tally.sum(erased(number)));
+  }
+
+  /** The tally gives the fold's accumulator. */
+  private static <V extends @Nullable Object, R> Aggregate<V, R> whole(Fold fold, Tally tally) {
+    return new Aggregate<>(fold, tally.map(sum -> fold.finisher().apply(requireNonNull(sum))));
+  }
+
+  /**
+   * Adds up a decimal of each value exactly, and leaves out a null. The result has the greatest
+   * scale among the decimals, and none less than 0. One with more than 1,000 digits before or after
+   * its point is a bad record.
+   */
+  public static <V extends @Nullable Object> Aggregate<V, BigDecimal> decimalSum(
+      Function<? super V, @Nullable BigDecimal> number) {
+    requireNonNull(number, "number");
+    Function<@Nullable Object, @Nullable Object> erased =
+        value -> number.apply(KeyedSteps.<V>typed(value));
+    return new Aggregate<>(Decimals.sum(erased), Tally.decimalSum(erased::apply));
   }
 
   /** Keeps the least number. If a {@link #filter} has left it none, the result is null. */
@@ -138,19 +200,34 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    */
   public static <V extends @Nullable Object> Aggregate<V, Double> average(
       ToLongFunction<? super V> number) {
-    return new Aggregate<>(WholeNumbers.average(erased(number)));
+    return whole(
+        WholeNumbers.average(erased(number)),
+        Tally.sum(erased(number)).and(Tally.count(), Arrays::asList));
   }
 
   /**
    * Keeps the {@code n} greatest values, greatest first. Of those that compare equal the earlier
    * are kept, so break ties if the result must not depend on order.
+   *
+   * <p>In a {@link Table} the order must be an {@link Ordering}. Of rows that compare equal there,
+   * the one whose serialized key is less comes first.
    */
   public static <V> Aggregate<V, List<V>> top(int n, Comparator<? super V> order, Serde<V> values) {
     if (n < 1) {
       throw new SemelException("An aggregate of the top " + n + " values would be empty.");
     }
     return new Aggregate<>(
-        Folds.top(n, requireNonNull(order, "order"), requireNonNull(values, "values")));
+        Folds.top(n, requireNonNull(order, "order"), requireNonNull(values, "values")),
+        order instanceof Ordering<? super V> stored
+            ? Tally.first(
+                n, row -> SortKeys.inverted(stored.sortKey(KeyedSteps.<V>typed(row))), values)
+            : Tally.refused(
+                "has a top by a Comparator, which cannot be stored. Give it an Ordering"));
+  }
+
+  /** Lists all values, least first. Ties go as in {@link #top}. A result is made in memory. */
+  public static <V> Aggregate<V, List<V>> list(Ordering<? super V> order, Serde<V> values) {
+    return top(Integer.MAX_VALUE, requireNonNull(order, "order").reversed(), values);
   }
 
   /**
@@ -160,10 +237,10 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   public static <V> Aggregate<V, List<V>> allGreatest(
       ToLongFunction<? super V> number, Serde<V> values) {
     requireNonNull(number, "number");
+    ToLongFunction<Object> erased = value -> number.applyAsLong(KeyedSteps.<V>typed(value));
     return new Aggregate<>(
-        Folds.allGreatest(
-            value -> number.applyAsLong(KeyedSteps.<V>typed(value)),
-            requireNonNull(values, "values")));
+        Folds.allGreatest(erased, requireNonNull(values, "values")),
+        Tally.allGreatest(erased, values));
   }
 
   /**
@@ -173,7 +250,9 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
   public static <V extends @Nullable Object> Aggregate<V, Long> distinctCount(
       Function<? super V, @Nullable String> id) {
     requireNonNull(id, "id");
-    return new Aggregate<>(Folds.distinctCount(value -> id.apply(KeyedSteps.<V>typed(value))));
+    Function<@Nullable Object, @Nullable String> erased =
+        value -> id.apply(KeyedSteps.<V>typed(value));
+    return new Aggregate<>(Folds.distinctCount(erased), Tally.distinctCount(erased::apply));
   }
 
   /** Returns an aggregate that folds each value into both, and makes one result of theirs. */
@@ -189,7 +268,9 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
           }
         };
     return new Aggregate<>(
-        Folds.pair(fold, other.fold, both), Folds.pair(filtered, other.filtered, both));
+        Folds.pair(fold, other.fold, both),
+        Folds.pair(filtered, other.filtered, both),
+        tally.and(other.tally, both));
   }
 
   /** Returns an aggregate that stores the same, and gives another result. */
@@ -204,7 +285,7 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
             throw result == null ? cannotTakeNull(e) : e;
           }
         };
-    return new Aggregate<>(fold.map(mapper), filtered.map(mapper));
+    return new Aggregate<>(fold.map(mapper), filtered.map(mapper), tally.map(mapper));
   }
 
   /**
@@ -214,7 +295,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
    */
   public Aggregate<V, R> filter(Predicate<? super V> test) {
     requireNonNull(test, "test");
-    return new Aggregate<>(filtered.filter(value -> test.test(KeyedSteps.<V>typed(value))));
+    Predicate<@Nullable Object> erased = value -> test.test(KeyedSteps.<V>typed(value));
+    return new Aggregate<>(filtered.filter(erased), tally.filter(erased));
   }
 
   private static Rejection cannotTakeNull(NullPointerException cause) {
@@ -228,7 +310,8 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
       ToLongFunction<@Nullable Object> number, long neutral, LongBinaryOperator choose) {
     return new Aggregate<>(
         WholeNumbers.extreme(number, neutral, choose),
-        WholeNumbers.extremeIfAny(number, neutral, choose));
+        WholeNumbers.extremeIfAny(number, neutral, choose),
+        Tally.extreme(number, neutral == Long.MIN_VALUE));
   }
 
   @SuppressWarnings("unchecked") // Only the function's own type gets in as a value.
@@ -238,5 +321,9 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
 
   Fold fold() {
     return fold;
+  }
+
+  Tally tally() {
+    return tally;
   }
 }

@@ -8,6 +8,9 @@ final class CallSite {
       Set.of(
           CallSite.class.getName(),
           Flow.class.getName(),
+          Table.class.getName(),
+          TableSteps.class.getName(),
+          Pipeline.class.getName(),
           Place.class.getName(),
           KeyedSteps.class.getName(),
           CallSteps.class.getName());

@@ -304,6 +304,40 @@ public final class Flow<K, V extends @Nullable Object> {
   }
 
   /**
+   * Joins each record to the row that its key has in a table when the record comes, and drops those
+   * that have none. Both are shuffled, so this may follow {@link #keyBy}. After a start, and while
+   * a topic that feeds the table has a backlog, a record waits until the table has all that was
+   * written before it.
+   *
+   * @param name the name of the state that holds the rows, and of the shuffles
+   */
+  public <T, R extends @Nullable Object> Flow<K, R> join(
+      String name, Table<K, T> table, BiFunction<? super V, ? super T, ? extends R> function) {
+    return joining(name, table, this.<T>joiner(function, false));
+  }
+
+  /**
+   * As {@link #join(String, Table, BiFunction)}, and a record without a row gets a result too, with
+   * null.
+   */
+  public <T, R extends @Nullable Object> Flow<K, R> leftJoin(
+      String name,
+      Table<K, T> table,
+      BiFunction<? super V, ? super @Nullable T, ? extends R> function) {
+    return joining(name, table, this.<T>joiner(function, true));
+  }
+
+  /**
+   * Returns a table in which the latest record of each key is its row, and a tombstone deletes
+   * that.
+   *
+   * @param name the name of the state that keeps a redrive from bringing back an older row
+   */
+  public Table<K, V> toTable(String name) {
+    return new Table<K, V>(List.of(TableSteps.ofFlow(place, name))).named("table " + name);
+  }
+
+  /**
    * Joins each record to a row of a small table, and drops those that have none. The table is a
    * topic's latest value for each key, which every instance holds whole on its heap, so this needs
    * neither a shuffle nor event time. A row that is mutable is decoded for each record.
@@ -471,6 +505,12 @@ public final class Flow<K, V extends @Nullable Object> {
       Flow<K, O> other, Join join, Joiner joiner) {
     return new Flow<K, R>(KeyedSteps.join(place, other.place, join, joiner))
         .named("join " + TimeAccess.get().join(join).name());
+  }
+
+  private <R extends @Nullable Object> Flow<K, R> joining(
+      String name, Table<K, ?> table, Joiner joiner) {
+    return new Flow<K, R>(TableSteps.joinFlow(place, table.place(), name, joiner))
+        .named("join " + name);
   }
 
   private <R extends @Nullable Object> Flow<K, R> lookingUp(

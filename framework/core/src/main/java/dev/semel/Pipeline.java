@@ -79,6 +79,15 @@ public final class Pipeline {
   }
 
   /**
+   * Returns a topic as a table: the latest record of each key is its row, and a tombstone deletes
+   * that. The first start reads the whole topic, whatever {@code auto.offset.reset} says. A record
+   * without a key is a bad record.
+   */
+  public <K, V> Table<K, V> table(Topic<K, V> topic) {
+    return new Table<>(TableSteps.read(graph, topic.spec(), false));
+  }
+
+  /**
    * Adds a policy for failures in any step. The first that applies holds; with none, the pipeline
    * stops. One that could never apply, as it follows a wider one, is refused.
    */

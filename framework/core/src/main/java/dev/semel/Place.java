@@ -10,7 +10,9 @@ import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +44,36 @@ record Place(
   Place shuffle(TopicSpec given, int partitions) {
     String name = Names.check("shuffle", given.name());
     TopicSpec topic = given.asShuffle(graph.shuffleTopic(name));
-    int step = graph.shuffle(exits, new ShuffleSpec(name, topic, partitions, timed));
+    int step =
+        graph.shuffle(
+            exits, new ShuffleSpec(name, topic, partitions, timed, ShuffleSpec.Content.RECORDS));
     return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed, false);
+  }
+
+  /** Returns a shuffle for the messages of a table's step, with keys like those of a topic. */
+  ShuffleSpec messages(String name, TopicSpec like, ShuffleSpec.Content content) {
+    TopicSpec topic =
+        new TopicSpec(graph.shuffleTopic(name), like.keys(), Serdes.ByteArray(), like.utf8Keys());
+    return new ShuffleSpec(name, topic, 0, false, content);
+  }
+
+  /** Returns where a shuffle of messages is read, which the last steps of some places write. */
+  static Place receiving(ShuffleSpec shuffle, Place... senders) {
+    Graph graph = senders[0].graph;
+    Stream.of(senders).forEach(senders[0]::requireSamePipeline);
+    int step = graph.receive(shuffle, Stream.of(senders).map(Place::step).toList());
+    return new Place(graph, List.of(new Step.Exit(step, 0)), shuffle.topic(), null, false, false);
+  }
+
+  /** Returns the step that has made it, or the first of those. */
+  int step() {
+    return exits.get(0).step();
+  }
+
+  /** Adds a step with two inputs. Its results have the keys and the time of this one's. */
+  Place joining(String kind, Place right, Step.Operate work) {
+    Place both = merge(right.mapping(kind, Step.Operate.RIGHT_INPUT));
+    return new Place(graph, both.exits, keys, null, timed, batched).mapping(kind, work);
   }
 
   /** Adds a step that passes values on as they are. */
@@ -83,10 +113,14 @@ record Place(
     return new Place(graph, exits, keys, values, timed, now);
   }
 
-  Place merge(Place other) {
+  private void requireSamePipeline(Place other) {
     if (other.graph != graph) {
       throw new SemelException("Flows of two different pipelines cannot meet.");
     }
+  }
+
+  Place merge(Place other) {
+    requireSamePipeline(other);
     List<Step.Exit> both = new ArrayList<>(exits);
     both.addAll(other.exits);
     return new Place(

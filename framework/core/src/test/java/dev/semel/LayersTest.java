@@ -38,7 +38,7 @@ class LayersTest {
   private static final List<String> CONTRACT =
       List.of("state", "record", "copy", "watermark", "operator");
   private static final List<String> STEPS =
-      List.of("aggregate", "steps", "time", "window", "join", "async", "shuffle");
+      List.of("aggregate", "steps", "time", "window", "join", "async", "shuffle", "tally", "table");
 
   /** From the bottom up. */
   private static final List<List<String>> LAYERS =
@@ -49,7 +49,7 @@ class LayersTest {
           STEPS,
           List.of("plan"),
           List.of("control", "metrics"),
-          List.of("task", "restore", "lookup"),
+          List.of("catchup", "task", "restore", "lookup"),
           List.of("worker"),
           List.of("instance"),
           List.of("admin", "adopt", "query", "micrometer", "http", "startup"));
@@ -99,7 +99,7 @@ class LayersTest {
   void tasksAndStepsCannotReachTheCluster() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(List.of(CONTRACT, STEPS, List.of("plan", "task"))))
+        .resideInAnyPackage(packages(List.of(CONTRACT, STEPS, List.of("plan", "catchup", "task"))))
         .should()
         .dependOnClassesThat(
             resideInAnyPackage(INTERNAL + "kafka", INTERNAL + "control")

@@ -9,4 +9,8 @@ public final class Insider {
   public static Simulator simulator(Simulation simulation) {
     return simulation.simulator();
   }
+
+  public static int keyedEntries(Simulation simulation) {
+    return Stored.by(simulation).keyed();
+  }
 }

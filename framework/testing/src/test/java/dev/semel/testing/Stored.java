@@ -3,26 +3,30 @@ package dev.semel.testing;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.sim.Simulator;
 import dev.semel.internal.sim.kafka.ModelLog;
+import dev.semel.internal.state.StoredKeys;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * What a simulation has written to its changelogs.
  *
  * @param largest the size of the largest value
  * @param live how many keys have a value at the end
+ * @param keyed how many of those lie under a record's key, as a counter of a task does not
  */
-record Stored(long bytes, int largest, int live) {
+record Stored(long bytes, int largest, int live, int keyed) {
   static Stored by(Simulation simulation) {
     Simulator simulator = simulation.simulator();
     simulator.settle();
     long bytes = 0;
     int largest = 0;
-    int live = 0;
+    List<byte[]> live = new ArrayList<>();
     for (var stage : simulator.plan().stages()) {
       for (ModelLog log : simulator.kafka().logs("job--" + stage.name() + "-changelog")) {
-        Set<ByteBuffer> keys = new HashSet<>();
+        Map<ByteBuffer, byte[]> keys = new HashMap<>();
         InputBatch batch = Simulator.committed(log);
         for (int i = 0; i < batch.size(); i++) {
           byte[] value = batch.value(i);
@@ -30,13 +34,14 @@ record Stored(long bytes, int largest, int live) {
           if (value == null) {
             keys.remove(ByteBuffer.wrap(batch.key(i)));
           } else {
-            keys.add(ByteBuffer.wrap(batch.key(i)));
+            keys.put(ByteBuffer.wrap(batch.key(i)), batch.key(i));
             largest = Math.max(largest, value.length);
           }
         }
-        live += keys.size();
+        live.addAll(keys.values());
       }
     }
-    return new Stored(bytes, largest, live);
+    long keyed = live.stream().filter(key -> StoredKeys.recordKeyOf(key).length > 0).count();
+    return new Stored(bytes, largest, live.size(), (int) keyed);
   }
 }

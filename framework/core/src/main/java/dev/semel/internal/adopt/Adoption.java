@@ -206,7 +206,7 @@ public final class Adoption {
       if (starts.stream()
           .anyMatch(start -> start.adopted && start.partition.topic().equals(topic))) {
         throw new SemelException(
-            "The topic %s fills the table of a join, which would lack every row before the application's offset. Add --reread %1$s."
+            "The topic %s fills a table, which would lack every row before the application's offset. Add --reread %1$s."
                 .formatted(topic));
       }
     }

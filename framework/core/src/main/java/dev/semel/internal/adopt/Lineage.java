@@ -7,6 +7,7 @@ import dev.semel.internal.plan.Step;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,7 +20,10 @@ final class Lineage {
 
   private final Map<Integer, Step> steps = new HashMap<>();
 
+  private final List<String> tableTopics;
+
   Lineage(Plan plan) {
+    tableTopics = plan.lineage().topics();
     plan.stages().forEach(stage -> stage.steps().forEach(step -> steps.put(step.id(), step)));
   }
 
@@ -31,12 +35,15 @@ final class Lineage {
             .map(Step::id));
   }
 
-  /** Returns the sources that fill the table of a join. */
+  /** Returns the sources that are tables, or fill that of a join. */
   Set<String> tables() {
-    return sourcesOf(
-        steps.values().stream()
-            .filter(Lineage::joinsTable)
-            .map(join -> join.inputs().get(join.inputs().size() - 1).step()));
+    Set<String> tables =
+        sourcesOf(
+            steps.values().stream()
+                .filter(Lineage::joinsTable)
+                .map(join -> join.inputs().get(join.inputs().size() - 1).step()));
+    tables.addAll(tableTopics);
+    return tables;
   }
 
   private static boolean keeps(Step step, Predicate<StateSpec> test) {
@@ -45,7 +52,11 @@ final class Lineage {
 
   /** The last input of such a step is its table. */
   private static boolean joinsTable(Step step) {
-    return keeps(step, state -> state.kind() == StateKind.OtherJoin.AS_OF);
+    return keeps(
+        step,
+        state ->
+            state.kind() == StateKind.OtherJoin.AS_OF
+                || state.kind() == StateKind.BuiltIn.JOINED_ROWS);
   }
 
   private Set<String> sourcesOf(Stream<Integer> ids) {
@@ -57,7 +68,7 @@ final class Lineage {
       if (step.work() instanceof Step.Read read) {
         sources.add(read.topic().name());
       } else if (step.work() instanceof Step.Receive) {
-        open.add(step.id() - 1); // The step that writes the shuffle.
+        open.addAll(step.after());
       }
       step.inputs().stream()
           .limit(step.inputs().size() - (joinsTable(step) ? 1 : 0))

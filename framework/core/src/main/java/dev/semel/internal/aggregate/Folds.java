@@ -138,7 +138,7 @@ public final class Folds {
   }
 
   /** UTF-8 would turn each half of a surrogate pair that stands alone into a question mark. */
-  static byte[] encodeId(String id) {
+  public static byte[] encodeId(String id) {
     if (Texts.wellFormed(id)) {
       return id.getBytes(UTF_8);
     }

@@ -123,7 +123,10 @@ final class KeyEncodings {
       if (sample.wanted()) {
         samples.put(space, sample);
         stage.states().stream()
-            .filter(state -> space.states().contains(StateSpec.ownerOf(state.name())))
+            .filter(
+                state ->
+                    space.states().contains(state.name())
+                        || space.states().contains(StateSpec.ownerOf(state.name())))
             .forEach(state -> inspectRecordKeys(state, sample, byState));
       }
     }

@@ -75,6 +75,7 @@ public final class Shuffles {
                     .map(TopicInfo::partitions),
                 stage.received().stream().map(ShuffleSpec::partitions).filter(given -> given > 0),
                 stage.received().stream()
+                    .filter(shuffle -> !shuffle.replies())
                     .flatMap(shuffle -> plan.sendersTo(shuffle).stream())
                     .map(sender -> Objects.requireNonNull(upstream.get(sender.name())))
                     .sorted(Comparator.reverseOrder()))

@@ -42,6 +42,9 @@ final class StateCatalog {
   /** Counts the changes that no running instance can go on after. */
   int revision;
 
+  /** Whether the last claim has reset all state. */
+  boolean justReset;
+
   StateCatalog(ControlTopic control) {
     control
         .claims(SUBJECT)
@@ -49,6 +52,7 @@ final class StateCatalog {
   }
 
   void apply(String name, JsonNode claim) {
+    justReset = claim.path("change").asText().equals("reset");
     int id = claim.path("id").asInt();
     Entry entry = live.get(name);
     switch (claim.path("change").asText("add")) {

@@ -10,6 +10,7 @@ import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
+import dev.semel.internal.plan.TableLineage;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.Migration;
 import dev.semel.internal.state.StateKind;
@@ -26,7 +27,7 @@ import org.apache.kafka.common.serialization.Serde;
  */
 final class Upgrade {
   /** What serves a state only while an option is on, and so goes with the option. */
-  private static final Pattern OPTIONAL = Pattern.compile(".*:(deadlines|expiry|lanes)");
+  private static final Pattern OPTIONAL = Pattern.compile(".*:(deadlines|expiry|lanes|failed)");
 
   /** {@code exclusive} says that no instance of the earlier version may run beside the new one. */
   record Change(String subject, ObjectNode claim, String description, boolean exclusive) {}
@@ -53,6 +54,9 @@ final class Upgrade {
     List.copyOf(catalog.live.keySet()).stream()
         .filter(name -> !plan.states().containsKey(name))
         .forEach(this::drop);
+    plan.states().values().stream()
+        .filter(state -> !state.serves() && !catalog.live.containsKey(state.name()))
+        .forEach(state -> checkLacksNoRows(state, control));
     plan.stages().forEach(stage -> stage.states().forEach(state -> keep(state, stage)));
     Registry.outlineIn(control).ifPresent(this::rewire);
   }
@@ -112,6 +116,24 @@ final class Upgrade {
         StateCatalog.change("drop").put("id", entry.id()),
         "The state '%s' is deleted.".formatted(name),
         true);
+  }
+
+  private void checkLacksNoRows(StateSpec state, ControlTopic control) {
+    for (TableLineage.Root root : plan.lineage().rootsOf(state)) {
+      String topic = root.topic();
+      if (topic == null
+          ? catalog.live.containsKey(root.state())
+          : !catalog.justReset && !control.flags(KnownTopics.COMMITTED + topic + "/").isEmpty()) {
+        throw new SemelException(
+            "The step '%s' is new, and would lack the rows that the table %s has had so far. Compute the state afresh with: semel replay %s --to earliest --reset-state"
+                .formatted(
+                    state.name(),
+                    topic == null
+                        ? "'" + StateSpec.ownerOf(root.state()) + "'"
+                        : "in the topic " + topic,
+                    plan.pipeline()));
+      }
+    }
   }
 
   private void keep(StateSpec state, Stage stage) {
@@ -179,7 +201,8 @@ final class Upgrade {
           "The state '%s' is stored as a %s, and is now declared as a %s. Give it a new name, and drop the old."
               .formatted(state.name(), stored.kind(), state.kind().text()));
     }
-    if (!state.serves() && !stored.keys().equals(keysOf(stage))) {
+    if ((!state.serves() || state.kind() == StateKind.BuiltIn.SHARES)
+        && !stored.keys().equals(keysOf(stage))) {
       throw new SemelException(
           "The state '%s' is stored under keys of %s, and would be looked up by %s. Give it a new name, and drop the old."
               .formatted(state.name(), stored.keys(), keysOf(stage)));

@@ -2,7 +2,6 @@ package dev.semel.internal.http;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.semel.internal.json.JsonSerde;
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +18,7 @@ final class Rendering {
 
   /** {@code found} is one value, or a list or a map of them, by the state's kind. */
   static Object of(StateSpec state, Object found) {
-    if (state.kind() == StateKind.Declared.VALUE) {
+    if (state.kind().single()) {
       return value(state.values(), found);
     }
     if (found instanceof List<?> elements) {

@@ -89,7 +89,7 @@ public final class InstanceLoops {
       worker.start();
       workers.add(worker);
     }
-    if (!context.plan().timedSources().isEmpty()) {
+    if (!context.plan().timedSources().isEmpty() || !context.plan().awaitedTables().isEmpty()) {
       start("watermarks", new WatermarkLoop(context, workers));
     }
     if (context.plan().policies().anyDeadLetters()) {

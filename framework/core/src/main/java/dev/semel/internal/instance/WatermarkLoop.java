@@ -59,6 +59,7 @@ final class WatermarkLoop extends Loop {
     Set<String> topics = new TreeSet<>(plan.upstreamOfTables());
     plan.stages().forEach(stage -> topics.addAll(stage.timedInputs()));
     plan.joinedTables().forEach(table -> topics.addAll(table.inputs()));
+    plan.awaitedTables().forEach(table -> topics.addAll(List.of(table.flow(), table.rows())));
     this.partitions = context.deployment().partitionsOf(List.copyOf(topics));
     this.intervalNanos = Math.max(MIN_INTERVAL_NANOS, NANOS_PER_PARTITION * partitions.size());
     this.watches =

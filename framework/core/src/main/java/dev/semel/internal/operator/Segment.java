@@ -82,6 +82,11 @@ public abstract class Segment {
     return false;
   }
 
+  /** Returns whether a waiter that it already has does all that a further one of this key would. */
+  public boolean covers(byte @Nullable [] key) {
+    return false;
+  }
+
   /** Hears that a waiter is first of its key, and due. */
   protected void ready(Waiter waiter) {
     context.pendingRecords().offer(new Turn(waiter, null, null));

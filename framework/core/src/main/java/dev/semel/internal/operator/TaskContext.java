@@ -25,6 +25,7 @@ public final class TaskContext {
   public final AsyncContext asyncContext;
   public final TaskClock clock;
   public final TimerService timers;
+  public final MarkService marks = new MarkService();
   public final KeyChecks keys;
   public final LateRecords late;
   public final Cause cause;
@@ -40,6 +41,7 @@ public final class TaskContext {
   private final Map<String, Object> shared = new HashMap<>();
   private final List<Segment> segments = new ArrayList<>();
 
+  private final List<Consumer<Waiter>> deadLetterListeners = new ArrayList<>();
   private @Nullable PendingRecords pendingRecords;
   private Consumer<Waiter> beforeCall = waiter -> {};
 
@@ -128,6 +130,15 @@ public final class TaskContext {
   public void beforeCall(Waiter waiter) {
     beforeCall.accept(waiter);
     waiter.segment.context.enter();
+  }
+
+  /** Adds a listener that hears of each new dead letter, and may change state with it. */
+  public void onDeadLetter(Consumer<Waiter> listener) {
+    deadLetterListeners.add(listener);
+  }
+
+  public void deadLettered(Waiter waiter) {
+    deadLetterListeners.forEach(listener -> listener.accept(waiter));
   }
 
   void onPartial(String state, BiConsumer<RecordContext, byte[]> merger) {

@@ -9,8 +9,10 @@ import dev.semel.internal.operator.TaskContext;
 import dev.semel.internal.operator.TwoInputOperator;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.Combiner;
+import dev.semel.internal.shuffle.MessageSource;
 import dev.semel.internal.shuffle.Receiver;
 import dev.semel.internal.shuffle.Sender;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.steps.PlainSource;
 import dev.semel.internal.time.EventTimeSpec;
 import dev.semel.internal.time.TimedSource;
@@ -76,7 +78,9 @@ public final class Chain implements SavepointParticipant {
 
   private static Source source(Step.Entry entry, OperatorContext context) {
     if (entry instanceof Step.Receive receive) {
-      return new Receiver(receive.shuffle(), context);
+      return receive.shuffle().content() == ShuffleSpec.Content.RECORDS
+          ? new Receiver(receive.shuffle(), context)
+          : new MessageSource(receive.shuffle(), context);
     }
     EventTimeSpec time = ((Step.Read) entry).time();
     return time == null

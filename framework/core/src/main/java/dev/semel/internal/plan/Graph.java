@@ -6,6 +6,7 @@ import dev.semel.internal.failure.Rule;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
@@ -51,11 +52,38 @@ public final class Graph {
 
   /** Adds a shuffle after {@code inputs}, and returns the step that reads it. */
   public int shuffle(List<Step.Exit> inputs, ShuffleSpec shuffle) {
+    int send = append("shuffle " + shuffle.name(), inputs, new Step.Send(shuffle, null));
+    return receive(shuffle, List.of(send));
+  }
+
+  /** Adds the step that reads a shuffle, which these steps write, and returns its id. */
+  public int receive(ShuffleSpec shuffle, List<Integer> senders) {
     if (!topicsRead.add(shuffle.topic().name())) {
       throw new SemelException("Two shuffles are named '" + shuffle.name() + "'. Rename one.");
     }
-    append("shuffle " + shuffle.name(), inputs, new Step.Send(shuffle, null));
-    return append("read the shuffle " + shuffle.name(), List.of(), new Step.Receive(shuffle));
+    return append(
+        "read the shuffle " + shuffle.name(), List.of(), new Step.Receive(shuffle, senders));
+  }
+
+  /**
+   * Returns whether a step of the same stage that keeps state, other than for calls, feeds these
+   * exits.
+   */
+  public boolean followsState(List<Step.Exit> exits) {
+    return exits.stream()
+        .map(exit -> steps.get(exit.step()))
+        .anyMatch(
+            step ->
+                (step.work() instanceof Step.Operate work
+                        && work.states().stream().anyMatch(Graph::makesResults))
+                    || followsState(step.inputs()));
+  }
+
+  private static boolean makesResults(StateSpec state) {
+    return state.kind().keys() != StateKind.Keys.NONE
+        && state.kind() != StateKind.BuiltIn.JOINED_ROWS
+        && state.kind() != StateKind.BuiltIn.DEDUPLICATION
+        && state.kind() != StateKind.StoredTable.ROWS;
   }
 
   /** No pipeline's name has the two dashes, so no two pipelines can share a shuffle. */
@@ -115,7 +143,7 @@ public final class Graph {
             "The state '%s' is used both on a flow with event time and on one without."
                 .formatted(state.name()));
       }
-      if (!state.serves() && first != state) {
+      if (first != state && (!state.serves() || state.kind() == StateKind.BuiltIn.FAILED_ROWS)) {
         throw new SemelException(
             "Two different states are named '%s'. Rename one, or use one State object for both."
                 .formatted(state.name()));
@@ -237,8 +265,10 @@ public final class Graph {
     TreeSet<String> topics = new TreeSet<>();
     for (Step step : connected) {
       chosen.addAll(stageNames.getOrDefault(step.id(), Set.of()));
-      if (step.work() instanceof Step.Entry entry) {
-        (entry instanceof Step.Receive ? shuffles : topics).add(entry.stageName());
+      if (step.work() instanceof Step.Read read) {
+        topics.add(read.stageName());
+      } else if (step.work() instanceof Step.Receive receive && !receive.shuffle().replies()) {
+        shuffles.add(receive.stageName());
       }
     }
     if (chosen.size() > 1) {

@@ -42,6 +42,9 @@ public final class KeySpaces {
       Set<Integer> from = new HashSet<>();
       step.inputs().forEach(input -> from.addAll(reachedFrom.getOrDefault(input.step(), Set.of())));
       reachedFrom.put(step.id(), from);
+      if (step.work() instanceof Step.Receive receive && receive.shuffle().replies()) {
+        continue; // Its keys are those of another table.
+      }
       if (step.work() instanceof Step.Entry entry) {
         entries.put(step.id(), entry);
         from.add(step.id());

@@ -32,6 +32,8 @@ public final class Plan {
   private final Map<String, Stage> byState = new HashMap<>();
   private final List<String> inputs;
   private final List<JoinedTable> joinedTables;
+  private final TableLineage lineage;
+  private final List<AwaitedTable> awaitedTables;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
   private final Map<String, TopicSpec> tables = new TreeMap<>();
@@ -73,6 +75,8 @@ public final class Plan {
     }
     inputs = List.copyOf(byInput.keySet());
     joinedTables = JoinedTable.allOf(this.stages);
+    lineage = new TableLineage(this.stages);
+    awaitedTables = lineage.awaited();
     upgrades.check(states);
     if (writesLateTopic() && reads(lateTopic())) {
       throw new SemelException(
@@ -107,7 +111,9 @@ public final class Plan {
   }
 
   private static boolean feeds(Stage sender, Stage receiver) {
-    return sender.sent().stream().anyMatch(receiver.received()::contains);
+    return sender.sent().stream()
+        .filter(shuffle -> !shuffle.replies())
+        .anyMatch(receiver.received()::contains);
   }
 
   @SuppressWarnings("ReferenceEquality") // Serdes have no equality.
@@ -150,7 +156,7 @@ public final class Plan {
     return pipeline;
   }
 
-  /** Returns each stage after all that send to it. */
+  /** Returns each stage after all that send it anything but replies. */
   public List<Stage> stages() {
     return stages;
   }
@@ -275,7 +281,27 @@ public final class Plan {
 
   /** Returns the inputs of which a join in a later stage must know how far they have been read. */
   public List<String> upstreamOfTables() {
-    return joinedTables.stream().flatMap(table -> table.upstream().stream()).distinct().toList();
+    return Stream.concat(
+            joinedTables.stream().map(JoinedTable::upstream),
+            awaitedTables.stream().map(AwaitedTable::upstream))
+        .flatMap(List::stream)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Returns whether it has a {@code Table}, as opposed to the table of a lookup or a join of flows.
+   */
+  public boolean hasTables() {
+    return lineage.any();
+  }
+
+  public TableLineage lineage() {
+    return lineage;
+  }
+
+  public List<AwaitedTable> awaitedTables() {
+    return awaitedTables;
   }
 
   public TopicPartition redrivePartition() {

@@ -83,7 +83,10 @@ public final class Stage {
   }
 
   public List<ShuffleSpec> sent() {
-    return work(Step.Send.class).map(Step.Send::shuffle).toList();
+    return Stream.concat(
+            work(Step.Send.class).map(Step.Send::shuffle),
+            work(Step.Operate.class).flatMap(work -> Stream.ofNullable(work.messages())))
+        .toList();
   }
 
   /** Returns the topics that the stage is known to write, but for shuffles. */

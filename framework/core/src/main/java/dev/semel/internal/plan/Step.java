@@ -36,10 +36,10 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     return work instanceof Operate operate && operate.facts().contains(fact);
   }
 
-  /** Returns the steps that feed it. A shuffle is read by the step after the one that writes it. */
-  List<Integer> after() {
-    return work instanceof Receive
-        ? List.of(id - 1)
+  /** Returns the steps that feed it, through a shuffle too. */
+  public List<Integer> after() {
+    return work instanceof Receive receive
+        ? receive.senders()
         : inputs.stream().map(Exit::step).distinct().toList();
   }
 
@@ -72,8 +72,12 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     }
   }
 
-  /** Reads a shuffle. It has no inputs in the graph, which is what cuts a pipeline into stages. */
-  public record Receive(ShuffleSpec shuffle) implements Entry {
+  /**
+   * Reads a shuffle. It has no inputs in the graph, which is what cuts a pipeline into stages.
+   *
+   * @param senders the earlier steps that write it
+   */
+  public record Receive(ShuffleSpec shuffle, List<Integer> senders) implements Entry {
     @Override
     public TopicSpec topic() {
       return shuffle.topic();
@@ -101,6 +105,7 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
    * @param outputs the topics that it is known to write before it runs
    * @param tables the topics that it looks rows up in
    * @param combination how its work can be begun before a shuffle, if it can
+   * @param messages the shuffle that it writes messages to, if any
    */
   public record Operate(
       Function<OperatorContext, Operator> factory,
@@ -109,39 +114,47 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
       List<TopicSpec> tables,
       @Nullable Combination combination,
       Set<Fact> facts,
-      Timing timing)
+      Timing timing,
+      @Nullable ShuffleSpec messages)
       implements Work {
     /** Marks the flow that a {@link TwoInputOperator} gets as its right input. */
     public static final Operate RIGHT_INPUT = of(OperatorContext::next).that(Fact.IS_RIGHT_INPUT);
 
     public static Operate of(Function<OperatorContext, Operator> factory) {
-      return new Operate(factory, List.of(), List.of(), List.of(), null, Set.of(), Timing.NONE);
+      return new Operate(
+          factory, List.of(), List.of(), List.of(), null, Set.of(), Timing.NONE, null);
     }
 
     public Operate keeping(List<StateSpec> kept) {
-      return new Operate(factory, kept, outputs, tables, combination, facts, timing);
+      return new Operate(factory, kept, outputs, tables, combination, facts, timing, messages);
     }
 
     public Operate writing(String topic) {
-      return new Operate(factory, states, List.of(topic), tables, combination, facts, timing);
+      return new Operate(
+          factory, states, List.of(topic), tables, combination, facts, timing, messages);
     }
 
     public Operate lookingUpIn(TopicSpec table) {
-      return new Operate(factory, states, outputs, List.of(table), combination, facts, timing);
+      return new Operate(
+          factory, states, outputs, List.of(table), combination, facts, timing, messages);
     }
 
     public Operate combining(@Nullable Combination how) {
-      return new Operate(factory, states, outputs, tables, how, facts, timing);
+      return new Operate(factory, states, outputs, tables, how, facts, timing, messages);
     }
 
     public Operate timed(Timing how) {
-      return new Operate(factory, states, outputs, tables, combination, facts, how);
+      return new Operate(factory, states, outputs, tables, combination, facts, how, messages);
+    }
+
+    public Operate sending(ShuffleSpec shuffle) {
+      return new Operate(factory, states, outputs, tables, combination, facts, timing, shuffle);
     }
 
     public Operate that(Fact fact) {
       Set<Fact> more = EnumSet.of(fact);
       more.addAll(facts);
-      return new Operate(factory, states, outputs, tables, combination, more, timing);
+      return new Operate(factory, states, outputs, tables, combination, more, timing, messages);
     }
   }
 
@@ -154,6 +167,14 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     /** One call to it may pass on any number of records that it has held or stored. */
     RELEASES,
     /** It passes its records, as they are, to the right input of the next step. */
-    IS_RIGHT_INPUT
+    IS_RIGHT_INPUT,
+    /** Its records are the rows of a new table. */
+    BEGINS_TABLE,
+    /** That table is the whole of the topic that feeds the step. */
+    READS_TABLE,
+    /** Its state is right only if it has had every row of the tables that feed it. */
+    NEEDS_ALL_ROWS,
+    /** It joins the flow of one shuffle to the table of another, which is its right input. */
+    AWAITS_TABLE
   }
 }

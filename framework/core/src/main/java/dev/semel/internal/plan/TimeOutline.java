@@ -102,7 +102,8 @@ public record TimeOutline(
         tables.add(tableSteps.indexOf(step.id()));
       } else if (step.work() instanceof Step.Read read && read.timed()) {
         sources.add(read.topic().name());
-      } else if (seen.add(step.id())) {
+      } else if (seen.add(step.id())
+          && !(step.work() instanceof Step.Entry entry && !entry.timed())) {
         left.addAll(step.after());
       }
     }

@@ -70,7 +70,7 @@ public final class Queries {
     this.state = found;
     this.stage = context.plan().stageOf(found);
     this.id = requireNonNull(context.deployment().stateIds().get(name));
-    this.single = found.kind() == StateKind.Declared.VALUE;
+    this.single = found.kind().single();
   }
 
   public static List<String> namesIn(Plan plan) {

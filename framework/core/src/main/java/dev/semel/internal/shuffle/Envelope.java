@@ -37,6 +37,9 @@ final class Envelope {
    */
   static final byte WATERMARK = 3;
 
+  /** What a step of a table has laid out; see {@link MessageSender}. */
+  static final byte MESSAGE = 4;
+
   /** Stands for that of a watermark without the header. */
   static final long NO_TENURE = 0;
 
@@ -91,11 +94,15 @@ final class Envelope {
         || !begins(value)
         || value.remaining() < HEADER_BYTES
         || value.get(value.position() + 1) < RECORD
-        || value.get(value.position() + 1) > WATERMARK) {
-      throw new Rejection("it is not a record that Semel writes to a shuffle")
-          .within(Rejection.Scope.NO_POLICY);
+        || value.get(value.position() + 1) > MESSAGE) {
+      throw foreign();
     }
     return value.position(value.position() + 1);
+  }
+
+  static Rejection foreign() {
+    return new Rejection("it is not a record that Semel writes to a shuffle")
+        .within(Rejection.Scope.NO_POLICY);
   }
 
   /** Returns the headers of a watermark. */

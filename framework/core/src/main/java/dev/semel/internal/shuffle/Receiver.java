@@ -66,6 +66,8 @@ public final class Receiver extends Source {
       }
     } else if (kind == Envelope.PARTIAL) {
       merge(envelope, batch, index);
+    } else if (kind == Envelope.MESSAGE) {
+      throw Envelope.foreign();
     } else {
       boolean ordinary = judge(time, Envelope.timeliness(envelope)) == null;
       RecordContext record =

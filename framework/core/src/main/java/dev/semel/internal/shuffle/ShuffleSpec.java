@@ -11,7 +11,23 @@ import dev.semel.internal.state.StateSpec;
  * @param partitions 0 if the author leaves it to Semel
  * @param timed whether the flow has event time
  */
-public record ShuffleSpec(String name, TopicSpec topic, int partitions, boolean timed) {
+public record ShuffleSpec(
+    String name, TopicSpec topic, int partitions, boolean timed, Content content) {
+  /** What travels through a shuffle. */
+  public enum Content {
+    RECORDS,
+    /** Bytes that the steps of a table lay out. No failure policy applies to them. */
+    MESSAGES,
+    /**
+     * Messages to a task by its number. They may go to an earlier stage, and do not name theirs.
+     */
+    REPLIES
+  }
+
+  public boolean replies() {
+    return content == Content.REPLIES;
+  }
+
   /** Returns the state in which a receiver keeps its senders' watermarks. */
   public StateSpec upstreamWatermarks() {
     return StateSpec.serving(name, "lanes", StateKind.BuiltIn.UPSTREAM_WATERMARKS);

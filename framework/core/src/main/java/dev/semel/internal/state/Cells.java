@@ -1,6 +1,11 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.model.InputBatch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,16 +16,33 @@ public final class Cells {
   private final int id;
   private final StateCache cache;
   private final ValueCodec codec;
+  private final ReadAhead ahead;
   private @Nullable Cell current;
 
   Cells(int id, StateCache cache, ValueCodec codec) {
     this.id = id;
     this.cache = cache;
     this.codec = codec;
+    this.ahead = new ReadAhead(id, cache, codec);
   }
 
   public Cells at(byte[] key) {
     return choose(cache.key().of(id, key));
+  }
+
+  /** As {@link #at}, for a record of a batch, whose next misses are then read with this one. */
+  public Cells at(byte[] key, @Nullable InputBatch batch, int index) {
+    current = ahead.load(key, batch, index);
+    return this;
+  }
+
+  /** Reads the cells of some keys from the store in one call, as far as it has room. */
+  public void readAhead(List<byte[]> keys) {
+    List<Cell> unfilled = new ArrayList<>();
+    for (int i = 0; i < keys.size() && unfilled.size() < codec.readAhead(); i++) {
+      cache.reserve(cache.key().of(id, keys.get(i)), codec, unfilled);
+    }
+    cache.fill(unfilled);
   }
 
   public Cells at(byte[] key, long slot) {
@@ -59,6 +81,22 @@ public final class Cells {
         new RangeScan(cache, codec, cache.key().of(id, key).append(slot).toArray(), end);
     current = scan.advance() ? scan.cell() : null;
     return current != null;
+  }
+
+  /**
+   * Visits the subkeys and bytes of a key's cells in a range of subkeys, in order, while the
+   * visitor returns true. It finds only what {@link #setInOrder} has written, and caches nothing.
+   */
+  public void scan(
+      byte[] key, byte[] from, byte[] toExclusive, BiPredicate<byte[], byte[]> visitor) {
+    byte[] start = cache.key().of(id, key).append(from).toArray();
+    RangeScan scan =
+        new RangeScan(cache, codec, start, cache.key().of(id, key).append(toExclusive).toArray());
+    boolean wanted = true;
+    while (wanted && scan.advance()) {
+      byte[] subkey = Arrays.copyOfRange(scan.key(), start.length - from.length, scan.key().length);
+      wanted = visitor.test(subkey, (byte[]) scan.look());
+    }
   }
 
   /** Returns a cell's bytes, and neither chooses it nor takes it into the cache. */
@@ -110,6 +148,11 @@ public final class Cells {
 
   public boolean exists() {
     return Objects.requireNonNull(current).exists();
+  }
+
+  /** Returns the cell as it would be stored now. */
+  public byte @Nullable [] encoded() {
+    return cache.encode(Objects.requireNonNull(current));
   }
 
   /** Sets the object; null deletes it. */

@@ -1,6 +1,5 @@
 package dev.semel.internal.state;
 
-import dev.semel.internal.model.InputBatch;
 import org.jspecify.annotations.Nullable;
 
 /** One value per key: a single cell with an empty subkey. */
@@ -53,17 +52,7 @@ public final class KeyedValue {
     byte[] key = scope.key();
     Cell cell = current;
     if (cell == null || currentSerial != scope.serial()) {
-      InputBatch batch = scope.batch();
-      if (batch != null) {
-        ahead.warm(batch, scope.index());
-      }
-      cell = cache.cached(cache.key().of(id, key));
-      if (cell == null) {
-        if (batch != null) {
-          ahead.read(batch, scope.index());
-        }
-        cell = cache.load(cache.key().of(id, key), codec);
-      }
+      cell = ahead.load(key, scope.batch(), scope.index());
       current = cell;
       currentSerial = scope.serial();
     }

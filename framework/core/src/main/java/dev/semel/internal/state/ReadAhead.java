@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class ReadAhead {
   private static final int KEYS_TO_WARM = 64;
 
+  private final int id;
   private final StateCache cache;
   private final ValueCodec codec;
   private final InputBatch.InPlace<StoredKey> storedKey;
@@ -21,9 +22,27 @@ final class ReadAhead {
   private int readUpTo;
 
   ReadAhead(int id, StateCache cache, ValueCodec codec) {
+    this.id = id;
     this.cache = cache;
     this.codec = codec;
     this.storedKey = (bytes, from, to) -> cache.key().of(id, bytes, from, to);
+  }
+
+  /**
+   * Returns the cell of a key, which is that of the batch's record at an index if there is a batch.
+   */
+  Cell load(byte[] key, @Nullable InputBatch from, int index) {
+    if (from != null) {
+      warm(from, index);
+    }
+    Cell cell = cache.cached(cache.key().of(id, key));
+    if (cell != null) {
+      return cell;
+    }
+    if (from != null) {
+      read(from, index);
+    }
+    return cache.load(cache.key().of(id, key), codec);
   }
 
   private void enter(InputBatch next) {
@@ -35,7 +54,7 @@ final class ReadAhead {
   }
 
   /** Brings the cells of a few records into the processor's cache. */
-  void warm(InputBatch from, int index) {
+  private void warm(InputBatch from, int index) {
     enter(from);
     if (index < warmedUpTo) {
       return;
@@ -57,7 +76,7 @@ final class ReadAhead {
    * Follows a miss, and reads the batch's next misses from the store in the same call. The
    * benchmark is aggregate-2m.
    */
-  void read(InputBatch from, int index) {
+  private void read(InputBatch from, int index) {
     enter(from);
     if (index < readUpTo) {
       return;

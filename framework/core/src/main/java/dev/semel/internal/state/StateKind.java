@@ -32,6 +32,52 @@ public sealed interface StateKind {
   /** Each cell is one value of the author's serde, which can be queried and migrated. */
   sealed interface Plain extends StateKind {}
 
+  /** Returns whether a key has one cell, whose value a query returns as it is. */
+  default boolean single() {
+    return this == Declared.VALUE || this == StoredTable.ROWS;
+  }
+
+  /** The rows of a table that answers queries. */
+  enum StoredTable implements Plain {
+    ROWS;
+
+    @Override
+    public String text() {
+      return "stored table";
+    }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED;
+    }
+  }
+
+  /** The groups of a table, whose aggregate has the terms that {@code shape} lists. */
+  record Groups(String shape) implements StateKind {
+    @Override
+    public String text() {
+      return "grouped table of " + shape;
+    }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED_AND_EMITTED;
+    }
+  }
+
+  /** The rows of a join of tables. {@code shape} says which join. */
+  record TableJoin(String shape) implements StateKind {
+    @Override
+    public String text() {
+      return "join of tables, " + shape;
+    }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED_AND_EMITTED;
+    }
+  }
+
   /** The states that an author declares. A running aggregate is a value. */
   enum Declared implements Plain {
     VALUE,
@@ -125,6 +171,13 @@ public sealed interface StateKind {
     PAGES("pages of an aggregate", Keys.NONE),
     FRAME_SUMS("sums of a window's frames", Keys.NONE),
     OLDER_SESSIONS("older sessions", Keys.NONE),
+    FAILED_ROWS("list of a table's dead letters", Keys.NONE),
+    MARKS("list of the keys to compute", Keys.NONE),
+    SHARES("share of each row in its group", Keys.STORED),
+    MULTISETS("multisets of a table", Keys.NONE),
+    REFERRED_ROWS("table that foreign keys refer to", Keys.STORED),
+    COPIES("copies of referred rows", Keys.NONE),
+    JOINED_ROWS("table that a flow is joined to", Keys.STORED),
     UPSTREAM_WATERMARKS("watermark per sender", Keys.NONE),
     PENDING_RECORDS("list of the records that wait for a call or a retry", Keys.NONE);
 

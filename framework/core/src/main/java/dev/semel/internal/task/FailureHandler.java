@@ -7,6 +7,7 @@ import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.operator.PendingRecords;
+import dev.semel.internal.operator.TaskContext;
 import dev.semel.internal.operator.Waiter;
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class FailureHandler {
   private final TaskEnvironment environment;
   private final @Nullable PendingRecords pendingRecords;
+  private final TaskContext task;
   private final DeadLetterWriter deadLetters;
 
-  FailureHandler(
-      TaskEnvironment environment,
-      @Nullable PendingRecords pendingRecords,
-      DeadLetterWriter deadLetters) {
+  FailureHandler(TaskEnvironment environment, TaskContext task, DeadLetterWriter deadLetters) {
     this.environment = environment;
-    this.pendingRecords = pendingRecords;
+    this.task = task;
+    this.pendingRecords = task.pendingRecords();
     this.deadLetters = deadLetters;
   }
 
@@ -49,6 +49,9 @@ final class FailureHandler {
     if (attempts <= rule.retries()
         && scope == Rejection.Scope.ANY_POLICY
         && pendingRecords != null) {
+      if (waiter == null && failed.segment.covers(pendingRecord.key())) {
+        return;
+      }
       if (waiter == null) {
         pendingRecords.add(failed);
       }
@@ -59,6 +62,9 @@ final class FailureHandler {
         && scope != Rejection.Scope.NO_POLICY) {
       // A redriven one cannot be mended or skipped where it lies, so it must not stop the pipeline.
       deadLetters.put(pendingRecord, failure, attempts);
+      if (!pendingRecord.redriven()) {
+        task.deadLettered(failed);
+      }
       if (waiter != null) {
         requireNonNull(pendingRecords).remove(waiter);
       }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -229,7 +230,10 @@ final class Journal {
     if (cache != null) {
       cache.checkHealthy();
     }
-    return new StepFailure(
-        place, index, probe.currentStep.step(), stepName(), timers::describeLast, cause);
+    Supplier<String> subject =
+        lastWork() instanceof WorkBatch.Marks rows
+            ? rows.marks()::describeLast
+            : timers::describeLast;
+    return new StepFailure(place, index, probe.currentStep.step(), stepName(), subject, cause);
   }
 }

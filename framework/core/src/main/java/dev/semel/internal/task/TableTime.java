@@ -1,7 +1,6 @@
 package dev.semel.internal.task;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.semel.internal.catchup.Passage;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.RouteMap;
@@ -12,10 +11,8 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -30,21 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class TableTime {
   private static final int MAX_TICKETS = 64;
 
-  private static final class Ticket {
-    final long watermark;
-    final long drawnNanos;
-
-    /** How many of the earlier stages' topics have been read. */
-    int passed;
-
-    /** The ends that it waits for now. */
-    @Nullable Map<TopicPartition, Long> ends;
-
-    Ticket(long watermark, long drawnNanos) {
-      this.watermark = watermark;
-      this.drawnNanos = drawnNanos;
-    }
-  }
+  private record Ticket(long watermark, long drawnNanos, Passage passage) {}
 
   private final RouteMap.Table table;
   private final int partition;
@@ -133,7 +116,7 @@ final class TableTime {
     for (Ticket ticket : tickets) {
       if (watermarks.complete()
           && watermarks.askedNanos() - ticket.drawnNanos > 0
-          && passes(ticket, watermarks, finished)) {
+          && ticket.passage.through(watermarks, ownInputs(), finished)) {
         covered = Math.max(covered, ticket.watermark);
       }
     }
@@ -141,7 +124,7 @@ final class TableTime {
     long stream = table.stream().position();
     if (stream > (tickets.isEmpty() ? covered : tickets.getLast().watermark)
         && tickets.size() < MAX_TICKETS) {
-      tickets.addLast(new Ticket(stream, nowNanos));
+      tickets.addLast(new Ticket(stream, nowNanos, new Passage(table.plan().upstream())));
     }
     long target = targetFor(covered);
     return target > table.clock().watermark()
@@ -161,41 +144,10 @@ final class TableTime {
     return row.end() == 0 || (row.end() == SourceWatermarks.UNKNOWN_END && row.committed() == 0);
   }
 
-  private boolean passes(
-      Ticket ticket, SourceWatermarks watermarks, ToLongFunction<TopicPartition> finished) {
-    List<String> upstream = table.plan().upstream();
-    for (; ticket.passed < upstream.size(); ticket.passed++) {
-      Map<TopicPartition, SourceWatermarks.Row> rows = watermarks.of(upstream.get(ticket.passed));
-      if (!reached(
-          ticket, watermarks, rows.keySet(), topic -> requireNonNull(rows.get(topic)).finished())) {
-        return false;
-      }
-      ticket.ends = null;
-    }
-    List<TopicPartition> own =
-        table.plan().inputs().stream().map(topic -> new TopicPartition(topic, partition)).toList();
-    return reached(ticket, watermarks, own, finished);
-  }
-
-  private static boolean reached(
-      Ticket ticket,
-      SourceWatermarks watermarks,
-      Collection<TopicPartition> partitions,
-      ToLongFunction<TopicPartition> offset) {
-    Map<TopicPartition, Long> ends = ticket.ends;
-    if (ends == null) {
-      ends =
-          partitions.stream()
-              .collect(
-                  Collectors.toMap(
-                      one -> one, one -> requireNonNull(watermarks.rows().get(one)).end()));
-      if (ends.containsValue(SourceWatermarks.UNKNOWN_END)) {
-        return false;
-      }
-      ticket.ends = ends;
-    }
-    return ends.entrySet().stream()
-        .allMatch(end -> offset.applyAsLong(end.getKey()) >= end.getValue());
+  private List<TopicPartition> ownInputs() {
+    return table.plan().inputs().stream()
+        .map(topic -> new TopicPartition(topic, partition))
+        .toList();
   }
 
   /**

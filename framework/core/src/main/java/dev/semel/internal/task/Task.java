@@ -2,6 +2,7 @@ package dev.semel.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.catchup.TableGate;
 import dev.semel.internal.commit.Part;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.loop.Loop;
@@ -40,6 +41,8 @@ public final class Task {
   private final TopicInputs inputs;
   private final RedriveInput redrives;
   private final WatermarkWork watermarks;
+  private final MarkWork marks;
+  private final Map<TopicPartition, TableGate> gates;
   private final TaskStatusFields statusFields;
   private final LateReport lateReport;
   private final boolean looksUp;
@@ -77,12 +80,15 @@ public final class Task {
     inputs = new TopicInputs(start, parts, epoch);
     redrives = new RedriveInput(start, parts);
     watermarks = new WatermarkWork(tenure, parts, epoch, inputs, redrives, offsets::requireCommit);
+    marks = new MarkWork(start, parts, epoch, inputs, probe);
+    gates = TableGate.allOf(environment.plan(), tenure.task());
     inputSources = List.of(redrives, inputs);
     PendingRecords pending = parts.context.pendingRecords();
     if (pending != null) {
       sources.add(new PendingWork(pending, parts, epoch, probe));
     }
-    sources.addAll(List.of(watermarks, new TimerWork(parts, epoch), new CleanupWork(parts, epoch)));
+    sources.addAll(
+        List.of(watermarks, marks, new TimerWork(parts, epoch), new CleanupWork(parts, epoch)));
     sources.addAll(inputSources);
     parts.metrics.report(store, parts.time, pending);
   }
@@ -92,6 +98,7 @@ public final class Task {
     return Stream.<@Nullable SavepointParticipant>of(
             parts.chain,
             parts.context.timers,
+            parts.context.marks,
             parts.context.late,
             parts.context.pendingRecords(),
             parts.time.clock,
@@ -127,8 +134,22 @@ public final class Task {
     return broken || (parts.hasRoom() && !inputStopped);
   }
 
+  /** Returns whether a batch must wait for the table that its records are joined to. */
+  public boolean awaitsTable(InputBatch batch) {
+    TableGate gate = broken || gates.isEmpty() ? null : gates.get(batch.partition());
+    return gate != null && !gate.admits(batch);
+  }
+
+  /** Returns the inputs that have such a batch. */
+  public List<TopicPartition> awaitingTables() {
+    return gates.isEmpty()
+        ? List.of()
+        : gates.values().stream().filter(TableGate::holds).map(TableGate::input).toList();
+  }
+
   private void noteWhetherInputStops() {
-    inputStopped = parts.pendingStopsInput() || parts.context.timers.stopInput();
+    inputStopped =
+        parts.pendingStopsInput() || marks.stopsInput() || parts.context.timers.stopInput();
   }
 
   /** Returns how long it may be left alone. Precedes all other work in each step of its loop. */
@@ -204,6 +225,7 @@ public final class Task {
     if (!broken) {
       sources.forEach(WorkSource::open);
       watermarks.review(news);
+      gates.values().forEach(gate -> gate.review(news));
       if ((sealedUnfinished && !unfinished()) || (epoch.isEmpty() && statusFields.changed())) {
         offsets.requireCommit();
       }
@@ -245,6 +267,7 @@ public final class Task {
   /** Ends the open epoch. If this throws a bad record's failure, call it again. */
   public Part seal(Stamp epochStamp) {
     sources.forEach(WorkSource::open);
+    sources.forEach(WorkSource::beforeCut);
     Changes changes = epoch.seal(epochStamp.epoch());
     sources.forEach(source -> source.seal(epochStamp));
     parts.metrics.sealed(parts.cache);

@@ -82,7 +82,7 @@ final class TaskParts {
     firings = WorkBatch.Firings.all(context.timers, chain);
     deadLetters =
         new DeadLetterWriter(environment, id, sink, start.greatest(Stamp::deadThousandths));
-    failures = new FailureHandler(environment, context.pendingRecords(), deadLetters);
+    failures = new FailureHandler(environment, context, deadLetters);
   }
 
   private static @Nullable TaskState stateOf(

@@ -2,6 +2,7 @@ package dev.semel.internal.task;
 
 import dev.semel.Origin;
 import dev.semel.internal.model.TimeStatus;
+import dev.semel.internal.operator.MarkService;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.Turn;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Units of work that a task does in one go, and one entry of its journal. */
 public sealed interface WorkBatch
-    permits Run, WorkBatch.Firings, WorkBatch.Turns, WorkBatch.Action {
+    permits Run, WorkBatch.Firings, WorkBatch.Marks, WorkBatch.Turns, WorkBatch.Action {
   int from();
 
   int toExclusive();
@@ -81,6 +82,29 @@ public sealed interface WorkBatch
     @Override
     public @Nullable Waiter detach(int index) {
       return timers.detachNext();
+    }
+  }
+
+  /** Up to so many of the marked rows of tables. */
+  record Marks(MarkService marks, int from, int toExclusive) implements WorkBatch {
+    @Override
+    public Marks slice(int first, int endExclusive) {
+      return new Marks(marks, first, endExclusive);
+    }
+
+    @Override
+    public IntConsumer units() {
+      return index -> marks.computeNext();
+    }
+
+    @Override
+    public BooleanSupplier interruption() {
+      return () -> !marks.any();
+    }
+
+    @Override
+    public @Nullable Waiter detach(int index) {
+      return marks.detachNext();
     }
   }
 

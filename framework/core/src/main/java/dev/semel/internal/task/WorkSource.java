@@ -35,6 +35,9 @@ interface WorkSource {
     return false;
   }
 
+  /** Does the work that it has put off until the cut. */
+  default void beforeCut() {}
+
   /** Ends an epoch. Nothing can be undone any more, and it may still write records. */
   default void seal(Stamp epochStamp) {}
 

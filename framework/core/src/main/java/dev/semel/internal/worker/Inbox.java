@@ -69,10 +69,12 @@ final class Inbox {
   /** Returns the batch to work on, if any can be. */
   @Nullable Queued next() {
     for (Queued queued : queue) {
-      if (queued.task.accepting()) {
+      boolean awaitsTable = queued.task.awaitsTable(queued.batch);
+      if (queued.task.accepting() && !awaitsTable) {
         return tables.covers(queued.ticket) ? queued : null;
       }
-      if (!queued.aside && allAsideBytes < maxAsideBytes) {
+      // Were it to go on counting, its table could not be fetched. Its partition is paused at once.
+      if (!queued.aside && (awaitsTable || allAsideBytes < maxAsideBytes)) {
         markAside(queued);
         onRoom.accept(queued.batch.bytes());
       }

@@ -82,6 +82,7 @@ final class ProcessLoop extends Loop implements ProcessMail {
             context.scheduler().nanos());
     this.mayHoldBack =
         !context.plan().timedSources().isEmpty()
+            || context.plan().hasTables()
             || context.plan().stages().stream().anyMatch(Stage::waits);
     this.inbox =
         new Inbox(
@@ -331,8 +332,13 @@ final class ProcessLoop extends Loop implements ProcessMail {
     TaskTime.align(tasks.all());
     Set<TopicPartition> unwanted = new HashSet<>();
     for (Task task : tasks.all()) {
+      List<TopicPartition> awaiting = task.awaitingTables();
+      boolean needsRows = task.accepting() && !awaiting.isEmpty();
+      unwanted.addAll(awaiting);
       unwanted.addAll(
-          inbox.overflows(task, tasks.all().size()) ? task.inputs() : task.time().tooFarAhead());
+          !needsRows && inbox.overflows(task, tasks.all().size())
+              ? task.inputs()
+              : task.time().tooFarAhead());
     }
     if (!unwanted.equals(heldBack)) {
       heldBack = unwanted;

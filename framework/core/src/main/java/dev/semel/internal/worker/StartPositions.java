@@ -89,6 +89,9 @@ final class StartPositions {
     if (deployment.addedLater(partition) || context.plan().isShuffle(partition.topic())) {
       return start; // All that it holds came after the pipeline began.
     }
+    if (context.plan().lineage().topics().contains(partition.topic())) {
+      return start; // A table would lack the earlier rows.
+    }
     OffsetReset reset = context.clientSettings().offsetReset();
     return switch (reset.kind()) {
       case EARLIEST -> start;

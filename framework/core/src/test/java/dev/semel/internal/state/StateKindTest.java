@@ -15,7 +15,10 @@ class StateKindTest {
                 new StateKind[] {
                   new StateKind.Frames("days in UTC"),
                   new StateKind.Sessions(5),
-                  new StateKind.JoinWithin(1, 2)
+                  new StateKind.JoinWithin(1, 2),
+                  StateKind.StoredTable.ROWS,
+                  new StateKind.Groups("count, sum"),
+                  new StateKind.TableJoin("left by key")
                 },
                 StateKind.OtherJoin.values(),
                 StateKind.BuiltIn.values())
@@ -29,6 +32,9 @@ class StateKindTest {
             "window of days in UTC",
             "session window with a gap of 5 ms",
             "join within 1 ms before and 2 ms after",
+            "stored table",
+            "grouped table of count, sum",
+            "join of tables, left by key",
             "join as of the record's time",
             "join with no bound in time",
             "join to the first record",
@@ -45,6 +51,13 @@ class StateKindTest {
             "pages of an aggregate",
             "sums of a window's frames",
             "older sessions",
+            "list of a table's dead letters",
+            "list of the keys to compute",
+            "share of each row in its group",
+            "multisets of a table",
+            "table that foreign keys refer to",
+            "copies of referred rows",
+            "table that a flow is joined to",
             "watermark per sender",
             "list of the records that wait for a call or a retry");
   }

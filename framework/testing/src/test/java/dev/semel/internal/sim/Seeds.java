@@ -16,7 +16,7 @@ public record Seeds(long first, long lastOfFirstTier, long last) {
   }
 
   /** Follows {@code -Dsemel.seed} and {@code -Dsemel.seeds}, and divides the number by so much. */
-  static Seeds dividedBy(int divisor) {
+  public static Seeds dividedBy(int divisor) {
     Long only = Long.getLong("semel.seed");
     Integer count = Integer.getInteger("semel.seeds");
     if (only != null) {

@@ -1,0 +1,160 @@
+package dev.semel.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.semel.Origin;
+import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.operator.Operator;
+import dev.semel.internal.operator.OperatorContext;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.state.ByteReader;
+import dev.semel.internal.state.ByteWriter;
+import dev.semel.internal.state.Cells;
+import dev.semel.internal.state.StateKind;
+import dev.semel.internal.state.StateSpec;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands where records become a table's rows, and keeps a redrive from bringing back an older one.
+ *
+ * <p>A dead letter leaves a cell under its key. That has, for each topic, the first and the last
+ * place of the key's dead letters that no later record has replaced. A redriven record goes on only
+ * from within those. While there is no such cell, this costs nothing.
+ */
+public final class FailedRows implements Operator {
+  private static final byte[] NO_KEY = {};
+
+  /** Enough for the rows of a pack. */
+  private static final int ROW_BITS = 11;
+
+  private record Places(long first, long last) {}
+
+  private final boolean keyless;
+  private final boolean judges;
+  private final Cells cells;
+  private final Operator next;
+
+  /** How many keys have a cell, or -1 until that is read. */
+  private long keys = -1;
+
+  /** The redriven record that went on last. It may make several rows. */
+  private @Nullable PendingRecord admitted;
+
+  /**
+   * @param keyless whether a record without a key is a later step's to refuse
+   * @param judges false if a redriven record makes the newest row all the same
+   */
+  public FailedRows(StateSpec state, boolean keyless, boolean judges, OperatorContext context) {
+    this.keyless = keyless;
+    this.judges = judges;
+    this.cells = context.state().cells(state);
+    this.next = context.next();
+    context
+        .task()
+        .onDeadLetter(
+            waiter -> {
+              if (judges && context.route().feeders().get(waiter.segment.step())) {
+                note(waiter.pendingRecord);
+              }
+            });
+  }
+
+  public static StateSpec state(String table) {
+    return StateSpec.serving(table, "failed", StateKind.BuiltIn.FAILED_ROWS);
+  }
+
+  private void note(PendingRecord dead) {
+    byte[] key = dead.key();
+    Origin origin = dead.origin();
+    if (key != null && origin != null) {
+      Map<String, Places> failed = read(key);
+      long place = placeOf(origin);
+      failed.merge(
+          origin.topic(),
+          new Places(place, place),
+          (one, other) -> new Places(Math.min(one.first, place), Math.max(one.last, place)));
+      write(key, failed);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public void accept(RecordContext record, @Nullable Object value) {
+    byte[] key = record.sourceKey();
+    if (key == null && !keyless) {
+      throw new Rejection("it has no key, and a row of a table needs one")
+          .within(Rejection.Scope.NO_RETRY);
+    }
+    PendingRecord entered = record.pendingRecord();
+    boolean redriven = judges && entered != null && entered.redriven() && entered != admitted;
+    if (key == null || (!redriven && keys() == 0) || supersedes(key, record.origin(), redriven)) {
+      admitted = entered;
+      next.accept(record, value);
+    }
+  }
+
+  /**
+   * Returns whether the record is the newest of its key, and forgets the dead letters before it.
+   */
+  private boolean supersedes(byte[] key, @Nullable Origin origin, boolean redriven) {
+    if (origin == null) {
+      return true;
+    }
+    Map<String, Places> failed = read(key);
+    Places own = failed.get(origin.topic());
+    long place = placeOf(origin);
+    if (redriven && (own == null || place < own.first)) {
+      return false;
+    }
+    if (!failed.isEmpty()) {
+      // An earlier record than a dead letter may still come, if it has waited for a call.
+      write(
+          key,
+          own == null || place >= own.last
+              ? Map.of()
+              : Map.of(origin.topic(), new Places(Math.max(own.first, place + 1), own.last)));
+    }
+    return true;
+  }
+
+  private static long placeOf(Origin origin) {
+    return (origin.offset() << ROW_BITS) + origin.row();
+  }
+
+  private Map<String, Places> read(byte[] key) {
+    Map<String, Places> failed = new TreeMap<>();
+    for (ByteReader in = new ByteReader(requireNonNullElse(cells.at(key).bytes(), NO_KEY));
+        in.hasMore(); ) {
+      failed.put(new String(in.requireBytes(), UTF_8), new Places(in.getNumber(), in.getNumber()));
+    }
+    return failed;
+  }
+
+  private void write(byte[] key, Map<String, Places> failed) {
+    ByteWriter out = new ByteWriter();
+    failed.forEach(
+        (topic, places) ->
+            out.putBytes(topic.getBytes(UTF_8)).putNumber(places.first).putNumber(places.last));
+    keys = keys() + (failed.isEmpty() ? 0 : 1) - (cells.at(key).exists() ? 1 : 0);
+    cells.set(failed.isEmpty() ? null : out.toArray());
+    cells.at(NO_KEY, 0).set(keys == 0 ? null : out.clear().putNumber(keys).toArray());
+  }
+
+  private long keys() {
+    if (keys < 0) {
+      byte[] count = cells.at(NO_KEY, 0).bytes();
+      keys = count == null ? 0 : new ByteReader(count).getNumber();
+    }
+    return keys;
+  }
+
+  @Override
+  public void rollBack() {
+    keys = -1;
+    admitted = null;
+  }
+}
