@@ -8,6 +8,7 @@ final class CallSite {
       Set.of(
           CallSite.class.getName(),
           Flow.class.getName(),
+          Debezium.class.getName(),
           Table.class.getName(),
           TableSteps.class.getName(),
           Pipeline.class.getName(),

@@ -13,6 +13,7 @@ import dev.semel.internal.steps.BatchMap;
 import dev.semel.internal.steps.Joiner;
 import dev.semel.internal.steps.LatestPerKey;
 import dev.semel.internal.steps.Lookup;
+import dev.semel.internal.steps.LookupView;
 import dev.semel.internal.steps.RecordFunction;
 import dev.semel.internal.steps.Sink;
 import dev.semel.internal.steps.Stateless;
@@ -21,7 +22,9 @@ import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -110,6 +113,15 @@ public final class Flow<K, V extends @Nullable Object> {
     requireNonNull(key, "key");
     return new Flow<>(
         relabel("keyBy", (record, value) -> record.withKey(key.apply(typed(value)))).rekeyed());
+  }
+
+  /** As {@link #keyBy}, by a function that also gets the present key, which may be null. */
+  public <K2> Flow<K2, V> rekey(BiFunction<? super K, ? super V, ? extends K2> key) {
+    requireNonNull(key, "key");
+    RecordFunction<RecordContext> rekeyed =
+        (record, value) ->
+            record.withKey(key.apply(KeyedSteps.<K>typed(record.key()), typed(value)));
+    return new Flow<>(relabel("rekey", rekeyed).rekeyed());
   }
 
   /**
@@ -304,6 +316,17 @@ public final class Flow<K, V extends @Nullable Object> {
   }
 
   /**
+   * As {@link #join}, and a record of either flow that meets none gets a result too, with null.
+   * Only for {@link Join#within}.
+   */
+  public <O extends @Nullable Object, R extends @Nullable Object> Flow<K, R> outerJoin(
+      Flow<K, O> other,
+      Join join,
+      BiFunction<? super @Nullable V, ? super @Nullable O, ? extends R> function) {
+    return joining(other, join, new Joiner(this.<O>joiner(function, true).function(), true, true));
+  }
+
+  /**
    * Joins each record to the row that its key has in a table when the record comes, and drops those
    * that have none. Both are shuffled, so this may follow {@link #keyBy}. After a start, and while
    * a topic that feeds the table has a backlog, a record waits until the table has all that was
@@ -360,6 +383,25 @@ public final class Flow<K, V extends @Nullable Object> {
       Function<? super V, ? extends @Nullable K2> key,
       BiFunction<? super V, ? super @Nullable T, ? extends R> function) {
     return lookingUp(table, key, this.<T>joiner(function, true));
+  }
+
+  /**
+   * Replaces each value, by a function that sees the whole of such a table as {@link #lookup(Topic,
+   * Function, BiFunction)} uses. It may get any number of rows, or go through all of them, in no
+   * fixed order. It cannot change the table, and may see rows change while it runs.
+   */
+  @SuppressWarnings("unchecked") // The view decodes with the topic's serdes.
+  public <K2, T, R extends @Nullable Object> Flow<K, R> lookup(
+      Topic<K2, T> table, BiFunction<? super V, ? super Map<K2, T>, ? extends R> function) {
+    requireNonNull(function, "function");
+    Step.Operate work =
+        Step.Operate.of(
+            context -> {
+              Map<K2, T> rows =
+                  (Map<K2, T>) Collections.unmodifiableMap(new LookupView(table.spec(), context));
+              return Stateless.map((record, value) -> function.apply(typed(value), rows), context);
+            });
+    return new Flow<>(place.mapping("lookup", work.lookingUpIn(table.spec())));
   }
 
   /**
@@ -527,7 +569,8 @@ public final class Flow<K, V extends @Nullable Object> {
 
   private <O> Joiner joiner(BiFunction<? super V, ? super O, ?> function, boolean left) {
     requireNonNull(function, "function");
-    return new Joiner((own, other) -> function.apply(typed(own), KeyedSteps.<O>typed(other)), left);
+    return new Joiner(
+        (own, other) -> function.apply(typed(own), KeyedSteps.<O>typed(other)), left, false);
   }
 
   private Message<K, V> message(RecordContext record, @Nullable Object value) {

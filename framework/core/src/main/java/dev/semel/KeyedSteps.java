@@ -27,6 +27,7 @@ import dev.semel.internal.time.Expiry;
 import dev.semel.internal.time.KeyedTimers;
 import dev.semel.internal.time.TimeSort;
 import dev.semel.internal.time.Times;
+import dev.semel.internal.window.WindowSpec;
 import dev.semel.internal.window.WindowStep;
 import dev.semel.state.State;
 import dev.semel.window.Join;
@@ -180,13 +181,18 @@ final class KeyedSteps {
                 .that(Step.Fact.RELEASES)
                 .timed(WAITS_FOR_WATERMARK)
                 .combining(
-                    fold.merger() != null
+                    fold.merger() != null && !(step.windows() instanceof WindowSpec.Sliding)
                         ? new Combination(name, fold, step.windows(), step.early())
                         : null));
   }
 
   static Place join(Place left, Place right, Join join, Joiner joiner) {
     JoinSpec spec = TimeAccess.get().join(requireNonNull(join, "join"));
+    if (joiner.outer() && !(spec instanceof JoinSpec.Interval)) {
+      throw new SemelException(
+          "The outer join '%s' needs an interval, to tell that a record has no match. Use Join.within."
+              .formatted(spec.name()));
+    }
     if (!(spec instanceof JoinSpec.Ever)) {
       left.requireTime("join");
       right.requireTime("join");
@@ -221,7 +227,9 @@ final class KeyedSteps {
   private static Timing timingOf(JoinSpec spec, Joiner joiner) {
     if (spec instanceof JoinSpec.Interval interval) {
       return joiner.keepsUnmatched()
-          ? Timing.of(Timing.Trait.FIRES, Timing.Trait.REFUSES).delayedBy(interval.afterMillis())
+          ? Timing.of(Timing.Trait.FIRES, Timing.Trait.REFUSES)
+              .delayedBy(
+                  Math.max(interval.afterMillis(), joiner.outer() ? interval.beforeMillis() : 0))
           : Timing.of(Timing.Trait.REFUSES);
     }
     return spec instanceof JoinSpec.AsOf ? WAITS_FOR_WATERMARK : Timing.NONE;

@@ -148,6 +148,10 @@ public final class Pipeline {
     return this;
   }
 
+  Graph graph() {
+    return graph;
+  }
+
   Plan plan() {
     return graph.plan();
   }

@@ -38,7 +38,17 @@ class LayersTest {
   private static final List<String> CONTRACT =
       List.of("state", "record", "copy", "watermark", "operator");
   private static final List<String> STEPS =
-      List.of("aggregate", "steps", "time", "window", "join", "async", "shuffle", "tally", "table");
+      List.of(
+          "aggregate",
+          "steps",
+          "time",
+          "window",
+          "join",
+          "async",
+          "shuffle",
+          "tally",
+          "table",
+          "debezium");
 
   /** From the bottom up. */
   private static final List<List<String>> LAYERS =

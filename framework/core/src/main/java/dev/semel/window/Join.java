@@ -27,7 +27,8 @@ public final class Join {
    *
    * <p>A pair is passed on as soon as both are there, with the later of their event times. In a
    * left join, a record with no match is passed on once none can come, with its own time; so the
-   * steps after the join lag by {@code after}. Results have no headers.
+   * steps after the join lag by {@code after}, or in an outer join by the greater of the two.
+   * Results have no headers.
    */
   public static Join within(String name, Duration before, Duration after) {
     return new Join(

@@ -52,6 +52,16 @@ public final class Windows {
   }
 
   /**
+   * Returns a window for each millisecond at which a key's last {@code size} of time gains or loses
+   * a record: one that ends with each record, and one that starts just after it. So every set of
+   * records that lie less than {@code size} apart is in some result. These have no early updates.
+   */
+  public static Windows sliding(Duration size) {
+    return new Windows(
+        new WindowSpec.Sliding(Times.positiveMillis("size of a window", size)), false);
+  }
+
+  /**
    * Returns sessions: runs of records that are at most {@code gap} apart. A session starts at its
    * first record, and ends a gap after its last. A key may have any number of open sessions.
    */
@@ -85,6 +95,10 @@ public final class Windows {
    * those there are depends on when commits happen. A session's bounds may differ between them.
    */
   public Windows withEarlyUpdates() {
+    if (spec instanceof WindowSpec.Sliding) {
+      throw new SemelException(
+          "Sliding windows have no early updates. Each record ends one of its own.");
+    }
     return new Windows(spec, true);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
+import dev.semel.Json;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.internal.sim.kafka.ModelKafka;
@@ -11,6 +12,7 @@ import dev.semel.window.EventTime;
 import dev.semel.window.Windows;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -79,6 +81,42 @@ class FlowAndTableTest {
         .hasSize(1_540)
         .extracting(ConsumerRecord::value)
         .containsOnly("Ada", "Bo");
+  }
+
+  record Range(int from, int to) {}
+
+  @SimulatedTest(faultSchedules = 2)
+  void aLookupMaySeeTheWholeTable(Simulation simulation) {
+    var rules = Topic.of("rules", Json.serde(Range.class), Json.serde(String.class));
+    pipeline
+        .read(VISITS)
+        .rekey((key, visit) -> key + "/" + visit.customer())
+        .lookup(
+            rules,
+            (visit, all) ->
+                all.entrySet().stream()
+                        .filter(
+                            rule ->
+                                rule.getKey().from() <= visit.millis()
+                                    && visit.millis() < rule.getKey().to())
+                        .map(Map.Entry::getValue)
+                        .sorted()
+                        .toList()
+                    + " of "
+                    + all.size()
+                    + " with "
+                    + all.get(new Range(0, 5)))
+        .write(OUT);
+    simulation
+        .start(pipeline)
+        .send(rules, new Range(0, 5), "low")
+        .send(rules, new Range(3, 9), "high");
+    simulation.send(rules, new Range(0, 9), "gone").send(rules, new Range(0, 9), null);
+
+    simulation.send(VISITS, "v", new Visit("c", 4)).send(VISITS, "v", new Visit("c", 7));
+
+    assertThat(simulation.values(OUT, "v/c"))
+        .containsExactly("[high, low] of 2 with low", "[high] of 2 with low");
   }
 
   private static void append(ModelKafka kafka, String topic, String key, String value) {

@@ -1,6 +1,7 @@
 package dev.semel.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -114,6 +115,25 @@ class JoinTest {
     assertThat(simulation.values(JOINED, "stored")).containsExactly(7_001L);
     assertThat(simulation.values(JOINED, "gone")).containsExactly(7_002L);
     assertThat(simulation.values(JOINED, "new")).containsExactly(7_002L);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void anOuterJoinHasTheUnmatchedOfBothSides(Simulation simulation) {
+    Pipeline pipeline = Pipeline.named("job");
+    pipeline
+        .read(ORDERS, EventTime.ofTimestamps())
+        .outerJoin(
+            pipeline.read(CUSTOMERS, EventTime.ofTimestamps()),
+            Join.within("near", Duration.ofSeconds(5), Duration.ofSeconds(1)),
+            (order, customer) ->
+                10 * requireNonNullElse(order, 0L) + requireNonNullElse(customer, 0L))
+        .write(JOINED);
+
+    simulation.start(pipeline).send(CUSTOMERS, "c", 1L).advance(Duration.ofSeconds(6));
+    simulation.send(CUSTOMERS, "c", 2L).advance(Duration.ofSeconds(5)).send(ORDERS, "c", 3L);
+    simulation.advance(Duration.ofMillis(1)).send(ORDERS, "c", 4L);
+
+    assertThat(simulation.endInput().values(JOINED, "c")).containsExactlyInAnyOrder(1L, 32L, 40L);
   }
 
   @Test

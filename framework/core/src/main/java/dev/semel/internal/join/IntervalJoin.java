@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Joins two streams within an interval. A record meets those of the other side that are there, and
  * is stored for those to come, so each pair is made once whichever came first.
  *
- * <p>A left record that found no match looks again when none can come any more. So nothing stored
- * is ever marked as matched. Its entry is due at the end of its interval.
+ * <p>In a left or an outer join, a record that found no match looks again when none can come any
+ * more. So nothing stored is ever marked as matched. Its entry is due at the end of its interval.
  */
 final class IntervalJoin extends JoinOperator {
   /**
@@ -35,6 +35,7 @@ final class IntervalJoin extends JoinOperator {
   private final OperatorContext context;
   private final Pairs pairs;
   private final TimerQueue unmatched;
+  private final @Nullable TimerQueue unmatchedRights;
   private final RecordLog lefts;
   private final RecordLog rights;
 
@@ -58,7 +59,21 @@ final class IntervalJoin extends JoinOperator {
                 this::lookAgain,
                 (time, key, left) -> stillUnmatched(time, key) ? left : null,
                 this::emitUnmatched);
-    this.lefts = side("left", after);
+    this.unmatchedRights =
+        step.joiner().outer()
+            ? context
+                .task()
+                .timers
+                .create(
+                    context,
+                    TimerService.Domain.EVENT_TIME,
+                    step.timerQueue("unmatched-right"),
+                    StepTimers.Kind.UNMATCHED,
+                    this::lookAgainForRight,
+                    (time, key, right) -> rightUnmatched(time, key) ? right : null,
+                    this::emitUnmatchedRight)
+            : null;
+    this.lefts = side("left", step.joiner().outer() ? before + after : after);
     this.rights = side("right", step.joiner().keepsUnmatched() ? before + after : before);
   }
 
@@ -66,6 +81,9 @@ final class IntervalJoin extends JoinOperator {
     List<StateSpec> states = new ArrayList<>(List.of(step.timerQueue("unmatched")));
     states.addAll(statesOf(step, "left"));
     states.addAll(statesOf(step, "right"));
+    if (step.joiner().outer()) {
+      states.add(step.timerQueue("unmatched-right"));
+    }
     return states;
   }
 
@@ -98,8 +116,27 @@ final class IntervalJoin extends JoinOperator {
       return;
     }
     long time = record.eventTime();
-    rights.add(key, time, pairs.encodeRight(value));
-    lefts.find(key, time - after, time + before, pairs.withRight(key, time, value));
+    byte[] encoded = pairs.encodeRight(value);
+    rights.add(key, time, encoded);
+    boolean matched =
+        lefts.find(key, time - after, time + before, pairs.withRight(key, time, value));
+    if (!matched && unmatchedRights != null) {
+      unmatchedRights.add(time + before, key, encoded);
+    }
+  }
+
+  private void lookAgainForRight(long time, byte[] key, byte[] right) {
+    if (rightUnmatched(time, key)) {
+      emitUnmatchedRight(time, key, right);
+    }
+  }
+
+  private boolean rightUnmatched(long time, byte[] key) {
+    return !lefts.find(key, time - before - after, time, (other, bytes, from, to) -> {});
+  }
+
+  private void emitUnmatchedRight(long time, byte[] key, byte[] right) {
+    pairs.emitUnmatchedRight(time - before, key, right);
   }
 
   @Override

@@ -63,4 +63,9 @@ final class Pairs {
   void emitUnmatched(long time, byte[] key, byte[] left) {
     step.emit(context, key, time, BufferedRecord.valueOf(left, 0, left.length, leftValues), null);
   }
+
+  void emitUnmatchedRight(long time, byte[] key, byte[] right) {
+    step.emit(
+        context, key, time, null, BufferedRecord.valueOf(right, 0, right.length, rightValues));
+  }
 }

@@ -7,7 +7,7 @@ import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Rejection;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.record.TopicSpec;
-import dev.semel.internal.steps.Lookup;
+import dev.semel.internal.steps.LookupView;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -82,6 +82,7 @@ final class LookupRows {
   private final TopicSpec table;
   private final KeyCodec codec;
   private final Weighed rows;
+  private final Weighed spellings;
 
   /** By the bytes of their keys. */
   private final Weighed strays;
@@ -100,7 +101,8 @@ final class LookupRows {
     this.table = table;
     this.codec = new KeyCodec(table.name(), table.keys());
     this.rows = new Weighed(tables.rows(table.name()));
-    this.strays = new Weighed(tables.rows(Lookup.straysOf(table.name())));
+    this.spellings = new Weighed(tables.rows(LookupView.spellingsOf(table.name())));
+    this.strays = new Weighed(tables.rows(LookupView.straysOf(table.name())));
   }
 
   /** Returns roughly how much of the heap the table takes. */
@@ -134,7 +136,14 @@ final class LookupRows {
     unreadKeys.remove(ByteBuffer.wrap(keyBytes));
     Version version = new Version(batch.partition().partition(), batch.timestamp(index));
     if (version.equals(versions.merge(key, version, LookupRows::later))) {
+      // A reader must find the spelling of every row that it finds.
+      if (!codec.plain()) {
+        spellings.put(key, LookupView.spelling(batch.headers(index), keyBytes), 0, null);
+      }
       putRow(key, batch, index);
+      if (!rows.entries.containsKey(key)) {
+        spellings.remove(key);
+      }
     }
   }
 
@@ -145,7 +154,7 @@ final class LookupRows {
       return;
     }
     try {
-      Object row = Lookup.rowOf(table, batch.headers(index), value);
+      Object row = LookupView.rowOf(table, batch.headers(index), value);
       if (row == null) {
         rows.remove(key);
       } else {
@@ -155,7 +164,7 @@ final class LookupRows {
       Origin origin = batch.origin(index);
       rows.put(
           key,
-          Lookup.badRowOf(batch.headers(index), value, origin),
+          LookupView.badRowOf(batch.headers(index), value, origin),
           value.length,
           "the row at %s is bad: %s".formatted(origin, e.getMessage()));
     }

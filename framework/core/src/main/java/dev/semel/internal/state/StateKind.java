@@ -121,6 +121,19 @@ public sealed interface StateKind {
     }
   }
 
+  /** Each key's records of the last so many milliseconds. */
+  record Sliding(long sizeMillis) implements StateKind {
+    @Override
+    public String text() {
+      return "sliding window of " + sizeMillis + " ms";
+    }
+
+    @Override
+    public Keys keys() {
+      return Keys.STORED_AND_EMITTED;
+    }
+  }
+
   /** The state that has a join's own name. */
   sealed interface Join extends StateKind {
     @Override

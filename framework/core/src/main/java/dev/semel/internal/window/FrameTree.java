@@ -186,6 +186,13 @@ final class FrameTree {
     }
   }
 
+  /** Deletes the nodes that begin with the first of so many frames. */
+  void dropFirst(byte[] key, long first, long frames) {
+    for (long size = BRANCHES; size <= frames; size *= BRANCHES) {
+      deleteAll(key, size, first, first + 1);
+    }
+  }
+
   /** Follows a change to a frame that was complete. */
   void changed(byte[] key, long frame) {
     for (long size = BRANCHES; size <= framesPerWindow; size *= BRANCHES) {

@@ -16,7 +16,6 @@ import dev.semel.internal.state.TimerQueue;
 import dev.semel.internal.time.Times;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
-import java.util.List;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -213,30 +212,25 @@ final class FrameWindows implements Operator {
     }
   }
 
-  /**
-   * The accumulators of the window's frames, each behind its length, since it may be the merge that
-   * fails.
-   */
   private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
     Frames.Closing closing = read(time, key, note, false);
     if (closing == null) {
       return null;
     }
-    List<byte[]> parts = windows.detach(closing);
+    byte[] parts = windows.adder.detach(closing.parts(), closing.counts());
     slide(time, key, closing);
-    ByteBuffer all = ByteBuffer.allocate(parts.stream().mapToInt(PackedBytes::size).sum());
-    parts.forEach(part -> PackedBytes.put(all, part));
-    return all.array();
+    return parts;
   }
 
   private void deliver(long time, byte[] key, byte[] detached) {
-    Object sum = null;
-    for (ByteBuffer parts = ByteBuffer.wrap(detached); parts.hasRemaining(); ) {
-      Object frame =
-          accumulators.reattach(frames.codec().decode(requireNonNull(PackedBytes.getBytes(parts))));
-      sum = sum == null ? frame : fold.merge(sum, frame);
-    }
-    step.emit(context, key, windows.startOf(time), time + 1, time, requireNonNull(sum), true);
+    step.emit(
+        context,
+        key,
+        windows.startOf(time),
+        time + 1,
+        time,
+        windows.adder.sumOfDetached(detached),
+        true);
   }
 
   @Override

@@ -35,6 +35,7 @@ final class Frames {
       List<Object> parts, @Nullable Object first, BitSet rest, long @Nullable [] counts) {}
 
   private final Fold fold;
+  final Parts adder;
   private final Accumulators accumulators;
   private final Cells cells;
   private final FrameFinder finder;
@@ -51,6 +52,7 @@ final class Frames {
     this.fold = step.fold();
     this.accumulators = accumulators;
     this.cells = cells;
+    this.adder = new Parts(fold, accumulators, cells.codec());
     this.finder = new FrameFinder(spec);
     this.framesPerWindow = spec.framesPerWindow();
     this.tree =
@@ -130,31 +132,7 @@ final class Frames {
   Object sumOf(Closing closing) {
     return framesPerWindow == 1
         ? accumulators.whole(closing.parts.get(0))
-        : sum(closing.parts, closing.counts);
-  }
-
-  private Object sum(List<Object> parts, long @Nullable [] counts) {
-    Object sum = cells.codec().fresh();
-    for (Object part : parts) {
-      Object whole = accumulators.whole(part);
-      sum = fold.merge(sum, counts == null ? whole : accumulators.withoutIds(whole));
-    }
-    return counts == null ? sum : accumulators.withCounts(sum, counts);
-  }
-
-  /** Returns the window's parts, encoded so that they need nothing stored. */
-  List<byte[]> detach(Closing closing) {
-    List<byte[]> detached = new ArrayList<>();
-    for (Object part : closing.parts) {
-      Object counted =
-          closing.counts == null
-              ? part
-              : detached.isEmpty()
-                  ? accumulators.withCounts(part, closing.counts)
-                  : accumulators.withoutIds(part);
-      detached.add(cells.codec().encode(accumulators.detach(counted)));
-    }
-    return detached;
+        : adder.sum(closing.parts, closing.counts);
   }
 
   /** Deletes what no later window needs. */
@@ -216,7 +194,7 @@ final class Frames {
       long end = first + framesPerWindow;
       List<Object> parts =
           walk == null ? framesOf(key, window, null, new BitSet()) : walk.partsOf(first, end);
-      return sum(parts, ids != null && needsTally(parts) ? ids.countsOf(first, end) : null);
+      return adder.sum(parts, ids != null && needsTally(parts) ? ids.countsOf(first, end) : null);
     };
   }
 }

@@ -90,6 +90,19 @@ public sealed interface WindowSpec {
     }
   }
 
+  /** The windows of one length that end with a record, or begin just after one. */
+  record Sliding(long sizeMillis) implements WindowSpec {
+    @Override
+    public boolean needsMerge() {
+      return true;
+    }
+
+    @Override
+    public StateKind kind() {
+      return new StateKind.Sliding(sizeMillis);
+    }
+  }
+
   /** Records that are at most a gap apart. */
   record Session(long gapMillis) implements WindowSpec {
     /**

@@ -41,6 +41,10 @@ public record WindowStep(
     return TimerService.Domain.EVENT_TIME.timerQueue(name, "stragglers");
   }
 
+  StateSpec departures() {
+    return TimerService.Domain.EVENT_TIME.timerQueue(name, "departures");
+  }
+
   StateSpec sums() {
     return StateSpec.serving(name, "sums", StateKind.BuiltIn.FRAME_SUMS);
   }
@@ -51,7 +55,9 @@ public record WindowStep(
 
   public List<StateSpec> states() {
     List<StateSpec> states = new ArrayList<>(List.of(accumulators(), timerQueue()));
-    if (!(windows instanceof WindowSpec.Framed frames)) {
+    if (windows instanceof WindowSpec.Sliding) {
+      states.addAll(List.of(departures(), sums()));
+    } else if (!(windows instanceof WindowSpec.Framed frames)) {
       states.add(olderSessions());
     } else if (frames.framesPerWindow() > 1) {
       states.add(stragglers());
@@ -64,7 +70,9 @@ public record WindowStep(
   }
 
   public Operator operator(OperatorContext context) {
-
+    if (windows instanceof WindowSpec.Sliding sliding) {
+      return new SlidingWindows(this, sliding.sizeMillis(), context);
+    }
     return windows instanceof WindowSpec.Framed frames
         ? new FrameWindows(this, frames, context)
         : new SessionWindows(this, ((WindowSpec.Session) windows).gapMillis(), context);

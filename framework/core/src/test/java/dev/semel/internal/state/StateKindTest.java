@@ -15,6 +15,7 @@ class StateKindTest {
                 new StateKind[] {
                   new StateKind.Frames("days in UTC"),
                   new StateKind.Sessions(5),
+                  new StateKind.Sliding(7),
                   new StateKind.JoinWithin(1, 2),
                   StateKind.StoredTable.ROWS,
                   new StateKind.Groups("count, sum"),
@@ -31,6 +32,7 @@ class StateKindTest {
             "list",
             "window of days in UTC",
             "session window with a gap of 5 ms",
+            "sliding window of 7 ms",
             "join within 1 ms before and 2 ms after",
             "stored table",
             "grouped table of count, sum",

@@ -42,6 +42,8 @@ public final class Catalogue {
     add(3, () -> List.of(new BucketStep(dice.span())));
     add(5, () -> List.of(window()));
     add(4, () -> List.of(new IntervalJoinStep(dice.span() - 5, dice.span() - 5, dice.toss())));
+    add(2, () -> List.of(new IntervalJoinStep(dice.span() - 5, dice.span() - 5, true, true)));
+    add(2, () -> List.of(new SlidingStep(dice.span(), fold())));
     add(5, () -> List.of(new AsOfJoinStep(dice.toss())));
     add(3, () -> List.of(new EverJoinStep()));
     add(2, () -> List.of(new FirstJoinStep()));

@@ -17,9 +17,12 @@ final class Pairs {
 
   private Pairs() {}
 
+  static BiFunction<String, String, String> function(Wiring at) {
+    return (own, other) -> at.checked(Values.of(at.name, own, other));
+  }
+
   static Flow<String, String> build(Wiring at, Join join, boolean left) {
-    BiFunction<String, String, String> pair =
-        (own, other) -> at.checked(Values.of(at.name, own, other));
+    BiFunction<String, String, String> pair = function(at);
     return at.guarded(
         left ? at.in().leftJoin(at.other(), join, pair) : at.in().join(at.other(), join, pair));
   }
