@@ -30,6 +30,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
@@ -466,9 +467,13 @@ public final class Flow<K, V extends @Nullable Object> {
    * goes in the header {@code semel.original-timestamp}, which any pipeline that reads it goes by.
    */
   public Output write(Topic<K, ? super V> topic) {
-    TopicSpec spec = topic.spec();
+    return write(topic.spec(), UnaryOperator.identity());
+  }
+
+  Output write(TopicSpec spec, UnaryOperator<Step.Operate> facts) {
     Step.Operate work =
-        Step.Operate.of(context -> new Sink(value -> spec, context)).writing(spec.name());
+        facts.apply(
+            Step.Operate.of(context -> new Sink(value -> spec, context)).writing(spec.name()));
     return new Output(new Flow<>(place.mapping("write", work))).named("write " + spec.name());
   }
 

@@ -205,10 +205,11 @@ public final class Table<K, V> {
   }
 
   /**
-   * Writes the changes to a topic. The last record of each key is its row, so it may be compacted.
+   * Writes the changes to a topic, so that the last record of each key is its row. A missing topic
+   * is created compacted.
    */
   public Output write(Topic<K, ? super V> topic) {
-    return toFlow().write(topic);
+    return toFlow().write(topic.spec(), work -> work.that(Step.Fact.WRITES_TABLE));
   }
 
   /** Names the step that made this table, as {@link Flow#named} does. */

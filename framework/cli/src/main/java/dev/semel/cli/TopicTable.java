@@ -25,7 +25,15 @@ record TopicTable(Plan plan) {
     }
     plan.outline().outputs().stream()
         .filter(topic -> !topic.equals(plan.lateTopic()))
-        .forEach(topic -> table.row(topic, ANY, null, null));
+        .forEach(
+            topic ->
+                table.row(
+                    topic,
+                    ANY,
+                    null,
+                    plan.lineage().writes(topic)
+                        ? TopicKind.text(TopicKind.TABLE.tuning())
+                        : null));
     if (plan.outline().outputs().contains(plan.lateTopic())) {
       add(table, plan.lateTopic(), ANY, TopicKind.SET_ASIDE);
     }

@@ -142,7 +142,7 @@ class ExamplesTest extends ProcessTest {
 
     assertOneLine(
         run("ledgr", "a"),
-        "Choose from: airport-days, carrier-totals, checkout, flight-weather, ledger.");
+        "Choose from: airport-days, carrier-totals, checkout, flight-weather, ledger, shop.");
     assertOneLine(run("ledger", "a"), "the topic payments, which does not exist");
     assertOneLine(
         run("ledger", "a", "--set", "max.pol.records=5"), "Did you mean max.poll.records?");

@@ -62,7 +62,10 @@ public final class OutputTopics {
   private TopicRules findOrCreate(String topic, int partitions) {
     TopicInfo info = cluster.describe(List.of(topic)).get(topic);
     if (info == null) {
-      TopicKind kind = keepsDeadLetters(topic) ? TopicKind.SET_ASIDE : TopicKind.OUTPUT;
+      TopicKind kind =
+          keepsDeadLetters(topic)
+              ? TopicKind.SET_ASIDE
+              : plan.lineage().writes(topic) ? TopicKind.TABLE : TopicKind.OUTPUT;
       info = kind.create(cluster, topic, partitions);
       LOG.info("Created the topic {} with {} partitions.", topic, partitions);
     }

@@ -56,6 +56,10 @@ public final class TopicKind {
       new TopicKind(
           KEEPS_ALL, Map.of("max.message.bytes", LARGEST_LETTER, "segment.bytes", SMALL_SEGMENT));
 
+  /** A row that stays unchanged must not expire. */
+  public static final TopicKind TABLE =
+      new TopicKind(Map.of(), Map.of("cleanup.policy", "compact"));
+
   static final TopicKind OUTPUT = new TopicKind(Map.of(), Map.of());
 
   private final SortedMap<String, String> needed;

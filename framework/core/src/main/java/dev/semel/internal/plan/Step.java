@@ -172,6 +172,8 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     BEGINS_TABLE,
     /** That table is the whole of the topic that feeds the step. */
     READS_TABLE,
+    /** What it writes is a table, whose topic is best compacted. */
+    WRITES_TABLE,
     /** Its state is right only if it has had every row of the tables that feed it. */
     NEEDS_ALL_ROWS,
     /** It joins the flow of one shuffle to the table of another, which is its right input. */

@@ -32,6 +32,15 @@ public final class TableLineage {
     return steps.values().stream().flatMap(step -> Stream.ofNullable(topicOf(step))).toList();
   }
 
+  /** Returns whether a table is written to the topic. */
+  public boolean writes(String topic) {
+    return steps.values().stream()
+        .anyMatch(
+            step ->
+                step.has(Step.Fact.WRITES_TABLE)
+                    && ((Step.Operate) step.work()).outputs().contains(topic));
+  }
+
   private @Nullable String topicOf(Step step) {
     return step.has(Step.Fact.READS_TABLE)
             && step(step.after().get(0)).work() instanceof Step.Read read

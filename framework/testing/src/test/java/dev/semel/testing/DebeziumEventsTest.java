@@ -1,0 +1,95 @@
+package dev.semel.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Debezium;
+import dev.semel.OnFailure;
+import dev.semel.Pipeline;
+import dev.semel.Topic;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.serialization.Serdes;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Change events that cannot be read. The real connector's are in the tests against brokers. */
+class DebeziumEventsTest {
+  record Row(BigDecimal price, Instant at) {}
+
+  record HalfKey(int shop) {}
+
+  private static final Topic<String, String> EVENTS =
+      Topic.of("db.t", Serdes.String(), Serdes.String());
+  private static final Topic<String, String> OUT = Topic.json("out", String.class);
+
+  private static Simulation reading(Class<?> keyType) {
+    Pipeline pipeline = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    Debezium.table(pipeline, "db.t", keyType, Row.class)
+        .map(Row::toString)
+        .toFlow()
+        .rekey((key, row) -> "" + key)
+        .write(OUT);
+    return Simulation.withoutFaults().start(pipeline);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"id":1}          | {"op":"c","after":{"price":"BOI="}}        | price,decimal.handling.mode=string
+          {"id":1}          | {"op":"c","after":{"at":1700000000}}       | column 'at',unknown unit,isostring
+          {"id":1}          | {"price":1}                                | not a change event,Pipeline.table
+          {"id":1}          | secret text                                | JsonConverter
+                            | {"op":"c","after":{}}                      | no key,primary key
+          {"id":1,"shop":2} | {"op":"c","after":{}}                      | not one column
+          {"id":"secret"}   | {"op":"c","after":{}}                      | cannot be decoded
+          """)
+  void aBadEventIsADeadLetterThatNamesItsCause(String key, String value, String words) {
+    Simulation simulation = reading(Long.class).send(EVENTS, key, value);
+
+    assertThat(simulation.deadLetters().get(0).headers().lastHeader("semel.cause").value())
+        .asString(UTF_8)
+        .contains(words.split(",", -1))
+        .doesNotContain("secret");
+    assertThat(simulation.records(OUT)).isEmpty();
+  }
+
+  @Test
+  void aKeyTypeThatLacksAColumnIsRefused() {
+    Simulation simulation =
+        reading(HalfKey.class)
+            .send(EVENTS, "{\"shop\":1,\"item\":2}", "{\"op\":\"c\",\"after\":{}}");
+
+    assertThat(simulation.deadLetters().get(0).headers().lastHeader("semel.cause").value())
+        .asString(UTF_8)
+        .contains("column 'item'");
+  }
+
+  @Test
+  void aRedrivenEventDoesNotBringBackADeletedRow() {
+    AtomicBoolean mended = new AtomicBoolean();
+    Pipeline pipeline = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    Debezium.table(pipeline, "db.t", String.class, Row.class)
+        .map(row -> "" + 1 / (mended.get() ? 1 : 0))
+        .write(OUT);
+    Simulation simulation = Simulation.withoutFaults().start(pipeline);
+    for (String key : List.of("gone", "kept")) {
+      simulation.send(EVENTS, "{\"id\":\"" + key + "\"}", "{\"op\":\"c\",\"after\":{}}");
+    }
+    assertThat(
+            simulation
+                .send(EVENTS, "{\"id\":\"gone\"}", "{\"op\":\"d\",\"after\":null}")
+                .deadLetters())
+        .hasSize(2);
+
+    mended.set(true);
+
+    assertThat(TableTest.rowsOf(simulation.redrive(), OUT)).isEqualTo(Map.of("kept", "1"));
+  }
+}
