@@ -25,6 +25,7 @@
     <module>examples/nexmark</module>
     <module>framework/cli</module>
     <module>framework/dist</module>
+    <module>it-tests/debezium</module>
     <module>it-tests</module>
   </modules>
 

@@ -1,5 +1,6 @@
 package dev.semel.bench;
 
+import dev.semel.bench.input.PurchaseChanges;
 import dev.semel.bench.job.AsyncJob;
 import dev.semel.bench.job.AwkwardCopyJob;
 import dev.semel.bench.job.CopyJob;
@@ -17,10 +18,13 @@ import dev.semel.bench.job.RecoveryJob;
 import dev.semel.bench.job.ShuffledLedgerJob;
 import dev.semel.bench.job.SmallAggregateJob;
 import dev.semel.bench.job.SpillingAggregateJob;
+import dev.semel.bench.job.TableJob;
 import dev.semel.bench.job.TimersJob;
+import dev.semel.bench.job.TpchJob;
 import dev.semel.bench.job.Variant;
 import dev.semel.bench.job.WatchedLedgerJob;
 import dev.semel.bench.job.WindowJob;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -31,7 +35,8 @@ public enum Suite {
   NEXMARK,
   LATENCY,
   CLUSTER,
-  GROWTH;
+  GROWTH,
+  TABLES;
 
   List<Job> jobs() {
     return switch (this) {
@@ -70,6 +75,7 @@ public enum Suite {
       case LATENCY -> Stream.of(5, 25, 100, 200).<Job>map(LatencyJob::at).toList();
       case CLUSTER ->
           Stream.of(AwkwardCopyJob.Kind.values()).<Job>map(AwkwardCopyJob::new).toList();
+      case TABLES -> tableJobs();
       case GROWTH ->
           List.of(
               new SpillingAggregateJob(400_000),
@@ -81,6 +87,19 @@ public enum Suite {
               new Variant(new NexmarkJob(5), 4, 2),
               new Variant(new NexmarkJob(5), 64, 1));
     };
+  }
+
+  private static List<Job> tableJobs() {
+    List<Job> jobs = new ArrayList<>();
+    for (TableJob.Variation variation :
+        List.of(TableJob.Variation.NONE, TableJob.Variation.SKEWED, TableJob.Variation.LARGE)) {
+      Stream.of(PurchaseChanges.Query.values())
+          .forEach(query -> jobs.add(new TableJob(query, variation)));
+    }
+    jobs.add(new TableJob(PurchaseChanges.Query.KEY_JOIN, TableJob.Variation.SHUFFLED));
+    jobs.add(new TableJob(PurchaseChanges.Query.FOREIGN_KEY, TableJob.Variation.ONCE));
+    jobs.add(new TpchJob());
+    return jobs;
   }
 
   public Job job(String name) {

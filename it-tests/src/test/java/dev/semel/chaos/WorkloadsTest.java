@@ -7,6 +7,7 @@ import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.rig.Fault;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.RandomFaults;
+import dev.semel.chaos.shop.Shopping;
 import dev.semel.chaos.timed.Timed;
 import dev.semel.harness.Child;
 import java.util.List;
@@ -24,6 +25,17 @@ class WorkloadsTest extends ChaosTest {
   @EnumSource
   void windowsJoinsAndTimersBehindShuffles(Protocol protocol) {
     setUp(Flavor.CURRENT, protocol, Timed::new);
+    var faults = new RandomFaults(rig, SEED + protocol.name().length());
+
+    RandomFaults.shuffled(new Random(SEED)).forEach(faults::strike);
+
+    check(protocol, faults);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theShopsTables(Protocol protocol) {
+    setUp(Flavor.CURRENT, protocol, Shopping::new);
     var faults = new RandomFaults(rig, SEED + protocol.name().length());
 
     RandomFaults.shuffled(new Random(SEED)).forEach(faults::strike);

@@ -33,6 +33,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -300,5 +301,10 @@ public final class TestKafka implements AutoCloseable {
         admin()
             .alterClientQuotas(List.of(new ClientQuotaAlteration(producer, List.of(rate))))
             .all());
+  }
+
+  public String config(String topic, String name) {
+    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return Wait.get(admin.describeConfigs(List.of(resource)).all()).get(resource).get(name).value();
   }
 }

@@ -166,7 +166,7 @@ public final class Broker implements AutoCloseable {
    * Forces a topic to disk and reads it, so that the system neither writes it back nor fetches it
    * during a run.
    */
-  private void settle(String topic) throws IOException {
+  void settle(String topic) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
     for (Path partition : directoriesOf(topic)) {
       for (Path file : Directories.list(partition)) {

@@ -142,6 +142,10 @@ public final class Run implements AutoCloseable {
     return launch.group();
   }
 
+  Check check() {
+    return check;
+  }
+
   Broker broker() {
     return broker;
   }

@@ -106,6 +106,12 @@ final class FlinkEngine {
     settings.put("state.backend.rocksdb.use-bloom-filter", "true");
     settings.put("state.backend.rocksdb.options-factory", PointLookups.class.getName());
 
+    // In SQL, an operator then reads and writes a key's state once for many changes.
+    settings.put("table.exec.mini-batch.enabled", "true");
+    settings.put("table.exec.mini-batch.allow-latency", "1 s");
+    settings.put("table.exec.mini-batch.size", "20000");
+    settings.put("table.optimizer.agg-phase-strategy", "TWO_PHASE");
+
     settings.putAll(launch.settings());
     return settings;
   }

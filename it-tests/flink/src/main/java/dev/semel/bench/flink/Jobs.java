@@ -21,7 +21,9 @@ public final class Jobs {
 
   /** Adds the job of this name to the environment of {@code kafka}. */
   public static void describe(String name, Kafka kafka) {
-    switch (name.startsWith("latency") ? "ledger" : name) {
+    switch (name.startsWith("latency")
+        ? "ledger"
+        : name.replaceFirst("-(skewed|large|shuffled|once)$", "")) {
       case "q0" -> passThrough(kafka);
       case "q1" -> convert(kafka);
       case "q2" -> select(kafka);
@@ -36,6 +38,10 @@ public final class Jobs {
       case "q8-handmade" -> NewSellers.describe(kafka);
       case "q11-handmade" -> BidderSessions.describe(kafka);
       case "ledger" -> Ledger.describe(kafka);
+      case "group-by" -> new SqlJobs(kafka).groupBy();
+      case "key-join" -> new SqlJobs(kafka).join("k");
+      case "foreign-key" -> new SqlJobs(kafka).join("customer");
+      case "tpch-q3" -> new SqlJobs(kafka).tpch();
       default -> throw new IllegalArgumentException("Flink has no job named " + name + ".");
     }
   }

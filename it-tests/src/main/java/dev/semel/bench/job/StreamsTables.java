@@ -1,0 +1,38 @@
+package dev.semel.bench.job;
+
+import dev.semel.Json;
+import dev.semel.bench.engine.StreamsRocksDb;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KTable;
+
+/** What the jobs on tables share in Kafka Streams. */
+final class StreamsTables {
+  private StreamsTables() {}
+
+  static <V> KTable<String, V> read(StreamsBuilder builder, String topic, Class<V> type) {
+    return builder.table(topic, Consumed.with(Serdes.String(), Json.serde(type)));
+  }
+
+  static <V> Grouped<String, V> grouped(Class<V> type) {
+    return Grouped.with(Serdes.String(), Json.serde(type));
+  }
+
+  /** A table's own topic then serves as its changelog. */
+  static Topology build(StreamsBuilder builder) {
+    Properties optimized = new Properties();
+    optimized.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
+    return builder.build(optimized);
+  }
+
+  /** A join on a foreign key scans its store of subscriptions. */
+  static Map<String, String> settings(boolean foreignKeys) {
+    return Map.of(StreamsRocksDb.ORDERED, "" + foreignKeys);
+  }
+}
