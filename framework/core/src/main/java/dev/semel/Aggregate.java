@@ -7,7 +7,6 @@ import dev.semel.internal.aggregate.Fold;
 import dev.semel.internal.aggregate.Folds;
 import dev.semel.internal.aggregate.WholeNumbers;
 import dev.semel.internal.model.Rejection;
-import dev.semel.internal.tally.SortKeys;
 import dev.semel.internal.tally.Tally;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -219,15 +218,19 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
     return new Aggregate<>(
         Folds.top(n, requireNonNull(order, "order"), requireNonNull(values, "values")),
         order instanceof Ordering<? super V> stored
-            ? Tally.first(
-                n, row -> SortKeys.inverted(stored.sortKey(KeyedSteps.<V>typed(row))), values)
+            ? Tally.top(n, row -> stored.sortKey(KeyedSteps.<V>typed(row)), values)
             : Tally.refused(
                 "has a top by a Comparator, which cannot be stored. Give it an Ordering"));
   }
 
   /** Lists all values, least first. Ties go as in {@link #top}. A result is made in memory. */
   public static <V> Aggregate<V, List<V>> list(Ordering<? super V> order, Serde<V> values) {
-    return top(Integer.MAX_VALUE, requireNonNull(order, "order").reversed(), values);
+    return new Aggregate<>(
+        Folds.top(
+            Integer.MAX_VALUE,
+            requireNonNull(order, "order").reversed(),
+            requireNonNull(values, "values")),
+        Tally.list(row -> order.sortKey(KeyedSteps.<V>typed(row)), values));
   }
 
   /**

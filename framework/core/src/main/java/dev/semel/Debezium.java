@@ -12,7 +12,9 @@ import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 
 /**
- * Reads the topics that Debezium writes with Kafka's JSON converter, with or without schemas.
+ * Reads the topics that Debezium writes with Kafka's JSON converter, with or without schemas. The
+ * connector needs {@code value.converter.replace.null.with.default=false}, or a null arrives as its
+ * column's default.
  *
  * <pre>{@code
  * record Order(long id, Long customerId, BigDecimal total, Instant placedAt) {}
@@ -30,6 +32,9 @@ public final class Debezium {
           Integer.class,
           Serdes.Integer());
 
+  /** With more, the name of its shuffle would be too long. */
+  private static final int MAX_TOPIC_LETTERS = 95;
+
   private Debezium() {}
 
   /**
@@ -44,16 +49,25 @@ public final class Debezium {
       Pipeline pipeline, String topic, Class<K> keyType, Class<V> rowType) {
     Serde<?> keys = PLAIN_KEYS.containsKey(keyType) ? PLAIN_KEYS.get(keyType) : Json.serde(keyType);
     TopicSpec events = Topic.of(topic, Serdes.ByteArray(), Serdes.ByteArray()).spec();
-    TopicSpec rows = Topic.of(topic + "-rows", requireNonNull(keys), Json.serde(rowType)).spec();
+    TopicSpec rows =
+        Topic.of(shortened(topic) + "-rows", requireNonNull(keys), Json.serde(rowType)).spec();
     List<Place> added = new ArrayList<>(TableSteps.read(pipeline.graph(), events, true));
     Place upserts =
         added
             .get(added.size() - 1)
             .mapping(
-                "decode", Step.Operate.of(context -> new ChangeEvents(keyType, rowType, context)));
+                "decode",
+                Step.Operate.of(context -> new ChangeEvents(topic, keyType, rowType, context)));
     pipeline.graph().rename(upserts.step(), "decode " + topic);
     added.add(upserts);
     added.addAll(TableSteps.shuffle(upserts.rekeyed(), rows));
     return new Table<>(added);
+  }
+
+  private static String shortened(String topic) {
+    String hash = "%08x-".formatted(topic.hashCode());
+    return topic.length() <= MAX_TOPIC_LETTERS
+        ? topic
+        : hash + topic.substring(topic.length() - MAX_TOPIC_LETTERS + hash.length());
   }
 }

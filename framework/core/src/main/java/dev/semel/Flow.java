@@ -402,7 +402,8 @@ public final class Flow<K, V extends @Nullable Object> {
                   (Map<K2, T>) Collections.unmodifiableMap(new LookupView(table.spec(), context));
               return Stateless.map((record, value) -> function.apply(typed(value), rows), context);
             });
-    return new Flow<>(place.mapping("lookup", work.lookingUpIn(table.spec())));
+    return new Flow<>(
+        place.mapping("lookup", work.lookingUpIn(table.spec()).that(Step.Fact.LISTS_ROWS)));
   }
 
   /**

@@ -27,9 +27,9 @@ public final class Ordering<V> implements Comparator<V> {
   /**
    * Orders by the natural order of a field, with null first.
    *
-   * @param field returns a number, a string, a character, a boolean, an enum, a {@code UUID}, a
-   *     {@code Duration}, a {@code Date}, or a date or a time of {@code java.time}. One with a zone
-   *     goes by its instant
+   * @param field returns a number, a string, a character, a boolean, a {@code UUID}, a {@code
+   *     Duration}, a {@code Date}, or a date or a time of {@code java.time}. One with a zone goes
+   *     by its instant
    */
   public static <V> Ordering<V> by(Function<? super V, ? extends @Nullable Comparable<?>> field) {
     requireNonNull(field, "field");

@@ -45,32 +45,27 @@ final class TableSteps {
     String name = "table " + topic.name();
     Place rows =
         records.keeping(
-            "table",
-            guard(name, keyless, true).that(Step.Fact.BEGINS_TABLE).that(Step.Fact.READS_TABLE));
+            "table", guard(name, keyless).that(Step.Fact.BEGINS_TABLE).that(Step.Fact.READS_TABLE));
     graph.rename(rows.step(), name);
     return List.of(records, rows);
   }
 
   static Place ofFlow(Place flow, String name) {
     flow.requireKeys("toTable");
-    // What a step with state makes of a redriven record is the newest row.
-    boolean judges = !flow.graph().followsState(flow.exits());
     return flow.untimed()
-        .keeping(
-            "toTable",
-            guard(Names.check("table", name), false, judges).that(Step.Fact.BEGINS_TABLE));
+        .keeping("toTable", guard(Names.check("table", name), false).that(Step.Fact.BEGINS_TABLE));
   }
 
   /** As {@link #read}. */
   static List<Place> shuffle(Place rows, TopicSpec through) {
     Place received = rows.shuffle(through, 0);
     return List.of(
-        received, received.keeping("shuffle", guard("shuffle " + through.name(), false, true)));
+        received, received.keeping("shuffle", guard("shuffle " + through.name(), false)));
   }
 
-  private static Step.Operate guard(String name, boolean keyless, boolean judges) {
+  private static Step.Operate guard(String name, boolean keyless) {
     StateSpec state = FailedRows.state(name);
-    return Step.Operate.of(context -> new FailedRows(state, keyless, judges, context))
+    return Step.Operate.of(context -> new FailedRows(state, keyless, context))
         .keeping(List.of(state));
   }
 

@@ -66,7 +66,7 @@ class OrderingTest {
         random -> LocalDate.ofEpochDay(random.nextInt(5) - 2).atTime(random.nextInt(3), 0));
     agreesWithNaturalOrder(random -> Duration.ofMillis(random.nextInt(4_000) - 2_000));
     agreesWithNaturalOrder(random -> new UUID(random.nextInt(3) - 1, random.nextLong()));
-    agreesWithNaturalOrder(random -> DayOfWeek.of(1 + random.nextInt(7)));
+    agreesWithNaturalOrder(random -> new java.sql.Date(random.nextInt()));
   }
 
   @Test
@@ -74,5 +74,12 @@ class OrderingTest {
     Object[] row = {Path.of("a")};
 
     assertThatThrownBy(() -> FIRST.compare(row, row)).hasMessageContainingAll("Ordering", "Path");
+  }
+
+  @Test
+  void anEnumIsRefusedSinceItsOrderMayChange() {
+    assertThatThrownBy(
+            () -> Ordering.<DayOfWeek>by(day -> day).compare(DayOfWeek.MONDAY, DayOfWeek.FRIDAY))
+        .hasMessageContainingAll("enum DayOfWeek", "its name");
   }
 }

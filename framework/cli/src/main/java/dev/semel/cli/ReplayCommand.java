@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
@@ -64,6 +66,13 @@ final class ReplayCommand implements Runnable {
   boolean keep;
 
   @Option(
+      names = "--table",
+      paramLabel = "TOPIC",
+      description =
+          "Let a reset skip this table's earlier rows. Other tables start at their beginning.")
+  Set<String> tables = new TreeSet<>();
+
+  @Option(
       names = "--abandon",
       description = "Give up a replay or an adoption that has not ended, in place of --to.")
   boolean abandon;
@@ -101,7 +110,8 @@ final class ReplayCommand implements Runnable {
               connection.registry(),
               connection.cluster(),
               target,
-              reset ? Replay.Choice.RESET : keep ? Replay.Choice.KEEP : Replay.Choice.UNSAID);
+              reset ? Replay.Choice.RESET : keep ? Replay.Choice.KEEP : Replay.Choice.UNSAID,
+              tables);
       semel.out().lines(describe(replay));
       if (execute) {
         replay.execute();

@@ -44,6 +44,7 @@ class DebeziumEventsTest {
           """
           {"id":1}          | {"op":"c","after":{"price":"BOI="}}        | price,decimal.handling.mode=string
           {"id":1}          | {"op":"c","after":{"at":1700000000}}       | column 'at',unknown unit,isostring
+          {"id":1}          | {"op":"c","after":{"price":"NAN"}}         | price,not a finite number
           {"id":1}          | {"price":1}                                | not a change event,Pipeline.table
           {"id":1}          | secret text                                | JsonConverter
                             | {"op":"c","after":{}}                      | no key,primary key
@@ -91,5 +92,34 @@ class DebeziumEventsTest {
     mended.set(true);
 
     assertThat(TableTest.rowsOf(simulation.redrive(), OUT)).isEqualTo(Map.of("kept", "1"));
+  }
+
+  @Test
+  void aKeyTypeWithAFieldTooManyIsRefused() {
+    record WideKey(int shop, String item) {}
+    Simulation simulation =
+        reading(WideKey.class).send(EVENTS, "{\"shop\":1}", "{\"op\":\"c\",\"after\":{}}");
+
+    assertThat(simulation.deadLetters().get(0).headers().lastHeader("semel.cause").value())
+        .asString(UTF_8)
+        .contains("[item, shop]", "fewer columns");
+  }
+
+  @Test
+  void topicsWithLongNamesThatEndAlikeAreRead() {
+    Pipeline pipeline = Pipeline.named("job");
+    List<String> topics = List.of("a" + ".t".repeat(80), "b" + ".t".repeat(80));
+    topics.forEach(
+        topic ->
+            Debezium.table(pipeline, topic, String.class, Row.class).map(row -> "seen").write(OUT));
+    Simulation simulation = Simulation.withoutFaults().start(pipeline);
+    for (String topic : topics) {
+      simulation.send(
+          Topic.of(topic, Serdes.String(), Serdes.String()),
+          "{\"id\":\"" + topic.charAt(0) + "\"}",
+          "{\"op\":\"c\",\"after\":{}}");
+    }
+
+    assertThat(TableTest.rowsOf(simulation, OUT)).containsOnlyKeys("a", "b");
   }
 }

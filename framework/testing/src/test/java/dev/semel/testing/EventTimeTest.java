@@ -246,7 +246,7 @@ class EventTimeTest {
       simulation.records(ROWS);
 
       var kafka = simulation.simulator().kafka();
-      kafka.compact();
+      kafka.compact(List.of());
       var log = Simulator.committed(kafka.logs("job--by-key-changelog").get(0));
       // Three frames, the agenda's counter, page and watermark, and two cells about the senders.
       assertThat(IntStream.range(0, log.size()).filter(i -> log.value(i) != null)).hasSize(8);

@@ -103,7 +103,7 @@ class FlowAndTableTest {
                         .sorted()
                         .toList()
                     + " of "
-                    + all.size()
+                    + all.values().stream().map(String::length).toList().size()
                     + " with "
                     + all.get(new Range(0, 5)))
         .write(OUT);

@@ -204,6 +204,25 @@ class KeyHeadersTest {
     assertThat(simulation.values(lists, "k")).last().isEqualTo("x1=1 y1=2 x2=1");
   }
 
+  @SimulatedTest(faultSchedules = 3)
+  void aRowLeavesItsGroupAndItsForeignKey(Simulation simulation) {
+    Topic<String, String> rows = Topic.json("rows", String.class);
+    Pipeline job = Pipeline.named("job");
+    job.table(rows)
+        .joinOn("known", job.table(B), row -> row, (row, number) -> row)
+        .groupBy("counts", SCHEMAS, row -> row, Aggregate.count())
+        .toFlow()
+        .rekey((key, count) -> key)
+        .write(COUNTS);
+    simulation.start(job).send(B, "x1", 1L).send(B, "y1", 1L);
+    assertThat(simulation.send(rows, "r", "x1").values(COUNTS, "x1")).containsExactly(1L);
+    assertThat(simulation.send(rows, "r", "y1").values(COUNTS, "y1")).containsExactly(1L);
+
+    simulation.restart().send(rows, "r", null);
+
+    assertThat(simulation.values(COUNTS, "y1")).containsExactly(1L, null);
+  }
+
   @Test
   void keysThatDifferOnlyInTheirHeadersStop() {
     Topic<String, Long> split = Topic.of("a", SPLIT, LONGS);

@@ -3,6 +3,7 @@ package dev.semel.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Aggregate;
+import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.window.EventTime;
@@ -15,6 +16,7 @@ import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class SlidingWindowTest {
   private static final Topic<String, Long> IN = Topic.json("in", Long.class);
@@ -90,5 +92,22 @@ class SlidingWindowTest {
     }
     assertThat(simulation.endInput().values(OUT, "k")).isEqualTo(expected);
     assertThat(Stored.by(simulation).live()).as("the counters of the task").isLessThan(12);
+  }
+
+  @Test
+  void aResultThatFailsDoesNotTakeAllOfItsWindowsRecordsAlong() {
+    Pipeline pipeline = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    pipeline
+        .read(IN, EventTime.<Long>of(value -> START + value))
+        .window("recent", Windows.sliding(Duration.ofMinutes(1)), Aggregate.count())
+        .map(window -> "" + 1 / (window.value() > 200 && window.value() < 300 ? 0 : 1))
+        .write(OUT);
+    Simulation simulation = Simulation.withoutFaults().start(pipeline);
+    LongStream.range(0, 3_000).forEach(time -> simulation.send(IN, "k", time));
+
+    // A part takes 13 bytes, and without sums the last would have one for each earlier failure.
+    assertThat(simulation.deadLetters())
+        .hasSize(99)
+        .allSatisfy(letter -> assertThat(letter.value()).hasSizeLessThan(13 * 30));
   }
 }

@@ -1,17 +1,20 @@
 package dev.semel.testing;
 
 import static dev.semel.testing.TableTest.rowsOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Aggregate;
 import dev.semel.Async;
 import dev.semel.BadRecordException;
+import dev.semel.Flow;
 import dev.semel.Json;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Table;
 import dev.semel.Topic;
+import dev.semel.internal.sim.kafka.ModelKafka;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +22,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 
@@ -97,6 +103,68 @@ class TableFailureTest {
                     Async.named("call"),
                     call -> CompletableFuture.completedFuture(checked(call.value())))
                 .toTable("rows"));
+  }
+
+  private Flow<String, Long> called(Flow<String, Long> flow, UnaryOperator<Long> function) {
+    return flow.withSerde(Json.serde(Long.class))
+        .mapAsync(
+            Async.named("call"),
+            call -> CompletableFuture.completedFuture(function.apply(call.value())));
+  }
+
+  @SimulatedTest(faultSchedules = 5)
+  void norFromBeforeACall(Simulation simulation) {
+    redriveNeverBringsBackAnOlderRow(
+        simulation, job -> called(job.read(IN).map(this::checked), n -> n).toTable("rows"));
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void norAnOlderTotalOfAFlowThatACallHasFailedOn(Simulation simulation) {
+    redriveNeverBringsBackAnOlderTotal(
+        simulation, job -> job.read(IN).aggregate("sum", Aggregate.sum(n -> n)), 3);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void norOfATable(Simulation simulation) {
+    redriveNeverBringsBackAnOlderTotal(
+        simulation,
+        job ->
+            job.table(IN)
+                .groupBy("sum", Serdes.String(), (key, row) -> key, Aggregate.sum(n -> n))
+                .toFlow(),
+        4);
+  }
+
+  private void redriveNeverBringsBackAnOlderTotal(
+      Simulation simulation, Function<Pipeline, Flow<String, Long>> totals, long last) {
+    simulation.start(
+        job(
+            job ->
+                called(totals.apply(job.onFailure(OnFailure.deadLetter())), this::checked)
+                    .toTable("rows")
+                    .write(OUT)));
+    assertThat(simulation.send(IN, "updated", -1L).send(IN, "latest", -1L).deadLetters())
+        .hasSize(2);
+    assertThat(simulation.send(IN, "updated", 4L).values(OUT, "updated")).containsExactly(last);
+
+    mended.set(true);
+
+    assertThat(rowsOf(simulation.redrive(), OUT)).isEqualTo(Map.of("updated", last, "latest", -1L));
+  }
+
+  @Test
+  void aResultThatKeepsFailingIsOneDeadLetterOfEachCommit() {
+    Pipeline job = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    var rows = job.table(IN).map(this::checked).withSerde(Json.serde(Long.class));
+    rows.join("both", rows, (one, other) -> checked(-one)).write(OUT);
+    Simulation simulation = Simulation.withoutFaults().partitions(1).start(job);
+    ModelKafka kafka = simulation.simulator().kafka();
+    byte[] key = "k".getBytes(UTF_8);
+    for (int n = -1; n < 400; n++) { // After a failure there are many savepoints.
+      kafka.logFor("in", key).append(0, key, ("" + n).getBytes(UTF_8), new Header[0]);
+    }
+
+    assertThat(simulation.send(IN, "k", 1L).deadLetters()).hasSizeBetween(2, 4);
   }
 
   @SimulatedTest(faultSchedules = 2)
@@ -224,6 +292,75 @@ class TableFailureTest {
               sumOf(job.table(OTHER)).write(OUT);
             }));
     assertThat(simulation.send(OTHER, "a", 4L).values(OUT, "all")).containsExactly(4L);
+  }
+
+  @Test
+  void alsoIfTheRowsPassThroughAFlow() {
+    Simulation simulation =
+        Simulation.withoutFaults().start(job(job -> job.table(IN).write(OUT))).send(IN, "a", 1L);
+
+    assertThatThrownBy(
+            () ->
+                simulation.deploy(
+                    job(job -> sumOf(job.table(IN).toFlow().toTable("again")).write(OUT))))
+        .hasMessageContainingAll("'sum' is new", "the topic in");
+  }
+
+  @Test
+  void aStepCanNeitherGetAnotherTableNorBeRenamed() {
+    Function<String, Pipeline> joiningTo =
+        topic ->
+            job(
+                job -> {
+                  var tables =
+                      Map.of(
+                          "other",
+                          job.table(OTHER),
+                          "third",
+                          job.table(Topic.json("third", Long.class)));
+                  job.table(IN).joinOn("both", tables.get(topic), n -> "k", Long::sum).write(OUT);
+                });
+    Simulation simulation =
+        Simulation.withoutFaults().start(joiningTo.apply("other")).send(IN, "a", 1L);
+
+    assertThatThrownBy(() -> simulation.deploy(joiningTo.apply("third")))
+        .hasMessageContainingAll(
+            "'both' has the rows of [in, other]", "[in, third]", "--reset-state");
+    assertThatThrownBy(
+            () ->
+                simulation.deploy(
+                    job(
+                        job ->
+                            job.renameState("both", "pair")
+                                .table(IN)
+                                .joinOn("pair", job.table(OTHER), n -> "k", Long::sum)
+                                .write(OUT))))
+        .hasMessageContainingAll("cannot be renamed", "--reset-state");
+  }
+
+  @Test
+  void aLargeRowReachesAllOfItsSubscribers() {
+    Topic<String, String> texts = Topic.json("texts", String.class);
+    Simulation simulation =
+        Simulation.withoutFaults()
+            .partitions(16)
+            .set("max.results.bytes", 2 << 20)
+            .start(
+                job(
+                    job ->
+                        job.table(IN)
+                            .joinOn(
+                                "long",
+                                job.table(texts),
+                                n -> "k",
+                                (n, text) -> (long) text.length())
+                            .write(OUT)));
+    LongStream.range(0, 100).forEach(n -> simulation.send(IN, "row " + n, n));
+    assertThat(rowsOf(simulation, OUT)).isEmpty();
+
+    simulation.send(texts, "k", "x".repeat(300_000));
+
+    assertThat(rowsOf(simulation, OUT).values()).hasSize(100).containsOnly(300_000L);
   }
 
   @Test

@@ -69,7 +69,8 @@ public final class StreamsRocksDb implements RocksDBConfigSetter {
     }
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(shared.memtables());
-    if (!"true".equals(configs.get(ORDERED))) {
+    // A join on a foreign key scans its subscriptions.
+    if (!"true".equals(configs.get(ORDERED)) && !storeName.contains("SUBSCRIPTION")) {
       options.useCappedPrefixExtractor(LONGEST_KEY_BYTES);
       options.setMemTableConfig(
           new HashLinkedListMemTableConfig().setBucketCount(MEMTABLE_BUCKETS));

@@ -1,8 +1,6 @@
 package dev.semel.bench.job;
 
 import dev.semel.Json;
-import dev.semel.bench.engine.StreamsRocksDb;
-import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -11,6 +9,7 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.ValueJoiner;
 
 /** What the jobs on tables share in Kafka Streams. */
 final class StreamsTables {
@@ -24,15 +23,18 @@ final class StreamsTables {
     return Grouped.with(Serdes.String(), Json.serde(type));
   }
 
+  /**
+   * Makes an inner join of an outer one. Kafka Streams' own inner joins can keep a result for good
+   * whose row is deleted just as the other side changes, and so fail the check.
+   */
+  static <A, B, R> ValueJoiner<A, B, R> inner(ValueJoiner<A, B, R> joiner) {
+    return (one, other) -> one == null || other == null ? null : joiner.apply(one, other);
+  }
+
   /** A table's own topic then serves as its changelog. */
   static Topology build(StreamsBuilder builder) {
     Properties optimized = new Properties();
     optimized.put(StreamsConfig.TOPOLOGY_OPTIMIZATION_CONFIG, StreamsConfig.OPTIMIZE);
     return builder.build(optimized);
-  }
-
-  /** A join on a foreign key scans its store of subscriptions. */
-  static Map<String, String> settings(boolean foreignKeys) {
-    return Map.of(StreamsRocksDb.ORDERED, "" + foreignKeys);
   }
 }

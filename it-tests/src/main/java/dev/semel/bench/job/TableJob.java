@@ -22,6 +22,7 @@ import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
@@ -53,8 +54,8 @@ public record TableJob(Query query, Variation variation) implements Job {
   }
 
   record Total(long purchases, long cents) {
-    Total plus(Purchase purchase, int sign) {
-      return new Total(purchases + sign, cents + sign * purchase.cents);
+    Total plus(long more, int sign) {
+      return new Total(purchases + sign, cents + sign * more);
     }
   }
 
@@ -112,13 +113,12 @@ public record TableJob(Query query, Variation variation) implements Job {
     if (query == Query.GROUP_BY) {
       purchases
           .groupBy(
-              (key, purchase) ->
-                  KeyValue.pair(purchase.customer, new Purchase("", purchase.cents, "")),
-              StreamsTables.grouped(Purchase.class))
+              (key, purchase) -> KeyValue.pair(purchase.customer, purchase.cents),
+              Grouped.with(Serdes.String(), Serdes.Long()))
           .aggregate(
               () -> new Total(0, 0),
-              (key, purchase, total) -> total.plus(purchase, 1),
-              (key, purchase, total) -> total.plus(purchase, -1),
+              (key, cents, total) -> total.plus(cents, 1),
+              (key, cents, total) -> total.plus(cents, -1),
               Materialized.with(Serdes.String(), Json.serde(Total.class)))
           .toStream()
           .mapValues(total -> total.purchases == 0 ? null : total)
@@ -126,8 +126,8 @@ public record TableJob(Query query, Variation variation) implements Job {
     } else {
       KTable<String, Other> others = StreamsTables.read(builder, SECOND_INPUT, Other.class);
       (query == Query.KEY_JOIN
-              ? purchases.join(others, Joined::of)
-              : purchases.join(others, Purchase::customer, Joined::of))
+              ? purchases.outerJoin(others, StreamsTables.inner(Joined::of))
+              : purchases.leftJoin(others, Purchase::customer, StreamsTables.inner(Joined::of)))
           .toStream()
           .to(OUTPUT, Produced.with(Serdes.String(), Json.serde(Joined.class)));
     }
@@ -143,8 +143,7 @@ public record TableJob(Query query, Variation variation) implements Job {
 
   @Override
   public Map<String, String> streamsSettings() {
-    Map<String, String> settings =
-        new HashMap<>(StreamsTables.settings(query == Query.FOREIGN_KEY));
+    Map<String, String> settings = new HashMap<>();
     if (variation == Variation.LARGE) {
       settings.put(StreamsRocksDb.SPILLING, "true");
       settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "" + SMALL_BUDGET_BYTES / 8);

@@ -14,7 +14,6 @@ import dev.semel.bench.meter.Meter;
 import dev.semel.bench.meter.TableMeter;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -59,17 +58,17 @@ public final class TpchJob implements Job {
     KTable<String, String> wanted =
         StreamsTables.read(builder, TpchChanges.ORDERS, Order.class)
             .filter((key, order) -> order.orderDate().isBefore(Tpch.Q3_DAY))
-            .join(
+            .leftJoin(
                 customers,
                 order -> "" + order.custKey(),
-                (order, customer) -> Tpch.groupOf(order),
+                StreamsTables.inner((order, customer) -> Tpch.groupOf(order)),
                 Materialized.with(Serdes.String(), Serdes.String()));
     StreamsTables.read(builder, TpchChanges.ITEMS, LineItem.class)
         .filter((key, item) -> item.shipDate().isAfter(Tpch.Q3_DAY))
-        .join(
+        .leftJoin(
             wanted,
             item -> "" + item.orderKey(),
-            (item, order) -> new Shipment(order, item.discounted()),
+            StreamsTables.inner((item, order) -> new Shipment(order, item.discounted())),
             Materialized.with(Serdes.String(), Json.serde(Shipment.class)))
         .groupBy(
             (key, shipment) -> KeyValue.pair(shipment.order, shipment.revenue),
@@ -83,11 +82,6 @@ public final class TpchJob implements Job {
         .mapValues(total -> total.items == 0 ? null : new Revenue(total.revenue.toString()))
         .to(OUTPUT, Produced.with(Serdes.String(), Json.serde(Revenue.class)));
     return StreamsTables.build(builder);
-  }
-
-  @Override
-  public Map<String, String> streamsSettings() {
-    return StreamsTables.settings(true);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.semel.chaos.workload.Finding;
 import dev.semel.chaos.workload.Flow;
 import dev.semel.chaos.workload.Report;
 import dev.semel.chaos.workload.Workload;
+import dev.semel.examples.Shop;
 import dev.semel.harness.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -224,7 +225,7 @@ public final class Shopping implements Workload {
 
   @Override
   public List<Class<?>> topology() {
-    return List.of(ShopPipeline.class);
+    return List.of(ShopPipeline.class, Shop.class);
   }
 
   @Override

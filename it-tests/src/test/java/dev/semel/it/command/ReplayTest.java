@@ -74,7 +74,7 @@ class ReplayTest extends PipelineTest {
                     }
                     return method.invoke(connection.cluster(), arguments);
                   });
-      new Replay(connection.registry(), cluster, target, choice).execute();
+      new Replay(connection.registry(), cluster, target, choice, Set.of()).execute();
     }
   }
 

@@ -8,6 +8,7 @@ import dev.semel.Flow;
 import dev.semel.Json;
 import dev.semel.Message;
 import dev.semel.OnFailure;
+import dev.semel.Ordering;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.state.State;
@@ -16,6 +17,7 @@ import dev.semel.window.EventTime;
 import dev.semel.window.Join;
 import dev.semel.window.Windowed;
 import dev.semel.window.Windows;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -32,6 +34,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.Serializer;
 
@@ -281,6 +284,20 @@ final class EveryFormat {
             Join.first("first"),
             (one, other) -> one + " " + other));
     show.accept(
+        "outer",
+        candidates
+            .filter(n -> n == 5 || n == 33)
+            .outerJoin(
+                candidates.filter(n -> n > 5),
+                Join.within("outer", Duration.ofSeconds(15), Duration.ofSeconds(1)),
+                (one, other) -> one + " " + other));
+    show.accept(
+        "sliding",
+        candidates
+            .window("sliding", Windows.sliding(TEN.multipliedBy(2)), summary)
+            .map(EveryFormat::row));
+    show.accept("tables", tables(ofLarge.apply(numbers)));
+    show.accept(
         "call",
         via.apply("calls")
             .map(n -> unless((broken && n == 7) || (version == Version.FIRST && n == 4), n))
@@ -317,6 +334,38 @@ final class EveryFormat {
                 .window(
                     "large-sessions", Windows.sessions(Duration.ofSeconds(1)), all.map(n -> "" + n))
                 .map(EveryFormat::row));
+  }
+
+  /** Only the last row of a table is the same in every run, so it gives no other. */
+  private static Flow<String, String> tables(Flow<String, Long> numbers) {
+    Serde<Long> longs = Json.serde(Long.class);
+    var rows = numbers.keyBy(n -> "" + n).shuffle(Topic.json("rows", Long.class)).toTable("rows");
+    Aggregate<Long, List<Long>> list = Aggregate.list(Ordering.by(n -> n), longs);
+    Aggregate<Long, String> others =
+        Aggregate.<Long>max(n -> n)
+            .and(
+                Aggregate.decimalSum(n -> BigDecimal.valueOf(n, 1)),
+                (most, sum) -> most + " " + sum)
+            .and(Aggregate.average(n -> n), (rest, average) -> rest + " " + average);
+    return rows.joinOn("referring", rows, n -> "5", Long::sum)
+        .withSerde(longs)
+        .join("paired", rows, (sum, n) -> sum * n)
+        .groupBy(
+            "grouped",
+            Serdes.String(),
+            n -> "all",
+            list.and(
+                others,
+                (all, rest) -> all.size() == LARGE_NUMBERS.size() ? all + " " + rest : "short"))
+        .withSerde(Serdes.String())
+        .stored("stored")
+        .toFlow()
+        .filter(row -> !row.equals("short"))
+        .merge(
+            numbers
+                .filter(n -> n == 33)
+                .keyBy(n -> "5")
+                .join("met", rows, (n, row) -> n + " " + row));
   }
 
   private static long swap(long value, ValueState<Long> state) {

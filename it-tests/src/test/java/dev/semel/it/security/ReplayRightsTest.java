@@ -14,6 +14,7 @@ import dev.semel.internal.control.Replay;
 import dev.semel.internal.control.ReplayTarget;
 import dev.semel.internal.settings.Settings;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ReplayRightsTest extends SecurePipelineTest {
@@ -23,7 +24,8 @@ class ReplayRightsTest extends SecurePipelineTest {
               connection.registry(),
               connection.cluster(),
               new ReplayTarget.Earliest(),
-              Replay.Choice.RESET)
+              Replay.Choice.RESET,
+              Set.of())
           .execute();
     }
   }

@@ -7,12 +7,16 @@ import dev.semel.it.PipelineTest;
 import dev.semel.it.ProcessTest;
 import dev.semel.it.SemelProcess;
 import dev.semel.it.state.Hoard.Usage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.GroupState;
 import org.assertj.core.api.SoftAssertions;
@@ -41,11 +45,14 @@ class NativeMemoryTest extends ProcessTest {
   /** What compactions, open databases and the allocator may take beyond the native share. */
   private static final long MARGIN_BYTES = 96L << 20;
 
-  /** Six of the database's own, up to three fresh flushes, and the levels below. */
+  /** Six of the database's own, up to three fresh flushes, and the last file of each level. */
   private static final long FILES_PER_STORE_AT_REST = 14;
 
   /** RocksDB stops writes at 36 flushes that await compaction. */
   private static final long FILES_PER_STORE = FILES_PER_STORE_AT_REST + 36;
+
+  /** Compactions cut the state into files of 4 MiB or more. */
+  private static final long FULL_FILES = STATE_BYTES / (4 << 20);
 
   private static final long OTHER_FILES = 100;
   private static final int ENTRIES_PER_KEY = 8;
@@ -99,9 +106,11 @@ class NativeMemoryTest extends ProcessTest {
         });
     // The peaks depend on how far compaction lags. What a move leaks is still there at rest.
     patiently(
-        () ->
-            assertThat(latest(stayer).openFiles())
-                .isLessThan(OTHER_FILES + FILES_PER_STORE_AT_REST * PARTITIONS));
+        () -> {
+          long onDisk = filesIn(scratch.resolve("a"));
+          assertThat(onDisk).isLessThan(FILES_PER_STORE_AT_REST * PARTITIONS + FULL_FILES);
+          assertThat(latest(stayer).openFiles()).isLessThan(OTHER_FILES + onDisk);
+        });
     System.out.println("After all, at rest: " + latest(stayer));
     assertThat(kafka.valuesByKey("sizes"))
         .hasSize(KEYS_PER_ROUND * (MOVES + 1))
@@ -163,6 +172,20 @@ class NativeMemoryTest extends ProcessTest {
         .pollInterval(Duration.ofMillis(250))
         .ignoreException(IllegalStateException.class)
         .untilAsserted(assertion);
+  }
+
+  /** Counts the files that a store holds open: all but those it reads once, when it opens. */
+  private static long filesIn(Path stateDir) throws IOException {
+    try (Stream<Path> files = Files.walk(stateDir)) {
+      return files
+          .filter(Files::isRegularFile)
+          .filter(
+              file ->
+                  !file.getFileName().toString().matches("CURRENT|IDENTITY|OPTIONS.*|LOG\\.old.*"))
+          .count();
+    } catch (UncheckedIOException e) {
+      throw new IllegalStateException("A compaction is still deleting files.", e);
+    }
   }
 
   private static Usage latest(SemelProcess process) {

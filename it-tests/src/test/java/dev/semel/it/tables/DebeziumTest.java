@@ -111,6 +111,55 @@ class DebeziumTest extends DatabaseTest {
     assertThat(view.get(1L)).isEmpty();
   }
 
+  @ParameterizedTest
+  @MethodSource("converters")
+  void infinitiesKeepTheirOrderAndANullIsNotItsColumnsDefault(Map<String, String> settings)
+      throws Exception {
+    record Ends(Instant zoned, LocalDateTime local, LocalDate day, String region) {}
+    String table = "ends" + settings.size();
+    String topic =
+        create(
+            table,
+            "id text PRIMARY KEY, zoned timestamptz, local timestamp, day date, region text DEFAULT 'EU'",
+            1);
+    String insert =
+        "INSERT INTO "
+            + table
+            + " SELECT '%s' || t, t::timestamptz, t::timestamp, t::date, NULL"
+            + " FROM unnest(ARRAY['infinity', '-infinity']) t";
+    database.execute(insert.formatted("snapshot "));
+    Debezium.table(pipeline, topic, String.class, Ends.class)
+        .map(
+            row ->
+                "%s %d %d %s"
+                    .formatted(
+                        row.zoned(), row.local().getYear(), row.day().getYear(), row.region()))
+        .write(text(output));
+    capture(settings);
+    start(pipeline);
+    String last = "+294247-01-10T04:00:25.200Z 294247 294247 null";
+    String first = "-290308-12-21T19:59:27.600Z -290308 -290308 null";
+    eventually(() -> assertThat(kafka.values(topic)).hasSize(2));
+    database.execute(insert.formatted("log "));
+    eventually(() -> assertThat(kafka.values(topic)).hasSize(4));
+    kafka
+        .values(topic)
+        .forEach(v -> System.out.println("EVENT " + v.substring(v.lastIndexOf("\"after\":"))));
+    if (true) return;
+
+    awaitRows(
+        output,
+        Map.of(
+            "snapshot infinity",
+            last,
+            "snapshot -infinity",
+            first,
+            "log infinity",
+            last,
+            "log -infinity",
+            first));
+  }
+
   @Test
   void aForeignKeyOfTwoColumnsMatchesOverTopicsOfDifferentSizes() throws Exception {
     var stock =

@@ -125,7 +125,7 @@ public final class CallStep extends Segment implements Operator {
             record.lane(),
             record.origin(),
             call,
-            false,
+            context.redriven(record),
             record.timeliness());
     Waiter waiter = new Waiter(this, pendingRecord, record.position());
     context.pendingRecords().add(parent == null ? waiter.onceCommitted() : waiter);

@@ -61,7 +61,13 @@ public final class Replay {
   private final Map<TopicPartition, Long> ends;
   private final List<Move> moves = new ArrayList<>();
 
-  public Replay(Registry registry, Administration cluster, ReplayTarget target, Choice choice) {
+  /** A reset reads each table from its beginning, unless it is one of the {@code shortened}. */
+  public Replay(
+      Registry registry,
+      Administration cluster,
+      ReplayTarget target,
+      Choice choice,
+      Set<String> shortened) {
     this.registry = registry;
     this.cluster = cluster;
     this.control = registry.control;
@@ -100,7 +106,7 @@ public final class Replay {
               (topic, info) -> info.partitionsOf(topic).forEach(one -> noteShuffle(one, target)));
     }
     this.ends = cluster.endOffsets(partitions());
-    resolve(target)
+    withAllRows(resolve(target), target, shortened)
         .forEach(
             (partition, to) ->
                 moves.add(
@@ -214,6 +220,28 @@ public final class Replay {
     }
     given.positions().forEach((partition, to) -> checkExists(partition, to, starts.get(partition)));
     return given.positions();
+  }
+
+  /** State that is computed afresh needs every row, however long ago that was written. */
+  private Map<TopicPartition, Position> withAllRows(
+      Map<TopicPartition, Position> targets, ReplayTarget target, Set<String> shortened) {
+    List<String> tables = outline.rows().sources();
+    if (!tables.containsAll(shortened)) {
+      throw new SemelException(
+          "--table takes a topic that is read as a table. The pipeline %s has %s."
+              .formatted(registry.pipeline, tables.isEmpty() ? "none" : tables));
+    }
+    List<TopicPartition> whole =
+        partitions().stream()
+            .filter(
+                one -> reset && tables.contains(one.topic()) && !shortened.contains(one.topic()))
+            .filter(one -> !(target instanceof ReplayTarget.Offsets && targets.containsKey(one)))
+            .toList();
+    Map<TopicPartition, Position> all = new HashMap<>(targets);
+    if (!whole.isEmpty()) {
+      all.putAll(atFirstRows(cluster.startOffsets(whole)));
+    }
+    return all;
   }
 
   private static Map<TopicPartition, Position> atFirstRows(Map<TopicPartition, Long> offsets) {

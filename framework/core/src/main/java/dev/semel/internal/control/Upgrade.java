@@ -11,6 +11,7 @@ import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.plan.TableLineage;
+import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.Migration;
 import dev.semel.internal.state.StateKind;
@@ -57,6 +58,7 @@ final class Upgrade {
     plan.states().values().stream()
         .filter(state -> !state.serves() && !catalog.live.containsKey(state.name()))
         .forEach(state -> checkLacksNoRows(state, control));
+    Registry.outlineIn(control).ifPresent(this::checkSameTables);
     plan.stages().forEach(stage -> stage.states().forEach(state -> keep(state, stage)));
     Registry.outlineIn(control).ifPresent(this::rewire);
   }
@@ -119,21 +121,41 @@ final class Upgrade {
   }
 
   private void checkLacksNoRows(StateSpec state, ControlTopic control) {
-    for (TableLineage.Root root : plan.lineage().rootsOf(state)) {
+    for (TableLineage.Root root : plan.lineage().rootsOf(state, catalog.live::containsKey)) {
       String topic = root.topic();
       if (topic == null
           ? catalog.live.containsKey(root.state())
           : !catalog.justReset && !control.flags(KnownTopics.COMMITTED + topic + "/").isEmpty()) {
         throw new SemelException(
-            "The step '%s' is new, and would lack the rows that the table %s has had so far. Compute the state afresh with: semel replay %s --to earliest --reset-state"
+            "The step '%s' is new, and would lack the rows that the table %s has had so far. %s"
                 .formatted(
                     state.name(),
                     topic == null
                         ? "'" + StateSpec.ownerOf(root.state()) + "'"
                         : "in the topic " + topic,
-                    plan.pipeline()));
+                    computeAfresh()));
       }
     }
+  }
+
+  private void checkSameTables(Outline before) {
+    plan.outline()
+        .rows()
+        .states()
+        .forEach(
+            (state, topics) -> {
+              List<String> stored = before.rows().states().getOrDefault(state, topics);
+              if (catalog.live.containsKey(state) && !stored.equals(topics)) {
+                throw new SemelException(
+                    "The step '%s' has the rows of %s, and would now get those of %s. %s"
+                        .formatted(StateSpec.ownerOf(state), stored, topics, computeAfresh()));
+              }
+            });
+  }
+
+  private String computeAfresh() {
+    return "Compute the state afresh with: semel replay %s --to earliest --reset-state"
+        .formatted(plan.pipeline());
   }
 
   private void keep(StateSpec state, Stage stage) {
@@ -189,7 +211,15 @@ final class Upgrade {
     return Format.of(List.of(stage.keys().keys()));
   }
 
-  private static void checkPlace(StateSpec state, Stage stage, StateCatalog.Entry stored) {
+  private void checkPlace(StateSpec state, Stage stage, StateCatalog.Entry stored) {
+    if (!stored.stage().equals(stage.name())
+        && stage.received().stream()
+            .anyMatch(shuffle -> shuffle.content() == ShuffleSpec.Content.MESSAGES)) {
+      throw new SemelException(
+          "The step '%s' is stored with the stage '%s', and would move to '%s'. A table's join or group names its shuffles, so it cannot be renamed. %s"
+              .formatted(
+                  StateSpec.ownerOf(state.name()), stored.stage(), stage.name(), computeAfresh()));
+    }
     if (!stored.stage().equals(stage.name())) {
       throw new SemelException(
           ("The state '%s' is stored with the stage '%s', and is now used in the stage '%s'. If that is the same stage, call"

@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeEvents implements Operator {
   private final ConnectJson keyJson = new ConnectJson();
   private final ConnectJson valueJson = new ConnectJson();
+  private final String topic;
   private final Columns keys;
   private final Columns rows;
   private final OperatorContext context;
 
-  public ChangeEvents(Class<?> keyType, Class<?> rowType, OperatorContext context) {
-    this.keys = new Columns(keyType);
-    this.rows = new Columns(rowType);
+  public ChangeEvents(String topic, Class<?> keyType, Class<?> rowType, OperatorContext context) {
+    this.topic = topic;
+    this.keys = new Columns(topic, keyType);
+    this.rows = new Columns(topic, rowType);
     this.context = context;
   }
 
@@ -49,8 +51,8 @@ public final class ChangeEvents implements Operator {
     String operation = event.payload().path("op").asText();
     if (operation.equals("t")) {
       throw new Rejection(
-              "it truncates the table, which names none of the rows that go. Compute the state afresh from after it, with: semel replay %s --reset-state --to TIME"
-                  .formatted(context.task().pipeline.pipelineName()))
+              "it truncates the table, which names none of the rows that go. Empty the outputs, and compute them afresh from after it, with: semel replay %s --reset-state --to TIME --table %s"
+                  .formatted(context.task().pipeline.pipelineName(), topic))
           .within(Rejection.Scope.NO_POLICY);
     }
     if (operation.equals("d") || event.payload().isNull()) {

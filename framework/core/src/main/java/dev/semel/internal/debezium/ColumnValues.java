@@ -49,9 +49,18 @@ final class ColumnValues {
   private static final Set<String> WHOLE = Set.of("long", "int", "short");
   private static final Set<String> LOCAL = Set.of("LocalDate", "LocalDateTime", "LocalTime");
   private static final Set<String> ZONED =
-      Set.of("Instant", "OffsetDateTime", "ZonedDateTime", "Date");
+      Set.of("Instant", "OffsetDateTime", "ZonedDateTime", "Date", "Timestamp", "Calendar");
   private static final Set<String> NESTED = Set.of("object", "list", "map");
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+
+  private static final Set<String> NOT_FINITE =
+      Set.of("NAN", "POSITIVE_INFINITY", "NEGATIVE_INFINITY");
+
+  /** Debezium gives these times for the infinities of a timestamp that has no zone. */
+  private static final Map<String, Instant> INFINITIES =
+      Map.of(
+          "infinity", Instant.ofEpochMilli(9_223_372_036_825_200L),
+          "-infinity", Instant.ofEpochMilli(-9_223_372_036_832_400L));
 
   /** By the last word of a logical type's name. Connect's own types are in milliseconds too. */
   private static final Map<String, ChronoUnit> UNITS =
@@ -107,9 +116,15 @@ final class ColumnValues {
     if (type.equals("Decimal")) {
       return decimal(value, schema.path("parameters").path("scale").asInt(), kind);
     }
+    if (ZONED.contains(kind) && INFINITIES.containsKey(text)) {
+      return new TextNode(String.valueOf(INFINITIES.get(text)));
+    }
+    if (kind.equals("decimal") && NOT_FINITE.contains(text)) {
+      throw new Unreadable("is not a finite number. Read it into a String");
+    }
     if (kind.equals("decimal") && schema.isMissingNode() && !NUMBER.matcher(text).matches()) {
       throw new Unreadable(
-          "is no decimal that can be read without a schema. Give the connector decimal.handling.mode=string, or its converter schemas.enable=true");
+          "is no decimal that can be read without a schema. Give the connector decimal.handling.mode=string, or value.converter.schemas.enable=true");
     }
     if (LOCAL.contains(kind) && text.endsWith("Z")) {
       return new TextNode(text.substring(0, text.length() - 1));
@@ -136,7 +151,7 @@ final class ColumnValues {
     if (unit == null) {
       if (LOCAL.contains(kind) || ZONED.contains(kind) || kind.equals("Duration")) {
         throw new Unreadable(
-            "is a number of an unknown unit. Give the connector time.precision.mode=isostring, or its converter schemas.enable=true");
+            "is a number of an unknown unit. Give the connector time.precision.mode=isostring, or value.converter.schemas.enable=true");
       }
       return count;
     }

@@ -16,12 +16,17 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes objects of one type of the columns of a row or a key. */
 final class Columns {
+  private static final Logger LOG = LoggerFactory.getLogger(Columns.class);
   private static final String ANY = "any";
 
+  private final String topic;
   private final JsonSerde<?> serde;
 
   /** The kind of value at each path of the type. */
@@ -29,8 +34,10 @@ final class Columns {
 
   private final Set<String> fields = new HashSet<>();
   private final Map<String, String> fieldsBySpelling = new HashMap<>();
+  private final Set<String> reported = new HashSet<>();
 
-  Columns(Class<?> type) {
+  Columns(String topic, Class<?> type) {
+    this.topic = topic;
     this.serde = (JsonSerde<?>) JsonSerde.of(type);
     this.kinds = serde.shape();
     for (String path : kinds.keySet()) {
@@ -56,6 +63,11 @@ final class Columns {
                   .formatted(printable(column.getKey())));
         }
       }
+      if (columns.size() < fields.size()) {
+        throw new Rejection(
+            "its key's type has the fields %s, and its key has fewer columns"
+                .formatted(new TreeSet<>(fields)));
+      }
       return row(columns, schema);
     }
     if (!columns.isObject() || columns.size() != 1) {
@@ -74,7 +86,22 @@ final class Columns {
         row.set(field, convert(column, schema, "." + field));
       }
     }
+    if (row.size() < fields.size()) {
+      warnOfFieldsWithoutColumns(row);
+    }
     return decode(row);
+  }
+
+  /** An event from before its column was added rightly lacks it. */
+  private void warnOfFieldsWithoutColumns(ObjectNode row) {
+    for (String field : fields) {
+      if (!row.has(field) && reported.add(field)) {
+        LOG.warn(
+            "An event of {} has no column for the field {}, which stays null. Check its name.",
+            topic,
+            field);
+      }
+    }
   }
 
   private @Nullable String fieldFor(String column, JsonNode columns) {

@@ -114,6 +114,7 @@ public final class InstanceLoops {
     return new LookupLoop(
         context.tables(),
         topics,
+        context.plan()::listsRowsOf,
         context
             .deployment()
             .partitionsOf(topics.stream().map(TopicSpec::name).distinct().sorted().toList()),

@@ -17,6 +17,7 @@ public final class JoinLogs {
   /** Returns whether a state is one side of an {@link IntervalJoin}. */
   public static boolean isLog(StateSpec state) {
     return state.kind() instanceof StateKind.JoinWithin
+        || state.kind() instanceof StateKind.OuterJoinWithin
         || state.kind() == StateKind.BuiltIn.JOIN_LOG;
   }
 

@@ -4,6 +4,7 @@ import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.TimerService;
 import dev.semel.internal.operator.TwoInputOperator;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import dev.semel.internal.steps.Joiner;
@@ -19,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 public record JoinStep(
     JoinSpec spec, TopicSpec keys, Serde<?> leftValues, Serde<?> rightValues, Joiner joiner) {
   StateSpec cells() {
-    return StateSpec.ofBytes(spec.name(), spec.kind()).holding(leftValues, rightValues);
+    StateKind kind =
+        joiner.outer() && spec.kind() instanceof StateKind.JoinWithin bounds
+            ? new StateKind.OuterJoinWithin(bounds)
+            : spec.kind();
+    return StateSpec.ofBytes(spec.name(), kind).holding(leftValues, rightValues);
   }
 
   StateSpec timerQueue(String role) {

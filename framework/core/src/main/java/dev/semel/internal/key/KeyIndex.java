@@ -42,6 +42,17 @@ public final class KeyIndex {
     return size - 1;
   }
 
+  public boolean contains(byte[] key) {
+    int hash = Hashing.of(key);
+    int slot = hash & (slots.length - 1);
+    for (long held; (held = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
+      if ((int) (held >>> 32) == hash && Arrays.equals(keys[(int) held - 1], key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private void grow() {
     keys = Arrays.copyOf(keys, 2 * size);
     long[] old = slots;

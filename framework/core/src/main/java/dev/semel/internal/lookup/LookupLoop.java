@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,6 +53,7 @@ public final class LookupLoop extends Loop {
   public LookupLoop(
       LookupTables tables,
       List<TopicSpec> topics,
+      Predicate<String> listed,
       List<TopicPartition> partitions,
       long maxBytes,
       Clients clients,
@@ -62,7 +64,10 @@ public final class LookupLoop extends Loop {
     this.cluster = clients.cluster();
     this.reader = clients.sideReader("tables");
     this.scheduler = scheduler;
-    topics.forEach(topic -> rowsByTable.put(topic.name(), new LookupRows(topic, tables)));
+    topics.forEach(
+        topic ->
+            rowsByTable.put(
+                topic.name(), new LookupRows(topic, listed.test(topic.name()), tables)));
     this.nextLapNanos = scheduler.nanos();
     tables.onDrawn(() -> post(() -> {}));
   }

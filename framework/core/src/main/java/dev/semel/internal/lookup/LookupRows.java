@@ -81,6 +81,7 @@ final class LookupRows {
 
   private final TopicSpec table;
   private final KeyCodec codec;
+  private final boolean spelled;
   private final Weighed rows;
   private final Weighed spellings;
 
@@ -97,9 +98,11 @@ final class LookupRows {
   private boolean anyKeyed;
   private boolean keylessReported;
 
-  LookupRows(TopicSpec table, LookupTables tables) {
+  /** A table that is {@code listed} must be able to give the key of each row. */
+  LookupRows(TopicSpec table, boolean listed, LookupTables tables) {
     this.table = table;
     this.codec = new KeyCodec(table.name(), table.keys());
+    this.spelled = listed && !codec.plain();
     this.rows = new Weighed(tables.rows(table.name()));
     this.spellings = new Weighed(tables.rows(LookupView.spellingsOf(table.name())));
     this.strays = new Weighed(tables.rows(LookupView.straysOf(table.name())));
@@ -137,11 +140,11 @@ final class LookupRows {
     Version version = new Version(batch.partition().partition(), batch.timestamp(index));
     if (version.equals(versions.merge(key, version, LookupRows::later))) {
       // A reader must find the spelling of every row that it finds.
-      if (!codec.plain()) {
+      if (spelled) {
         spellings.put(key, LookupView.spelling(batch.headers(index), keyBytes), 0, null);
       }
       putRow(key, batch, index);
-      if (!rows.entries.containsKey(key)) {
+      if (spelled && !rows.entries.containsKey(key)) {
         spellings.remove(key);
       }
     }

@@ -51,6 +51,12 @@ public final class Marks {
   private final KeyIndex held = new KeyIndex();
   private int taken;
 
+  /** How many of the last that are held have been stored for the coming savepoint. */
+  private int storing;
+
+  /** Keys that are known to be stored. None of those has been taken since the first was noted. */
+  private final KeyIndex queued = new KeyIndex();
+
   Marks(OperatorContext context, StateSpec state, boolean results, Consumer<byte[]> computation) {
     this.context = context;
     this.stored = context.state().timerQueue(state);
@@ -67,7 +73,9 @@ public final class Marks {
 
   /** The array must not change afterwards. */
   public void add(byte[] key) {
-    held.add(key, taken);
+    if (queued.size() == 0 || !queued.contains(key)) {
+      held.add(key, taken);
+    }
   }
 
   boolean any() {
@@ -76,7 +84,11 @@ public final class Marks {
 
   /** Removes the oldest mark, which there must be. */
   byte[] take() {
-    return stored.nextTime() != TimerQueue.NEVER ? stored.take().key : held.key(taken++);
+    if (stored.nextTime() == TimerQueue.NEVER) {
+      return held.key(taken++);
+    }
+    queued.clear();
+    return stored.take().key;
   }
 
   void compute(byte[] key) {
@@ -85,6 +97,7 @@ public final class Marks {
   }
 
   void store() {
+    storing += held.size() - taken;
     while (taken < held.size()) {
       stored.add(0, held.key(taken++), NO_NOTE);
     }
@@ -93,6 +106,9 @@ public final class Marks {
 
   void saved() {
     stored.saved();
+    for (int number = held.size() - storing; number < held.size(); number++) {
+      queued.add(held.key(number));
+    }
     forget();
   }
 
@@ -104,5 +120,6 @@ public final class Marks {
   private void forget() {
     held.clear();
     taken = 0;
+    storing = 0;
   }
 }

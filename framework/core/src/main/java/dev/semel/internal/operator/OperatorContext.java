@@ -1,5 +1,6 @@
 package dev.semel.internal.operator;
 
+import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.state.TaskState;
@@ -74,5 +75,15 @@ public record OperatorContext(int step, List<Operator> exits, Route route, TaskC
           merger.accept(record, partial);
           task.currentStep.enter(caller);
         });
+  }
+
+  /**
+   * Returns whether a record is a dead letter that comes again, and not what state makes of one.
+   */
+  public boolean redriven(RecordContext record) {
+    PendingRecord entered = record.pendingRecord();
+    return entered != null
+        && entered.redriven()
+        && route().direct().get(task().requireSegment(entered.segment()).step());
   }
 }

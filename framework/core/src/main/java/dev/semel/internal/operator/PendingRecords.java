@@ -21,6 +21,7 @@ import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,6 +170,10 @@ public final class PendingRecords implements SavepointParticipant {
             })
         .filter(offset -> offset >= 0)
         .min();
+  }
+
+  public Stream<Waiter> all() {
+    return queues.all();
   }
 
   /** Returns the waiter that came first, if there is any. */

@@ -8,6 +8,7 @@ import java.util.BitSet;
  *
  * @param name what errors and headers call the step
  * @param feeders the steps whose results may reach it
+ * @param direct those of them whose results reach it only through steps that keep no totals
  * @param awaited the steps whose due entries must fire before it passes on a record of a later
  *     position, because a step that the record would reach at once could tell the difference
  * @param timingMatters whether its input may differ if the same records are processed again
@@ -15,6 +16,7 @@ import java.util.BitSet;
 public record Route(
     String name,
     BitSet feeders,
+    BitSet direct,
     BitSet awaited,
     Horizon horizon,
     Sharing sharing,

@@ -65,27 +65,6 @@ public final class Graph {
         "read the shuffle " + shuffle.name(), List.of(), new Step.Receive(shuffle, senders));
   }
 
-  /**
-   * Returns whether a step of the same stage that keeps state, other than for calls, feeds these
-   * exits.
-   */
-  public boolean followsState(List<Step.Exit> exits) {
-    return exits.stream()
-        .map(exit -> steps.get(exit.step()))
-        .anyMatch(
-            step ->
-                (step.work() instanceof Step.Operate work
-                        && work.states().stream().anyMatch(Graph::makesResults))
-                    || followsState(step.inputs()));
-  }
-
-  private static boolean makesResults(StateSpec state) {
-    return state.kind().keys() != StateKind.Keys.NONE
-        && state.kind() != StateKind.BuiltIn.JOINED_ROWS
-        && state.kind() != StateKind.BuiltIn.DEDUPLICATION
-        && state.kind() != StateKind.StoredTable.ROWS;
-  }
-
   /** No pipeline's name has the two dashes, so no two pipelines can share a shuffle. */
   public String shuffleTopic(String shuffle) {
     return pipeline + "--" + shuffle + "-shuffle";

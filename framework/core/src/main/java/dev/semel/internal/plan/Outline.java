@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * @param outputs the topics that it is known to write
  * @param shuffleTypes by topic, the kinds of its {@link Format}
  * @param time empty in an outline of format 1
+ * @param rows likewise
  */
 public record Outline(
     List<Part> stages,
@@ -25,10 +26,12 @@ public record Outline(
     List<String> outputs,
     boolean deadLetters,
     Map<String, Map<String, String>> shuffleTypes,
-    TimeOutline time) {
+    TimeOutline time,
+    RowsOutline rows) {
 
   public Outline {
     time = Objects.requireNonNullElse(time, TimeOutline.NONE);
+    rows = Objects.requireNonNullElse(rows, RowsOutline.NONE);
   }
 
   /** A stage. It has a changelog if it has any states. */
@@ -79,7 +82,8 @@ public record Outline(
         plan.outputs(),
         plan.policies().anyDeadLetters(),
         types,
-        TimeOutline.of(plan));
+        TimeOutline.of(plan),
+        RowsOutline.of(plan));
   }
 
   private static List<String> namesOf(Stream<StateSpec> states) {

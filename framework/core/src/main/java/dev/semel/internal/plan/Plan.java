@@ -9,6 +9,7 @@ import dev.semel.internal.shuffle.ShuffleSpec;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +34,7 @@ public final class Plan {
   private final List<String> inputs;
   private final List<JoinedTable> joinedTables;
   private final TableLineage lineage;
+  private final BitSet tableFeeders;
   private final List<AwaitedTable> awaitedTables;
   private final Map<String, Stage> byName = new HashMap<>();
   private final Map<String, Stage> byInput = new TreeMap<>();
@@ -77,6 +79,11 @@ public final class Plan {
     joinedTables = JoinedTable.allOf(this.stages);
     lineage = new TableLineage(this.stages);
     awaitedTables = lineage.awaited();
+    tableFeeders =
+        lineage.feedersOf(
+            Stream.concat(
+                    lineage.awaitedSteps().stream(), joinedTables.stream().map(JoinedTable::step))
+                .toList());
     upgrades.check(states);
     if (writesLateTopic() && reads(lateTopic())) {
       throw new SemelException(
@@ -210,6 +217,16 @@ public final class Plan {
   /** Returns the topics that every instance holds whole. */
   public Collection<TopicSpec> tables() {
     return tables.values();
+  }
+
+  /** Returns whether a step may go through all rows of such a topic. */
+  public boolean listsRowsOf(String table) {
+    return stages.stream().anyMatch(stage -> stage.listsRowsOf(table));
+  }
+
+  /** Returns whether a step's results may become rows of a table that a flow waits for. */
+  public boolean feedsTable(int step) {
+    return tableFeeders.get(step);
   }
 
   public List<String> tableNames() {

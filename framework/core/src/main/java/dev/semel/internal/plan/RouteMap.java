@@ -38,6 +38,7 @@ public final class RouteMap {
   private final Policies policies;
   private final SharingAnalysis sharing;
   private final Map<Integer, BitSet> feeders = new HashMap<>();
+  private final Map<Integer, BitSet> beforeState = new HashMap<>();
   private final Map<Integer, Horizon> horizons = new HashMap<>();
   private final Map<Integer, Horizon> horizonsAfter = new HashMap<>();
   private final Map<Integer, BitSet> awaited = new HashMap<>();
@@ -104,11 +105,31 @@ public final class RouteMap {
       all.or(feeders.getOrDefault(input.step(), all));
     }
     feeders.put(step.id(), all);
+    beforeState.put(step.id(), makesResults(step) ? all : feedersBeforeState(step));
     InputClock own =
         step.work() instanceof Step.Entry entry ? clock.input(entry.topic().name()) : null;
     Horizon horizon = own == null ? horizonBefore(step) : Horizon.of(List.of(own));
     horizons.put(step.id(), horizon);
     horizonsAfter.put(step.id(), horizon.delayedBy(step.timing().delayMillis()));
+  }
+
+  /** Returns the steps whose results reach one through state that makes others of them. */
+  private BitSet feedersBeforeState(Step step) {
+    BitSet before = new BitSet();
+    step.inputs().forEach(input -> before.or(beforeState.getOrDefault(input.step(), before)));
+    return before;
+  }
+
+  private static boolean makesResults(Step step) {
+    return step.work() instanceof Step.Operate work
+        && work.states().stream()
+            .map(StateSpec::kind)
+            .anyMatch(
+                kind ->
+                    kind.keys() != StateKind.Keys.NONE
+                        && kind != StateKind.BuiltIn.JOINED_ROWS
+                        && kind != StateKind.BuiltIn.DEDUPLICATION
+                        && kind != StateKind.StoredTable.ROWS);
   }
 
   /** Follows the same for all later steps. */
@@ -151,9 +172,12 @@ public final class RouteMap {
   }
 
   Route of(Step step) {
+    BitSet direct = (BitSet) requireNonNull(feeders.get(step.id())).clone();
+    direct.andNot(feedersBeforeState(step));
     return new Route(
         step.name(),
         requireNonNull(feeders.get(step.id())),
+        direct,
         awaitedBy(step.id()),
         requireNonNull(horizons.get(step.id())),
         sharing.sharingOf(step.id(), policies.anyDeadLetters() || policies.mayRetry(step.id())),

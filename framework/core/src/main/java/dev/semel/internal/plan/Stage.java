@@ -106,6 +106,12 @@ public final class Stage {
     return work(Step.Operate.class).flatMap(work -> work.tables().stream()).toList();
   }
 
+  boolean listsRowsOf(String table) {
+    return work(Step.Operate.class)
+        .filter(work -> work.facts().contains(Step.Fact.LISTS_ROWS))
+        .anyMatch(work -> work.tables().stream().anyMatch(topic -> topic.name().equals(table)));
+  }
+
   /** Returns a topic whose keys are those of its states. */
   public TopicSpec keys() {
     return work(Step.Entry.class).findFirst().orElseThrow().topic();

@@ -168,6 +168,8 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     RELEASES,
     /** It passes its records, as they are, to the right input of the next step. */
     IS_RIGHT_INPUT,
+    /** It may go through the rows of its lookup table, and so needs their keys. */
+    LISTS_ROWS,
     /** Its records are the rows of a new table. */
     BEGINS_TABLE,
     /** That table is the whole of the topic that feeds the step. */

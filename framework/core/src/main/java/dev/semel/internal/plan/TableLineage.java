@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +57,13 @@ public final class TableLineage {
    */
   public record Root(@Nullable String topic, String state) {}
 
-  /** Returns the tables of which a state must have had every row. */
-  public List<Root> rootsOf(StateSpec state) {
+  /**
+   * Returns the tables of which a state must have had every row.
+   *
+   * @param stored says whether a root's state is stored. A table of a flow that is new has only as
+   *     many rows as the tables before it give
+   */
+  public List<Root> rootsOf(StateSpec state, Predicate<String> stored) {
     List<Integer> ends =
         steps.values().stream()
             .filter(step -> step.has(Step.Fact.NEEDS_ALL_ROWS) && statesOf(step).contains(state))
@@ -67,9 +73,19 @@ public final class TableLineage {
                         ? Stream.of(lastInputOf(step))
                         : Stream.of(step.id()))
             .toList();
-    return upstream(ends, step -> !step.has(Step.Fact.BEGINS_TABLE))
+    return upstream(
+            ends,
+            step -> !step.has(Step.Fact.BEGINS_TABLE) || !stored.test(statesOf(step).get(0).name()))
         .filter(step -> step.has(Step.Fact.BEGINS_TABLE))
         .map(step -> new Root(topicOf(step), statesOf(step).get(0).name()))
+        .toList();
+  }
+
+  /** Returns the topics whose rows a state is made of, sorted. */
+  List<String> topicsOf(StateSpec state) {
+    return rootsOf(state, name -> true).stream()
+        .flatMap(root -> Stream.ofNullable(root.topic))
+        .sorted()
         .toList();
   }
 
@@ -85,6 +101,21 @@ public final class TableLineage {
       }
     }
     return List.copyOf(tables);
+  }
+
+  /** Returns some steps and all that feed them. */
+  BitSet feedersOf(List<Integer> ends) {
+    BitSet feeders = new BitSet();
+    upstream(ends, step -> true).forEach(step -> feeders.set(step.id()));
+    return feeders;
+  }
+
+  /** Returns the steps that give the rows which flows are joined to. */
+  List<Integer> awaitedSteps() {
+    return steps.values().stream()
+        .filter(join -> join.has(Step.Fact.AWAITS_TABLE))
+        .map(TableLineage::lastInputOf)
+        .toList();
   }
 
   private List<String> topicsBefore(int end) {

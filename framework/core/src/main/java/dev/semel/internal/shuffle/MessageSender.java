@@ -1,5 +1,6 @@
 package dev.semel.internal.shuffle;
 
+import dev.semel.internal.key.KeyGuard;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.ShuffleTopic;
@@ -10,11 +11,13 @@ import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.state.ByteWriter;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the messages of one step of a table to a shuffle, for a {@link MessageSource}. */
 public final class MessageSender {
   private final Sender keys;
   private final boolean utf8Keys;
+  private final @Nullable KeyGuard guard;
   private final ShuffleTopic shuffle;
   private final Destination destination;
   private final byte[] header;
@@ -23,6 +26,7 @@ public final class MessageSender {
   public MessageSender(ShuffleSpec spec, OperatorContext context) {
     this.keys = new Sender(spec, context);
     this.utf8Keys = spec.topic().utf8Keys();
+    this.guard = context.task().keys.guardOf(spec.topic().name());
     this.shuffle = context.task().pipeline.shuffle(spec.topic().name());
     this.destination = context.destination();
     this.header =
@@ -46,6 +50,11 @@ public final class MessageSender {
   public void send(byte[] key, Header[] headers) {
     destination.write(
         shuffle, Partitioning.of(key, shuffle.partitions()), key, message.toArray(), headers);
+  }
+
+  /** As the other, for a key that comes from state. */
+  public void send(byte[] key) {
+    send(key, guard == null || utf8Keys ? RecordContext.NO_HEADERS : guard.headersFor(key));
   }
 
   public void reply(int task, byte[] key) {

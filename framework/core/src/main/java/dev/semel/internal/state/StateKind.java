@@ -150,6 +150,14 @@ public sealed interface StateKind {
     }
   }
 
+  /** As {@link JoinWithin}. It also awaits the right records that have no match. */
+  record OuterJoinWithin(JoinWithin bounds) implements Join {
+    @Override
+    public String text() {
+      return "outer " + bounds.text();
+    }
+  }
+
   /** The joins that have no parameter. */
   enum OtherJoin implements Join {
     AS_OF("join as of the record's time"),

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds each key's latest record until the cut. A record without a key passes at once. */
 public final class LatestPerKey implements Operator {
+  private final OperatorContext context;
   private final Operator next;
   private final BufferLimiter.Limit limit;
   private final KeyIndex keys = new KeyIndex();
@@ -18,6 +19,7 @@ public final class LatestPerKey implements Operator {
   private @Nullable Object[] values = new Object[keys.capacity()];
 
   public LatestPerKey(OperatorContext context) {
+    this.context = context;
     this.next = context.next();
     this.limit = context.limiter().new Limit(true);
   }
@@ -34,6 +36,9 @@ public final class LatestPerKey implements Operator {
     if (place == records.length) {
       records = Arrays.copyOf(records, keys.capacity());
       values = Arrays.copyOf(values, keys.capacity());
+    }
+    if (place < held && context.redriven(record) && !context.redriven(records[place])) {
+      return; // It is older than any record of this epoch.
     }
     records[place] = record;
     values[place] = value;

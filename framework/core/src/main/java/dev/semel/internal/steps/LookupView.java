@@ -15,11 +15,14 @@ import dev.semel.internal.state.Immutability;
 import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -102,24 +105,51 @@ public final class LookupView extends AbstractMap<Object, Object> {
 
   @Override
   public Set<Entry<Object, Object>> entrySet() {
-    checkNoStrays("it needs all of its lookup table");
-    return new AbstractSet<>() {
-      @Override
-      public Iterator<Entry<Object, Object>> iterator() {
-        return rows.entrySet().stream().flatMap(row -> Stream.ofNullable(entryOf(row))).iterator();
-      }
+    return new Rows<>(entry -> entry);
+  }
 
+  @Override
+  public Set<Object> keySet() {
+    return new Rows<>(Entry::getKey) {
       @Override
-      public int size() {
-        return rows.size();
-      }
-
-      /** The size may change during a stream. */
-      @Override
-      public Spliterator<Entry<Object, Object>> spliterator() {
-        return Spliterators.spliteratorUnknownSize(iterator(), Spliterator.DISTINCT);
+      public boolean contains(@Nullable Object key) {
+        return containsKey(key);
       }
     };
+  }
+
+  @Override
+  public Collection<Object> values() {
+    return Collections.unmodifiableCollection(new Rows<>(Entry::getValue));
+  }
+
+  /** Some part of each row. Their number may change during a stream. */
+  private class Rows<T> extends AbstractSet<T> {
+    private final Function<Entry<Object, Object>, T> part;
+
+    Rows(Function<Entry<Object, Object>, T> part) {
+      this.part = part;
+    }
+
+    @Override
+    public Iterator<T> iterator() {
+      checkNoStrays("it needs all of its lookup table");
+      return rows.entrySet().stream()
+          .flatMap(row -> Stream.ofNullable(entryOf(row)))
+          .map(part)
+          .iterator();
+    }
+
+    @Override
+    public int size() {
+      checkNoStrays("it needs all of its lookup table");
+      return rows.size();
+    }
+
+    @Override
+    public Spliterator<T> spliterator() {
+      return Spliterators.spliteratorUnknownSize(iterator(), 0);
+    }
   }
 
   /** Returns null for a row that has just been deleted. */

@@ -31,10 +31,13 @@ public final class FailedRows implements Operator {
   /** Enough for the rows of a pack. */
   private static final int ROW_BITS = 11;
 
+  /** Dead letters with this cannot be told apart, and all go on until a later record comes. */
+  private static final long NO_PLACE = -1;
+
   private record Places(long first, long last) {}
 
   private final boolean keyless;
-  private final boolean judges;
+  private final OperatorContext context;
   private final Cells cells;
   private final Operator next;
 
@@ -44,20 +47,17 @@ public final class FailedRows implements Operator {
   /** The redriven record that went on last. It may make several rows. */
   private @Nullable PendingRecord admitted;
 
-  /**
-   * @param keyless whether a record without a key is a later step's to refuse
-   * @param judges false if a redriven record makes the newest row all the same
-   */
-  public FailedRows(StateSpec state, boolean keyless, boolean judges, OperatorContext context) {
+  /** {@code keyless} says whether a record without a key is a later step's to refuse. */
+  public FailedRows(StateSpec state, boolean keyless, OperatorContext context) {
     this.keyless = keyless;
-    this.judges = judges;
+    this.context = context;
     this.cells = context.state().cells(state);
     this.next = context.next();
     context
         .task()
         .onDeadLetter(
             waiter -> {
-              if (judges && context.route().feeders().get(waiter.segment.step())) {
+              if (context.route().direct().get(waiter.segment.step())) {
                 note(waiter.pendingRecord);
               }
             });
@@ -70,11 +70,11 @@ public final class FailedRows implements Operator {
   private void note(PendingRecord dead) {
     byte[] key = dead.key();
     Origin origin = dead.origin();
-    if (key != null && origin != null) {
+    if (key != null && (origin != null || !dead.call().isEmpty())) {
       Map<String, Places> failed = read(key);
-      long place = placeOf(origin);
+      long place = placeOf(origin, dead.timestamp());
       failed.merge(
-          origin.topic(),
+          topicOf(origin),
           new Places(place, place),
           (one, other) -> new Places(Math.min(one.first, place), Math.max(one.last, place)));
       write(key, failed);
@@ -90,8 +90,8 @@ public final class FailedRows implements Operator {
           .within(Rejection.Scope.NO_RETRY);
     }
     PendingRecord entered = record.pendingRecord();
-    boolean redriven = judges && entered != null && entered.redriven() && entered != admitted;
-    if (key == null || (!redriven && keys() == 0) || supersedes(key, record.origin(), redriven)) {
+    boolean redriven = entered != admitted && context.redriven(record);
+    if (key == null || (!redriven && keys() == 0) || supersedes(key, record, redriven)) {
       admitted = entered;
       next.accept(record, value);
     }
@@ -100,29 +100,34 @@ public final class FailedRows implements Operator {
   /**
    * Returns whether the record is the newest of its key, and forgets the dead letters before it.
    */
-  private boolean supersedes(byte[] key, @Nullable Origin origin, boolean redriven) {
-    if (origin == null) {
-      return true;
-    }
+  private boolean supersedes(byte[] key, RecordContext record, boolean redriven) {
+    Origin origin = record.origin();
     Map<String, Places> failed = read(key);
-    Places own = failed.get(origin.topic());
-    long place = placeOf(origin);
+    Places own = failed.get(topicOf(origin));
+    long place = placeOf(origin, record.timestamp());
     if (redriven && (own == null || place < own.first)) {
       return false;
     }
-    if (!failed.isEmpty()) {
+    if (!failed.isEmpty() && !(redriven && place == NO_PLACE)) {
       // An earlier record than a dead letter may still come, if it has waited for a call.
       write(
           key,
           own == null || place >= own.last
               ? Map.of()
-              : Map.of(origin.topic(), new Places(Math.max(own.first, place + 1), own.last)));
+              : Map.of(topicOf(origin), new Places(Math.max(own.first, place + 1), own.last)));
     }
     return true;
   }
 
-  private static long placeOf(Origin origin) {
-    return (origin.offset() << ROW_BITS) + origin.row();
+  private static String topicOf(@Nullable Origin origin) {
+    return origin == null ? "" : origin.topic();
+  }
+
+  /** What no one record has made goes by its time, if it has one. */
+  private static long placeOf(@Nullable Origin origin, long timestamp) {
+    return origin == null
+        ? Math.max(NO_PLACE, timestamp)
+        : (origin.offset() << ROW_BITS) + origin.row();
   }
 
   private Map<String, Places> read(byte[] key) {

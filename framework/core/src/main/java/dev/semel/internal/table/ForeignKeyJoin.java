@@ -152,7 +152,7 @@ public final class ForeignKeyJoin implements TwoInputOperator {
       rightRows.replace(from, copy.row, null);
       copies.set(null);
       asks.begin().put(ReferredRows.FORGET);
-      asks.send(from, RecordContext.NO_HEADERS);
+      asks.send(from);
     }
   }
 

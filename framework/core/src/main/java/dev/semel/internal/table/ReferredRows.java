@@ -28,6 +28,9 @@ public final class ReferredRows implements Operator {
 
   static final int FORGET = 3;
 
+  /** A large row goes to its subscribers in several units of work. */
+  private static final int BYTES_PER_MARK = 256 << 10;
+
   private static final class Referred {
     BitSet subscribers = new BitSet(0);
     @Nullable Row row;
@@ -53,7 +56,7 @@ public final class ReferredRows implements Operator {
     List<StateSpec> states = states(side);
     this.cells = Layout.cells(states.get(0), Referred::write, Referred::read, context);
     this.rows = new RowStore(states.get(0), side, context);
-    this.marks = context.task().marks.ofOwnWork(context, states.get(1), this::answerAll);
+    this.marks = context.task().marks.ofOwnWork(context, states.get(1), this::answerSome);
     this.answers = new MessageSender(answers, context);
   }
 
@@ -91,17 +94,29 @@ public final class ReferredRows implements Operator {
       cells.set(referred);
       referred.row = rows.replace(key, referred.row, row);
       if (!referred.subscribers.isEmpty()) {
-        marks.add(key);
+        mark(key, 0);
       }
     }
   }
 
-  private void answerAll(byte[] key) {
+  private void mark(byte[] key, int fromTask) {
+    marks.add(new ByteWriter().putNumber(fromTask).putBytes(key).toArray());
+  }
+
+  private void answerSome(byte[] mark) {
+    ByteReader in = new ByteReader(mark);
+    int from = in.getInt();
+    byte[] key = in.requireBytes();
     if (cells.at(key).peek() instanceof Referred referred) {
-      Row.write(rows.whole(key, referred.row), answers.begin());
-      BitSet tasks = referred.subscribers;
-      for (int task = tasks.nextSetBit(0); task >= 0; task = tasks.nextSetBit(task + 1)) {
+      ByteWriter answer = answers.begin();
+      Row.write(rows.whole(key, referred.row), answer);
+      int task = referred.subscribers.nextSetBit(from);
+      for (long bytes = 0; task >= 0 && bytes < BYTES_PER_MARK; bytes += answer.length()) {
         answers.reply(task, key);
+        task = referred.subscribers.nextSetBit(task + 1);
+      }
+      if (task >= 0) {
+        mark(key, task);
       }
     }
   }

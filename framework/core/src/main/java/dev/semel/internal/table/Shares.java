@@ -32,7 +32,10 @@ public final class Shares implements Operator {
   private static final class Difference {
     final byte[] group;
     final @Nullable Object[] parts;
-    Header[] headers = RecordContext.NO_HEADERS;
+
+    /** Null while rows have only left the group. */
+    Header @Nullable [] headers;
+
     long rows;
 
     /** Zero if no share has gone into it. */
@@ -133,7 +136,11 @@ public final class Shares implements Operator {
         measures[term].writeDifference(part, message);
       }
     }
-    messages.send(difference.group, difference.headers);
+    if (difference.headers == null) {
+      messages.send(difference.group);
+    } else {
+      messages.send(difference.group, difference.headers);
+    }
     Arrays.fill(difference.parts, null);
     difference.rows = 0;
     difference.weight = 0;

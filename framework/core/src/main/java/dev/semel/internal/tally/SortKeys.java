@@ -77,18 +77,16 @@ public final class SortKeys {
     } else if (value instanceof Character letter) {
       return new long[] {letter};
     } else if (value instanceof Enum<?> constant) {
-      return new long[] {placeOf(constant)};
+      throw new IllegalArgumentException(
+          "An Ordering cannot go by the enum %s, whose order a new constant may change. Use its name, or a number of your own"
+              .formatted(constant.getDeclaringClass().getSimpleName()),
+          Rejection.ofMistake());
     } else if (value instanceof UUID id) {
       return new long[] {id.getMostSignificantBits(), id.getLeastSignificantBits()};
     } else if (value instanceof Duration duration) {
       return new long[] {duration.getSeconds(), duration.getNano()};
     }
     return numbersOfTime(value);
-  }
-
-  @SuppressWarnings("EnumOrdinal") // That is its order.
-  private static int placeOf(Enum<?> constant) {
-    return constant.ordinal();
   }
 
   private static long[] numbersOfTime(Object value) {
@@ -104,12 +102,17 @@ public final class SortKeys {
     } else if (value instanceof LocalTime time) {
       return new long[] {time.toNanoOfDay()};
     } else if (value instanceof Date date) {
-      return new long[] {date.toInstant().toEpochMilli()};
+      return new long[] {millisOf(date)};
     }
     throw new IllegalArgumentException(
-        "An Ordering cannot go by a %s. It takes numbers, text, times, booleans, enums and UUIDs"
+        "An Ordering cannot go by a %s. It takes numbers, text, times, booleans and UUIDs"
             .formatted(value.getClass().getName()),
         Rejection.ofMistake());
+  }
+
+  @SuppressWarnings("JavaUtilDate") // Those of JDBC have no instant.
+  private static long millisOf(Date date) {
+    return date.getTime();
   }
 
   /** By UTF-16 code units, as {@link String#compareTo} goes. ASCII takes a byte each. */

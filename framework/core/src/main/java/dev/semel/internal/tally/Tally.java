@@ -75,10 +75,19 @@ public record Tally(
     return of("distinct count", null, id, DistinctCount::new);
   }
 
-  /** Lists up to so many rows, in the order of their sort keys and then of their own keys. */
-  public static Tally first(int most, Function<Object, byte[]> sortKey, Serde<?> rows) {
+  /** Lists the rows, in the order of their sort keys and then of their own keys. */
+  public static Tally list(Function<Object, byte[]> sortKey, Serde<?> rows) {
     return of(
-        "sorted rows", rows, row -> row, site -> new SortedRows(most, 0, sortKey, rows, site));
+        "list",
+        rows,
+        row -> row,
+        site -> new SortedRows(Integer.MAX_VALUE, 0, sortKey, rows, site));
+  }
+
+  /** As {@link #list}, for so many of the greatest sort keys. */
+  public static Tally top(int most, Function<Object, byte[]> sortKey, Serde<?> rows) {
+    Function<Object, byte[]> inverted = row -> SortKeys.inverted(sortKey.apply(row));
+    return of("top", rows, row -> row, site -> new SortedRows(most, 0, inverted, rows, site));
   }
 
   public static Tally allGreatest(ToLongFunction<Object> number, Serde<?> rows) {

@@ -75,9 +75,21 @@ final class MarkWork implements WorkSource {
 
   private void noteWhatIsLeft() {
     left = marks.any();
-    if (!left) {
+    notePositions();
+  }
+
+  private void notePositions() {
+    if (!marks.any()) {
       inputs.positions().forEach((input, position) -> finished.put(input, position.offset()));
     }
+  }
+
+  /** Returns, for each input, the offset below which no record has a mark left. */
+  Map<TopicPartition, Long> finished() {
+    if (open) {
+      notePositions();
+    }
+    return Map.copyOf(finished);
   }
 
   @Override

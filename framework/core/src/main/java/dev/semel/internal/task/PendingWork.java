@@ -1,10 +1,13 @@
 package dev.semel.internal.task;
 
+import dev.semel.internal.catchup.WaitingRows;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.Turn;
+import java.util.Collections;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The records that wait for a call or a retry, as their turns come. */
 final class PendingWork implements WorkSource {
@@ -15,13 +18,27 @@ final class PendingWork implements WorkSource {
   private final OpenEpoch epoch;
   private final ProcessingProbe probe;
   private final List<String> upstreamOfTables;
+  private final MarkWork marks;
 
-  PendingWork(PendingRecords pending, TaskParts parts, OpenEpoch epoch, ProcessingProbe probe) {
+  /** Null unless a flow waits for a table that this task feeds. */
+  private final @Nullable WaitingRows rows;
+
+  PendingWork(
+      PendingRecords pending,
+      TaskParts parts,
+      OpenEpoch epoch,
+      MarkWork marks,
+      ProcessingProbe probe) {
     this.pending = pending;
     this.parts = parts;
     this.epoch = epoch;
     this.probe = probe;
     this.upstreamOfTables = parts.environment.plan().upstreamOfTables();
+    this.marks = marks;
+    this.rows =
+        Collections.disjoint(upstreamOfTables, parts.stage.inputs())
+            ? null
+            : new WaitingRows(pending, parts.environment.plan()::feedsTable, marks.finished());
     parts.context.onCall(
         waiter ->
             probe.begin(
@@ -68,13 +85,15 @@ final class PendingWork implements WorkSource {
   @Override
   public void seal(Stamp epochStamp) {
     pending.sealed(epochStamp.epoch());
+    if (rows != null) {
+      rows.review(marks.finished(), marks.unfinished());
+    }
   }
 
   @Override
   public Stamp stamp(Stamp stamp, TopicPartition input) {
-    return upstreamOfTables.contains(input.topic())
-        ? stamp.withUnfinished(
-            pending.firstOffsetOf(input.topic(), step -> true).orElse(Stamp.NONE_UNFINISHED))
+    return rows != null && upstreamOfTables.contains(input.topic())
+        ? stamp.withUnfinished(rows.unfinished(input).orElse(Stamp.NONE_UNFINISHED))
         : stamp;
   }
 

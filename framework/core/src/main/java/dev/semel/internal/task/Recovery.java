@@ -43,9 +43,9 @@ final class Recovery {
       byHalving(all);
     } else if (failure.unitIndex == StepFailure.UNKNOWN) {
       byHalving(suspects);
-    } else if (first instanceof WorkBatch.Firings) {
-      // The clock has moved, so the replay may have left another entry due than the one that
-      // failed.
+    } else if (first instanceof WorkBatch.Firings || first instanceof WorkBatch.Marks) {
+      // The clock has moved, and the savepoint may have released records. So another entry or mark
+      // may be next than the one that failed.
       oneByOne(first.slice(failure.unitIndex, failure.unitIndex + 1));
     } else {
       settle(first.slice(failure.unitIndex, failure.unitIndex + 1), failure);

@@ -85,7 +85,7 @@ public final class Task {
     inputSources = List.of(redrives, inputs);
     PendingRecords pending = parts.context.pendingRecords();
     if (pending != null) {
-      sources.add(new PendingWork(pending, parts, epoch, probe));
+      sources.add(new PendingWork(pending, parts, epoch, marks, probe));
     }
     sources.addAll(
         List.of(watermarks, marks, new TimerWork(parts, epoch), new CleanupWork(parts, epoch)));

@@ -2,6 +2,8 @@ package dev.semel.internal.window;
 
 import dev.semel.internal.aggregate.Accumulators;
 import dev.semel.internal.aggregate.Fold;
+import dev.semel.internal.model.CauseChain;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.state.Cells;
 import dev.semel.internal.state.ValueCodec;
@@ -30,6 +32,13 @@ final class FrameTree {
     EMPTY,
     /** Its sum might not fit in a record, so its children stand for it. */
     TOO_LARGE
+  }
+
+  private enum Merging {
+    NONE,
+    STRICT,
+    /** The children stand for a node whose merge fails. It fails again in the window's result. */
+    WHERE_POSSIBLE
   }
 
   private final Fold fold;
@@ -92,17 +101,25 @@ final class FrameTree {
 
   /** For a window that closes. It stores the nodes that it makes. */
   Walk closing(byte[] key) {
-    return new Walk(key, true, null);
+    return new Walk(key, Merging.STRICT, null);
+  }
+
+  /**
+   * For a window that must wait, or has failed. Without nodes it would take all of its frames
+   * along.
+   */
+  Walk detaching(byte[] key) {
+    return new Walk(key, Merging.WHERE_POSSIBLE, null);
   }
 
   /** For windows that are open. It keeps the nodes that it makes to itself. */
   Walk open(byte[] key) {
-    return new Walk(key, true, new HashMap<>());
+    return new Walk(key, Merging.STRICT, new HashMap<>());
   }
 
   /** It makes no node, and so runs none of the author's code. */
   Walk passive(byte[] key) {
-    return new Walk(key, false, null);
+    return new Walk(key, Merging.NONE, null);
   }
 
   private record Place(long size, long first) {}
@@ -110,12 +127,12 @@ final class FrameTree {
   /** Reads one key's frames and nodes. */
   final class Walk {
     private final byte[] key;
-    private final boolean merges;
+    private final Merging merging;
     private final @Nullable Map<Place, Object> kept;
 
-    private Walk(byte[] key, boolean merges, @Nullable Map<Place, Object> kept) {
+    private Walk(byte[] key, Merging merging, @Nullable Map<Place, Object> kept) {
       this.key = key;
-      this.merges = merges;
+      this.merging = merging;
       this.kept = kept;
     }
 
@@ -142,7 +159,8 @@ final class FrameTree {
         for (long child = first; child < first + size; child += size / BRANCHES) {
           collect(size / BRANCHES, child, children);
         }
-        Object made = node == null && merges ? make(size, first, children) : Blank.TOO_LARGE;
+        Object made =
+            node == null && merging != Merging.NONE ? make(size, first, children) : Blank.TOO_LARGE;
         parts.addAll(made instanceof Blank ? children : List.of(made));
       }
     }
@@ -153,13 +171,7 @@ final class FrameTree {
     }
 
     private Object make(long size, long first, List<Object> children) {
-      Object node = Blank.EMPTY;
-      if (!children.isEmpty()) {
-        node = frames.codec().fresh();
-        for (Object child : children) {
-          node = fold.merge(node, accumulators.withoutIds(accumulators.whole(child)));
-        }
-      }
+      Object node = children.isEmpty() ? Blank.EMPTY : sumOf(children);
       if (kept != null) {
         kept.put(new Place(size, first), node);
         return node;
@@ -167,11 +179,26 @@ final class FrameTree {
       if (children.isEmpty()) {
         // They are needed again only as the windows leave, and are cheap to make then.
         deleteAll(key, size / BRANCHES, first, first + size);
-      } else if (frames.codec().encode(node).length > maxBytes) {
-        node = Blank.TOO_LARGE;
       }
       nodes.at(key, size, first).set(node);
       return node;
+    }
+
+    private Object sumOf(List<Object> children) {
+      try {
+        Object sum = frames.codec().fresh();
+        for (Object child : children) {
+          sum = fold.merge(sum, accumulators.withoutIds(accumulators.whole(child)));
+        }
+        return kept == null && frames.codec().encode(sum).length > maxBytes ? Blank.TOO_LARGE : sum;
+      } catch (RuntimeException e) {
+        if (merging == Merging.STRICT
+            || CauseChain.find(Fault.class, e) != null
+            || CauseChain.find(Error.class, e) != null) {
+          throw e;
+        }
+        return Blank.TOO_LARGE;
+      }
     }
   }
 

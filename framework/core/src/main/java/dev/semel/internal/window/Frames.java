@@ -99,7 +99,7 @@ final class Frames {
     // Only now, since a policy can take a failed merge only from the call that gives the window.
     if (tree != null) {
       long first = startOf(window) / lengthOf(window);
-      FrameTree.Walk walk = merging ? tree.closing(key) : tree.passive(key);
+      FrameTree.Walk walk = merging ? tree.closing(key) : tree.detaching(key);
       parts = walk.partsOf(first, first + 1);
       present.set(0, !parts.isEmpty());
       present.set(1, parts.addAll(walk.partsOf(first + 1, first + framesPerWindow)));

@@ -155,7 +155,7 @@ final class SlidingWindows implements Operator {
   }
 
   private byte @Nullable [] detach(long time, byte[] key, byte[] note) {
-    Closing closing = read(time, key, tree.passive(key));
+    Closing closing = read(time, key, tree.detaching(key));
     return closing == null ? null : adder.detach(closing.parts, closing.counts);
   }
 

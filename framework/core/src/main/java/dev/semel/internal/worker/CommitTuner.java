@@ -153,7 +153,7 @@ final class CommitTuner {
         "{} could not commit in {} s an epoch that it cannot make smaller.",
         worker,
         timeoutSeconds());
-    producer.timedOut(epoch.sentBytes, progressing);
+    producer.timedOut(epoch.deletesRange ? Long.MAX_VALUE : epoch.sentBytes, progressing);
     return fault;
   }
 

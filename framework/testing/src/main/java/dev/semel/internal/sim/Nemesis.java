@@ -131,7 +131,7 @@ final class Nemesis {
   }
 
   private void strikeAtRandom() {
-    site.kafka().compact();
+    site.kafka().compact(site.plan().outputs());
     Host host = world.oneOf(hosts);
     SimProcess process = host.process();
     if (process != null && due(0.1)) {

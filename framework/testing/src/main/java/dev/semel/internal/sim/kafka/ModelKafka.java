@@ -13,6 +13,7 @@ import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.sim.world.World;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -126,9 +127,11 @@ public final class ModelKafka {
     return group.atRest() ? group.generation() : -1;
   }
 
-  /** Runs the log cleaner on every compacted topic. */
-  public void compact() {
-    topics.values().stream()
+  /** Runs the log cleaner on every compacted topic, but for those that a test reads whole. */
+  public void compact(Collection<String> outputs) {
+    topics.entrySet().stream()
+        .filter(topic -> !outputs.contains(topic.getKey()))
+        .map(Map.Entry::getValue)
         .filter(topic -> "compact".equals(topic.config.get("cleanup.policy")))
         .flatMap(topic -> topic.logs.stream())
         .forEach(log -> log.compact(world.millis(), TOMBSTONE_RETENTION.toMillis()));
