@@ -1,6 +1,7 @@
 package dev.semel.bench.input;
 
 import dev.semel.Aggregate;
+import dev.semel.Json;
 import dev.semel.Table;
 import io.trino.tpch.CustomerGenerator;
 import io.trino.tpch.Distributions;
@@ -46,6 +47,13 @@ public final class Tpch {
   public record Data(List<Customer> customers, List<Order> orders, List<LineItem> items) {}
 
   public record Revenue(String revenue) {}
+
+  /** All that q3 needs to store of an item. */
+  public record Sale(long order, BigDecimal revenue) {
+    public static Sale of(LineItem item) {
+      return new Sale(item.orderKey, item.discounted());
+    }
+  }
 
   private record Shipment(String order, BigDecimal revenue) {}
 
@@ -107,11 +115,13 @@ public final class Tpch {
             .withSerde(Serdes.String());
     return items
         .filter(item -> item.shipDate().isAfter(Q3_DAY))
+        .map(Sale::of)
+        .withSerde(Json.serde(Sale.class))
         .joinOn(
             "order",
             wanted,
-            item -> key.apply(item.orderKey()),
-            (item, order) -> new Shipment(order, item.discounted()))
+            sale -> key.apply(sale.order()),
+            (sale, order) -> new Shipment(order, sale.revenue()))
         .groupBy(
             "revenue", Serdes.String(), Shipment::order, Aggregate.decimalSum(Shipment::revenue));
   }

@@ -29,6 +29,9 @@ import org.apache.kafka.streams.kstream.Produced;
 
 /** A join or a group-by of tables that change; see {@link PurchaseChanges}. */
 public record TableJob(Query query, Variation variation) implements Job {
+  static final Map<String, String> NO_MINI_BATCHES =
+      Map.of("table.exec.mini-batch.enabled", "false");
+
   private static final long SMALL_BUDGET_BYTES = 32L << 20;
 
   /** How a job differs from the usual one. */
@@ -153,9 +156,15 @@ public record TableJob(Query query, Variation variation) implements Job {
 
   @Override
   public Map<String, String> flinkSettings() {
-    return variation == Variation.LARGE
-        ? Map.of("taskmanager.memory.managed.size", SMALL_BUDGET_BYTES + " b")
-        : Map.of();
+    Map<String, String> settings = new HashMap<>();
+    if (query == Query.KEY_JOIN) {
+      // With them it keeps some results whose rows are deleted, and fails the check.
+      settings.putAll(NO_MINI_BATCHES);
+    }
+    if (variation == Variation.LARGE) {
+      settings.put("taskmanager.memory.managed.size", SMALL_BUDGET_BYTES + " b");
+    }
+    return settings;
   }
 
   @Override

@@ -14,13 +14,16 @@ import dev.semel.bench.meter.Meter;
 import dev.semel.bench.meter.TableMeter;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KTable;
 import org.apache.kafka.streams.kstream.Materialized;
 import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.state.KeyValueStore;
 
 /** TPC-H's q3 without its limit, on tables that change; see {@link TpchChanges}. */
 public final class TpchJob implements Job {
@@ -64,11 +67,15 @@ public final class TpchJob implements Job {
                 StreamsTables.inner((order, customer) -> Tpch.groupOf(order)),
                 Materialized.with(Serdes.String(), Serdes.String()));
     StreamsTables.read(builder, TpchChanges.ITEMS, LineItem.class)
-        .filter((key, item) -> item.shipDate().isAfter(Tpch.Q3_DAY))
+        .mapValues(
+            item -> item.shipDate().isAfter(Tpch.Q3_DAY) ? Tpch.Sale.of(item) : null,
+            Materialized.<String, Tpch.Sale, KeyValueStore<Bytes, byte[]>>as("sales")
+                .withKeySerde(Serdes.String())
+                .withValueSerde(Json.serde(Tpch.Sale.class)))
         .leftJoin(
             wanted,
-            item -> "" + item.orderKey(),
-            StreamsTables.inner((item, order) -> new Shipment(order, item.discounted())),
+            sale -> "" + sale.order(),
+            StreamsTables.inner((sale, order) -> new Shipment(order, sale.revenue())),
             Materialized.with(Serdes.String(), Json.serde(Shipment.class)))
         .groupBy(
             (key, shipment) -> KeyValue.pair(shipment.order, shipment.revenue),
@@ -82,6 +89,12 @@ public final class TpchJob implements Job {
         .mapValues(total -> total.items == 0 ? null : new Revenue(total.revenue.toString()))
         .to(OUTPUT, Produced.with(Serdes.String(), Json.serde(Revenue.class)));
     return StreamsTables.build(builder);
+  }
+
+  /** Few keys change twice in a batch, and it is faster without. */
+  @Override
+  public Map<String, String> flinkSettings() {
+    return TableJob.NO_MINI_BATCHES;
   }
 
   @Override

@@ -38,6 +38,7 @@ final class Capture implements AutoCloseable {
             "plugin.name=pgoutput",
             "schema.include.list=" + schema,
             "topic.prefix=db",
+            "value.converter.replace.null.with.default=false",
             "poll.interval.ms=50"));
     more.forEach((name, value) -> command.add(name + "=" + value));
     engine = Child.start(command, scratch.resolve("debezium.log"));

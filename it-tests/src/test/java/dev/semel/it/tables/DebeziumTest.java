@@ -13,10 +13,13 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
@@ -131,21 +134,23 @@ class DebeziumTest extends DatabaseTest {
     Debezium.table(pipeline, topic, String.class, Ends.class)
         .map(
             row ->
-                "%s %d %d %s"
-                    .formatted(
-                        row.zoned(), row.local().getYear(), row.day().getYear(), row.region()))
+                IntStream.of(
+                            row.zoned().atOffset(ZoneOffset.UTC).getYear(),
+                            row.local().getYear(),
+                            row.day().getYear())
+                        .mapToObj(
+                            year ->
+                                year > 290_000 ? "last " : year < -290_000 ? "first " : year + " ")
+                        .collect(Collectors.joining())
+                    + row.region())
         .write(text(output));
     capture(settings);
     start(pipeline);
-    String last = "+294247-01-10T04:00:25.200Z 294247 294247 null";
-    String first = "-290308-12-21T19:59:27.600Z -290308 -290308 null";
-    eventually(() -> assertThat(kafka.values(topic)).hasSize(2));
+    String last = "last last last null";
+    String first = "first first first null";
+    awaitRows(output, Map.of("snapshot infinity", last, "snapshot -infinity", first));
+
     database.execute(insert.formatted("log "));
-    eventually(() -> assertThat(kafka.values(topic)).hasSize(4));
-    kafka
-        .values(topic)
-        .forEach(v -> System.out.println("EVENT " + v.substring(v.lastIndexOf("\"after\":"))));
-    if (true) return;
 
     awaitRows(
         output,

@@ -13,6 +13,7 @@ import dev.semel.Topic;
 import dev.semel.it.PipelineTest;
 import dev.semel.it.Web;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +118,30 @@ class TableRunTest extends PipelineTest {
     eventually(() -> assertThat(rows()).isEqualTo(Map.of("all", "30")));
     eventually(() -> assertThat(web.text("/state/totals/all")).isEqualTo("30"));
     assertThat(web.status("/state/totals/none")).isEqualTo(404);
+  }
+
+  @Test
+  void theDashboardSaysThatAFlowWaitsForItsTable() {
+    load();
+    CompletableFuture<Long> answer = new CompletableFuture<>();
+    Table<String, Long> slow =
+        pipeline
+            .read(Topic.json(factors, Long.class))
+            .mapAsync(Async.named("slow").timeout(Duration.ofHours(1)), call -> answer)
+            .withSerde(Json.serde(Long.class))
+            .toTable("slow");
+    pipeline.read(numbersIn).keyBy(n -> "odd").join("met", slow, (n, row) -> row).write(numbersOut);
+    Web web = Web.onFreePort();
+    start(pipeline, "http.listen", web.listen());
+    eventually(
+        () ->
+            assertThat(web.text("/overview"))
+                .contains("until the table that it is joined to catches up"));
+
+    answer.complete(7L);
+
+    awaitOutput(Collections.nCopies(10, "7"));
+    eventually(() -> assertThat(web.text("/overview")).doesNotContain("catches up"));
   }
 
   @Test

@@ -143,6 +143,28 @@ class AdoptionTest {
   }
 
   @Test
+  void aTableIsReadAgainFromItsBeginning() throws Exception {
+    String factors = "factors-" + app;
+    kafka.createTopic(factors, 1);
+    kafka.send(factors, "a", "3");
+    commit(factors, 1);
+    source =
+        pipeline -> {
+          pipeline
+              .table(Topic.json(factors, Long.class))
+              .groupBy("rows", Serdes.String(), row -> "rows", Aggregate.sum(row -> row))
+              .write(Topic.json("out-" + app, Long.class));
+          return pipeline.read(Topic.json(input, Long.class));
+        };
+    assertRefused(this::adopt, "fills a table", "--reread " + factors);
+
+    reread = Set.of(factors);
+    adopt();
+
+    assertThat(runToEnd()).isEqualTo(Map.of("rows", List.of("3")));
+  }
+
+  @Test
   void aLastValueThatTheStateCannotReadIsRefused() {
     kafka.send(changelog, "b", "secret");
 

@@ -56,11 +56,11 @@ final class ColumnValues {
   private static final Set<String> NOT_FINITE =
       Set.of("NAN", "POSITIVE_INFINITY", "NEGATIVE_INFINITY");
 
-  /** Debezium gives these times for the infinities of a timestamp that has no zone. */
+  /** As far off as Debezium's microseconds for those of a timestamp that has no zone. */
   private static final Map<String, Instant> INFINITIES =
       Map.of(
-          "infinity", Instant.ofEpochMilli(9_223_372_036_825_200L),
-          "-infinity", Instant.ofEpochMilli(-9_223_372_036_832_400L));
+          "infinity", Instant.EPOCH.plus(Long.MAX_VALUE, ChronoUnit.MICROS),
+          "-infinity", Instant.EPOCH.plus(Long.MIN_VALUE, ChronoUnit.MICROS));
 
   /** By the last word of a logical type's name. Connect's own types are in milliseconds too. */
   private static final Map<String, ChronoUnit> UNITS =

@@ -7,7 +7,9 @@ import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.TimerQueue;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Marks {
   private static final byte[] NO_NOTE = {};
+  private static final int KEYS_TO_PREPARE = 256;
   private static final String KIND = "row of";
 
   /** A mark that has failed is only its key, so whenever it goes on, its result is the latest. */
@@ -49,6 +52,8 @@ public final class Marks {
   private final TimerQueue stored;
   private final Consumer<byte[]> computation;
   private final KeyIndex held = new KeyIndex();
+  private Consumer<List<byte[]>> preparation = keys -> {};
+  private int preparedUpTo;
   private int taken;
 
   /** How many of the last that are held have been stored for the coming savepoint. */
@@ -78,6 +83,11 @@ public final class Marks {
     }
   }
 
+  /** Sets who hears of some keys just before their turns, and so can read their state at once. */
+  public void prepareWith(Consumer<List<byte[]>> reader) {
+    preparation = reader;
+  }
+
   boolean any() {
     return taken < held.size() || stored.nextTime() != TimerQueue.NEVER;
   }
@@ -85,6 +95,10 @@ public final class Marks {
   /** Removes the oldest mark, which there must be. */
   byte[] take() {
     if (stored.nextTime() == TimerQueue.NEVER) {
+      if (taken >= preparedUpTo) {
+        preparedUpTo = Math.min(held.size(), taken + KEYS_TO_PREPARE);
+        preparation.accept(IntStream.range(taken, preparedUpTo).mapToObj(held::key).toList());
+      }
       return held.key(taken++);
     }
     queued.clear();
@@ -121,5 +135,6 @@ public final class Marks {
     held.clear();
     taken = 0;
     storing = 0;
+    preparedUpTo = 0;
   }
 }

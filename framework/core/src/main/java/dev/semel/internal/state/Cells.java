@@ -36,13 +36,24 @@ public final class Cells {
     return this;
   }
 
-  /** Reads the cells of some keys from the store in one call, as far as it has room. */
-  public void readAhead(List<byte[]> keys) {
+  /**
+   * As {@link #at}, for the second half of one change. The cache would otherwise take every key for
+   * hot, and keep it long enough to burden the collector. The benchmark is key-join.
+   */
+  public Cells againAt(byte[] key) {
+    current = cache.loadAgain(cache.key().of(id, key), codec);
+    return this;
+  }
+
+  /** Reads the cells of the first keys from the store in one call, and returns of how many. */
+  public int readAhead(List<byte[]> keys) {
     List<Cell> unfilled = new ArrayList<>();
-    for (int i = 0; i < keys.size() && unfilled.size() < codec.readAhead(); i++) {
-      cache.reserve(cache.key().of(id, keys.get(i)), codec, unfilled);
+    int read = 0;
+    while (read < keys.size() && unfilled.size() < codec.readAhead()) {
+      cache.reserve(cache.key().of(id, keys.get(read++)), codec, unfilled);
     }
     cache.fill(unfilled);
+    return read;
   }
 
   public Cells at(byte[] key, long slot) {

@@ -120,6 +120,12 @@ public final class StateCache {
     return cell;
   }
 
+  /** As {@link #load}, but it is no sign that the key is hot. */
+  Cell loadAgain(StoredKey key, ValueCodec codec) {
+    Cell cell = table.find(key, key.hash());
+    return cell != null ? cell : load(key, codec);
+  }
+
   /**
    * Returns the key's object, which no one may change, and caches nothing. The benchmark is join.
    */
@@ -382,6 +388,10 @@ public final class StateCache {
     for (Cell cell : saved) {
       changes.add(cell.key, cell.stored);
       cell.changedInEpoch = epoch;
+      if (cell.uses < 2) {
+        // The cell stays until the commit, and the collector would copy its objects for nothing.
+        cell.value = null;
+      }
     }
     changes.setDeletedRanges(ranges.seal(epoch));
     saved = new ArrayList<>();

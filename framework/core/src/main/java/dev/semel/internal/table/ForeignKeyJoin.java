@@ -103,6 +103,7 @@ public final class ForeignKeyJoin implements TwoInputOperator {
     this.rightRows = new RowStore(states.get(1), join.right(), context);
     this.users = new Multisets(join.name(), context.state().cells(states.get(2)), 0, 0, true);
     this.marks = context.task().marks.ofRows(context, states.get(3), this::compute);
+    this.marks.prepareWith(this::readAhead);
     this.cursors = context.task().marks.ofOwnWork(context, states.get(4), this::advance);
     this.asks = new MessageSender(asks, context);
     this.results = new Results(join.keys(), context);
@@ -195,30 +196,40 @@ public final class ForeignKeyJoin implements TwoInputOperator {
     ByteReader in = new ByteReader(cursor);
     byte[] referred = in.requireBytes();
     if (copies.at(referred).peek() instanceof Copy copy) {
-      lefts.readAhead(markUsers(referred, copy, in.requireBytes()));
+      markUsers(referred, copy, in.requireBytes());
     }
   }
 
-  /** Marks some users from a key on, leaves a cursor for any others, and returns the former. */
-  private List<byte[]> markUsers(byte[] referred, Copy copy, byte[] from) {
-    List<byte[]> marked = new ArrayList<>();
+  /** Marks some users from a key on, and leaves a cursor for any others. */
+  private void markUsers(byte[] referred, Copy copy, byte[] from) {
+    int[] marked = {0};
     users.visit(
         referred,
         copy.users,
         from,
         (user, count, payload) -> {
-          if (marked.size() == ROWS_PER_CURSOR) {
+          if (marked[0]++ == ROWS_PER_CURSOR) {
             addCursor(referred, user);
             return false;
           }
           marks.add(user);
-          return marked.add(user);
+          return true;
         });
-    return marked;
+  }
+
+  private void readAhead(List<byte[]> keys) {
+    int read = lefts.readAhead(keys);
+    List<byte[]> referred = new ArrayList<>(read);
+    for (byte[] key : keys.subList(0, read)) {
+      if (lefts.againAt(key).peek() instanceof Left left && left.foreignKey != null) {
+        referred.add(left.foreignKey);
+      }
+    }
+    copies.readAhead(referred);
   }
 
   private void compute(byte[] key) {
-    if (!(lefts.at(key).peek() instanceof Left left)) {
+    if (!(lefts.againAt(key).peek() instanceof Left left)) {
       return;
     }
     byte[] to = left.foreignKey;

@@ -85,7 +85,7 @@ public final class Groups implements Operator {
   }
 
   private void compute(byte[] key) {
-    if (groups.at(key).peek() instanceof Group group) {
+    if (groups.againAt(key).peek() instanceof Group group) {
       results.pass(key, group.rows == 0 ? null : rowOf(key, group), group, group.rows == 0, groups);
     }
   }

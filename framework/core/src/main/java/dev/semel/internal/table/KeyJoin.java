@@ -103,7 +103,7 @@ public final class KeyJoin implements TwoInputOperator {
   }
 
   private void compute(byte[] key) {
-    if (pairs.at(key).peek() instanceof Pair pair) {
+    if (pairs.againAt(key).peek() instanceof Pair pair) {
       Object row =
           hasResult(pair)
               ? join.function().apply(lefts.value(key, pair.left), rights.value(key, pair.right))

@@ -107,7 +107,7 @@ public final class ReferredRows implements Operator {
     ByteReader in = new ByteReader(mark);
     int from = in.getInt();
     byte[] key = in.requireBytes();
-    if (cells.at(key).peek() instanceof Referred referred) {
+    if (cells.againAt(key).peek() instanceof Referred referred) {
       ByteWriter answer = answers.begin();
       Row.write(rows.whole(key, referred.row), answer);
       int task = referred.subscribers.nextSetBit(from);

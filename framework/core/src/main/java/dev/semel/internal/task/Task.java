@@ -90,7 +90,7 @@ public final class Task {
     sources.addAll(
         List.of(watermarks, marks, new TimerWork(parts, epoch), new CleanupWork(parts, epoch)));
     sources.addAll(inputSources);
-    parts.metrics.report(store, parts.time, pending);
+    report();
   }
 
   /** Each comes before those that it writes to, so state follows the steps and their services. */
@@ -225,7 +225,10 @@ public final class Task {
     if (!broken) {
       sources.forEach(WorkSource::open);
       watermarks.review(news);
-      gates.values().forEach(gate -> gate.review(news));
+      if (!gates.isEmpty()) {
+        gates.values().forEach(gate -> gate.review(news));
+        report();
+      }
       if ((sealedUnfinished && !unfinished()) || (epoch.isEmpty() && statusFields.changed())) {
         offsets.requireCommit();
       }
@@ -301,7 +304,17 @@ public final class Task {
     if (!broken) {
       sources.forEach(source -> source.committed(committedEpoch));
     }
-    parts.metrics.report(store, parts.time, parts.context.pendingRecords());
+    report();
+  }
+
+  private void report() {
+    String hold =
+        marks.stopsInput()
+            ? "takes no input until it has computed the rows that have changed"
+            : awaitingTables().isEmpty()
+                ? ""
+                : "pauses " + awaitingTables() + " until the table that it is joined to catches up";
+    parts.metrics.report(store, parts.time, parts.context.pendingRecords(), hold);
   }
 
   /** Gives up the open epoch and all further input, until the tenure ends. */

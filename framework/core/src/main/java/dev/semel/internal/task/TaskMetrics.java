@@ -80,13 +80,18 @@ final class TaskMetrics implements SavepointParticipant {
     }
   }
 
-  void report(@Nullable Store store, TaskTime time, @Nullable PendingRecords pendingRecords) {
+  /** {@code ofTables} is a clause on how its tables hold it back, or empty. */
+  void report(
+      @Nullable Store store,
+      TaskTime time,
+      @Nullable PendingRecords pendingRecords,
+      String ofTables) {
     String hold =
         pendingRecords != null && !pendingRecords.isEmpty()
             ? (pendingRecords.full() ? "takes no input, and " : "")
                 + pendingRecords.oldest().orElseThrow()
             : time.tooFarAhead().isEmpty()
-                ? ""
+                ? ofTables
                 : "pauses "
                     + time.tooFarAhead()
                     + " until slower partitions catch up in event time";

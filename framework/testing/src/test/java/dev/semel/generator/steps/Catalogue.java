@@ -64,6 +64,7 @@ public final class Catalogue {
       case 0 -> new LatestStep();
       case 1 -> new TotalStep(fold());
       case 2 -> new ReminderStep();
+      case 3, 4 -> new TableStep(dice.oneOf(TableStep.Form.class));
       default -> new WriteStep(dice.oneIn(5));
     };
   }
