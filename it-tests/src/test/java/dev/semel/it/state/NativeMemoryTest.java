@@ -54,6 +54,9 @@ class NativeMemoryTest extends ProcessTest {
   /** Compactions cut the state into files of 4 MiB or more. */
   private static final long FULL_FILES = STATE_BYTES / (4 << 20);
 
+  /** RocksDB opens each store's directory twice. */
+  private static final long DIRECTORY_HANDLES = 2L * PARTITIONS;
+
   private static final long OTHER_FILES = 100;
   private static final int ENTRIES_PER_KEY = 8;
   private static final int KEYS_PER_ROUND =
@@ -109,7 +112,8 @@ class NativeMemoryTest extends ProcessTest {
         () -> {
           long onDisk = filesIn(scratch.resolve("a"));
           assertThat(onDisk).isLessThan(FILES_PER_STORE_AT_REST * PARTITIONS + FULL_FILES);
-          assertThat(latest(stayer).openFiles()).isLessThan(OTHER_FILES + onDisk);
+          assertThat(latest(stayer).openFiles())
+              .isLessThan(OTHER_FILES + DIRECTORY_HANDLES + onDisk);
         });
     System.out.println("After all, at rest: " + latest(stayer));
     assertThat(kafka.valuesByKey("sizes"))
