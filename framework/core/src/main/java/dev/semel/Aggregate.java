@@ -177,7 +177,7 @@ public final class Aggregate<V extends @Nullable Object, R extends @Nullable Obj
     requireNonNull(number, "number");
     Function<@Nullable Object, @Nullable Object> erased =
         value -> number.apply(KeyedSteps.<V>typed(value));
-    return new Aggregate<>(Decimals.sum(erased), Tally.decimalSum(erased::apply));
+    return new Aggregate<>(Decimals.sum(erased), Tally.decimalSum(erased));
   }
 
   /** Keeps the least number. If a {@link #filter} has left it none, the result is null. */

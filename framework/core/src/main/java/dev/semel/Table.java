@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.steps.RecordFunction;
-import dev.semel.internal.steps.Stateless;
 import dev.semel.internal.table.TableJoin;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -59,7 +58,14 @@ public final class Table<K, V> {
   public Table<K, V> filter(Predicate<? super V> test) {
     requireNonNull(test, "test");
     return then(
-        place.keeping("filter", ofRows((record, row) -> test.test(typed(row)) ? row : null)));
+        place.keeping(
+            "filter",
+            Step.Operate.of(
+                context ->
+                    (record, row) ->
+                        context
+                            .next()
+                            .accept(record, row != null && test.test(typed(row)) ? row : null))));
   }
 
   /** Replaces each row. */
@@ -272,8 +278,8 @@ public final class Table<K, V> {
   private static Step.Operate ofRows(RecordFunction<@Nullable Object> function) {
     return Step.Operate.of(
         context ->
-            Stateless.map(
-                (record, row) -> row == null ? null : function.apply(record, row), context));
+            (record, row) ->
+                context.next().accept(record, row == null ? null : function.apply(record, row)));
   }
 
   private RecordFunction<@Nullable Object> ofRow(Function<? super V, ?> function) {

@@ -16,6 +16,7 @@ import dev.semel.Table;
 import dev.semel.Topic;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -150,6 +151,53 @@ class TableFailureTest {
     mended.set(true);
 
     assertThat(rowsOf(simulation.redrive(), OUT)).isEqualTo(Map.of("updated", last, "latest", -1L));
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void allCallsOfARedrivenRecordReachTheTable(Simulation simulation) {
+    Pipeline job = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    called(job.read(IN).flatMap(n -> List.of(checked(n), 10 * n)), n -> n)
+        .toTable("rows")
+        .write(OUT);
+    assertThat(simulation.start(job).send(IN, "k", -1L).deadLetters()).hasSize(1);
+
+    mended.set(true);
+
+    assertThat(simulation.redrive().values(OUT, "k")).containsExactly(-1L, -10L);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void aTotalThatHasARedrivenRecordIsNewerThanOneWithout(Simulation simulation) {
+    Pipeline job = Pipeline.named("job").onFailure(OnFailure.deadLetter());
+    called(
+            job.read(IN).map(this::checked).aggregate("sum", Aggregate.sum(n -> n)),
+            sum -> checked(-sum))
+        .toTable("rows")
+        .write(OUT);
+    assertThat(simulation.start(job).send(IN, "k", -1L).send(IN, "k", 5L).deadLetters()).hasSize(2);
+
+    mended.set(true);
+
+    assertThat(simulation.redrive().values(OUT, "k")).containsExactly(-4L);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void norOfTheLatestOfEachKey(Simulation simulation) {
+    redriveNeverBringsBackAnOlderRow(
+        simulation, job -> job.read(IN).map(this::checked).latestPerKey().toTable("rows"));
+  }
+
+  @Test
+  void theSidesOfAJoinCannotChangePlaces() {
+    Simulation simulation =
+        Simulation.withoutFaults()
+            .start(job(job -> job.table(IN).join("both", job.table(OTHER), Long::sum).write(OUT)));
+
+    assertThatThrownBy(
+            () ->
+                simulation.deploy(
+                    job(job -> job.table(OTHER).join("both", job.table(IN), Long::sum).write(OUT))))
+        .hasMessageContainingAll("[in, other]", "[other, in]");
   }
 
   @Test

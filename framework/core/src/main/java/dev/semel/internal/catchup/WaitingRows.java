@@ -3,6 +3,7 @@ package dev.semel.internal.catchup;
 import dev.semel.Origin;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.operator.Waiter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -32,6 +33,9 @@ public final class WaitingRows {
   private Set<Waiter> awaited = Set.of();
   private boolean any;
 
+  /** How often the marks had drained when the awaited were gone, or -1. */
+  private long drainsBefore = -1;
+
   public WaitingRows(
       PendingRecords pending, IntPredicate feedsTable, Map<TopicPartition, Long> finished) {
     this.pending = pending;
@@ -40,19 +44,30 @@ public final class WaitingRows {
     this.round = finished;
   }
 
-  /** Follows a cut. {@code made} has the offsets below which all results have been made. */
-  public void review(Map<TopicPartition, Long> made, boolean marksLeft) {
+  /**
+   * Follows a cut.
+   *
+   * @param marked the offsets below which no record had a mark, when there last was none
+   * @param drains grows whenever the task is found without marks
+   */
+  public void review(Map<TopicPartition, Long> marked, boolean marksLeft, long drains) {
+    Map<TopicPartition, Long> made = new HashMap<>(marked);
+    made.replaceAll((input, offset) -> Math.min(offset, offsetsOf(input).min().orElse(offset)));
     List<Waiter> waiters =
         waiters().filter(waiter -> waiter.pendingRecord.origin() == null).toList();
-    any = !waiters.isEmpty();
-    if (marksLeft) {
-      return;
-    }
+    any = marksLeft || !waiters.isEmpty();
     if (!any) {
       finished = made;
       round = made;
+      drainsBefore = -1;
     }
     while (any && waiters.stream().noneMatch(awaited::contains)) {
+      // What the awaited have passed on may be among the marks.
+      if (marksLeft && (drainsBefore < 0 || drainsBefore == drains)) {
+        drainsBefore = drains;
+        return;
+      }
+      drainsBefore = -1;
       step =
           waiters.stream()
               .mapToInt(waiter -> waiter.segment.step())
@@ -78,10 +93,14 @@ public final class WaitingRows {
   public OptionalLong unfinished(TopicPartition input) {
     return LongStream.concat(
             any ? LongStream.of(finished.getOrDefault(input, 0L)) : LongStream.empty(),
-            waiters()
-                .flatMap(waiter -> Stream.ofNullable(waiter.pendingRecord.origin()))
-                .filter(origin -> origin.topic().equals(input.topic()))
-                .mapToLong(Origin::offset))
+            offsetsOf(input))
         .min();
+  }
+
+  private LongStream offsetsOf(TopicPartition input) {
+    return waiters()
+        .flatMap(waiter -> Stream.ofNullable(waiter.pendingRecord.origin()))
+        .filter(origin -> origin.topic().equals(input.topic()))
+        .mapToLong(Origin::offset);
   }
 }

@@ -226,6 +226,9 @@ public final class Replay {
   private Map<TopicPartition, Position> withAllRows(
       Map<TopicPartition, Position> targets, ReplayTarget target, Set<String> shortened) {
     List<String> tables = outline.rows().sources();
+    if (!reset && !shortened.isEmpty()) {
+      throw new SemelException("--table goes only with --reset-state.");
+    }
     if (!tables.containsAll(shortened)) {
       throw new SemelException(
           "--table takes a topic that is read as a table. The pipeline %s has %s."
@@ -424,6 +427,9 @@ public final class Replay {
     // If it was abandoned, only the record of the deleted topics keeps workers off empty state.
     replays.checkAlone();
     control.claim(List.of(Map.entry(StateCatalog.SUBJECT, StateCatalog.change("reset"))));
+    if (!outline.rows().states().isEmpty()) {
+      registry.publish(outline.withoutRows());
+    }
     control.delete(control.flags(ShuffleLag.FLAG));
     List<String> forgotten = new ArrayList<>(doomed);
     forgotten.add(Names.redrivePartition(registry.pipeline).topic());

@@ -120,4 +120,17 @@ public record Outline(
         .map(stage -> Names.changelogTopic(pipeline, stage.name))
         .toList();
   }
+
+  /** Returns what is left of it after a reset, when no state has the rows of any table. */
+  public Outline withoutRows() {
+    return new Outline(
+        stages,
+        steps,
+        tables,
+        outputs,
+        deadLetters,
+        shuffleTypes,
+        time,
+        new RowsOutline(rows.sources(), Map.of()));
+  }
 }

@@ -8,7 +8,7 @@ import java.util.TreeMap;
  * The part of an {@link Outline} that says where the rows of tables come from.
  *
  * @param sources those that are read as tables
- * @param states for each state that must have had every row of some of those, which they are
+ * @param states for each state that must have had every row of some tables, which they are
  */
 public record RowsOutline(List<String> sources, Map<String, List<String>> states) {
   static final RowsOutline NONE = new RowsOutline(List.of(), Map.of());
@@ -17,7 +17,7 @@ public record RowsOutline(List<String> sources, Map<String, List<String>> states
     Map<String, List<String>> states = new TreeMap<>();
     plan.states()
         .values()
-        .forEach(state -> states.put(state.name(), plan.lineage().topicsOf(state)));
+        .forEach(state -> states.put(state.name(), plan.lineage().tablesOf(state)));
     states.values().removeIf(List::isEmpty);
     return new RowsOutline(plan.lineage().topics(), states);
   }

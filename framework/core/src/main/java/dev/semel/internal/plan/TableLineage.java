@@ -1,12 +1,14 @@
 package dev.semel.internal.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,28 +66,36 @@ public final class TableLineage {
    *     many rows as the tables before it give
    */
   public List<Root> rootsOf(StateSpec state, Predicate<String> stored) {
-    List<Integer> ends =
-        steps.values().stream()
-            .filter(step -> step.has(Step.Fact.NEEDS_ALL_ROWS) && statesOf(step).contains(state))
-            .flatMap(
-                step ->
-                    step.has(Step.Fact.AWAITS_TABLE)
-                        ? Stream.of(lastInputOf(step))
-                        : Stream.of(step.id()))
-            .toList();
     return upstream(
-            ends,
+            endsOf(state),
             step -> !step.has(Step.Fact.BEGINS_TABLE) || !stored.test(statesOf(step).get(0).name()))
         .filter(step -> step.has(Step.Fact.BEGINS_TABLE))
         .map(step -> new Root(topicOf(step), statesOf(step).get(0).name()))
         .toList();
   }
 
-  /** Returns the topics whose rows a state is made of, sorted. */
-  List<String> topicsOf(StateSpec state) {
-    return rootsOf(state, name -> true).stream()
-        .flatMap(root -> Stream.ofNullable(root.topic))
-        .sorted()
+  /** Names the tables whose rows a state is made of, left before right. */
+  List<String> tablesOf(StateSpec state) {
+    Set<Integer> reached = new LinkedHashSet<>();
+    endsOf(state).forEach(end -> reach(end, reached));
+    return reached.stream()
+        .map(this::step)
+        .filter(step -> step.has(Step.Fact.BEGINS_TABLE))
+        .map(step -> requireNonNullElse(topicOf(step), "a flow"))
+        .toList();
+  }
+
+  private void reach(int id, Set<Integer> reached) {
+    if (reached.add(id) && !step(id).has(Step.Fact.BEGINS_TABLE)) {
+      step(id).after().forEach(earlier -> reach(earlier, reached));
+    }
+  }
+
+  /** Returns the steps that give a state the rows which it needs all of. */
+  private List<Integer> endsOf(StateSpec state) {
+    return steps.values().stream()
+        .filter(step -> step.has(Step.Fact.NEEDS_ALL_ROWS) && statesOf(step).contains(state))
+        .map(step -> step.has(Step.Fact.AWAITS_TABLE) ? lastInputOf(step) : step.id())
         .toList();
   }
 

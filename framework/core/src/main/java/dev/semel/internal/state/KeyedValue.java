@@ -4,7 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One value per key: a single cell with an empty subkey. */
 public final class KeyedValue {
-  private final int id;
   private final StateCache cache;
   private final KeyScope scope;
   private final ValueCodec codec;
@@ -15,7 +14,6 @@ public final class KeyedValue {
   private long currentSerial;
 
   KeyedValue(int id, StateCache cache, KeyScope scope, ValueCodec codec, Object initial) {
-    this.id = id;
     this.cache = cache;
     this.scope = scope;
     this.codec = codec;

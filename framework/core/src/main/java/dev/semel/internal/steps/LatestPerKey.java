@@ -32,13 +32,11 @@ public final class LatestPerKey implements Operator {
       return;
     }
     int held = keys.size();
-    int place = keys.add(key);
+    // A redriven record displaces none, since a table after this may find that it is the older.
+    int place = keys.add(key, context.redriven(record) ? held : 0);
     if (place == records.length) {
       records = Arrays.copyOf(records, keys.capacity());
       values = Arrays.copyOf(values, keys.capacity());
-    }
-    if (place < held && context.redriven(record) && !context.redriven(records[place])) {
-      return; // It is older than any record of this epoch.
     }
     records[place] = record;
     values[place] = value;

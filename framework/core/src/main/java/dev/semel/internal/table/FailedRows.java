@@ -31,10 +31,8 @@ public final class FailedRows implements Operator {
   /** Enough for the rows of a pack. */
   private static final int ROW_BITS = 11;
 
-  /** Dead letters with this cannot be told apart, and all go on until a later record comes. */
-  private static final long NO_PLACE = -1;
-
-  private record Places(long first, long last) {}
+  /** {@code segment} is where the last one has failed. */
+  private record Places(long first, long last, String segment) {}
 
   private final boolean keyless;
   private final OperatorContext context;
@@ -75,8 +73,12 @@ public final class FailedRows implements Operator {
       long place = placeOf(origin, dead.timestamp());
       failed.merge(
           topicOf(origin),
-          new Places(place, place),
-          (one, other) -> new Places(Math.min(one.first, place), Math.max(one.last, place)));
+          new Places(place, place, dead.segment()),
+          (one, other) ->
+              new Places(
+                  Math.min(one.first, place),
+                  Math.max(one.last, place),
+                  place < one.last ? one.segment : other.segment));
       write(key, failed);
     }
   }
@@ -108,15 +110,29 @@ public final class FailedRows implements Operator {
     if (redriven && (own == null || place < own.first)) {
       return false;
     }
-    if (!failed.isEmpty() && !(redriven && place == NO_PLACE)) {
-      // An earlier record than a dead letter may still come, if it has waited for a call.
-      write(
-          key,
-          own == null || place >= own.last
-              ? Map.of()
-              : Map.of(topicOf(origin), new Places(Math.max(own.first, place + 1), own.last)));
+    if (!failed.isEmpty()) {
+      Places left = own == null ? null : leftAfter(own, place, record.pendingRecord(), redriven);
+      write(key, left == null ? Map.of() : Map.of(topicOf(origin), left));
     }
     return true;
+  }
+
+  /** Returns the dead letters that are newer than a record which goes on, or null for none. */
+  private static @Nullable Places leftAfter(
+      Places dead, long place, @Nullable PendingRecord entered, boolean redriven) {
+    if (entered != null && !entered.call().isEmpty()) {
+      if (redriven) {
+        // One record may make several calls, and those have one place.
+        return new Places(place, dead.last, dead.segment);
+      }
+      if (entered.segment().equals(dead.segment)) {
+        return null; // A key has one call at a time, so this one came later, whatever its place.
+      }
+    }
+    // An earlier record than a dead letter may still come, if it has waited for a call.
+    return place >= dead.last
+        ? null
+        : new Places(Math.max(dead.first, place + 1), dead.last, dead.segment);
   }
 
   private static String topicOf(@Nullable Origin origin) {
@@ -125,16 +141,16 @@ public final class FailedRows implements Operator {
 
   /** What no one record has made goes by its time, if it has one. */
   private static long placeOf(@Nullable Origin origin, long timestamp) {
-    return origin == null
-        ? Math.max(NO_PLACE, timestamp)
-        : (origin.offset() << ROW_BITS) + origin.row();
+    return origin == null ? timestamp : (origin.offset() << ROW_BITS) + origin.row();
   }
 
   private Map<String, Places> read(byte[] key) {
     Map<String, Places> failed = new TreeMap<>();
     for (ByteReader in = new ByteReader(requireNonNullElse(cells.at(key).bytes(), NO_KEY));
         in.hasMore(); ) {
-      failed.put(new String(in.requireBytes(), UTF_8), new Places(in.getNumber(), in.getNumber()));
+      failed.put(
+          new String(in.requireBytes(), UTF_8),
+          new Places(in.getNumber(), in.getNumber(), new String(in.requireBytes(), UTF_8)));
     }
     return failed;
   }
@@ -143,7 +159,10 @@ public final class FailedRows implements Operator {
     ByteWriter out = new ByteWriter();
     failed.forEach(
         (topic, places) ->
-            out.putBytes(topic.getBytes(UTF_8)).putNumber(places.first).putNumber(places.last));
+            out.putBytes(topic.getBytes(UTF_8))
+                .putNumber(places.first)
+                .putNumber(places.last)
+                .putBytes(places.segment.getBytes(UTF_8)));
     keys = keys() + (failed.isEmpty() ? 0 : 1) - (cells.at(key).exists() ? 1 : 0);
     cells.set(failed.isEmpty() ? null : out.toArray());
     cells.at(NO_KEY, 0).set(keys == 0 ? null : out.clear().putNumber(keys).toArray());

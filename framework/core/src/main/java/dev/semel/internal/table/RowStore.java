@@ -32,9 +32,10 @@ final class RowStore {
   }
 
   boolean same(byte[] key, @Nullable Row held, @Nullable Row row) {
-    return held == null || row == null
-        ? held == null && row == null
-        : Arrays.equals(requireNonNull(whole(key, held)).bytes, row.bytes);
+    if (held == null || row == null) {
+      return held == null && row == null;
+    }
+    return Arrays.equals(requireNonNull(whole(key, held)).bytes, row.bytes);
   }
 
   /** Returns what to hold in place of {@code held}. */

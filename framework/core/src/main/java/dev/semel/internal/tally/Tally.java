@@ -59,8 +59,8 @@ public record Tally(
     return of("sum", null, number::applyAsLong, site -> new WholeSum());
   }
 
-  public static Tally decimalSum(Function<Object, @Nullable Object> number) {
-    return of("decimal sum", null, number, site -> new DecimalSum());
+  public static Tally decimalSum(Function<@Nullable Object, @Nullable Object> number) {
+    return of("decimal sum", null, row -> number.apply(row), site -> new DecimalSum());
   }
 
   public static Tally extreme(ToLongFunction<@Nullable Object> number, boolean greatest) {
@@ -106,7 +106,10 @@ public record Tally(
       BinaryOperator<Object> plus,
       UnaryOperator<Object> negate) {
     return of(
-        "own sum", serde, share::apply, site -> new OwnSum(site.codec(serde, zero), plus, negate));
+        "own sum",
+        serde,
+        row -> share.apply(row),
+        site -> new OwnSum(site.codec(serde, zero), plus, negate));
   }
 
   public Tally and(

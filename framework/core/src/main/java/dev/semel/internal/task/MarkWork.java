@@ -30,6 +30,7 @@ final class MarkWork implements WorkSource {
 
   private boolean open;
   private boolean left;
+  private long drains;
 
   /** A cut has begun. If it is tried again, a bad record has stopped it, and would again. */
   private boolean cutting;
@@ -80,6 +81,7 @@ final class MarkWork implements WorkSource {
 
   private void notePositions() {
     if (!marks.any()) {
+      drains++;
       inputs.positions().forEach((input, position) -> finished.put(input, position.offset()));
     }
   }
@@ -90,6 +92,11 @@ final class MarkWork implements WorkSource {
       notePositions();
     }
     return Map.copyOf(finished);
+  }
+
+  /** Returns how often it has found no mark left. */
+  long drains() {
+    return drains;
   }
 
   @Override

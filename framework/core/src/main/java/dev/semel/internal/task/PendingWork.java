@@ -86,7 +86,7 @@ final class PendingWork implements WorkSource {
   public void seal(Stamp epochStamp) {
     pending.sealed(epochStamp.epoch());
     if (rows != null) {
-      rows.review(marks.finished(), marks.unfinished());
+      rows.review(marks.finished(), marks.unfinished(), marks.drains());
     }
   }
 

@@ -191,7 +191,7 @@ final class FrameTree {
           sum = fold.merge(sum, accumulators.withoutIds(accumulators.whole(child)));
         }
         return kept == null && frames.codec().encode(sum).length > maxBytes ? Blank.TOO_LARGE : sum;
-      } catch (RuntimeException e) {
+      } catch (Exception e) {
         if (merging == Merging.STRICT
             || CauseChain.find(Fault.class, e) != null
             || CauseChain.find(Error.class, e) != null) {
