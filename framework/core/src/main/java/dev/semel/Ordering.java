@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * on a {@link Table}. Immutable.
  *
  * <pre>{@code
+ * record Purchase(String customer, long cents) {}
+ *
  * Ordering.by(Purchase::cents).reversed().thenBy(Purchase::customer)
  * }</pre>
  */

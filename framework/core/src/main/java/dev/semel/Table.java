@@ -17,9 +17,14 @@ import org.jspecify.annotations.Nullable;
  * one. Once the input is at rest, every table equals what a computation from scratch would give.
  *
  * <pre>{@code
+ * record Customer(String region) {}
+ * record Order(String customer, long cents) {}
+ * record Placed(String region, long cents) {}
+ *
  * Table<String, Customer> customers = pipeline.table(Topic.json("customers", Customer.class));
  * pipeline.table(Topic.json("orders", Order.class))
- *     .joinOn("with-customer", customers, Order::customer, Placed::new)
+ *     .joinOn("with-customer", customers, Order::customer,
+ *         (order, customer) -> new Placed(customer.region(), order.cents()))
  *     .groupBy("by-region", Serdes.String(), Placed::region, Aggregate.sum(Placed::cents))
  *     .write(Topic.json("revenue", Long.class));
  * }</pre>

@@ -33,7 +33,7 @@ class SnippetsTest {
       import static java.time.Duration.*; import static org.assertj.core.api.Assertions.*;
       import dev.semel.*; import dev.semel.state.*; import dev.semel.testing.*; import dev.semel.window.*; import dev.semel.Timer;
       import com.fasterxml.jackson.core.type.TypeReference; import com.fasterxml.jackson.databind.*;
-      import java.io.IOException; import java.time.*; import java.util.*; import org.apache.kafka.common.serialization.*;
+      import java.io.IOException; import java.math.*; import java.time.*; import java.util.*; import org.apache.kafka.common.serialization.*;
       """;
   private static final String CHAOS_IMPORTS =
       """
