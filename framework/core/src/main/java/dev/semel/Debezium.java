@@ -3,6 +3,7 @@ package dev.semel;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.debezium.ChangeEvents;
+import dev.semel.internal.debezium.KeyForms;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.record.TopicSpec;
 import java.util.ArrayList;
@@ -61,6 +62,15 @@ public final class Debezium {
     pipeline.graph().rename(upserts.step(), "decode " + topic);
     added.add(upserts);
     added.addAll(TableSteps.shuffle(upserts.rekeyed(), rows));
+    Place ordered =
+        added
+            .get(added.size() - 1)
+            .keeping(
+                "table",
+                Step.Operate.of(context -> new KeyForms(topic, context))
+                    .keeping(List.of(KeyForms.state(topic))));
+    pipeline.graph().rename(ordered.step(), "check the order of " + topic);
+    added.add(ordered);
     return new Table<>(added);
   }
 

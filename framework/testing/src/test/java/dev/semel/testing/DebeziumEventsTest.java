@@ -2,6 +2,7 @@ package dev.semel.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Debezium;
 import dev.semel.OnFailure;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,5 +123,37 @@ class DebeziumEventsTest {
     }
 
     assertThat(TableTest.rowsOf(simulation, OUT)).containsOnlyKeys("a", "b");
+  }
+
+  private static final String PLAIN_KEY = "{\"id\":1}";
+  private static final String KEY_WITH_SCHEMA =
+      "{\"schema\":{\"type\":\"struct\"},\"payload\":{\"id\":1}}";
+
+  private static Simulation send(
+      Simulation simulation, int partition, long seconds, String key, String price) {
+    String event = "{\"op\":\"u\",\"after\":{\"price\":\"" + price + "\"}}";
+    simulation
+        .send(EVENTS, new ProducerRecord<>("db.t", partition, 1_000 * seconds, key, event))
+        .records(OUT);
+    return simulation;
+  }
+
+  @Test
+  void theFormOfKeysMayChangeWhileThePipelineKeepsUp() {
+    Simulation simulation = send(reading(Long.class), 0, 1, PLAIN_KEY, "1");
+    send(simulation, 1, 2, KEY_WITH_SCHEMA, "2");
+    send(simulation, 0, 3, PLAIN_KEY, "3");
+
+    assertThat(simulation.values(OUT, "1")).hasSize(3).last().asString().contains("price=3");
+    assertThat(simulation.records(OUT).get(0).headers().lastHeader("semel.key-form")).isNull();
+  }
+
+  @Test
+  void anEventInAnEarlierFormThatComesLaterStopsThePipeline() {
+    Simulation simulation = send(reading(Long.class), 1, 2, KEY_WITH_SCHEMA, "2").restart();
+
+    assertThatThrownBy(() -> send(simulation, 0, 1, PLAIN_KEY, "1"))
+        .hasMessageContainingAll(
+            "changed how it writes the keys of db.t", "new snapshot", "--table db.t");
   }
 }

@@ -12,6 +12,8 @@ import dev.semel.Table;
 import dev.semel.Topic;
 import dev.semel.it.PipelineTest;
 import dev.semel.it.Web;
+import dev.semel.window.EventTime;
+import dev.semel.window.Join;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -174,6 +176,39 @@ class TableRunTest extends PipelineTest {
     start(
         pipeline.onFailure(
             OnFailure.stop().afterRetries(1_000, Duration.ofSeconds(1), Duration.ofSeconds(1))));
+
+    awaitOutput(List.of("1"));
+  }
+
+  @Test
+  void likewiseAsOfItsTimeThoughAJoinOfFlowsMakesTheRows() {
+    String parts = name + "-parts";
+    String visits = name + "-visits";
+    for (String topic : List.of(parts, visits)) {
+      kafka.createTopic(topic, 3);
+      kafka.send(topic, "k", "1");
+    }
+    kafka.send(input, "k", "1");
+    EventTime<Long> time = EventTime.<Long>ofTimestamps().idleAfter(Duration.ofSeconds(1));
+    var rows =
+        pipeline
+            .read(Topic.json(input, Long.class), time)
+            .join(pipeline.read(Topic.json(parts, Long.class), time), Join.first("both"), Long::sum)
+            .withSerde(Json.serde(Long.class))
+            .mapAsync(
+                Async.named("on-the-way"),
+                call -> {
+                  kafka.send(input, "k", "1");
+                  return CompletableFuture.supplyAsync(
+                      call::value, CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS));
+                })
+            .withSerde(Json.serde(Long.class));
+    pipeline
+        .read(Topic.json(visits, Long.class), time)
+        .leftJoin(rows, Join.asOf("met"), (visit, row) -> visit)
+        .write(numbersOut);
+
+    start(pipeline);
 
     awaitOutput(List.of("1"));
   }

@@ -1,8 +1,9 @@
 package dev.semel.internal.catchup;
 
 import dev.semel.Origin;
-import dev.semel.internal.operator.PendingRecords;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.operator.Waiter;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
@@ -22,85 +22,102 @@ import org.apache.kafka.common.TopicPartition;
  * waiters of one step after another.
  */
 public final class WaitingRows {
-  private final PendingRecords pending;
+  /**
+   * The positions of a task's inputs when it last had no mark left.
+   *
+   * @param serial grows each time that it is found so
+   */
+  public record Marked(Map<TopicPartition, Long> offsets, long serial) {
+    public static Marked upTo(Map<TopicPartition, Position> positions, long serial) {
+      Map<TopicPartition, Long> offsets = new HashMap<>();
+      positions.forEach((input, position) -> offsets.put(input, position.offset()));
+      return new Marked(offsets, serial);
+    }
+
+    public long before(TopicPartition input) {
+      return offsets.getOrDefault(input, 0L);
+    }
+  }
+
   private final IntPredicate feedsTable;
 
   /** For each input, the offset below which no record has a waiter without an offset. */
   private Map<TopicPartition, Long> finished;
+
+  /** By topic, the least offset of a waiter. */
+  private Map<String, Long> firstWaiting = Map.of();
 
   private Map<TopicPartition, Long> round;
   private int step = Integer.MAX_VALUE;
   private Set<Waiter> awaited = Set.of();
   private boolean any;
 
-  /** How often the marks had drained when the awaited were gone, or -1. */
-  private long drainsBefore = -1;
+  /** The serial of the marks when the awaited were gone, or -1. */
+  private long serialBefore = -1;
 
-  public WaitingRows(
-      PendingRecords pending, IntPredicate feedsTable, Map<TopicPartition, Long> finished) {
-    this.pending = pending;
+  public WaitingRows(IntPredicate feedsTable, Map<TopicPartition, Long> finished) {
     this.feedsTable = feedsTable;
     this.finished = finished;
     this.round = finished;
   }
 
-  /**
-   * Follows a cut.
-   *
-   * @param marked the offsets below which no record had a mark, when there last was none
-   * @param drains grows whenever the task is found without marks
-   */
-  public void review(Map<TopicPartition, Long> marked, boolean marksLeft, long drains) {
-    Map<TopicPartition, Long> made = new HashMap<>(marked);
-    made.replaceAll((input, offset) -> Math.min(offset, offsetsOf(input).min().orElse(offset)));
-    List<Waiter> waiters =
-        waiters().filter(waiter -> waiter.pendingRecord.origin() == null).toList();
+  /** Takes all of the task's waiters. */
+  public void review(List<Waiter> all, Marked marked, boolean marksLeft) {
+    List<Waiter> waiters = new ArrayList<>();
+    firstWaiting = new HashMap<>();
+    for (Waiter waiter : all) {
+      Origin origin = waiter.pendingRecord.origin();
+      if (feedsTable.test(waiter.segment.step())) {
+        if (origin == null) {
+          waiters.add(waiter);
+        } else {
+          firstWaiting.merge(origin.topic(), origin.offset(), Math::min);
+        }
+      }
+    }
+    Map<TopicPartition, Long> made = new HashMap<>(marked.offsets);
+    made.replaceAll(
+        (input, offset) -> Math.min(offset, firstWaiting.getOrDefault(input.topic(), offset)));
     any = marksLeft || !waiters.isEmpty();
     if (!any) {
       finished = made;
       round = made;
-      drainsBefore = -1;
+      serialBefore = -1;
     }
     while (any && waiters.stream().noneMatch(awaited::contains)) {
       // What the awaited have passed on may be among the marks.
-      if (marksLeft && (drainsBefore < 0 || drainsBefore == drains)) {
-        drainsBefore = drains;
+      if (marksLeft && (serialBefore < 0 || serialBefore == marked.serial)) {
+        serialBefore = marked.serial;
         return;
       }
-      drainsBefore = -1;
-      step =
-          waiters.stream()
-              .mapToInt(waiter -> waiter.segment.step())
-              .filter(later -> later > step)
-              .min()
-              .orElse(-1);
-      if (step < 0) {
-        finished = round;
-        round = made;
-      }
-      awaited =
-          waiters.stream()
-              .filter(waiter -> waiter.segment.step() == step)
-              .collect(Collectors.toSet());
+      serialBefore = -1;
+      awaitNextStep(waiters, made);
     }
   }
 
-  private Stream<Waiter> waiters() {
-    return pending.all().filter(waiter -> feedsTable.test(waiter.segment.step()));
+  private void awaitNextStep(List<Waiter> waiters, Map<TopicPartition, Long> made) {
+    step =
+        waiters.stream()
+            .mapToInt(waiter -> waiter.segment.step())
+            .filter(later -> later > step)
+            .min()
+            .orElse(-1);
+    if (step < 0) {
+      finished = round;
+      round = made;
+    }
+    awaited =
+        waiters.stream()
+            .filter(waiter -> waiter.segment.step() == step)
+            .collect(Collectors.toSet());
   }
 
-  /** Returns the least offset of an input whose record may still wait, if there is one. */
+  /** Returns the least offset of an input whose record may have waited at the last review. */
   public OptionalLong unfinished(TopicPartition input) {
-    return LongStream.concat(
-            any ? LongStream.of(finished.getOrDefault(input, 0L)) : LongStream.empty(),
-            offsetsOf(input))
+    return Stream.concat(
+            any ? Stream.of(finished.getOrDefault(input, 0L)) : Stream.empty(),
+            Stream.ofNullable(firstWaiting.get(input.topic())))
+        .mapToLong(offset -> offset)
         .min();
-  }
-
-  private LongStream offsetsOf(TopicPartition input) {
-    return waiters()
-        .flatMap(waiter -> Stream.ofNullable(waiter.pendingRecord.origin()))
-        .filter(origin -> origin.topic().equals(input.topic()))
-        .mapToLong(Origin::offset);
   }
 }

@@ -28,7 +28,8 @@ import org.apache.kafka.common.serialization.Serde;
  */
 final class Upgrade {
   /** What serves a state only while an option is on, and so goes with the option. */
-  private static final Pattern OPTIONAL = Pattern.compile(".*:(deadlines|expiry|lanes|failed)");
+  private static final Pattern OPTIONAL =
+      Pattern.compile(".*:(deadlines|expiry|lanes|failed|forms)");
 
   /** {@code exclusive} says that no instance of the earlier version may run beside the new one. */
   record Change(String subject, ObjectNode claim, String description, boolean exclusive) {}

@@ -32,10 +32,12 @@ public final class ChangeEvents implements Operator {
   @Override
   public void accept(RecordContext record, @Nullable Object value) {
     Object row;
+    ConnectJson.Document written;
     Object key;
     try {
       row = value == null ? null : rowOf(valueJson.read((byte[]) value));
-      key = keyOf(record.sourceKey());
+      written = keyOf(record.sourceKey());
+      key = keys.key(written.payload(), written.schema());
     } catch (JsonProcessingException e) {
       // Jackson's own message quotes the text.
       throw new Rejection(
@@ -43,7 +45,11 @@ public final class ChangeEvents implements Operator {
     } catch (IOException | SerializationException | DateTimeException e) {
       throw new Rejection("its row or its key cannot be decoded", e);
     }
-    context.next().accept(record.withKey(key).withHeaders(RecordContext.NO_HEADERS), row);
+    context
+        .next()
+        .accept(
+            record.withKey(key).withHeaders(KeyForms.headersFor(written, context.redriven(record))),
+            row);
   }
 
   private @Nullable Object rowOf(ConnectJson.Document event) throws IOException {
@@ -65,12 +71,12 @@ public final class ChangeEvents implements Operator {
     return rows.row(after, ConnectJson.fieldOf(event.schema(), "after"));
   }
 
-  private Object keyOf(byte @Nullable [] json) throws IOException {
+  private ConnectJson.Document keyOf(byte @Nullable [] json) throws IOException {
     ConnectJson.Document key = json == null ? null : keyJson.read(json);
     if (key == null || key.payload().isNull()) {
       throw new Rejection(
           "it has no key. Give the table a primary key, or the connector message.key.columns");
     }
-    return keys.key(key.payload(), key.schema());
+    return key;
   }
 }

@@ -18,28 +18,30 @@ final class ConnectJson {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
-  /** Without a schema, that is a missing node. */
-  record Document(JsonNode schema, JsonNode payload) {}
+  /** Without a schema, that is a missing node, and its hash is 0. */
+  record Document(JsonNode schema, int schemaHash, JsonNode payload) {}
 
   /** All before the last payload. A schema is most of a record, and seldom changes. */
   private byte[] prefix = {};
 
   private JsonNode schema = MissingNode.getInstance();
+  private int schemaHash;
 
   Document read(byte[] json) throws IOException {
     if (prefix.length > 0
         && json.length > prefix.length
         && Arrays.equals(json, 0, prefix.length, prefix, 0, prefix.length)) {
       return new Document(
-          schema, MAPPER.readTree(json, prefix.length, json.length - prefix.length));
+          schema, schemaHash, MAPPER.readTree(json, prefix.length, json.length - prefix.length));
     }
     JsonNode whole = MAPPER.readTree(json);
     if (whole.size() != 2 || !whole.has("schema") || !whole.has("payload")) {
-      return new Document(MissingNode.getInstance(), whole);
+      return new Document(MissingNode.getInstance(), 0, whole);
     }
     schema = whole.path("schema");
+    schemaHash = schema.toString().hashCode();
     prefix = Arrays.copyOf(json, whole.path("payload").isObject() ? startOfPayload(json) : 0);
-    return new Document(schema, whole.path("payload"));
+    return new Document(schema, schemaHash, whole.path("payload"));
   }
 
   /** Returns 0 unless the schema comes first. */

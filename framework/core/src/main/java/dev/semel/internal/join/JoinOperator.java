@@ -30,6 +30,7 @@ abstract class JoinOperator implements TwoInputOperator {
   private final String name;
   private final TaskId task;
   private final int tasks;
+  private final OperatorContext site;
   private final Cause cause;
   private final Operator left = (record, value) -> left(record, keyOf(record), value);
   private final Operator right = (record, value) -> right(record, keyOf(record), value);
@@ -38,6 +39,7 @@ abstract class JoinOperator implements TwoInputOperator {
     this.name = step.spec().name();
     this.task = context.task().id;
     this.tasks = context.task().pipeline.tasks(task.stage());
+    this.site = context;
     this.cause = context.task().cause;
   }
 
@@ -47,12 +49,20 @@ abstract class JoinOperator implements TwoInputOperator {
 
   @Override
   public final void accept(RecordContext record, @Nullable Object value) {
-    cause.during(record, value, left);
+    take(record, value, left);
   }
 
   @Override
   public final void acceptRight(RecordContext record, @Nullable Object value) {
-    cause.during(record, value, right);
+    take(record, value, right);
+  }
+
+  private void take(RecordContext record, @Nullable Object value, Operator side) {
+    if (site.redriven(record)) {
+      cause.duringRedrive(site.step(), () -> cause.during(record, value, side));
+    } else {
+      cause.during(record, value, side);
+    }
   }
 
   private byte[] keyOf(RecordContext record) {

@@ -27,15 +27,10 @@ public final class KeyIndex {
       grow();
     }
     int hash = Hashing.of(key);
-    int slot = hash & (slots.length - 1);
-    for (long held; (held = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
-      int number = (int) held - 1;
-      if ((int) (held >>> 32) == hash && Arrays.equals(keys[number], key)) {
-        if (number >= least) {
-          return number;
-        }
-        break;
-      }
+    int slot = slotOf(key, hash);
+    int number = (int) slots[slot] - 1;
+    if (number >= least) {
+      return number;
     }
     keys[size] = key;
     slots[slot] = ((long) hash << 32) | ++size;
@@ -43,14 +38,18 @@ public final class KeyIndex {
   }
 
   public boolean contains(byte[] key) {
-    int hash = Hashing.of(key);
+    return slots[slotOf(key, Hashing.of(key))] != 0;
+  }
+
+  /** Returns the key's slot, or the free one that it would take. */
+  private int slotOf(byte[] key, int hash) {
     int slot = hash & (slots.length - 1);
     for (long held; (held = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
       if ((int) (held >>> 32) == hash && Arrays.equals(keys[(int) held - 1], key)) {
-        return true;
+        break;
       }
     }
-    return false;
+    return slot;
   }
 
   private void grow() {

@@ -64,6 +64,12 @@ public record PendingRecord(
         segment, key, value, headers, timestamp, time, lane, origin, call, redriven, how);
   }
 
+  /** Returns it as a dead letter of an earlier stage, whose offset here says nothing of its age. */
+  public PendingRecord redrivenEarlier() {
+    return new PendingRecord(
+        segment, key, value, headers, timestamp, eventTime, lane, null, call, true, timeliness);
+  }
+
   /** Returns a copy, which user code may change. */
   public byte @Nullable [] valueCopy() {
     return value == null ? null : value.clone();

@@ -12,6 +12,7 @@ public final class Cause {
   private final int lane;
   private long position = Segment.NO_HOLD;
   private @Nullable OutOfOrder outOfOrder;
+  private int redrivenAt = RecordContext.NOT_REDRIVEN;
 
   /** {@code lane} is the task's partition, as it is for the records that the task reads. */
   Cause(int lane) {
@@ -31,7 +32,7 @@ public final class Cause {
   }
 
   RecordContext mark(RecordContext record) {
-    return record.inLane(lane).placed(position, outOfOrder);
+    return record.inLane(lane).ofRedrive(redrivenAt).placed(position, outOfOrder);
   }
 
   /** Runs a step for a record, and then returns to what an earlier step was at. */
@@ -41,5 +42,16 @@ public final class Cause {
     set(record.position(), null);
     step.accept(record, value);
     set(outerPosition, outerOutOfOrder);
+  }
+
+  /** Runs a step's work for a dead letter. Its results are as old as that. */
+  public void duringRedrive(int step, Runnable work) {
+    int outer = redrivenAt;
+    redrivenAt = step;
+    try {
+      work.run();
+    } finally {
+      redrivenAt = outer;
+    }
   }
 }

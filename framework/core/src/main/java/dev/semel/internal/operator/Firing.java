@@ -32,6 +32,7 @@ public final class Firing extends Segment {
   }
 
   private final TimerService.Domain domain;
+  private final StepTimers.Kind kind;
   private final Detacher detacher;
   private final TimerService.Handler deliverer;
 
@@ -39,11 +40,13 @@ public final class Firing extends Segment {
   Firing(
       String state,
       TimerService.Domain domain,
+      StepTimers.Kind kind,
       Detacher detacher,
       TimerService.Handler deliverer,
       OperatorContext context) {
     super("firing", state, context);
     this.domain = domain;
+    this.kind = kind;
     this.detacher = detacher;
     this.deliverer = deliverer;
   }
@@ -80,9 +83,16 @@ public final class Firing extends Segment {
   @Override
   protected void resume(PendingRecord pendingRecord, long position) {
     context.task().cause.set(position, OutOfOrder.of(pendingRecord));
-    deliverer.fire(
-        pendingRecord.timestamp(),
-        requireNonNull(pendingRecord.key()),
-        requireNonNull(pendingRecord.value()));
+    Runnable firing =
+        () ->
+            deliverer.fire(
+                pendingRecord.timestamp(),
+                requireNonNull(pendingRecord.key()),
+                requireNonNull(pendingRecord.value()));
+    if (pendingRecord.redriven() && kind.holdsItsResult()) {
+      context.task().cause.duringRedrive(step(), firing);
+    } else {
+      firing.run();
+    }
   }
 }

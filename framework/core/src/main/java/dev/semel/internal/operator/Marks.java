@@ -52,7 +52,7 @@ public final class Marks {
   private final TimerQueue stored;
   private final Consumer<byte[]> computation;
   private final KeyIndex held = new KeyIndex();
-  private Consumer<List<byte[]>> preparation = keys -> {};
+  private @Nullable Consumer<List<byte[]>> preparation;
   private int preparedUpTo;
   private int taken;
 
@@ -95,7 +95,7 @@ public final class Marks {
   /** Removes the oldest mark, which there must be. */
   byte[] take() {
     if (stored.nextTime() == TimerQueue.NEVER) {
-      if (taken >= preparedUpTo) {
+      if (preparation != null && taken >= preparedUpTo) {
         preparedUpTo = Math.min(held.size(), taken + KEYS_TO_PREPARE);
         preparation.accept(IntStream.range(taken, preparedUpTo).mapToObj(held::key).toList());
       }

@@ -82,8 +82,10 @@ public record OperatorContext(int step, List<Operator> exits, Route route, TaskC
    */
   public boolean redriven(RecordContext record) {
     PendingRecord entered = record.pendingRecord();
-    return entered != null
-        && entered.redriven()
-        && route().direct().get(task().requireSegment(entered.segment()).step());
+    int step =
+        entered != null && entered.redriven()
+            ? task.requireSegment(entered.segment()).step()
+            : record.redrivenAt();
+    return step != RecordContext.NOT_REDRIVEN && route.direct().get(step);
   }
 }

@@ -2,7 +2,6 @@ package dev.semel.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.Origin;
 import dev.semel.internal.model.CauseChain;
 import dev.semel.internal.model.SavepointParticipant;
 import dev.semel.internal.state.Cells;
@@ -20,7 +19,6 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -151,25 +149,6 @@ public final class PendingRecords implements SavepointParticipant {
   boolean hasBefore(Segment segment, byte[] key, long position) {
     Waiter first = size == 0 ? null : queues.firstOf(segment, key);
     return first != null && first.urgency <= position;
-  }
-
-  /**
-   * Returns the least offset of an input's records that wait, if any do. What a join has made of
-   * them has no offset, and stands for the first of all if its call is one of the steps that count.
-   */
-  public OptionalLong firstOffsetOf(String topic, IntPredicate counts) {
-    return queues
-        .all()
-        .mapToLong(
-            waiter -> {
-              Origin origin = waiter.pendingRecord.origin();
-              if (origin == null) {
-                return waiter.segment.ownOrder() && counts.test(waiter.segment.step()) ? 0 : -1;
-              }
-              return origin.topic().equals(topic) ? origin.offset() : -1;
-            })
-        .filter(offset -> offset >= 0)
-        .min();
   }
 
   public Stream<Waiter> all() {

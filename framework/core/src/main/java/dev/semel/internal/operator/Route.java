@@ -12,6 +12,8 @@ import java.util.BitSet;
  * @param awaited the steps whose due entries must fire before it passes on a record of a later
  *     position, because a step that the record would reach at once could tell the difference
  * @param timingMatters whether its input may differ if the same records are processed again
+ * @param redrivesByTime whether it is, or leads to, a table that tells by their times whether
+ *     redriven records are older than its rows
  */
 public record Route(
     String name,
@@ -20,4 +22,5 @@ public record Route(
     BitSet awaited,
     Horizon horizon,
     Sharing sharing,
-    boolean timingMatters) {}
+    boolean timingMatters,
+    boolean redrivesByTime) {}

@@ -24,6 +24,11 @@ public final class StepTimers {
       this.noun = noun;
     }
 
+    /** Returns whether its result is of the time when it was due, and not of the state of now. */
+    boolean holdsItsResult() {
+      return this != TIMER && this != PARTLY_LATE;
+    }
+
     Waiting times(long count) {
       return switch (this) {
         case RECORD, UNMATCHED -> new Waiting(count, 0, 0);

@@ -110,7 +110,9 @@ public final class TimerService implements SavepointParticipant {
       Firing.Detacher detacher,
       Handler deliverer) {
     Firing firing =
-        context.task().register(new Firing(state.name(), domain, detacher, deliverer, context));
+        context
+            .task()
+            .register(new Firing(state.name(), domain, kind, detacher, deliverer, context));
     StepTimers stepTimers = add(context, domain, state, kind.noun, handler, firing, false);
     if (domain == Domain.EVENT_TIME) {
       stepTimers.timerQueue.keepCount();

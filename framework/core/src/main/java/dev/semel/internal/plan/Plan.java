@@ -34,6 +34,7 @@ public final class Plan {
   private final List<String> inputs;
   private final List<JoinedTable> joinedTables;
   private final TableLineage lineage;
+  private final RedriveOrder redriveOrder;
   private final BitSet tableFeeders;
   private final List<AwaitedTable> awaitedTables;
   private final Map<String, Stage> byName = new HashMap<>();
@@ -78,6 +79,7 @@ public final class Plan {
     inputs = List.copyOf(byInput.keySet());
     joinedTables = JoinedTable.allOf(this.stages);
     lineage = new TableLineage(this.stages);
+    redriveOrder = new RedriveOrder(this.stages, policies);
     awaitedTables = lineage.awaited();
     tableFeeders =
         lineage.feedersOf(
@@ -315,6 +317,10 @@ public final class Plan {
 
   public TableLineage lineage() {
     return lineage;
+  }
+
+  RedriveOrder redriveOrder() {
+    return redriveOrder;
   }
 
   public List<AwaitedTable> awaitedTables() {

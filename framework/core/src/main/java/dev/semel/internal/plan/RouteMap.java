@@ -36,6 +36,7 @@ public final class RouteMap {
 
   private final List<Step> steps;
   private final Policies policies;
+  private final RedriveOrder redrives;
   private final SharingAnalysis sharing;
   private final Map<Integer, BitSet> feeders = new HashMap<>();
   private final Map<Integer, BitSet> beforeState = new HashMap<>();
@@ -47,6 +48,7 @@ public final class RouteMap {
   public RouteMap(Plan plan, Stage stage, TaskClock clock) {
     steps = stage.steps();
     policies = plan.policies();
+    redrives = plan.redriveOrder();
     sharing = new SharingAnalysis(stage);
     for (Step step : steps) {
       for (JoinedTable table : plan.joinedTables()) {
@@ -105,7 +107,7 @@ public final class RouteMap {
       all.or(feeders.getOrDefault(input.step(), all));
     }
     feeders.put(step.id(), all);
-    beforeState.put(step.id(), makesResults(step) ? all : feedersBeforeState(step));
+    beforeState.put(step.id(), step.makesResults() ? all : feedersBeforeState(step));
     InputClock own =
         step.work() instanceof Step.Entry entry ? clock.input(entry.topic().name()) : null;
     Horizon horizon = own == null ? horizonBefore(step) : Horizon.of(List.of(own));
@@ -118,18 +120,6 @@ public final class RouteMap {
     BitSet before = new BitSet();
     step.inputs().forEach(input -> before.or(beforeState.getOrDefault(input.step(), before)));
     return before;
-  }
-
-  private static boolean makesResults(Step step) {
-    return step.work() instanceof Step.Operate work
-        && work.states().stream()
-            .map(StateSpec::kind)
-            .anyMatch(
-                kind ->
-                    kind.keys() != StateKind.Keys.NONE
-                        && kind != StateKind.BuiltIn.JOINED_ROWS
-                        && kind != StateKind.BuiltIn.DEDUPLICATION
-                        && kind != StateKind.StoredTable.ROWS);
   }
 
   /** Follows the same for all later steps. */
@@ -181,7 +171,8 @@ public final class RouteMap {
         awaitedBy(step.id()),
         requireNonNull(horizons.get(step.id())),
         sharing.sharingOf(step.id(), policies.anyDeadLetters() || policies.mayRetry(step.id())),
-        steps.stream().anyMatch(earlier -> feeds(earlier, step) && dependsOnTiming(earlier)));
+        steps.stream().anyMatch(earlier -> feeds(earlier, step) && dependsOnTiming(earlier)),
+        redrives.byTime(step.id()));
   }
 
   private boolean feeds(Step earlier, Step step) {

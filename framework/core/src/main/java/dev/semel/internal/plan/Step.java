@@ -6,12 +6,14 @@ import dev.semel.internal.operator.TwoInputOperator;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,27 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
 
   boolean has(Fact fact) {
     return work instanceof Operate operate && operate.facts().contains(fact);
+  }
+
+  /** Returns whether it passes on what its state makes of records, and not those themselves. */
+  boolean makesResults() {
+    return kinds()
+        .anyMatch(
+            kind ->
+                kind.keys() != StateKind.Keys.NONE
+                    && kind != StateKind.BuiltIn.JOINED_ROWS
+                    && kind != StateKind.BuiltIn.DEDUPLICATION
+                    && kind != StateKind.StoredTable.ROWS);
+  }
+
+  boolean joinsFlows() {
+    return kinds().anyMatch(StateKind.Join.class::isInstance);
+  }
+
+  private Stream<StateKind> kinds() {
+    return work instanceof Operate operate
+        ? operate.states().stream().map(StateSpec::kind)
+        : Stream.empty();
   }
 
   /** Returns the steps that feed it, through a shuffle too. */

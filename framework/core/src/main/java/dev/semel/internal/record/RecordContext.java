@@ -19,6 +19,9 @@ public final class RecordContext {
   /** The position of what has no event time. */
   public static final long NO_POSITION = Long.MAX_VALUE;
 
+  /** See {@link #redrivenAt}. */
+  public static final int NOT_REDRIVEN = -1;
+
   public static final Header[] NO_HEADERS = {};
 
   /** Leaves the timestamp to the moment of sending. */
@@ -34,6 +37,7 @@ public final class RecordContext {
   private long eventTime = TimeStatus.NO_TIME;
   private int lane;
   private @Nullable PendingRecord pendingRecord;
+  private int redrivenAt = NOT_REDRIVEN;
   private long position = NO_POSITION;
   private @Nullable OutOfOrder outOfOrder;
 
@@ -88,6 +92,16 @@ public final class RecordContext {
   public RecordContext inLane(int newLane) {
     lane = newLane;
     return this;
+  }
+
+  public RecordContext ofRedrive(int step) {
+    redrivenAt = step;
+    return this;
+  }
+
+  /** Returns the window, sort or join that has made it of a dead letter, if any has. */
+  public int redrivenAt() {
+    return redrivenAt;
   }
 
   /** Completes a context that has just been made. */
@@ -203,6 +217,7 @@ public final class RecordContext {
     record.headers = headers;
     record.key = key;
     record.pendingRecord = pendingRecord;
+    record.redrivenAt = redrivenAt;
     record.eventTime = eventTime;
     record.lane = lane;
     return record.placed(position, outOfOrder);

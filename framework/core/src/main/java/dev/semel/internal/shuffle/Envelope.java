@@ -40,6 +40,9 @@ final class Envelope {
   /** What a step of a table has laid out; see {@link MessageSender}. */
   static final byte MESSAGE = 4;
 
+  /** Added to the kind of a record or a tombstone that comes of a dead letter. */
+  static final byte REDRIVEN = 8;
+
   /** Stands for that of a watermark without the header. */
   static final long NO_TENURE = 0;
 
@@ -93,11 +96,18 @@ final class Envelope {
     if (value == null
         || !begins(value)
         || value.remaining() < HEADER_BYTES
-        || value.get(value.position() + 1) < RECORD
-        || value.get(value.position() + 1) > MESSAGE) {
+        || !isKind(value.get(value.position() + 1))) {
       throw foreign();
     }
     return value.position(value.position() + 1);
+  }
+
+  private static boolean isKind(byte kind) {
+    return (kind >= RECORD && kind <= MESSAGE) || isRecord(kind);
+  }
+
+  static boolean isRecord(byte kind) {
+    return (kind & ~(REDRIVEN | TOMBSTONE)) == RECORD;
   }
 
   static Rejection foreign() {

@@ -68,6 +68,8 @@ public final class Receiver extends Source {
       merge(envelope, batch, index);
     } else if (kind == Envelope.MESSAGE) {
       throw Envelope.foreign();
+    } else if ((kind & Envelope.REDRIVEN) != 0) {
+      resume(requireNonNull(pendingRecordOf(batch, index)), position());
     } else {
       boolean ordinary = judge(time, Envelope.timeliness(envelope)) == null;
       RecordContext record =
@@ -101,20 +103,15 @@ public final class Receiver extends Source {
     byte kind = envelope.get();
     int lane = envelope.getInt();
     long time = envelope.getLong();
-    if (kind != Envelope.RECORD && kind != Envelope.TOMBSTONE) {
+    if (!Envelope.isRecord(kind)) {
       return null;
     }
     Timeliness timeliness = judge(time, Envelope.timeliness(envelope));
     long timestamp = envelope.getLong();
-    return PendingRecord.of(
-            name,
-            batch,
-            index,
-            kind == Envelope.TOMBSTONE ? null : PackedBytes.rest(envelope),
-            timestamp,
-            time,
-            lane)
-        .timed(time, timeliness);
+    byte[] value = (kind & Envelope.TOMBSTONE) != 0 ? null : PackedBytes.rest(envelope);
+    PendingRecord read =
+        PendingRecord.of(name, batch, index, value, timestamp, time, lane).timed(time, timeliness);
+    return (kind & Envelope.REDRIVEN) != 0 ? read.redrivenEarlier() : read;
   }
 
   @Override

@@ -47,12 +47,11 @@ public final class Sender implements Operator {
     byte[] key = keyOf(record, headers);
     byte[] encoded = topic.encodeValue(headers, value);
     byte[] payload = encoded == null ? NO_VALUE : encoded;
-    ByteBuffer envelope =
-        Envelope.begin(
-            encoded == null ? Envelope.TOMBSTONE : Envelope.RECORD,
-            lane,
-            record,
-            Long.BYTES + payload.length);
+    byte kind = encoded == null ? Envelope.TOMBSTONE : Envelope.RECORD;
+    if (context.route().redrivesByTime() && context.redriven(record)) {
+      kind |= Envelope.REDRIVEN;
+    }
+    ByteBuffer envelope = Envelope.begin(kind, lane, record, Long.BYTES + payload.length);
     send(key, envelope.putLong(record.timestamp()).put(payload), headers.toArray());
   }
 

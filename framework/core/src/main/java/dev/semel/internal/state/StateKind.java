@@ -193,6 +193,7 @@ public sealed interface StateKind {
     FRAME_SUMS("sums of a window's frames", Keys.NONE),
     OLDER_SESSIONS("older sessions", Keys.NONE),
     FAILED_ROWS("list of a table's dead letters", Keys.NONE),
+    KEY_FORMS("form of the keys of change events", Keys.NONE),
     MARKS("list of the keys to compute", Keys.NONE),
     SHARES("share of each row in its group", Keys.STORED),
     MULTISETS("multisets of a table", Keys.NONE),

@@ -2,6 +2,7 @@ package dev.semel.internal.state;
 
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.Formats;
+import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import java.nio.ByteBuffer;
@@ -28,6 +29,18 @@ public final class ValueCodec {
   private static final byte WITH_HEADERS = 2;
   private static final byte VERSIONED = 3;
 
+  /** A serializer of Semel's own, which lays a value out where it is told to. */
+  public interface Writing<T> extends Serializer<T> {
+    void write(T value, ByteWriter out);
+
+    @Override
+    default byte[] serialize(String topic, T value) {
+      ByteWriter out = new ByteWriter();
+      write(value, out);
+      return out.toArray();
+    }
+  }
+
   private static final int MAX_READ_AHEAD = 512;
   private static final int READ_AHEAD_BYTES = 1 << 20;
 
@@ -39,6 +52,7 @@ public final class ValueCodec {
   private final Deserializer<?> deserializer;
   private final byte @Nullable [] initial;
   private final @Nullable Object initialObject;
+  private final ByteWriter laidOut = new ByteWriter();
   private int lastEncodedBytes;
   private int readAhead = 8;
 
@@ -124,6 +138,11 @@ public final class ValueCodec {
   }
 
   private byte[] encodeBare(Object value) {
+    if (serializer instanceof Writing<Object> own) {
+      own.write(value, laidOut.clear().put(PLAIN));
+      lastEncodedBytes = laidOut.length();
+      return laidOut.toArray();
+    }
     Headers headers = new RecordHeaders();
     byte[] payload;
     try {
@@ -190,6 +209,9 @@ public final class ValueCodec {
     }
     Object value;
     try {
+      if (format == PLAIN && reader instanceof InputBatch.InPlace<?> own) {
+        return own.read(stored, 1, stored.length);
+      }
       Headers headers;
       int start = 1;
       if (stored[0] == WITH_HEADERS) {

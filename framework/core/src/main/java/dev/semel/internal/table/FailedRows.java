@@ -37,6 +37,10 @@ public final class FailedRows implements Operator {
   private final boolean keyless;
   private final OperatorContext context;
   private final Cells cells;
+
+  /** Null unless some redriven records have no place. */
+  private final @Nullable RowTimes times;
+
   private final Operator next;
 
   /** How many keys have a cell, or -1 until that is read. */
@@ -50,6 +54,7 @@ public final class FailedRows implements Operator {
     this.keyless = keyless;
     this.context = context;
     this.cells = context.state().cells(state);
+    this.times = context.route().redrivesByTime() ? new RowTimes(cells) : null;
     this.next = context.next();
     context
         .task()
@@ -68,7 +73,7 @@ public final class FailedRows implements Operator {
   private void note(PendingRecord dead) {
     byte[] key = dead.key();
     Origin origin = dead.origin();
-    if (key != null && (origin != null || !dead.call().isEmpty())) {
+    if (key != null && (origin != null || (times == null && !dead.call().isEmpty()))) {
       Map<String, Places> failed = read(key);
       long place = placeOf(origin, dead.timestamp());
       failed.merge(
@@ -92,11 +97,21 @@ public final class FailedRows implements Operator {
           .within(Rejection.Scope.NO_RETRY);
     }
     PendingRecord entered = record.pendingRecord();
-    boolean redriven = entered != admitted && context.redriven(record);
-    if (key == null || (!redriven && keys() == 0) || supersedes(key, record, redriven)) {
-      admitted = entered;
-      next.accept(record, value);
+    boolean redriven = (entered == null || entered != admitted) && context.redriven(record);
+    if (key != null) {
+      boolean newest =
+          redriven && times != null && record.origin() == null
+              ? times.supersededBy(key, record)
+              : (!redriven && keys() == 0) || supersedes(key, record, redriven);
+      if (!newest) {
+        return;
+      }
+      if (times != null) {
+        times.note(key, record, value == null);
+      }
     }
+    admitted = entered;
+    next.accept(record, value);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.semel.internal.task;
 
+import dev.semel.internal.catchup.WaitingRows;
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.operator.MarkService;
@@ -25,12 +26,9 @@ final class MarkWork implements WorkSource {
   private final ProcessingProbe probe;
   private final List<String> awaited;
 
-  /** For each input, the offset below which no record has a mark left. */
-  private final Map<TopicPartition, Long> finished = new HashMap<>();
-
+  private WaitingRows.Marked marked;
   private boolean open;
   private boolean left;
-  private long drains;
 
   /** A cut has begun. If it is tried again, a bad record has stopped it, and would again. */
   private boolean cutting;
@@ -47,7 +45,9 @@ final class MarkWork implements WorkSource {
     this.inputs = inputs;
     this.probe = probe;
     this.awaited = parts.environment.plan().upstreamOfTables();
+    Map<TopicPartition, Long> finished = new HashMap<>();
     start.committed().forEach((input, offset) -> finished.put(input, Stamp.finished(offset)));
+    this.marked = new WaitingRows.Marked(finished, 0);
   }
 
   @Override
@@ -74,29 +74,15 @@ final class MarkWork implements WorkSource {
     noteWhatIsLeft();
   }
 
-  private void noteWhatIsLeft() {
+  void noteWhatIsLeft() {
     left = marks.any();
-    notePositions();
-  }
-
-  private void notePositions() {
-    if (!marks.any()) {
-      drains++;
-      inputs.positions().forEach((input, position) -> finished.put(input, position.offset()));
+    if (!left) {
+      marked = WaitingRows.Marked.upTo(inputs.positions(), marked.serial() + 1);
     }
   }
 
-  /** Returns, for each input, the offset below which no record has a mark left. */
-  Map<TopicPartition, Long> finished() {
-    if (open) {
-      notePositions();
-    }
-    return Map.copyOf(finished);
-  }
-
-  /** Returns how often it has found no mark left. */
-  long drains() {
-    return drains;
+  WaitingRows.Marked marked() {
+    return marked;
   }
 
   @Override
@@ -133,7 +119,7 @@ final class MarkWork implements WorkSource {
   @Override
   public Stamp stamp(Stamp stamp, TopicPartition input) {
     return left && awaited.contains(input.topic())
-        ? stamp.withUnfinished(Math.min(stamp.unfinished(), finished.getOrDefault(input, 0L)))
+        ? stamp.withUnfinished(Math.min(stamp.unfinished(), marked.before(input)))
         : stamp;
   }
 }

@@ -38,7 +38,7 @@ final class PendingWork implements WorkSource {
     this.rows =
         Collections.disjoint(upstreamOfTables, parts.stage.inputs())
             ? null
-            : new WaitingRows(pending, parts.environment.plan()::feedsTable, marks.finished());
+            : new WaitingRows(parts.environment.plan()::feedsTable, marks.marked().offsets());
     parts.context.onCall(
         waiter ->
             probe.begin(
@@ -86,7 +86,8 @@ final class PendingWork implements WorkSource {
   public void seal(Stamp epochStamp) {
     pending.sealed(epochStamp.epoch());
     if (rows != null) {
-      rows.review(marks.finished(), marks.unfinished(), marks.drains());
+      marks.noteWhatIsLeft();
+      rows.review(pending.all().toList(), marks.marked(), marks.unfinished());
     }
   }
 

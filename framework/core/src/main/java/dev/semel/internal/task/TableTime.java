@@ -1,6 +1,8 @@
 package dev.semel.internal.task;
 
 import dev.semel.internal.catchup.Passage;
+import dev.semel.internal.catchup.WaitingRows;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.plan.RouteMap;
@@ -11,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
@@ -31,6 +34,7 @@ final class TableTime {
 
   private final RouteMap.Table table;
   private final int partition;
+  private final WaitingRows waiting;
   private final long startMillis;
   private final Deque<Ticket> tickets = new ArrayDeque<>();
 
@@ -42,11 +46,8 @@ final class TableTime {
   TableTime(RouteMap.Table table, int partition, long nowMillis) {
     this.table = table;
     this.partition = partition;
+    this.waiting = new WaitingRows(table.feeders()::get, Map.of());
     this.startMillis = nowMillis;
-  }
-
-  boolean isFedBy(int step) {
-    return table.feeders().get(step);
   }
 
   /** Returns the closing of the table, once all of its inputs are closed and no row waits. */
@@ -95,14 +96,16 @@ final class TableTime {
     return table.plan().sources().values().stream().noneMatch(EventTimeSpec::neverIdle);
   }
 
-  /**
-   * Returns the table's move, if it has one.
-   *
-   * @param finished gives the offset of one of the task's inputs below which no record is still to
-   *     come or waits
-   */
+  /** Returns the table's move, if it has one. */
   WorkBatch.@Nullable Action review(
-      SourceWatermarks watermarks, ToLongFunction<TopicPartition> finished, long nowNanos) {
+      SourceWatermarks watermarks,
+      Map<TopicPartition, Position> positions,
+      @Nullable PendingRecords pendingRecords,
+      long nowNanos) {
+    WaitingRows.Marked read = WaitingRows.Marked.upTo(positions, 0);
+    waiting.review(pendingRecords == null ? List.of() : pendingRecords.all().toList(), read, false);
+    ToLongFunction<TopicPartition> finished =
+        input -> waiting.unfinished(input).orElse(read.before(input));
     awaitsFirstRow =
         table.plan().sources().entrySet().stream()
             .allMatch(

@@ -269,10 +269,7 @@ public final class TaskTime {
     }
     for (TableTime table : tables) {
       WorkBatch.Action move =
-          table.review(
-              watermarks,
-              input -> finished(input, table, positions, pendingRecords),
-              environment.scheduler().nanos());
+          table.review(watermarks, positions, pendingRecords, environment.scheduler().nanos());
       if (move != null) {
         raises.add(move);
       }
@@ -285,18 +282,6 @@ public final class TaskTime {
     return tables.stream()
         .flatMap(table -> Stream.ofNullable(table.resume(pendingRecords)))
         .toList();
-  }
-
-  /** Returns the offset of an input below which all is read, and nothing waits. */
-  private static long finished(
-      TopicPartition input,
-      TableTime table,
-      Map<TopicPartition, Position> positions,
-      @Nullable PendingRecords pendingRecords) {
-    long read = Objects.requireNonNull(positions.get(input)).offset();
-    return pendingRecords == null
-        ? read
-        : pendingRecords.firstOffsetOf(input.topic(), table::isFedBy).orElse(read);
   }
 
   private WorkBatch.@Nullable Action moveOf(

@@ -54,6 +54,7 @@ class StateKindTest {
             "sums of a window's frames",
             "older sessions",
             "list of a table's dead letters",
+            "form of the keys of change events",
             "list of the keys to compute",
             "share of each row in its group",
             "multisets of a table",
