@@ -20,6 +20,7 @@
   <modules>
     <module>framework/core</module>
     <module>framework/testing</module>
+    <module>framework/postgres</module>
     <module>examples</module>
     <module>examples/avro</module>
     <module>examples/nexmark</module>
@@ -70,6 +71,11 @@
       </dependency>
       <dependency>
         <groupId>dev.semel</groupId>
+        <artifactId>semel-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
         <artifactId>semel-examples</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -107,6 +113,11 @@
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-streams</artifactId>
         <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
       </dependency>
       <dependency>
         <groupId>org.rocksdb</groupId>

@@ -19,6 +19,11 @@
       <artifactId>semel-core</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-postgres</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

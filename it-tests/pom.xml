@@ -30,6 +30,10 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-nexmark</artifactId>
     </dependency>
     <dependency>
@@ -72,9 +76,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
       <scope>test</scope>
     </dependency>
     <!-- Only so that it is built first; its libraries stay off this class path. -->

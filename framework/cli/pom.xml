@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-examples</artifactId>
       <scope>provided</scope>
     </dependency>

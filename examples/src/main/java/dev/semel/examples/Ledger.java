@@ -1,5 +1,6 @@
 package dev.semel.examples;
 
+import dev.semel.Flow;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
@@ -19,12 +20,15 @@ public final class Ledger implements PipelineProvider {
   @Override
   public Pipeline pipeline() {
     var ledger = Pipeline.named("ledger").onFailure(OnFailure.deadLetter());
-    ledger
+    balances(ledger).write(Topic.json("balances", Balance.class));
+    return ledger;
+  }
+
+  static Flow<String, Balance> balances(Pipeline ledger) {
+    return ledger
         .read(Topic.json("payments", Payment.class))
         .mapWithState(State.json("balance", Account.class, new Account(0, 0)), Ledger::book)
-        .named("book payment")
-        .write(Topic.json("balances", Balance.class));
-    return ledger;
+        .named("book payment");
   }
 
   private static Balance book(Payment payment, ValueState<Account> account) {

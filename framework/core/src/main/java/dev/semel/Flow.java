@@ -9,6 +9,7 @@ import dev.semel.internal.plan.Step;
 import dev.semel.internal.plan.TimeAccess;
 import dev.semel.internal.record.RecordContext;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.steps.BatchMap;
 import dev.semel.internal.steps.Joiner;
 import dev.semel.internal.steps.LatestPerKey;
@@ -469,6 +470,27 @@ public final class Flow<K, V extends @Nullable Object> {
    */
   public Output write(Topic<K, ? super V> topic) {
     return write(topic.spec(), UnaryOperator.identity());
+  }
+
+  /**
+   * Writes the records to a table of a database, exactly once. Each becomes a row in the internal
+   * topic {@code PIPELINE--SINK-outbox}, within the pipeline's transaction. A stage of its own then
+   * writes those rows, so a database that is slow or away holds up no other step.
+   */
+  public Output write(DatabaseSink<? super K, ? super V> sink) {
+    return write(specOf(sink));
+  }
+
+  Output write(SinkSpec sink) {
+    return new Output(new Flow<>(place.writing(sink)));
+  }
+
+  static SinkSpec specOf(DatabaseSink<?, ?> sink) {
+    if (sink.description() instanceof SinkSpec spec) {
+      return spec;
+    }
+    throw new SemelException(
+        "Only Semel's own modules, such as semel-postgres, can make a DatabaseSink.");
   }
 
   Output write(TopicSpec spec, UnaryOperator<Step.Operate> facts) {

@@ -5,7 +5,9 @@ import dev.semel.internal.plan.Graph;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Step;
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.shuffle.OutboxRows;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +48,8 @@ record Place(
     TopicSpec topic = given.asShuffle(graph.shuffleTopic(name));
     int step =
         graph.shuffle(
-            exits, new ShuffleSpec(name, topic, partitions, timed, ShuffleSpec.Content.RECORDS));
+            exits,
+            new ShuffleSpec(name, topic, partitions, timed, ShuffleSpec.Content.RECORDS, null));
     return new Place(graph, List.of(new Step.Exit(step, 0)), topic, topic.values(), timed, false);
   }
 
@@ -54,7 +57,29 @@ record Place(
   ShuffleSpec messages(String name, TopicSpec like, ShuffleSpec.Content content) {
     TopicSpec topic =
         new TopicSpec(graph.shuffleTopic(name), like.keys(), Serdes.ByteArray(), like.utf8Keys());
-    return new ShuffleSpec(name, topic, 0, false, content);
+    return new ShuffleSpec(name, topic, 0, false, content, null);
+  }
+
+  /**
+   * Adds the step that writes a sink's outbox, and the stage that empties that. Returns the former.
+   */
+  Place writing(SinkSpec sink) {
+    String topic = graph.outboxTopic(sink);
+    ShuffleSpec outbox =
+        new ShuffleSpec(
+            sink.outbox(),
+            new TopicSpec(topic, Serdes.ByteArray(), Serdes.ByteArray(), false),
+            sink.partitions(),
+            false,
+            ShuffleSpec.Content.ROWS,
+            sink);
+    Place sender =
+        mapping(
+            "write",
+            Step.Operate.of(context -> new OutboxRows(sink, topic, context)).sending(outbox));
+    graph.rename(sender.step(), "write " + sink.name());
+    graph.rename(receiving(outbox, sender).step(), "store " + sink.name() + " in the database");
+    return sender;
   }
 
   /** Returns where a shuffle of messages is read, which the last steps of some places write. */

@@ -3,6 +3,7 @@ package dev.semel;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.steps.RecordFunction;
 import dev.semel.internal.table.TableJoin;
 import java.util.List;
@@ -221,6 +222,19 @@ public final class Table<K, V> {
    */
   public Output write(Topic<K, ? super V> topic) {
     return toFlow().write(topic.spec(), work -> work.that(Step.Fact.WRITES_TABLE));
+  }
+
+  /**
+   * Keeps a table of a database equal to this one, as {@link Flow#write(DatabaseSink)} writes it.
+   */
+  public Output write(DatabaseSink<? super K, ? super V> sink) {
+    SinkSpec spec = Flow.specOf(sink);
+    if (!spec.layout().upserts()) {
+      throw new SemelException(
+          "The sink '%s' appends, and so cannot follow a table's updates and deletions. Use an upsert."
+              .formatted(spec.name()));
+    }
+    return toFlow().write(spec);
   }
 
   /** Names the step that made this table, as {@link Flow#named} does. */

@@ -45,6 +45,7 @@ class LayersTest {
           "window",
           "join",
           "async",
+          "sink",
           "shuffle",
           "tally",
           "table",
@@ -59,7 +60,7 @@ class LayersTest {
           STEPS,
           List.of("plan"),
           List.of("control", "metrics"),
-          List.of("catchup", "task", "restore", "lookup"),
+          List.of("catchup", "task", "restore", "lookup", "outbox"),
           List.of("worker"),
           List.of("instance"),
           List.of("admin", "adopt", "query", "micrometer", "http", "startup"));

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** Runs one job on each engine in turn, round after round, so that drift touches all alike. */
 final class Contest {
@@ -90,7 +91,13 @@ final class Contest {
     Check check = meter.workload().check().get();
     Outcome outcome;
     try (watcher;
-        Run run = new Run(broker, launch, check, options.jvmOptions, logs.resolve(name + ".log"))) {
+        Run run =
+            new Run(
+                broker,
+                launch,
+                check,
+                Stream.concat(options.jvmOptions.stream(), watcher.jvmOptions().stream()).toList(),
+                logs.resolve(name + ".log"))) {
       meter.measure(run);
       run.checkDeadLetters(meter.workload().deadLetters().get());
       outcome = run.outcome();

@@ -13,6 +13,7 @@ import dev.semel.bench.job.LatencyJob;
 import dev.semel.bench.job.LedgerJob;
 import dev.semel.bench.job.NestedLedgerJob;
 import dev.semel.bench.job.NexmarkJob;
+import dev.semel.bench.job.PostgresJob;
 import dev.semel.bench.job.RawCopyJob;
 import dev.semel.bench.job.RecoveryJob;
 import dev.semel.bench.job.ShuffledLedgerJob;
@@ -36,7 +37,8 @@ public enum Suite {
   LATENCY,
   CLUSTER,
   GROWTH,
-  TABLES;
+  TABLES,
+  POSTGRES;
 
   List<Job> jobs() {
     return switch (this) {
@@ -76,6 +78,7 @@ public enum Suite {
       case CLUSTER ->
           Stream.of(AwkwardCopyJob.Kind.values()).<Job>map(AwkwardCopyJob::new).toList();
       case TABLES -> tableJobs();
+      case POSTGRES -> Stream.of(PostgresJob.Kind.values()).<Job>map(PostgresJob::new).toList();
       case GROWTH ->
           List.of(
               new SpillingAggregateJob(400_000),

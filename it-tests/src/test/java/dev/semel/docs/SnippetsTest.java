@@ -31,7 +31,7 @@ class SnippetsTest {
   private static final String IMPORTS =
       """
       import static java.time.Duration.*; import static org.assertj.core.api.Assertions.*;
-      import dev.semel.*; import dev.semel.state.*; import dev.semel.testing.*; import dev.semel.window.*; import dev.semel.Timer;
+      import dev.semel.*; import dev.semel.postgres.*; import dev.semel.state.*; import dev.semel.testing.*; import dev.semel.window.*; import dev.semel.Timer;
       import com.fasterxml.jackson.core.type.TypeReference; import com.fasterxml.jackson.databind.*;
       import java.io.IOException; import java.math.*; import java.time.*; import java.util.*; import org.apache.kafka.common.serialization.*;
       """;
@@ -60,6 +60,7 @@ class SnippetsTest {
     List<Path> files = new ArrayList<>(pages());
     files.addAll(filesIn("framework/core/src/main/java", ".java"));
     files.addAll(filesIn("framework/testing/src/main/java", ".java"));
+    files.addAll(filesIn("framework/postgres/src/main/java", ".java"));
     List<String> sources = new ArrayList<>();
     for (Path file : files) {
       String name = file.getFileName().toString();

@@ -81,6 +81,11 @@ public abstract class ProcessTest {
         "{\"id\":\"" + id + "\",\"account\":\"" + account + "\",\"cents\":" + cents + "}");
   }
 
+  /** Returns the JSON of each balance so far, by account. */
+  public synchronized Map<String, List<String>> expectedBalances() {
+    return Map.copyOf(expectedBalances);
+  }
+
   /** Waits until every payment that was sent so far is committed. */
   public void awaitCaughtUp() {
     var ends = kafka.endOffsets("payments");

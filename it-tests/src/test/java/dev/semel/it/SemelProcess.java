@@ -105,6 +105,10 @@ public final class SemelProcess implements AutoCloseable {
     process.closeInput();
   }
 
+  public void signal(String name) {
+    process.signal(name);
+  }
+
   public void terminate() {
     process.terminate();
   }

@@ -62,7 +62,7 @@ final class AdoptCommand implements Runnable {
 
   @Override
   public void run() {
-    Plan plan = PlanAccess.planOf(pipeline.load());
+    Plan plan = PlanAccess.planOf(pipeline.load(semel::note));
     Map<String, Object> settings = kafka.toMap();
     settings.put("processing.guarantee", "exactly_once"); // The copy needs transactions.
     try (Connection connection = Connection.open(Settings.of(settings), pipeline.name)) {

@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       ReplayCommand.class,
       RedriveCommand.class,
+      SinkCommand.class,
       PlanCommand.class,
       NewCommand.class,
       AdoptCommand.class

@@ -25,25 +25,30 @@ final class PlanCommand implements Runnable {
   @Option(names = "--mermaid", description = "Print only the graph, as Mermaid. Needs no broker.")
   boolean mermaid;
 
-  @Option(names = "--offline", description = "Leave out the verdict. Needs no broker.")
+  @Option(
+      names = "--offline",
+      description = "Leave out the verdict, and the check of sinks' tables. Needs no broker.")
   boolean offline;
 
   @Mixin KafkaOptions kafka;
 
   @Override
   public void run() {
-    Plan plan = PlanAccess.planOf(pipeline.load());
+    Plan plan = PlanAccess.planOf(pipeline.load(semel::note));
     PlanReport report = new PlanReport(plan);
     semel.out().lines(mermaid ? report.mermaid() : report.lines());
     if (mermaid || offline) {
       return;
     }
+    SinkChecks sinks = new SinkChecks(plan);
+    semel.out().lines(sinks.lines);
     try (Connection connection = Connection.open(kafka.toSettings(), pipeline.name)) {
       List<String> verdict =
           connection
               .findRegistry()
               .map(registry -> new Upgrader(registry).assess(plan, connection.clients()))
               .orElse(List.of("Nothing is deployed under this name."));
+      sinks.refuseIfUnfit();
       semel.out().lines(List.of("", "Verdict"));
       verdict.forEach(line -> semel.out().line("  " + Printable.line(line)));
     }

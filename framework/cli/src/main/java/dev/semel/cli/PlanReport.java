@@ -52,7 +52,14 @@ record PlanReport(Plan plan) {
             topic ->
                 table.row(
                     "topic " + topic, late.contains(topic) ? "late records" : "output", written));
-    outline.shuffles().forEach(topic -> table.row("topic " + topic, "shuffle", own + ", Delete"));
+    outline
+        .shuffles()
+        .forEach(
+            topic ->
+                table.row(
+                    "topic " + topic,
+                    plan.isOutbox(topic) ? "outbox" : "shuffle",
+                    own + ", Delete"));
     outline.changelogs(name).forEach(topic -> table.row("topic " + topic, "changelog", own));
     if (outline.deadLetters()) {
       table

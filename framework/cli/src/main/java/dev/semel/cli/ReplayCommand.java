@@ -161,6 +161,13 @@ final class ReplayCommand implements Runnable {
     if (replay.goesBack()) {
       lines.add("Earlier output stays, and records that are processed again give theirs again.");
     }
+    if (!replay.sinks().isEmpty() && (replay.goesBack() || replay.resets())) {
+      lines.add(
+          "The tables of the sinks %s stay as they are. Appended rows will stand there twice, and an upserted row stays if its key does not come again."
+              .concat(
+                  " Rows that still wait in an outbox are written first, unless you drop them with semel sink --to latest.")
+              .formatted(replay.sinks()));
+    }
     return lines;
   }
 

@@ -65,7 +65,7 @@ final class RunCommand implements Runnable {
             })) {
       Running running;
       try {
-        running = Semel.start(chosen.load(), settings());
+        running = Semel.start(chosen.load(semel::note), settings());
       } catch (RuntimeException e) {
         if (!stopWanted.get()) {
           throw e;

@@ -97,6 +97,7 @@ record StatusReport(Status status, List<InstanceStatus> instances) {
                 status.lag()));
     lines.addAll(table.lines());
     holds().forEach(hold -> lines.add(Printable.line(hold)));
+    status.sinks().forEach(sink -> lines.add(Printable.line(sink.text())));
     status.late().forEach(late -> lines.add(late.text()));
     return lines;
   }

@@ -1,5 +1,7 @@
 package dev.semel.cli;
 
+import dev.semel.ParameterizedProvider;
+import dev.semel.Params;
 import dev.semel.Pipeline;
 import dev.semel.PipelineProvider;
 import dev.semel.SemelException;
@@ -17,8 +19,10 @@ import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Jars of pipelines, and the class loader that serves them for the rest of the process. Semel and
@@ -69,14 +73,21 @@ final class TopologyJars {
     return loader;
   }
 
-  Pipeline find(String name) {
+  Pipeline find(String name, Map<String, String> given, Consumer<String> remarks) {
     Map<String, Pipeline> pipelines = new TreeMap<>();
+    List<String> undescribed = new ArrayList<>();
     try {
       for (PipelineProvider provider : ServiceLoader.load(PipelineProvider.class, loader)) {
-        Pipeline pipeline = describe(provider);
-        if (pipelines.put(pipeline.name(), pipeline) != null) {
+        Params params = Params.of(given);
+        Pipeline pipeline = describe(provider, params, undescribed);
+        if (pipeline != null && pipelines.put(pipeline.name(), pipeline) != null) {
           throw new SemelException(
               "There are two pipelines named " + pipeline.name() + " in " + description + ".");
+        }
+        if (pipeline != null && pipeline.name().equals(name) && !params.unread().isEmpty()) {
+          remarks.accept(
+              "The pipeline %s has no use for --param %s."
+                  .formatted(name, String.join(", ", params.unread())));
         }
       }
     } catch (ServiceConfigurationError | LinkageError e) {
@@ -86,22 +97,35 @@ final class TopologyJars {
     Pipeline found = pipelines.get(name);
     if (found == null) {
       throw new SemelException(
-          "There is no pipeline named %s in %s. %s"
+          "There is no pipeline named %s in %s.%s%s"
               .formatted(
                   Printable.quoted(name),
                   description,
-                  pipelines.isEmpty()
-                      ? "List its providers in META-INF/services/dev.semel.PipelineProvider."
-                      : "Choose from: " + String.join(", ", pipelines.keySet()) + "."));
+                  !pipelines.isEmpty()
+                      ? " Choose from: " + String.join(", ", pipelines.keySet()) + "."
+                      : undescribed.isEmpty()
+                          ? " List its providers in META-INF/services/dev.semel.PipelineProvider."
+                          : "",
+                  String.join("", undescribed)));
     }
     return found;
   }
 
-  private static Pipeline describe(PipelineProvider provider) {
+  /** Returns null, and notes why, if the provider refuses its parameters. It may be another's. */
+  private static @Nullable Pipeline describe(
+      PipelineProvider provider, Params params, List<String> undescribed) {
     try {
-      return provider.pipeline();
+      return provider instanceof ParameterizedProvider taker
+          ? taker.pipeline(params)
+          : provider.pipeline();
     } catch (SemelException e) {
-      throw e;
+      if (!(provider instanceof ParameterizedProvider)) {
+        throw e;
+      }
+      undescribed.add(
+          " It may be that of the provider %s, which could not describe it. %s"
+              .formatted(provider.getClass().getSimpleName(), e.getMessage()));
+      return null;
     } catch (RuntimeException e) {
       throw new ProviderFailure(provider, e);
     }

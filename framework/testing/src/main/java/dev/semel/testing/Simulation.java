@@ -6,6 +6,7 @@ import dev.semel.Topic;
 import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Outbox;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.plan.Stage;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -237,6 +239,43 @@ public final class Simulation {
         .filter(record -> Objects.deepEquals(record.key(), key))
         .map(ConsumerRecord::value)
         .toList();
+  }
+
+  /**
+   * Returns the rows of a sink's table, in the order in which they were last written. A row has the
+   * text of each column by its name, as the database would get it. No database is used.
+   *
+   * @param sink its name, which is that of its table unless it was given another
+   */
+  public List<Map<String, @Nullable String>> rows(String sink) {
+    checkHasSink(sink);
+    simulator().settle();
+    return simulator().database().rows(sink);
+  }
+
+  /**
+   * From now on has a sink's table refuse the rows that pass a test, as a constraint would. This
+   * replaces any earlier test.
+   */
+  public Simulation refuseRows(String sink, Predicate<Map<String, @Nullable String>> test) {
+    checkHasSink(sink);
+    simulator().database().refuse(sink, test);
+    return this;
+  }
+
+  /** Returns the rows that a sink's table has refused, and that its policy has set aside. */
+  public List<Map<String, @Nullable String>> rejects(String sink) {
+    checkHasSink(sink);
+    simulator().settle();
+    return simulator().database().rejects(sink);
+  }
+
+  private void checkHasSink(String sink) {
+    List<String> sinks = plan().outboxes().stream().map(Outbox::name).toList();
+    if (!sinks.contains(sink)) {
+      throw new IllegalArgumentException(
+          "The pipeline has the sinks " + sinks + ", not " + sink + ".");
+    }
   }
 
   /**

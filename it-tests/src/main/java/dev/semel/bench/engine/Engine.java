@@ -1,6 +1,7 @@
 package dev.semel.bench.engine;
 
 import dev.semel.bench.job.Job;
+import dev.semel.bench.job.PostgresJob;
 import dev.semel.bench.job.RawCopyJob;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +14,10 @@ public enum Engine {
   BASELINE,
   KAFKA_STREAMS,
   FLINK,
-  /** A hand-written loop, which can only copy. For raw bytes it has no transactions either. */
+  /**
+   * A hand-written loop, which can only copy, or write to a database. For raw bytes it has no
+   * transactions either.
+   */
   LOOP;
 
   public static final List<Engine> RIVALS = List.of(KAFKA_STREAMS, FLINK, SEMEL);
@@ -25,9 +29,11 @@ public enum Engine {
       case SEMEL, BASELINE -> SemelEngine.start(job, launch, onFailure);
       case KAFKA_STREAMS -> StreamsEngine.start(job, launch, onFailure);
       case LOOP ->
-          job instanceof RawCopyJob
-              ? LoopEngine.bare(launch, onFailure)
-              : LoopEngine.transactional(launch, onFailure);
+          job instanceof PostgresJob sink
+              ? JdbcEngine.start(sink, launch, onFailure)
+              : job instanceof RawCopyJob
+                  ? LoopEngine.bare(launch, onFailure)
+                  : LoopEngine.transactional(launch, onFailure);
       case FLINK -> throw new IllegalStateException("Flink has a main class of its own.");
     };
   }

@@ -6,8 +6,12 @@ import dev.semel.Aggregate;
 import dev.semel.OnFailure;
 import dev.semel.Running;
 import dev.semel.Topic;
+import dev.semel.harness.PostgresServer;
 import dev.semel.it.PipelineTest;
+import dev.semel.it.TestPostgres;
 import dev.semel.it.Web;
+import dev.semel.postgres.Postgres;
+import java.time.Duration;
 import org.apache.kafka.common.serialization.Serdes;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +75,42 @@ class DashboardTest extends PipelineTest {
                   .containsExactly("The state has nothing for that key."));
       running.close();
       eventually(() -> assertThat(browser.texts("#health")).containsExactly("no answer"));
+    }
+  }
+
+  @Test
+  void showsTheLagAndTheLastErrorOfASink() throws Exception {
+    try (Browser browser = new Browser(scratch);
+        PostgresServer database = TestPostgres.start()) {
+      kafka.createTopic(input, 1);
+      database.execute(
+          "CREATE TABLE numbers (n bigint CONSTRAINT \"%s\" CHECK (n <> 0))".formatted(MARKUP));
+      pipeline
+          .read(numbersIn)
+          .write(Postgres.at(database.url()).append("numbers", Long.class).value("n"))
+          .onFailure(
+              OnFailure.stop().afterRetries(1_000, Duration.ofMillis(100), Duration.ofMillis(200)));
+      Web web = Web.onFreePort();
+      start(pipeline, "http.listen", web.listen());
+      sendNumbers(0, 3, 1);
+
+      browser.open(web.url("/"));
+
+      eventually(
+          () ->
+              assertThat(browser.texts("#sinks td"))
+                  .startsWith("numbers", "failing")
+                  .doesNotContain("0")
+                  .last()
+                  .asString()
+                  .contains(MARKUP));
+      assertThat(browser.texts("#holds li"))
+          .anyMatch(text -> text.contains("has been failing since"));
+      assertThat(browser.texts("img")).isEmpty();
+      database.execute("ALTER TABLE numbers DROP CONSTRAINT \"%s\"".formatted(MARKUP));
+      eventually(
+          () -> assertThat(browser.texts("#sinks td")).startsWith("numbers", "writing", "0"));
+      assertThat(browser.errors()).isEmpty();
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.semel.it.tables;
 import dev.semel.harness.Child;
 import dev.semel.harness.Directories;
 import dev.semel.harness.Jvm;
+import dev.semel.harness.PostgresServer;
 import dev.semel.it.TestKafka;
 import java.io.File;
 import java.nio.file.Path;
@@ -16,7 +17,11 @@ final class Capture implements AutoCloseable {
   private final Child engine;
 
   Capture(
-      Postgres database, TestKafka kafka, String schema, Map<String, String> more, Path scratch) {
+      PostgresServer database,
+      TestKafka kafka,
+      String schema,
+      Map<String, String> more,
+      Path scratch) {
     String classPath =
         BUILT.resolve("semel-debezium-capture.jar")
             + File.pathSeparator
@@ -33,7 +38,7 @@ final class Capture implements AutoCloseable {
             "offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
             "database.hostname=127.0.0.1",
             "database.port=" + database.port,
-            "database.user=" + Postgres.USER,
+            "database.user=" + PostgresServer.USER,
             "database.dbname=postgres",
             "plugin.name=pgoutput",
             "schema.include.list=" + schema,

@@ -3,7 +3,9 @@ package dev.semel.it.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Topic;
+import dev.semel.harness.PostgresServer;
 import dev.semel.it.PipelineTest;
+import dev.semel.it.TestPostgres;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -17,12 +19,12 @@ abstract class DatabaseTest extends PipelineTest {
   static final Map<String, String> NO_SCHEMAS =
       Map.of("key.converter.schemas.enable", "false", "value.converter.schemas.enable", "false");
 
-  Postgres database;
+  PostgresServer database;
   private Capture capture;
 
   @BeforeEach
   void createSchema() throws IOException, SQLException {
-    database = new Postgres();
+    database = TestPostgres.start("wal_level=logical");
     database.execute("CREATE SCHEMA %1$s; SET search_path = %1$s".formatted(name));
   }
 
@@ -54,7 +56,7 @@ abstract class DatabaseTest extends PipelineTest {
 
   @AfterEach
   void stopDatabase() throws Exception {
-    try (Postgres stopped = database;
+    try (PostgresServer stopped = database;
         Capture ended = capture) {
       capture = null;
     }

@@ -3,7 +3,6 @@ package dev.semel.internal.admin;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.internal.control.Registry;
-import dev.semel.internal.control.Salt;
 import dev.semel.internal.settings.Identity;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,7 +41,7 @@ public final class Peers {
   public Peers(Registry registry, String token) {
     this.registry = registry;
     this.token = token;
-    this.salt = token.isEmpty() ? "" : Salt.of(registry);
+    this.salt = token.isEmpty() ? "" : registry.salt();
   }
 
   /** Returns what guards the requests to an instance, or null if there is no token. */

@@ -17,7 +17,9 @@ import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
+import dev.semel.internal.sink.SinkSpec;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -53,6 +55,7 @@ public record Status(
     List<Blocking> blocking,
     List<Awaited> waits,
     List<Late> late,
+    List<Sink> sinks,
     List<String> notes) {
   private static final Duration LONG_OPEN = Duration.ofMillis(500);
 
@@ -119,6 +122,48 @@ public record Status(
                   Wording.count(records, "late record") + (records == 1 ? " has" : " have"),
                   topic));
     }
+  }
+
+  /**
+   * How far a sink's database is behind its outbox.
+   *
+   * @param lag in rows
+   * @param failing whether nothing has succeeded since the last error
+   */
+  public record Sink(
+      String name,
+      long lag,
+      boolean failing,
+      @Nullable String lastError,
+      @Nullable Long lastErrorMillis,
+      String text) {
+    static Sink of(String outbox, List<Partition> partitions, Registry registry) {
+      String name = SinkSpec.nameOf(outbox);
+      long lag = lagOf(partitions.stream().filter(one -> one.topic.equals(outbox)));
+      String behind = "The sink '%s' has a lag of %d.".formatted(name, lag);
+      return registry
+          .sinks()
+          .lastError(name)
+          .map(
+              error ->
+                  new Sink(
+                      name,
+                      lag,
+                      error.lasts(),
+                      error.text(),
+                      error.millis(),
+                      "%s %s %s: %s"
+                          .formatted(
+                              behind,
+                              error.lasts() ? "It has been failing since" : "Its last error was at",
+                              Instant.ofEpochMilli(error.millis()),
+                              error.text())))
+          .orElse(new Sink(name, lag, false, null, null, behind));
+    }
+  }
+
+  private static long lagOf(Stream<Partition> partitions) {
+    return partitions.map(Partition::lag).mapToLong(lag -> lag == null ? 0 : lag).sum();
   }
 
   public static Status read(Registry registry, Administration cluster) {
@@ -193,13 +238,14 @@ public record Status(
     }
     return new Status(
         registry.pipeline(),
-        rows.stream().map(Partition::lag).mapToLong(lag -> lag == null ? 0 : lag).sum(),
+        lagOf(rows.stream()),
         assignments.keySet().stream().map(Administration.Owner::worker).sorted().toList(),
         registry.replayUnderWay(),
         rows,
         blocking,
         waits.stream().map(Awaited::of).toList(),
         late(outline, offsets),
+        outline.outboxes().stream().map(outbox -> Sink.of(outbox, rows, registry)).toList(),
         notes);
   }
 

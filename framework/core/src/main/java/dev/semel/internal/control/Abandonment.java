@@ -46,7 +46,9 @@ public final class Abandonment {
     if (replays.resetUnderWay()) {
       Outline outline = registry.outline();
       List<String> own =
-          Stream.concat(outline.changelogs(registry.pipeline).stream(), outline.shuffles().stream())
+          Stream.concat(
+                  outline.changelogs(registry.pipeline).stream(),
+                  outline.shufflesOfSteps().stream())
               .toList();
       Map<String, TopicInfo> found = cluster.describe(own);
       for (String topic : own) {
@@ -114,7 +116,7 @@ public final class Abandonment {
 
   /** A reset deletes a shuffle's offsets just before the shuffle. */
   private List<TopicPartition> lostShuffleOffsets() {
-    Map<String, TopicInfo> shuffles = cluster.describe(registry.outline().shuffles());
+    Map<String, TopicInfo> shuffles = cluster.describe(registry.outline().shufflesOfSteps());
     Map<TopicPartition, OffsetAndMetadata> offsets = cluster.allOffsets();
     return TopicInfo.partitionsOf(shuffles.keySet().stream().sorted().toList(), shuffles).stream()
         .filter(partition -> !offsets.containsKey(partition))

@@ -76,12 +76,13 @@ public final class Deployment {
     KeyPlaces.check(plan, upgrade, clients);
     KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.catalog, control, clients);
     storedKeys.check();
-    this.shuffles = new Shuffles(plan, cluster, topics, maxRecordBytes);
+    this.shuffles = new Shuffles(plan, cluster, registry.sinks(), topics, maxRecordBytes);
     if (!plan.states().isEmpty()
         || plan.policies().anyDeadLetters()
         || !shuffles.partitions().isEmpty()) {
       control.requirePresentFormat();
     }
+    plan.outboxes().forEach(outbox -> registry.sinks().publish(outbox.sink()));
     for (Stage stage : plan.stages()) {
       if (stage.stateful()) {
         changelogs.put(

@@ -1,5 +1,6 @@
 package dev.semel.internal.control;
 
+import dev.semel.SemelException;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.plan.Names;
@@ -79,6 +80,23 @@ public final class Registry {
     if (!outlineIn(control).equals(Optional.of(outline))) {
       control.set(PLAN, ControlTopic.newValue().set("outline", ControlTopic.toJson(outline)));
     }
+  }
+
+  /**
+   * Returns a random text that is the same for all who can read the pipeline's topics, and for no
+   * one else: the id of the control topic.
+   */
+  public String salt() {
+    String topic = Names.controlTopic(pipeline);
+    Cluster.TopicInfo info = cluster.describe(List.of(topic)).get(topic);
+    if (info == null) {
+      throw new SemelException("The topic " + topic + " was deleted.");
+    }
+    return info.id().toString();
+  }
+
+  public SinkRecords sinks() {
+    return new SinkRecords(control);
   }
 
   /** Records where an instance serves HTTP. */

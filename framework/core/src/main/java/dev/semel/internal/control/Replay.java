@@ -10,6 +10,7 @@ import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
+import dev.semel.internal.sink.SinkSpec;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -58,6 +59,7 @@ public final class Replay {
   /** Those that the target names. */
   private final List<TopicPartition> named = new ArrayList<>();
 
+  private final Map<TopicPartition, Long> starts;
   private final Map<TopicPartition, Long> ends;
   private final List<Move> moves = new ArrayList<>();
 
@@ -101,10 +103,11 @@ public final class Replay {
             partition -> sources.containsKey(partition.topic()) && recreated(partition.topic()));
     if (!reset) {
       cluster
-          .describe(outline.shuffles())
+          .describe(outline.shufflesOfSteps())
           .forEach(
               (topic, info) -> info.partitionsOf(topic).forEach(one -> noteShuffle(one, target)));
     }
+    this.starts = cluster.startOffsets(partitions());
     this.ends = cluster.endOffsets(partitions());
     withAllRows(resolve(target), target, shortened)
         .forEach(
@@ -157,6 +160,11 @@ public final class Replay {
         && !recreated(partition.topic());
   }
 
+  /** Returns the names of the sinks, whose outboxes and offsets it leaves alone. */
+  public List<String> sinks() {
+    return outline.outboxes().stream().map(SinkSpec::nameOf).toList();
+  }
+
   public List<String> changelogs() {
     return outline.changelogs(registry.pipeline);
   }
@@ -165,7 +173,7 @@ public final class Replay {
    * Returns the topics that a reset deletes, those of earlier versions of the pipeline included.
    */
   public List<String> doomedTopics() {
-    return Stream.of(changelogs(), outline.shuffles(), KnownTopics.all(control))
+    return Stream.of(changelogs(), outline.shufflesOfSteps(), KnownTopics.all(control))
         .flatMap(List::stream)
         .filter(
             topic ->
@@ -199,7 +207,6 @@ public final class Replay {
   }
 
   private Map<TopicPartition, Position> resolve(ReplayTarget target) {
-    Map<TopicPartition, Long> starts = cluster.startOffsets(partitions());
     boolean settlesShuffles =
         target instanceof ReplayTarget.Offsets given
             ? given.positions().keySet().containsAll(adrift)
@@ -209,17 +216,11 @@ public final class Replay {
           "The offsets of %s are lost too, and the state has some of their records. Give each an offset, skip what they hold with --to latest, or use --reset-state."
               .formatted(adrift));
     }
-    if (target instanceof ReplayTarget.Time time) {
-      Map<TopicPartition, Long> found =
-          new HashMap<>(cluster.offsetsAt(partitions(), time.millis()));
-      found.replaceAll((partition, offset) -> offset < 0 ? ends.get(partition) : offset);
-      return atFirstRows(found);
+    Map<TopicPartition, Position> positions = target.resolve(cluster, starts, ends);
+    if (target instanceof ReplayTarget.Offsets) {
+      positions.forEach(this::checkExists);
     }
-    if (!(target instanceof ReplayTarget.Offsets given)) {
-      return atFirstRows(target instanceof ReplayTarget.Earliest ? starts : ends);
-    }
-    given.positions().forEach((partition, to) -> checkExists(partition, to, starts.get(partition)));
-    return given.positions();
+    return positions;
   }
 
   /** State that is computed afresh needs every row, however long ago that was written. */
@@ -241,43 +242,28 @@ public final class Replay {
             .filter(one -> !(target instanceof ReplayTarget.Offsets && targets.containsKey(one)))
             .toList();
     Map<TopicPartition, Position> all = new HashMap<>(targets);
-    if (!whole.isEmpty()) {
-      all.putAll(atFirstRows(cluster.startOffsets(whole)));
-    }
+    whole.forEach(partition -> all.put(partition, Position.at(starts.getOrDefault(partition, 0L))));
     return all;
   }
 
-  private static Map<TopicPartition, Position> atFirstRows(Map<TopicPartition, Long> offsets) {
-    Map<TopicPartition, Position> positions = new HashMap<>();
-    offsets.forEach((partition, offset) -> positions.put(partition, Position.at(offset)));
-    return positions;
-  }
-
-  private void checkExists(TopicPartition partition, Position to, @Nullable Long start) {
-    boolean shuffle = outline.shuffles().contains(partition.topic());
+  private void checkExists(TopicPartition partition, Position to) {
+    if (outline.outboxes().contains(partition.topic())) {
+      throw new SemelException(
+          "The database has the offsets of the outbox %s. Move them with semel sink."
+              .formatted(partition.topic()));
+    }
+    boolean shuffle = outline.shufflesOfSteps().contains(partition.topic());
     if (shuffle && reset) {
       throw new SemelException(
           "A reset deletes the shuffle %s. To move within it, use --keep-state."
               .formatted(partition.topic()));
-    }
-    Long end = ends.get(partition);
-    if (start == null || end == null) {
-      throw new SemelException(
-          "The pipeline %s reads no partition %d of a topic %s. It reads %s."
-              .formatted(
-                  registry.pipeline, partition.partition(), partition.topic(), sources.keySet()));
     }
     if (to.row() > 0 && !shuffle) {
       throw new SemelException(
           "Only a shuffle has rows, and %s is none. Give its offset alone."
               .formatted(partition.topic()));
     }
-    // A row at the end would skip some of whatever comes there.
-    if (to.offset() < start || to.offset() > (to.row() > 0 ? end - 1 : end)) {
-      throw new SemelException(
-          "There is no offset %s in %s, whose log starts at %d and ends at %d."
-              .formatted(to.text(), partition, start, end));
-    }
+    ReplayTarget.checkExists(registry.pipeline, sources.keySet(), partition, to, starts, ends);
   }
 
   private void checkComplete() {
@@ -293,7 +279,7 @@ public final class Replay {
 
   private void checkStateCanStay() {
     for (String topic :
-        Stream.concat(changelogs().stream(), outline.shuffles().stream()).toList()) {
+        Stream.concat(changelogs().stream(), outline.shufflesOfSteps().stream()).toList()) {
       if (recreated(topic)) {
         throw new SemelException(
             "The topic %s was deleted, so there is no state to keep. Use --reset-state."
@@ -381,7 +367,7 @@ public final class Replay {
         KnownTopics.all(control).stream()
             .filter(
                 topic ->
-                    !topic.startsWith(registry.pipeline + "--")
+                    (!topic.startsWith(registry.pipeline + "--") || SinkSpec.isOutbox(topic))
                         && !sources.containsKey(topic)
                         && recreated(topic))
             .toList());

@@ -5,6 +5,7 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.model.ShuffleTopic;
+import dev.semel.internal.plan.Outbox;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.shuffle.ShuffleSpec;
@@ -18,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,11 +29,21 @@ public final class Shuffles {
 
   private final Cluster cluster;
   private final Map<String, ShuffleTopic> byTopic = new HashMap<>();
+  private final List<Outbox> outboxes;
+  private final Map<String, Uuid> outboxIds = new HashMap<>();
+  private final SinkRecords sinks;
   private final Map<TopicPartition, Long> purgedBefore = new HashMap<>();
 
   /** Adds the topics that it creates to {@code topics}, which has all others that exist. */
-  Shuffles(Plan plan, Cluster cluster, Map<String, TopicInfo> topics, int maxRecordBytes) {
+  Shuffles(
+      Plan plan,
+      Cluster cluster,
+      SinkRecords sinks,
+      Map<String, TopicInfo> topics,
+      int maxRecordBytes) {
     this.cluster = cluster;
+    this.outboxes = plan.outboxes();
+    this.sinks = sinks;
     Map<String, Integer> tasks = taskCounts(plan, topics);
     for (Stage stage : plan.stages()) {
       for (ShuffleSpec shuffle : stage.received()) {
@@ -51,6 +63,9 @@ public final class Shuffles {
                 senders));
       }
     }
+    outboxes.forEach(
+        outbox ->
+            outboxIds.put(outbox.topic(), Objects.requireNonNull(topics.get(outbox.topic())).id()));
   }
 
   /** Returns how many tasks each stage has or will have. */
@@ -84,6 +99,11 @@ public final class Shuffles {
             .orElseThrow();
     for (ShuffleSpec shuffle : stage.received()) {
       if (shuffle.partitions() > 0 && shuffle.partitions() != count) {
+        if (shuffle.sink() != null) {
+          throw new SemelException(
+              "The outbox %s has %d partitions, and keeps them. Give its sink partitions(%2$d), or a new name."
+                  .formatted(shuffle.topic().name(), count));
+        }
         throw new SemelException(
             ("The shuffle '%s' is to have %d partitions, but the stage '%s' that reads it has %d"
                     + " tasks, by its topics %s. Give it that number or none, or a new name.")
@@ -123,8 +143,11 @@ public final class Shuffles {
         .toList();
   }
 
-  /** Deletes what lies below the committed offsets of these partitions. One thread at a time. */
-  public void purge(Predicate<TopicPartition> chosen) {
+  /**
+   * Deletes what lies below the committed offsets of these partitions, but for what an outbox still
+   * keeps. One thread at a time.
+   */
+  public void purge(Predicate<TopicPartition> chosen, long nowMillis) {
     List<TopicPartition> partitions = partitions().stream().filter(chosen).toList();
     if (partitions.isEmpty()) {
       return;
@@ -135,6 +158,8 @@ public final class Shuffles {
           .lastOffsets(partitions)
           .forEach((partition, offset) -> before.put(partition, offset.offset()));
       before.entrySet().removeAll(purgedBefore.entrySet());
+      outboxes.forEach(outbox -> spareKept(outbox, before, nowMillis));
+      before.entrySet().removeAll(purgedBefore.entrySet());
       if (!before.isEmpty()) {
         before.keySet().retainAll(cluster.deleteRecords(before));
         purgedBefore.putAll(before);
@@ -142,5 +167,15 @@ public final class Shuffles {
     } catch (KafkaFault e) {
       LOG.warn("{} Consumed records stay in the shuffles for now.", e.getMessage());
     }
+  }
+
+  private void spareKept(Outbox outbox, Map<TopicPartition, Long> before, long nowMillis) {
+    Uuid id = Objects.requireNonNull(outboxIds.get(outbox.topic()));
+    before.replaceAll(
+        (partition, offset) ->
+            partition.topic().equals(outbox.topic())
+                ? sinks.writtenLongAgo(
+                    id, partition.partition(), offset, nowMillis, outbox.sink().keep().toMillis())
+                : offset);
   }
 }

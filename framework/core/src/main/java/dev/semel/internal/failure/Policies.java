@@ -29,8 +29,15 @@ public record Policies(
   }
 
   public boolean mayRetry(int step) {
-    return Stream.concat(ofPipeline.stream(), ofSteps.getOrDefault(step, List.of()).stream())
-        .anyMatch(rule -> rule.retries() > 0);
+    return rulesOf(step).anyMatch(rule -> rule.retries() > 0);
+  }
+
+  public boolean mayDeadLetter(int step) {
+    return rulesOf(step).anyMatch(Rule::deadLetter);
+  }
+
+  private Stream<Rule> rulesOf(int step) {
+    return Stream.concat(ofPipeline.stream(), ofSteps.getOrDefault(step, List.of()).stream());
   }
 
   public boolean anyDeadLetters() {

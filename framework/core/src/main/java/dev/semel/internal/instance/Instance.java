@@ -8,6 +8,7 @@ import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.loop.ThreadScheduler;
 import dev.semel.internal.model.Fault;
+import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.ClientSettings;
@@ -45,6 +46,11 @@ public final class Instance {
   private static final double LEFT_GROUP_BY = 0.62;
   private static final double LOOPS_ENDED_BY = 0.74;
   private static final double CLOSED_BY = 0.9;
+
+  /**
+   * How long the sinks may go on after the last commit. What they leave stays in their outboxes.
+   */
+  private static final long SINKS_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   private final Resources resources = new Resources();
   private final Scheduler scheduler = new ThreadScheduler();
@@ -84,7 +90,8 @@ public final class Instance {
       ControlLog log = clients.controlLog(plan.controlTopic());
       resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
       Platform platform =
-          new Platform(id, run, clients, log, stores, scheduler, budget, plan.codecs());
+          new Platform(
+              id, run, clients, log, stores, scheduler, budget, plan.codecs(), Databases.REAL);
       loops =
           new InstanceLoops(
               plan,
@@ -192,6 +199,7 @@ public final class Instance {
     if (first == null || first instanceof BadRecordException) {
       loops.drain(deadline(begun, COMMITTED_BY));
       workers().forEach(worker -> worker.awaitDrained(deadline(begun, LEFT_GROUP_BY)));
+      loops.finishSinks(Math.min(scheduler.nanos() + SINKS_NANOS, deadline(begun, LEFT_GROUP_BY)));
     }
     boolean whole = workers().stream().allMatch(Worker::stoppedWhole);
     ending = true;

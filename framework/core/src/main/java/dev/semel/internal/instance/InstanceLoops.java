@@ -52,6 +52,7 @@ public final class InstanceLoops {
       Runnable onEndReached) {
     Clients clients = platform.clients();
     run = platform.run();
+    platform.databases().checkAtStart(plan, settings.guarantee());
     Deployment deployment =
         new Deployment(plan, clients, platform.controlLog(), clientSettings.maxRecordBytes(), run);
     clients.watch().verifyWith(deployment::verify);
@@ -66,6 +67,7 @@ public final class InstanceLoops {
             deployment,
             deployment.beginRun(toEnd, keepOpen),
             clients,
+            platform.databases(),
             new StoreRegistry(platform.stores()),
             new LookupTables(),
             new InstanceMetrics(plan),
@@ -136,6 +138,12 @@ public final class InstanceLoops {
   public void drain(long deadlineNanos) {
     monitor.end();
     workers.forEach(worker -> worker.drain(deadlineNanos));
+  }
+
+  /** Lets the sinks write what the workers have committed last, until the deadline. */
+  void finishSinks(long deadlineNanos) {
+    workers.forEach(Worker::finishSinks);
+    workers.forEach(worker -> worker.awaitSinks(deadlineNanos));
   }
 
   /** Ends every loop after its current step. The shared ones have nothing to finish. */

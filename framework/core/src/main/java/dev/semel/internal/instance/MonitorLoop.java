@@ -11,6 +11,7 @@ import dev.semel.internal.worker.InstanceContext;
 import dev.semel.internal.worker.Worker;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
@@ -27,6 +28,7 @@ final class MonitorLoop extends Loop {
   private static final long VERIFY_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final long REDRIVES_NANOS = TimeUnit.MINUTES.toNanos(10);
   private static final long END_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long DATABASES_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final int REPORTS_BEFORE_HINT = 15;
@@ -39,6 +41,8 @@ final class MonitorLoop extends Loop {
   private final Runnable onEndReached;
   private final @Nullable RedrivePurge redrives;
   private long nextRedrivesNanos;
+  private CompletableFuture<Boolean> allRows = CompletableFuture.completedFuture(false);
+  private long nextDatabasesNanos;
   private long lastVerifyNanos;
   private long lastReportNanos;
   private long lastReported;
@@ -51,6 +55,7 @@ final class MonitorLoop extends Loop {
     this.lastVerifyNanos = context.scheduler().nanos();
     this.lastReportNanos = lastVerifyNanos;
     this.nextRedrivesNanos = lastVerifyNanos;
+    this.nextDatabasesNanos = lastVerifyNanos;
     this.redrives =
         context.plan().policies().anyDeadLetters()
             ? new RedrivePurge(context.plan(), context.deployment(), context.clients())
@@ -76,7 +81,7 @@ final class MonitorLoop extends Loop {
               .flatMap(worker -> worker.progress().stream())
               .map(PartitionProgress::partition)
               .collect(Collectors.toSet());
-      context.deployment().shuffles().purge(own::contains);
+      context.deployment().shuffles().purge(own::contains, context.scheduler().millis());
       correctLag(own);
       if (now - nextRedrivesNanos >= 0) {
         nextRedrivesNanos = now + REDRIVES_NANOS;
@@ -112,15 +117,24 @@ final class MonitorLoop extends Loop {
     }
   }
 
+  /** The answer may come in a later step. After a no, it waits a while before it asks again. */
+  private boolean databasesHaveAllRows(long now) {
+    if (!allRows.getNow(true) && now - nextDatabasesNanos >= 0) {
+      nextDatabasesNanos = now + DATABASES_NANOS;
+      allRows = workers.get(0).sinksHaveAllRows();
+    }
+    return allRows.getNow(false);
+  }
+
   private void checkEnds(Ends ends, long now) {
     long remaining = ends.remaining();
-    if (remaining < 0) {
-      context.deployment().shuffles().purge(partition -> true);
+    if (remaining < 0 && databasesHaveAllRows(now)) {
+      context.deployment().shuffles().purge(partition -> true, context.scheduler().millis());
       purgeRedrives();
       ends.noteReached();
       end();
       onEndReached.run();
-    } else if (now - lastReportNanos >= REPORT_NANOS) {
+    } else if (remaining >= 0 && now - lastReportNanos >= REPORT_NANOS) {
       lastReportNanos = now;
       sameReports = remaining == lastReported ? sameReports + 1 : 0;
       lastReported = remaining;

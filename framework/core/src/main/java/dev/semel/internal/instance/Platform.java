@@ -3,6 +3,7 @@ package dev.semel.internal.instance;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.store.Stores;
@@ -21,4 +22,5 @@ public record Platform(
     Stores stores,
     Scheduler scheduler,
     MemoryBudget budget,
-    Codecs codecs) {}
+    Codecs codecs,
+    Databases databases) {}

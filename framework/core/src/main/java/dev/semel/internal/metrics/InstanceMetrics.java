@@ -32,12 +32,18 @@ public final class InstanceMetrics {
   /** By step id, the records that have reached the step. */
   public final AtomicLongArray stepRecords;
 
+  private final Map<String, SinkMetrics> sinks = new ConcurrentHashMap<>();
+
   private final Map<Tenure, TaskReport> reports = new ConcurrentHashMap<>();
 
   private volatile List<Wait> waits = List.of();
 
   public InstanceMetrics(Plan plan) {
     stepRecords = new AtomicLongArray(plan.stepCount());
+  }
+
+  public SinkMetrics sink(String name) {
+    return sinks.computeIfAbsent(name, unused -> new SinkMetrics());
   }
 
   public void report(Tenure tenure, TaskReport report) {

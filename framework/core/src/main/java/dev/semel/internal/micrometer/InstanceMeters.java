@@ -7,9 +7,11 @@ import dev.semel.internal.instance.Instance;
 import dev.semel.internal.loop.CallThreads;
 import dev.semel.internal.metrics.InstanceMetrics;
 import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.metrics.SinkMetrics;
 import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
+import dev.semel.internal.plan.Outbox;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.worker.InstanceContext;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -27,8 +29,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -126,7 +131,7 @@ public final class InstanceMeters implements AutoCloseable {
             instance.context().pipelineName(),
             "instance",
             instance.context().instanceId());
-    List<Meter> meters = new ArrayList<>();
+    List<Meter> meters = new CopyOnWriteArrayList<>();
     counters()
         .forEach(
             (name, count) ->
@@ -174,7 +179,34 @@ public final class InstanceMeters implements AutoCloseable {
                       .tags(own.and("kind", kind))
                       .register(registry)));
     }
+    for (Outbox outbox : instance.context().plan().outboxes()) {
+      register(outbox, registry, tags.and("sink", outbox.name()), meters::add);
+    }
     removers.add(() -> meters.forEach(registry::remove));
+  }
+
+  private void register(Outbox outbox, MeterRegistry registry, Tags tags, Consumer<Meter> added) {
+    SinkMetrics sink = metrics.sink(outbox.name());
+    Map.of("rows", sink.rows, "rejects", sink.rejects, "failures", sink.failures)
+        .forEach(
+            (name, count) ->
+                added.accept(
+                    FunctionCounter.builder("semel.sink." + name, count, LongAdder::sum)
+                        .tags(tags)
+                        .register(registry)));
+    added.accept(
+        Gauge.builder("semel.sink.lag", () -> lag(outbox.topic()::equals))
+            .tags(tags)
+            .register(registry));
+    added.accept(
+        Gauge.builder("semel.sink.failing", sink.failing::size).tags(tags).register(registry));
+    sink.onErrorCode(
+        code ->
+            added.accept(
+                Gauge.builder(
+                        "semel.sink.last.error.seconds", () -> sink.lastErrorMillis(code) / 1e3)
+                    .tags(tags.and("sqlstate", code))
+                    .register(registry)));
   }
 
   private Map<String, LongAdder> counters() {
@@ -203,7 +235,7 @@ public final class InstanceMeters implements AutoCloseable {
 
   private Map<String, Supplier<Number>> gauges() {
     return Map.of(
-        "lag", this::lag,
+        "lag", () -> lag(topic -> true),
         "tasks.running", () -> tasks().filter(TaskReport::running).count(),
         "tasks.restoring", () -> tasks().filter(task -> !task.running()).count(),
         "restore.remaining",
@@ -233,11 +265,12 @@ public final class InstanceMeters implements AutoCloseable {
     return instance.workers().stream().flatMap(worker -> worker.progress().stream());
   }
 
-  private double lag() {
+  private double lag(Predicate<String> topics) {
     return ends.get(LAG_PATIENCE)
         .map(
             known ->
                 progress()
+                    .filter(at -> topics.test(at.partition().topic()))
                     .mapToDouble(
                         at ->
                             (double)

@@ -6,6 +6,7 @@ import dev.semel.internal.failure.Rule;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.Combination;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
@@ -68,6 +69,16 @@ public final class Graph {
   /** No pipeline's name has the two dashes, so no two pipelines can share a shuffle. */
   public String shuffleTopic(String shuffle) {
     return pipeline + "--" + shuffle + "-shuffle";
+  }
+
+  public String outboxTopic(SinkSpec sink) {
+    String topic = pipeline + "--" + sink.outbox();
+    if (topicsRead.contains(topic)) {
+      throw new SemelException(
+          "Two sinks are named '%s'. Merge their flows, or give one a name of its own."
+              .formatted(sink.name()));
+    }
+    return topic;
   }
 
   /** Gives each step that writes a shuffle the aggregate, if any, that is all that reads it. */
@@ -200,7 +211,11 @@ public final class Graph {
   }
 
   private static Stage stage(String name, List<Step> steps, Policies policies) {
-    return new Stage(name, steps, steps.stream().anyMatch(step -> policies.mayRetry(step.id())));
+    // The rows of a sink wait in its outbox.
+    boolean outbox =
+        steps.get(0).work() instanceof Step.Receive receive && receive.shuffle().sink() != null;
+    return new Stage(
+        name, steps, !outbox && steps.stream().anyMatch(step -> policies.mayRetry(step.id())));
   }
 
   private List<List<Step>> connectedParts() {

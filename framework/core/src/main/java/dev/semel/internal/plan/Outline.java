@@ -2,6 +2,7 @@ package dev.semel.internal.plan;
 
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.state.Format;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
@@ -96,6 +97,16 @@ public record Outline(
 
   public List<String> shuffles() {
     return stages.stream().flatMap(stage -> stage.shuffles.stream()).toList();
+  }
+
+  /** Returns those of the shuffles that are the outboxes of sinks. */
+  public List<String> outboxes() {
+    return shuffles().stream().filter(SinkSpec::isOutbox).toList();
+  }
+
+  /** Returns the others, whose records and offsets go with the state. */
+  public List<String> shufflesOfSteps() {
+    return shuffles().stream().filter(topic -> !SinkSpec.isOutbox(topic)).toList();
   }
 
   /** Returns whether a later plan has this shuffle, and can read what this one wrote to it. */

@@ -6,6 +6,7 @@ import dev.semel.internal.model.TaskId;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateSpec;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ public final class Plan {
   private final List<String> inputs;
   private final List<JoinedTable> joinedTables;
   private final TableLineage lineage;
+  private final List<Outbox> outboxes;
   private final RedriveOrder redriveOrder;
   private final BitSet tableFeeders;
   private final List<AwaitedTable> awaitedTables;
@@ -79,6 +81,7 @@ public final class Plan {
     inputs = List.copyOf(byInput.keySet());
     joinedTables = JoinedTable.allOf(this.stages);
     lineage = new TableLineage(this.stages);
+    outboxes = Outbox.allOf(this.stages);
     redriveOrder = new RedriveOrder(this.stages, policies);
     awaitedTables = lineage.awaited();
     tableFeeders =
@@ -138,7 +141,7 @@ public final class Plan {
   public void checkFits(Guarantee guarantee) {
     if (guarantee == Guarantee.AT_MOST_ONCE && !shuffleTopics().isEmpty()) {
       throw new SemelException(
-          "A shuffle cannot run under at_most_once, where committed offsets do not say that its"
+          "A shuffle or a sink cannot run under at_most_once, where committed offsets do not say that its"
               + " records were written.");
     }
     for (Stage stage : stages) {
@@ -317,6 +320,15 @@ public final class Plan {
 
   public TableLineage lineage() {
     return lineage;
+  }
+
+  public List<Outbox> outboxes() {
+    return outboxes;
+  }
+
+  /** Returns whether it is a shuffle that only a sink's own thread reads. */
+  public boolean isOutbox(String topic) {
+    return isShuffle(topic) && SinkSpec.isOutbox(topic);
   }
 
   RedriveOrder redriveOrder() {

@@ -40,6 +40,9 @@ final class Envelope {
   /** What a step of a table has laid out; see {@link MessageSender}. */
   static final byte MESSAGE = 4;
 
+  /** A change to a database's table; see {@link OutboxRows}. */
+  static final byte ROW = 5;
+
   /** Added to the kind of a record or a tombstone that comes of a dead letter. */
   static final byte REDRIVEN = 8;
 
@@ -103,7 +106,7 @@ final class Envelope {
   }
 
   private static boolean isKind(byte kind) {
-    return (kind >= RECORD && kind <= MESSAGE) || isRecord(kind);
+    return (kind >= RECORD && kind <= ROW) || isRecord(kind);
   }
 
   static boolean isRecord(byte kind) {

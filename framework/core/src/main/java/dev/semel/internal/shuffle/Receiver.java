@@ -66,7 +66,7 @@ public final class Receiver extends Source {
       }
     } else if (kind == Envelope.PARTIAL) {
       merge(envelope, batch, index);
-    } else if (kind == Envelope.MESSAGE) {
+    } else if (kind == Envelope.MESSAGE || kind == Envelope.ROW) {
       throw Envelope.foreign();
     } else if ((kind & Envelope.REDRIVEN) != 0) {
       resume(requireNonNull(pendingRecordOf(batch, index)), position());

@@ -1,8 +1,10 @@
 package dev.semel.internal.shuffle;
 
 import dev.semel.internal.record.TopicSpec;
+import dev.semel.internal.sink.SinkSpec;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One shuffle as the author described it.
@@ -10,9 +12,15 @@ import dev.semel.internal.state.StateSpec;
  * @param topic the internal topic
  * @param partitions 0 if the author leaves it to Semel
  * @param timed whether the flow has event time
+ * @param sink null unless it is an outbox
  */
 public record ShuffleSpec(
-    String name, TopicSpec topic, int partitions, boolean timed, Content content) {
+    String name,
+    TopicSpec topic,
+    int partitions,
+    boolean timed,
+    Content content,
+    @Nullable SinkSpec sink) {
   /** What travels through a shuffle. */
   public enum Content {
     RECORDS,
@@ -21,7 +29,9 @@ public record ShuffleSpec(
     /**
      * Messages to a task by its number. They may go to an earlier stage, and do not name theirs.
      */
-    REPLIES
+    REPLIES,
+    /** The rows of a sink. Its own thread reads them, and no step does. */
+    ROWS
   }
 
   public boolean replies() {

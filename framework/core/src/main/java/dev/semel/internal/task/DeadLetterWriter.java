@@ -48,6 +48,11 @@ final class DeadLetterWriter {
     excess = Math.max(-waiting, excess - records * policies.deadShare());
   }
 
+  /** For the task of an outbox, whose sink keeps the count. */
+  void setExcess(double counted) {
+    excess = counted;
+  }
+
   /** Returns the excess, for the stamp. */
   long thousandths() {
     return policies.deadBurst() == Policies.ANY_BURST ? 0 : Math.round(excess * 1e3);

@@ -246,7 +246,16 @@ public final class Task {
 
   /** Moves an input of a stateless task. Only just after a cut. */
   public void seek(TopicPartition partition, long offset) {
-    inputs.seek(partition, offset);
+    inputs.seek(partition, Position.at(offset));
+    offsets.requireCommit();
+  }
+
+  /** Moves the one input of an outbox's task, which processes no record itself. */
+  public void follow(Position position, long packedRows, double excessRejects) {
+    TopicPartition outbox = inputs().iterator().next();
+    inputs.seek(outbox, position);
+    parts.rowCounts.took(outbox, packedRows);
+    parts.deadLetters.setExcess(excessRejects);
     offsets.requireCommit();
   }
 

@@ -31,8 +31,11 @@ final class TaskRowCounts {
 
   /** Notes a run that can no longer be undone. */
   void took(Run run) {
-    long rows = run.batch().followedWithinPacks(run.from(), run.toExclusive());
-    unpacked.merge(run.batch().partition(), rows, Long::sum);
+    took(run.batch().partition(), run.batch().followedWithinPacks(run.from(), run.toExclusive()));
+  }
+
+  void took(TopicPartition input, long packedRows) {
+    unpacked.merge(input, packedRows, Long::sum);
   }
 
   /** Returns the fields of an input's stamp, as of the last savepoint. */

@@ -44,9 +44,9 @@ final class TopicInputs implements InputSource {
   }
 
   /** Only just after a cut. */
-  void seek(TopicPartition partition, long offset) {
-    saved.put(partition, Position.at(offset));
-    positions.put(partition, Position.at(offset));
+  void seek(TopicPartition partition, Position position) {
+    saved.put(partition, position);
+    positions.put(partition, position);
   }
 
   @Override

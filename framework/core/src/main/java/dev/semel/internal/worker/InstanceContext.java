@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.InstanceMetrics;
+import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.restore.RestoreContext;
 import dev.semel.internal.restore.StoreRegistry;
@@ -35,6 +36,7 @@ public record InstanceContext(
     Deployment deployment,
     @Nullable Ends ends,
     Clients clients,
+    Databases databases,
     StoreRegistry stores,
     LookupTables tables,
     InstanceMetrics metrics,

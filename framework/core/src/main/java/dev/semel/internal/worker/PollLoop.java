@@ -4,6 +4,7 @@ import dev.semel.BadRecordException;
 import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.commit.Effect;
 import dev.semel.internal.commit.Membership;
+import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.PositionGone;
@@ -14,6 +15,7 @@ import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.outbox.SinkLoop;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.task.TaskStart;
@@ -366,7 +368,17 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
       worker.committer().adopt(tenure, store);
     }
     worker.processor().activate(start);
-    start.positions().forEach(fetching::open);
+    SinkLoop sink = worker.sinkOf(tenure.task());
+    if (sink == null) {
+      start.positions().forEach(fetching::open);
+    } else {
+      start
+          .positions()
+          .values()
+          .forEach(
+              committed ->
+                  sink.start(tenure, committed, start.greatest(Stamp::deadThousandths) / 1e3));
+    }
   }
 
   /** Has the tenures commit what they have done. Each ends when the commit thread releases it. */
@@ -389,6 +401,10 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
       } else if (phase == Phase.RUNNING) {
         running.add(tenure);
         unreleased.add(tenure);
+        SinkLoop sink = worker.sinkOf(tenure.task());
+        if (sink != null) {
+          sink.release(tenure);
+        }
         ownership.move(tenure, Phase.DRAINING);
         if (!ending()) {
           fetching.close(context.plan().inputsOf(tenure.task()));

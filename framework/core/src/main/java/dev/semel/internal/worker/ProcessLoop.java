@@ -10,6 +10,7 @@ import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.metrics.PartitionProgress;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.operator.AsyncContext;
 import dev.semel.internal.plan.Stage;
@@ -201,6 +202,18 @@ final class ProcessLoop extends Loop implements ProcessMail {
         () -> {
           paused = nowPaused;
           done.complete(true);
+        });
+  }
+
+  /** Has an outbox's offset in the group follow the one in its database. */
+  void sinkReached(Tenure tenure, Position position, long packedRows, double excessRejects) {
+    post(
+        () -> {
+          Task task = tasks.find(tenure);
+          if (task != null) {
+            task.follow(position, packedRows, excessRejects);
+            tasks.publishProgress(task);
+          }
         });
   }
 

@@ -55,6 +55,15 @@ final class StartPositions {
         continue;
       }
       OffsetAndMetadata offset = committed.get(partition);
+      if (context.plan().isOutbox(partition.topic())) {
+        // Only a guess, since the sink goes by the offset in its database.
+        positions.put(
+            partition,
+            offset == null || offset.offset() < start
+                ? Position.at(start)
+                : Stamp.positionOf(offset));
+        continue;
+      }
       if (offset == null) {
         positions.put(partition, Position.at(firstOffset(partition, start, end)));
         continue;

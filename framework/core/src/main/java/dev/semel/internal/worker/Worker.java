@@ -5,17 +5,23 @@ import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.loop.Loop;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.Tenure;
+import dev.semel.internal.outbox.SinkContext;
+import dev.semel.internal.outbox.SinkLoop;
+import dev.semel.internal.plan.Outbox;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.store.StoreFault;
 import dev.semel.internal.task.ProcessingProbe;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One consumer, one producer, and the tasks that the group gave them, run by four loops.
@@ -42,6 +48,10 @@ public final class Worker {
   private final ProcessLoop processor;
   private final CommitLoop committer;
   private final RestoreLoop restorer;
+
+  /** By the names of their stages. */
+  private final Map<String, SinkLoop> sinks = new LinkedHashMap<>();
+
   private final Map<Loop, Scheduler.LoopThread> threads = new LinkedHashMap<>();
 
   /**
@@ -58,6 +68,21 @@ public final class Worker {
     WorkerContext shared = new Shared();
 
     processor = new ProcessLoop(shared, context, probe);
+    for (Outbox outbox : context.plan().outboxes()) {
+      sinks.put(
+          outbox.sink().outbox(),
+          new SinkLoop(
+              new SinkContext(
+                  context.plan(),
+                  outbox,
+                  context.deployment(),
+                  clients,
+                  context.metrics(),
+                  context.scheduler()),
+              context.databases().of(outbox),
+              clients.sideReader(outbox.sink().outbox() + "-" + index),
+              processor::sinkReached));
+    }
     committer = new CommitLoop(shared, context, clients.writer(identity));
     restorer = new RestoreLoop(shared, context, clients.changelogReader(identity));
     watchdog =
@@ -72,6 +97,14 @@ public final class Worker {
   }
 
   public synchronized void start() {
+    // The rest of the worker can still commit once a sink has failed.
+    sinks.forEach(
+        (stage, sink) ->
+            threads.put(
+                sink,
+                context
+                    .scheduler()
+                    .start("semel-" + name + "-" + stage, sink, context.onFailure())));
     start("commit", committer);
     start("process", processor);
     start("restore", restorer);
@@ -134,7 +167,26 @@ public final class Worker {
 
   /** Begins to stop: commits what it can by the deadline, and leaves the group. */
   public void drain(long deadlineNanos) {
+    sinks.values().forEach(SinkLoop::prepareToStop);
     poller.stop(deadlineNanos);
+  }
+
+  /** Has its sinks write what their outboxes hold now, and end. Only once it has drained. */
+  public void finishSinks() {
+    sinks.values().forEach(SinkLoop::finish);
+  }
+
+  /** The result is whether the databases of all sinks have all that their outboxes hold. */
+  public CompletableFuture<Boolean> sinksHaveAllRows() {
+    return sinks.values().stream()
+        .map(SinkLoop::hasAllRows)
+        .reduce(
+            CompletableFuture.completedFuture(true),
+            (one, other) -> one.thenCombine(other, Boolean::logicalAnd));
+  }
+
+  public void awaitSinks(long deadlineNanos) {
+    sinks.values().forEach(sink -> thread(sink).join(deadlineNanos));
   }
 
   /** Returns whether the worker has drained, with all of its work committed. */
@@ -150,11 +202,14 @@ public final class Worker {
   /** Ends every loop after its current step. */
   public void end() {
     List.of(poller, processor, committer, restorer).forEach(Loop::end);
+    sinks.values().forEach(SinkLoop::abort);
   }
 
   /** Waits for the loops to close, and interrupts those that have not by the deadline. */
   public void awaitEnded(long deadlineNanos) {
-    for (Loop loop : List.of(committer, restorer, processor, poller)) {
+    List<Loop> loops = new ArrayList<>(List.of(committer, restorer, processor, poller));
+    loops.addAll(sinks.values());
+    for (Loop loop : loops) {
       if (!thread(loop).join(deadlineNanos)) {
         thread(loop).interrupt();
       }
@@ -208,6 +263,11 @@ public final class Worker {
     @Override
     public RestoreMail restorer() {
       return restorer;
+    }
+
+    @Override
+    public @Nullable SinkLoop sinkOf(TaskId task) {
+      return sinks.get(task.stage());
     }
 
     @Override

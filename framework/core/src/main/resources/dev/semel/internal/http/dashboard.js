@@ -112,6 +112,7 @@ function drawHolds(status, instances) {
   if (!status) {
     holds.push("Kafka does not answer.");
   }
+  holds.push(...(status?.sinks ?? []).filter((sink) => sink.failing).map((sink) => sink.text));
   for (const open of status?.blocking ?? []) {
     const writer = open.transactionalId || "producer " + open.producerId;
     holds.push(`An open transaction of ${writer} blocks readers of ${open.topic}-${open.partition} at offset ${open.offset}.`);
@@ -127,6 +128,13 @@ function drawEventTime(status) {
     ...status.late.map((late) => html("p", { class: "warn" }, late.text))];
   byId("time").replaceChildren(...lines);
   byId("time").parentElement.hidden = lines.length === 0;
+}
+
+function drawSinks(status) {
+  byId("sinks").replaceChildren(...status.sinks.map((sink) =>
+    html("tr", {}, cell(sink.name), cell(sink.failing ? "failing" : "writing", sink.failing ? "warn" : ""), cell(count(sink.lag), "number"),
+      cell(sink.lastErrorMillis && new Date(sink.lastErrorMillis).toISOString()), cell(sink.lastError, "text"))));
+  byId("sinks").closest("section").hidden = status.sinks.length === 0;
 }
 
 function drawDeadLetters(letters) {
@@ -161,6 +169,7 @@ function draw(page) {
       `lag ${count(page.status.lag)} \u00b7 ${workers} worker${workers === 1 ? "" : "s"} \u00b7 this is the instance ${page.instance.instance}`;
     drawPartitions(page.status, instances);
     drawEventTime(page.status);
+    drawSinks(page.status);
   }
   if (byId("state").options.length !== page.states.length) {
     byId("state").replaceChildren(...page.states.map((name) => html("option", {}, name)));

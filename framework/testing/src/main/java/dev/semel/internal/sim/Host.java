@@ -5,6 +5,7 @@ import dev.semel.internal.instance.InstanceLoops;
 import dev.semel.internal.instance.Platform;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
@@ -101,7 +102,8 @@ final class Host {
             mounted,
             started,
             budget,
-            site.plan().codecs().decodingInEachEpoch()),
+            site.plan().codecs().decodingInEachEpoch(),
+            new Databases(sink -> site.database().connect(sink, hazards))),
         this::fail,
         () -> {
           site.closing().done = true;

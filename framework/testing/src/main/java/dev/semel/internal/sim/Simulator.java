@@ -15,6 +15,7 @@ import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.sim.database.ModelDatabase;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.kafka.ModelLog;
 import dev.semel.internal.sim.world.Hazards;
@@ -98,6 +99,7 @@ public final class Simulator {
         new Site(
             world,
             kafka,
+            new ModelDatabase(world),
             new Site.Release(plan),
             settings,
             clientSettings,
@@ -140,6 +142,10 @@ public final class Simulator {
 
   public ModelKafka kafka() {
     return site.kafka();
+  }
+
+  public ModelDatabase database() {
+    return site.database();
   }
 
   /** Queues a write to an input, for the next {@link #settle}. */
@@ -227,9 +233,24 @@ public final class Simulator {
         || (site.closing().begun
             ? site.closing().done
             : site.kafka()
-                .consumedToEnd(
-                    site.plan().inputs(),
-                    site.plan().policies().anyDeadLetters() ? redrivesWritten : 0));
+                    .consumedToEnd(
+                        site.plan().inputs(),
+                        site.plan().policies().anyDeadLetters() ? redrivesWritten : 0)
+                && databaseHasAllRows());
+  }
+
+  private boolean databaseHasAllRows() {
+    return site.plan().outboxes().stream()
+        .allMatch(
+            outbox ->
+                site.kafka().logs(outbox.topic()).stream()
+                    .allMatch(
+                        log ->
+                            site.database()
+                                .hasReached(
+                                    outbox.name(),
+                                    log.partition().partition(),
+                                    log.highWatermark())));
   }
 
   /** Moves the steps' clock, after all input so far is committed, and lets them act on it. */
@@ -287,6 +308,7 @@ public final class Simulator {
   public void endInput() {
     settle();
     site.closing().begun = true;
+    site.database().endFailovers();
     for (Host host : List.copyOf(hosts)) {
       host.kill();
       world.after(Duration.ZERO, host::start);

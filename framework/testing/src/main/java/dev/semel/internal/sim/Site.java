@@ -3,6 +3,7 @@ package dev.semel.internal.sim;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.sim.database.ModelDatabase;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.world.World;
 import java.util.function.Consumer;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 record Site(
     World world,
     ModelKafka kafka,
+    ModelDatabase database,
     Release release,
     Settings settings,
     ClientSettings clientSettings,

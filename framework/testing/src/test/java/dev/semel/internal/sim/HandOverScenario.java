@@ -6,6 +6,7 @@ import dev.semel.Pipeline;
 import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.sim.database.ModelDatabase;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
@@ -74,6 +75,7 @@ public final class HandOverScenario implements LongConsumer {
     return new Site(
         world,
         kafka,
+        new ModelDatabase(world),
         new Site.Release(PlanAccess.planOf(pipeline)),
         settings,
         new ClientSettings(settings),

@@ -128,8 +128,8 @@ class PlantedBugsTest {
         bug(
             "a new owner starts a pack at its first row",
             "StartPositions",
-            "Stamp.positionOf(offset)",
-            "Position.of(offset)"),
+            "Position position = Stamp.positionOf(offset)",
+            "Position position = Position.of(offset)"),
         bug(
             "the watermark does not wait for calls",
             "PendingRecords",
@@ -200,6 +200,41 @@ class PlantedBugsTest {
   @MethodSource("bugsInFailures")
   void isCaughtAmongFailures(String className, List<String> edits) throws Exception {
     assertCaught(FailureScenario.class, className, edits, SEEDS / 5);
+  }
+
+  static Stream<Arguments> bugsInSinks() {
+    return Stream.of(
+        bug(
+            "a writer goes on although the offset is not where it was",
+            "OutboxTask",
+            "!database.begin(id, position, slice.to())",
+            "!database.begin(id, position, slice.to()) && false"),
+        bug(
+            "the fence compares the offset with itself",
+            "OutboxTask",
+            "database.begin(id, position,",
+            "database.begin(id, database.position(id),"),
+        bug(
+            "an idle task never looks at its offset",
+            "OutboxTask",
+            "position.equals(database.position(id))",
+            "true"),
+        bug(
+            "a pack is written again from its first row",
+            "OutboxTask",
+            "new Backlog(at)",
+            "new Backlog(Position.at(at.offset()))"),
+        bug(
+            "written rows leave the outbox at once",
+            "Shuffles",
+            "outbox.sink().keep().toMillis()",
+            "0"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("bugsInSinks")
+  void isCaughtInASink(String className, List<String> edits) throws Exception {
+    assertCaught(SinkScenario.class, className, edits, SEEDS / 5);
   }
 
   private static Arguments bug(String name, String className, String... edits) {

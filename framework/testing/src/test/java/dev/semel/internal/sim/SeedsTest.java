@@ -39,6 +39,17 @@ class SeedsTest {
   }
 
   @Test
+  void eachRowOfASinkStandsOnce() {
+    Seeds.dividedBy(5).firstTier().forEach(new SinkScenario());
+  }
+
+  @Test
+  @Tag("slow")
+  void soItDoesWithTheOtherSeeds() {
+    Seeds.dividedBy(5).secondTier().forEach(new SinkScenario());
+  }
+
+  @Test
   void aSeedAlwaysGivesTheSameRun() {
     List<String> traces = new ArrayList<>();
     for (long seed : new long[] {7, 7, 8}) {

@@ -1,0 +1,2 @@
+/** Sinks, against a real PostgreSQL. */
+package dev.semel.it.postgres;
