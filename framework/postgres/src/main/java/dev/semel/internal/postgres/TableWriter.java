@@ -10,9 +10,11 @@ import dev.semel.internal.sink.SinkFault;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +31,19 @@ final class TableWriter {
 
   /** The driver sends them together, and takes up to 65,535 parameters. */
   private static final int STATEMENTS_AT_ONCE = 32;
+
+  /**
+   * The key comes first in a row. The server takes a third less time for rows in its index's order.
+   */
+  private static final Comparator<RowChange> BY_KEY =
+      (one, other) ->
+          Arrays.compareUnsigned(
+              one.bytes(),
+              one.from(),
+              one.toExclusive(),
+              other.bytes(),
+              other.from(),
+              other.toExclusive());
 
   private final Session session;
   private final RowLayout layout;
@@ -162,8 +177,8 @@ final class TableWriter {
    * is kept, since a new row has the defaults of the columns that the sink leaves alone.
    */
   private List<List<RowChange>> lastOf(List<RowChange> changes) {
-    Map<ByteBuffer, RowChange> deletions = new LinkedHashMap<>();
-    Map<ByteBuffer, RowChange> rows = new LinkedHashMap<>();
+    Map<ByteBuffer, RowChange> deletions = new HashMap<>();
+    Map<ByteBuffer, RowChange> rows = new HashMap<>(2 * changes.size());
     for (RowChange change : changes) {
       ByteBuffer key = CopyText.keyOf(change, layout.keyColumns());
       if (change.deletes()) {
@@ -175,7 +190,7 @@ final class TableWriter {
     }
     return Stream.of(deletions, rows)
         .filter(run -> !run.isEmpty())
-        .map(run -> List.copyOf(run.values()))
+        .map(run -> run.values().stream().sorted(BY_KEY).toList())
         .toList();
   }
 
