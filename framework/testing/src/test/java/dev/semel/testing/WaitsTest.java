@@ -30,7 +30,14 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The committed offsets say what event time waits for, how much waits, and how much was late. */
 class WaitsTest {
+  /** Leaves out when the next work is due, which has a test of its own. */
   private static List<String> waits(Simulation simulation) {
+    return texts(simulation).stream()
+        .map(text -> text.replaceFirst(" The next work is due at \\S+", ""))
+        .toList();
+  }
+
+  private static List<String> texts(Simulation simulation) {
     simulation.advance(Duration.ZERO).simulator().settle();
     return Committed.waits(simulation.simulator()).stream().map(Wait::text).toList();
   }
@@ -41,6 +48,18 @@ class WaitsTest {
         .asString()
         .startsWith("Event time waits for " + start)
         .endsWith(end);
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void itSaysUntilWhenTheFirstWindowWaits(Simulation simulation) {
+    simulation.partitions(3).start(counting(TIME));
+    send(simulation, 0, at("10:00:10"));
+    send(simulation, 0, at("10:05:00"));
+
+    assertThat(texts(simulation))
+        .singleElement()
+        .asString()
+        .endsWith(" The next work is due at 2024-12-31T10:00:59.999Z. 2 windows wait on disk.");
   }
 
   @SimulatedTest(faultSchedules = 3)

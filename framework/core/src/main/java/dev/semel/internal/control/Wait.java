@@ -3,6 +3,7 @@ package dev.semel.internal.control;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.TimeOutline;
+import dev.semel.internal.watermark.Outlook;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param watermark the least of theirs, or null if one has none
  * @param waiting all that they hold back, in whichever stage
+ * @param dueMillis the earliest event time that anything in those tasks waits for, or {@link
+ *     Outlook#NEVER}
  */
 public record Wait(
     String topic,
@@ -20,6 +23,7 @@ public record Wait(
     Reason reason,
     @Nullable Long watermark,
     Waiting waiting,
+    long dueMillis,
     TimeOutline.Source source) {
   private static final int MAX_NAMED = 4;
 
@@ -49,9 +53,14 @@ public record Wait(
     if (partitions.size() > MAX_NAMED) {
       names.add(Wording.count(partitions.size() - MAX_NAMED, "more partition"));
     }
-    return "Event time waits for %s. %s%s"
+    return "Event time waits for %s. %s%s%s"
         .formatted(
-            Wording.list(names), why(), waiting.total() == 0 ? "" : " " + waiting.sentence());
+            Wording.list(names),
+            why(),
+            dueMillis == Outlook.NEVER
+                ? ""
+                : " The next work is due at " + Instant.ofEpochMilli(dueMillis) + ".",
+            waiting.total() == 0 ? "" : " " + waiting.sentence());
   }
 
   private String why() {

@@ -6,6 +6,7 @@ import dev.semel.internal.control.Wait.Reason;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.TimeOutline;
+import dev.semel.internal.watermark.Outlook;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -30,7 +31,12 @@ public final class Waits {
   private static final long UNKNOWN_END = Long.MAX_VALUE;
 
   private record Input(
-      TopicPartition at, TimeStatus time, StatusFields statusFields, long lag, long end) {}
+      TopicPartition at,
+      TimeStatus time,
+      StatusFields statusFields,
+      long dueMillis,
+      long lag,
+      long end) {}
 
   /** The inputs are of one topic. */
   private record Cause(Reason reason, List<Input> inputs) {}
@@ -63,7 +69,14 @@ public final class Waits {
       long lag = end - (offset == null ? starts.getOrDefault(at, 0L) : offset.offset());
       topics
           .computeIfAbsent(at.topic(), unused -> new ArrayList<>())
-          .add(new Input(at, Stamp.timeOf(offset), StatusFields.of(offset, List.of()), lag, end));
+          .add(
+              new Input(
+                  at,
+                  Stamp.timeOf(offset),
+                  StatusFields.of(offset, List.of()),
+                  Outlook.decode(offset == null ? null : offset.metadata()).nextMillis(),
+                  lag,
+                  end));
     }
   }
 
@@ -72,10 +85,10 @@ public final class Waits {
     Map<Group, Wait> waits = new LinkedHashMap<>();
     for (Input input : inputsOf(topics.keySet()).filter(one -> read.test(one.at)).toList()) {
       if (input.statusFields.waiting().total() > 0) {
-        add(waits, causeOf(input), input.statusFields.waiting());
+        add(waits, causeOf(input), input.statusFields.waiting(), input.dueMillis);
       }
       if (input.statusFields.forTable().total() > 0) {
-        add(waits, causeOfTableAt(input), input.statusFields.forTable());
+        add(waits, causeOfTableAt(input), input.statusFields.forTable(), input.dueMillis);
       }
     }
     return List.copyOf(waits.values());
@@ -95,15 +108,16 @@ public final class Waits {
     outline.tables().forEach(table -> streams.removeAll(table.sources()));
     return open(streams).map(input -> input.time.watermark()).distinct().count() < 2
         ? List.of()
-        : slowestOf(streams).map(cause -> waitOf(cause, Waiting.NOTHING)).stream().toList();
+        : slowestOf(streams).map(cause -> waitOf(cause, Waiting.NOTHING, Outlook.NEVER)).stream()
+            .toList();
   }
 
-  private void add(Map<Group, Wait> waits, Cause cause, Waiting waiting) {
-    Wait wait = waitOf(cause, waiting);
+  private void add(Map<Group, Wait> waits, Cause cause, Waiting waiting, long dueMillis) {
+    Wait wait = waitOf(cause, waiting, dueMillis);
     waits.merge(new Group(wait.topic(), wait.reason()), wait, Waits::joined);
   }
 
-  private Wait waitOf(Cause cause, Waiting waiting) {
+  private Wait waitOf(Cause cause, Waiting waiting, long dueMillis) {
     String topic = cause.inputs.get(0).at.topic();
     long least = cause.inputs.stream().mapToLong(one -> one.time.watermark()).min().orElseThrow();
     return new Wait(
@@ -112,6 +126,7 @@ public final class Waits {
         cause.reason,
         least == TimeStatus.NO_TIME ? null : least,
         waiting,
+        dueMillis,
         outline.source(topic));
   }
 
@@ -126,6 +141,7 @@ public final class Waits {
         one.reason(),
         mine == null || theirs == null ? null : Long.valueOf(Math.min(mine, theirs)),
         one.waiting().plus(other.waiting()),
+        Math.min(one.dueMillis(), other.dueMillis()),
         one.source());
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.TimeOutline;
+import dev.semel.internal.watermark.Outlook;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
@@ -25,6 +26,7 @@ class WaitLogPolicyTest {
                       Wait.Reason.SILENT,
                       watermarkAtSecond.applyAsLong(second),
                       new Waiting(0, 1, 0),
+                      Outlook.NEVER,
                       new TimeOutline.Source(TimeOutline.Silence.NOTHING, 1));
               return !logPolicy.toReport(List.of(wait), TimeUnit.SECONDS.toNanos(second)).isEmpty();
             })
