@@ -31,6 +31,10 @@
       <directory>../../examples/src/main/resources/sample</directory>
       <outputDirectory>examples/sample</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>monitoring</directory>
+      <outputDirectory>monitoring</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>

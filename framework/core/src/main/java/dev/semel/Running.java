@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.admin.Health;
 import dev.semel.internal.instance.Instance;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Fault;
@@ -7,9 +8,11 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.query.Queries;
+import dev.semel.internal.startup.StartedInstance;
 import dev.semel.internal.worker.Worker;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
@@ -17,19 +20,69 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * One running instance of a pipeline. Its methods act on this instance alone, not on the others of
- * the group. Any thread may call them, but a step's function may call only {@link #progress} and
- * {@link #close}, since the others wait for it.
+ * the group. Any thread may call them, but a step's function may call only {@link #close} and those
+ * that do not wait.
  *
  * <p>Those that wait do so for as long as Kafka is away; interrupt the thread to give up. They
  * throw a {@link SemelException} if the instance stops first.
  */
 public final class Running implements AutoCloseable {
+  /** Where an instance is in its life. */
+  public enum Status {
+    /** It works, or will as soon as it is {@linkplain Running#readiness ready}. */
+    RUNNING,
+    /** It has been {@linkplain Running#pause paused}. */
+    PAUSED,
+    /** It commits its last work, and leaves the group. */
+    STOPPING,
+    /** It was closed or has reached its end, and its last work is committed. */
+    STOPPED,
+    /** It is stopping or has stopped, with a {@linkplain Running#failure failure}. */
+    FAILED
+  }
+
   private final Instance instance;
   private final Entries entries;
+  private final Health health;
+  private volatile boolean paused;
 
-  Running(Instance instance, Entries entries) {
-    this.instance = instance;
-    this.entries = entries;
+  Running(StartedInstance started) {
+    this.instance = started.instance();
+    this.entries = started.entries();
+    this.health = started.health();
+  }
+
+  /** Returns its status, without waiting. */
+  public Status status() {
+    // First, since a failure is known by the time that the stop is complete.
+    boolean stopped = instance.stopped().isDone();
+    if (failure().isPresent()) {
+      return Status.FAILED;
+    } else if (instance.stopping()) {
+      return stopped ? Status.STOPPED : Status.STOPPING;
+    }
+    return paused ? Status.PAUSED : Status.RUNNING;
+  }
+
+  /**
+   * Returns whether it is able to work, as {@code /health/ready} tells it. It does not wait for
+   * Kafka.
+   */
+  public Readiness readiness() {
+    return new Readiness(health.obstacles());
+  }
+
+  /** Returns what has stopped it, or is stopping it, if anything has failed. */
+  public Optional<SemelException> failure() {
+    return instance.failure();
+  }
+
+  /**
+   * Returns a future that completes when {@link #await} would return, and fails with what that
+   * would throw. Cancelling it does not stop the instance.
+   */
+  public CompletableFuture<Void> stopped() {
+    return instance.stopped().thenRun(() -> {});
   }
 
   /**
@@ -41,7 +94,7 @@ public final class Running implements AutoCloseable {
    *     java.time.Instant} of their start
    */
   public <K, V> StateView<K, V> state(String name, Class<K> keyType, Class<V> valueType) {
-    return new StateView<>(new Queries(instance.context(), entries, name), keyType, valueType);
+    return new StateView<>(new Queries(entries, name), keyType, valueType);
   }
 
   /**
@@ -61,11 +114,13 @@ public final class Running implements AutoCloseable {
    */
   public void pause() throws InterruptedException {
     onAllWorkers(worker -> worker.setPaused(true));
+    paused = true;
   }
 
   /** Goes on from where {@link #pause} stopped. */
   public void resume() throws InterruptedException {
     onAllWorkers(worker -> worker.setPaused(false));
+    paused = false;
   }
 
   /**

@@ -1,9 +1,7 @@
 package dev.semel;
 
-import dev.semel.internal.kafka.ClientVersion;
-import dev.semel.internal.loop.ContextLoader;
-import dev.semel.internal.settings.Settings;
-import dev.semel.internal.startup.StartedInstance;
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 
 /**
@@ -28,12 +26,11 @@ public final class Semel {
    *     answers, an input is missing, the state directory is in use, or kafka-clients is too old
    */
   public static Running start(Pipeline pipeline, Map<String, ?> settings) {
-    ClientVersion.check();
-    Class<?> caller =
-        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
-    StartedInstance served =
-        ContextLoader.forCaller(caller)
-            .call(() -> StartedInstance.start(pipeline.plan(), Settings.of(settings)));
-    return new Running(served.instance(), served.entries());
+    return configure(pipeline).settings(settings).start(Startup.CALLERS.getCallerClass());
+  }
+
+  /** Begins a start that needs more than a map of settings. */
+  public static Startup configure(Pipeline pipeline) {
+    return new Startup(requireNonNull(pipeline, "pipeline"));
   }
 }

@@ -2,6 +2,7 @@ package dev.semel.cli;
 
 import dev.semel.SemelException;
 import dev.semel.cli.text.Printable;
+import dev.semel.internal.settings.EnvironmentSettings;
 import dev.semel.internal.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import picocli.CommandLine.Option;
 /** The flags of every command that talks to Kafka. Use it as a picocli {@code @Mixin}. */
 final class KafkaOptions {
   private static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
-  private static final List<String> CLIENT_PREFIXES = List.of("consumer.", "producer.", "admin.");
 
   @Option(
       names = "--bootstrap-server",
@@ -29,14 +29,21 @@ final class KafkaOptions {
   @Nullable Path config;
 
   @Option(
+      names = "--env",
+      paramLabel = "PREFIX",
+      description =
+          "Take settings from environment variables such as PREFIX_STATE_DIR. They win over the file.")
+  @Nullable String environmentPrefix;
+
+  @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
-      description = "One setting, which wins over the file. May be repeated.")
+      description = "One setting, which wins over those. May be repeated.")
   List<String> assignments = new ArrayList<>();
 
   /**
-   * Returns a new map of the settings, unchecked: flags over {@code --set} over the file over the
-   * default. A command puts its own flags on top.
+   * Returns a new map of the settings, unchecked: flags over {@code --set} over the environment
+   * over the file over the default. A command puts its own flags on top.
    */
   Map<String, Object> toMap() {
     Map<String, Object> settings = new HashMap<>(Map.of(BOOTSTRAP_SERVERS, "localhost:9092"));
@@ -56,9 +63,12 @@ final class KafkaOptions {
       }
       overrides.put(assignment.substring(0, equals).strip(), assignment.substring(equals + 1));
     }
-    override(settings, overrides);
+    if (environmentPrefix != null) {
+      Settings.override(settings, EnvironmentSettings.of(System.getenv(), environmentPrefix));
+    }
+    Settings.override(settings, overrides);
     if (bootstrapServer != null) {
-      override(settings, Map.of(BOOTSTRAP_SERVERS, bootstrapServer));
+      Settings.override(settings, Map.of(BOOTSTRAP_SERVERS, bootstrapServer));
     }
     return settings;
   }
@@ -66,13 +76,5 @@ final class KafkaOptions {
   /** Returns the settings, checked. */
   Settings toSettings() {
     return Settings.of(toMap());
-  }
-
-  /** A setting aimed at one client beats a bare one, so those of a weaker source have to go. */
-  private static void override(Map<String, Object> settings, Map<String, String> stronger) {
-    for (String name : stronger.keySet()) {
-      CLIENT_PREFIXES.forEach(prefix -> settings.remove(prefix + name));
-    }
-    settings.putAll(stronger);
   }
 }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 final class PipelineOptions {
   private static final Pattern ASSIGNMENT = Pattern.compile("(?s)\\s*([\\w.-]+)\\s*=(.*)");
 
-  @Parameters(paramLabel = "NAME", description = "The pipeline's name.")
+  @Parameters(index = "0", paramLabel = "NAME", description = "The pipeline's name.")
   String name;
 
   @Option(

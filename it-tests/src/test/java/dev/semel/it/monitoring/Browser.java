@@ -1,20 +1,15 @@
 package dev.semel.it.monitoring;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.it.PipelineTest;
 import dev.semel.it.Web;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Headless Chromium, through the few WebDriver calls that the tests need. It resolves no name, so
@@ -28,17 +23,8 @@ final class Browser implements AutoCloseable {
   private String session = "/session";
 
   Browser(Path scratch) throws IOException {
-    Optional<Path> program =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-            .map(directory -> Path.of(directory, "chromedriver"))
-            .filter(Files::isExecutable)
-            .findFirst();
-    if (program.isEmpty()) {
-      System.out.println("SKIPPED: chromedriver is not on the PATH");
-    }
-    assumeTrue(program.isPresent(), "chromedriver is not on the PATH");
     process =
-        new ProcessBuilder(program.get().toString(), "--port=" + driver.port())
+        new ProcessBuilder(Programs.orSkip("chromedriver").toString(), "--port=" + driver.port())
             .redirectErrorStream(true)
             .redirectOutput(scratch.resolve("driver.log").toFile())
             .start();
@@ -88,15 +74,32 @@ final class Browser implements AutoCloseable {
 
   /** Returns the text of each element that the selector finds. */
   List<String> texts(String selector) {
-    JsonNode texts =
-        post(
-            "/execute/sync",
-            Map.of(
-                "script",
-                "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)",
-                "args",
-                List.of(selector)));
-    return texts.valueStream().map(JsonNode::asText).toList();
+    return run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+        .valueStream()
+        .map(JsonNode::asText)
+        .toList();
+  }
+
+  /** Returns the text of the first such element, or nothing. */
+  String text(String selector) {
+    return texts(selector).stream().findFirst().orElse("");
+  }
+
+  /** Runs the body of a function in the page. */
+  JsonNode run(String script, Object... arguments) {
+    return post("/execute/sync", Map.of("script", script, "args", List.of(arguments)));
+  }
+
+  /** Has it show pages as a phone of this width would. */
+  void narrowTo(int pixels) {
+    post(
+        "/goog/cdp/execute",
+        Map.of(
+            "cmd",
+            "Emulation.setDeviceMetricsOverride",
+            "params",
+            Map.of("width", pixels, "height", 800, "deviceScaleFactor", 1, "mobile", false)));
   }
 
   /** Types a line into a field. */

@@ -63,7 +63,7 @@ class DashboardTest extends PipelineTest {
             assertThat(browser.texts("#graph text"))
                 .anyMatch(text -> text.matches("[1-9][\\d,]*/s.*"));
           });
-      assertThat(browser.texts(".curve")).hasSize(2);
+      assertThat(browser.texts(".curve")).hasSize(3);
       browser.enter("#key", MARKUP);
       eventually(() -> assertThat(browser.texts("#answer")).containsExactly("9007199254740993"));
       assertThat(browser.errors()).isEmpty();

@@ -42,7 +42,7 @@ class RecoveryTest extends SinkTest {
     eventually(() -> assertThat(kafka.values(output)).hasSize(3_000));
     eventually(
         () -> {
-          JsonNode sink = Web.parse(web.text("/overview")).at("/status/sinks/0");
+          JsonNode sink = Web.parse(web.text("/overview")).at("/status/value/sinks/0");
           assertThat(sink.path("failing").asBoolean()).isTrue();
           assertThat(sink.path("lag").asLong()).isBetween(2_900L, 3_000L);
           assertThat(web.text("/metrics"))

@@ -30,10 +30,14 @@ public final class Cached<T> {
             return thread;
           });
 
+  /** An answer, and when it was asked for. */
+  public record Dated<T>(T value, long millis) {}
+
   private final Supplier<T> question;
   private final long maxAgeNanos;
   private @Nullable CompletableFuture<T> latest;
   private volatile long answeredNanos;
+  private volatile @Nullable Dated<T> known;
 
   public Cached(Duration maxAge, Supplier<T> question) {
     ContextLoader loader = ContextLoader.current();
@@ -56,13 +60,22 @@ public final class Cached<T> {
     return Optional.empty();
   }
 
+  /** As {@link #get}, but falls back on the last answer, however old. */
+  public Optional<Dated<T>> latest(Duration patience) {
+    var unused = get(patience);
+    return Optional.ofNullable(known);
+  }
+
   private synchronized CompletableFuture<T> ask() {
     if (latest == null || (latest.isDone() && System.nanoTime() - answeredNanos > maxAgeNanos)) {
       latest =
           CompletableFuture.supplyAsync(
               () -> {
                 try {
-                  return question.get();
+                  long millis = System.currentTimeMillis();
+                  T answer = question.get();
+                  known = new Dated<>(answer, millis);
+                  return answer;
                 } finally {
                   answeredNanos = System.nanoTime();
                 }

@@ -125,7 +125,7 @@ public final class Peers {
                           false,
                           List.of(),
                           List.of(
-                              "The instance %s gives no answer at %s. Check http.advertised and http.token."
+                              "The instance %s gives no answer at %s. It may be down. If it is not, check http.advertised and http.token."
                                   .formatted(instance, address)))));
     }
     return found;

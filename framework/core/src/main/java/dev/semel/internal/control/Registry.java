@@ -5,7 +5,9 @@ import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
+import dev.semel.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -118,6 +120,24 @@ public final class Registry {
   /** Returns whether a state of this id is stored, as of the last refresh. */
   public boolean hasState(int id) {
     return new StateCatalog(control).live.values().stream().anyMatch(state -> state.id() == id);
+  }
+
+  /**
+   * Returns the id of each of a plan's states, and throws unless it stores them as the deployed
+   * version does.
+   */
+  public Map<String, Integer> stateIds(Plan plan) {
+    new Replays(control).checkNoneUnderWay(pipeline);
+    Upgrade upgrade = new Upgrade(plan, control);
+    if (!upgrade.changes.isEmpty()) {
+      throw new SemelException(
+          "This version of the pipeline is not the deployed one. "
+              + upgrade.changes.get(0).description()
+              + " Use the deployed one.");
+    }
+    Map<String, Integer> ids = new HashMap<>();
+    upgrade.catalog.live.forEach((name, entry) -> ids.put(name, entry.id()));
+    return ids;
   }
 
   /** Returns whether a replay has begun and not ended. */

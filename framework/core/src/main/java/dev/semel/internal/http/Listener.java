@@ -47,6 +47,13 @@ public final class Listener {
   private static final ThreadLocal<Future<?>> REQUEST_LIMIT = new ThreadLocal<>();
   private static final Duration TIME_LIMIT = Duration.ofSeconds(15);
 
+  static {
+    // Or on a connection that is kept alive, each body waits 40 ms for its headers to be
+    // acknowledged.
+    // The JDK has no other way to say so, and reads this when it makes its first server.
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+  }
+
   private final HttpServer server;
   private final Gate gate;
   private final String advertised;

@@ -10,6 +10,7 @@ import dev.semel.internal.instance.Instance;
 import dev.semel.internal.micrometer.InstanceMeters;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.query.Queries;
+import dev.semel.internal.query.Rendering;
 import dev.semel.internal.query.Span;
 import dev.semel.internal.state.StateSpec;
 import java.io.IOException;
@@ -60,7 +61,7 @@ public final class Routes {
     try {
       return switch (path) {
         case "/health/live" ->
-            instance.failed()
+            instance.failure().isPresent()
                 ? Response.json(503, Map.of("status", "failed"))
                 : Response.json(Map.of("status", "live"));
         case "/health/ready" ->
@@ -119,7 +120,7 @@ public final class Routes {
       return Response.error(
           404, "The pipeline has no such state that can be queried. It has: " + names + ".");
     }
-    Queries state = new Queries(instance.context(), entries, parts[0]);
+    Queries state = new Queries(entries, parts[0]);
     StateSpec spec = Objects.requireNonNull(instance.context().plan().states().get(parts[0]));
     if (parts.length == 2) {
       return state
@@ -134,7 +135,7 @@ public final class Routes {
         state.range(
             from == null ? null : keyOf(from.getBytes(ISO_8859_1), parameters),
             to == null ? null : keyOf(to.getBytes(ISO_8859_1), parameters),
-            Integer.parseInt(parameters.getOrDefault("limit", String.valueOf(DEFAULT_LIMIT))))) {
+            limitOf(parameters.getOrDefault("limit", String.valueOf(DEFAULT_LIMIT))))) {
       Map<String, Object> entry = new LinkedHashMap<>();
       entry.put(
           "key",
@@ -145,12 +146,25 @@ public final class Routes {
     return Response.json(rows);
   }
 
+  private static int limitOf(String given) {
+    if (!given.matches("\\d{1,9}")) {
+      throw new SemelException(
+          "The limit must be a whole number from 1 to " + Queries.MAX_KEYS + ".");
+    }
+    return Integer.parseInt(given);
+  }
+
   private static boolean hex(Map<String, String> parameters) {
     return "hex".equals(parameters.get("keys"));
   }
 
   private static byte[] keyOf(byte[] given, Map<String, String> parameters) {
-    return hex(parameters) ? HexFormat.of().parseHex(new String(given, UTF_8)) : given;
+    try {
+      return hex(parameters) ? HexFormat.of().parseHex(new String(given, UTF_8)) : given;
+    } catch (IllegalArgumentException e) {
+      throw new SemelException(
+          "With keys=hex, a key needs two hexadecimal digits for each byte.", e);
+    }
   }
 
   /** Each value has one character for each of its bytes. */

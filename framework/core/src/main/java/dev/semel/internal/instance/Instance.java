@@ -23,6 +23,7 @@ import dev.semel.internal.worker.Worker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -167,9 +168,9 @@ public final class Instance {
     stopWanted.complete(true);
   }
 
-  /** Returns whether it is stopping, or has stopped, because of a failure. */
-  public boolean failed() {
-    return failure.get() != null;
+  /** Returns the failure because of which it is stopping, or has stopped. */
+  public Optional<SemelException> failure() {
+    return Optional.ofNullable(failure.get());
   }
 
   /** Stops the instance, and has it report this unless something else has failed first. */
@@ -248,6 +249,7 @@ public final class Instance {
                       + " or a step did not answer within shutdown.timeout.ms, or a task was lost."
                       + " The next start goes on from what is committed.")
                   .formatted(pipeline));
+      failure.set(cause);
     }
     FAILURES.error("{}", cause.getMessage());
     stopped.completeExceptionally(cause);

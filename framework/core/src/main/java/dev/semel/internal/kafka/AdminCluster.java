@@ -269,6 +269,19 @@ final class AdminCluster implements Administration {
   }
 
   @Override
+  public Set<String> spareMembers() {
+    return describeMembers().stream()
+        .filter(
+            member ->
+                member
+                    .targetAssignment()
+                    .map(target -> target.topicPartitions().isEmpty())
+                    .orElse(true))
+        .flatMap(member -> member.groupInstanceId().stream())
+        .collect(Collectors.toSet());
+  }
+
+  @Override
   public List<OpenTransaction> oldestTransactions(Collection<TopicPartition> partitions) {
     List<OpenTransaction> found = new ArrayList<>();
     if (partitions.isEmpty()) {

@@ -37,6 +37,11 @@ public interface Administration extends Cluster {
   /** Returns the members of the group, each with its partitions. */
   Map<Owner, Set<TopicPartition>> assignments();
 
+  /**
+   * Returns the members for which the coordinator plans no partition, under the consumer protocol.
+   */
+  Set<String> spareMembers();
+
   /** Leaves out the partitions that have none. */
   List<OpenTransaction> oldestTransactions(Collection<TopicPartition> partitions);
 

@@ -35,6 +35,9 @@ public interface GroupReader {
   /** Returns group metadata that goes with the partitions that the listener has heard of. */
   ConsumerGroupMetadata group();
 
+  /** Returns how many heartbeats the group's coordinator has answered. */
+  long answeredHeartbeats();
+
   void seek(TopicPartition partition, Position position);
 
   void pause(Collection<TopicPartition> partitions);

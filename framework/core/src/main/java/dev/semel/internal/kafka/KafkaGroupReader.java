@@ -4,6 +4,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.assignment.SubscriptionData;
 import dev.semel.internal.assignment.TaskAssignor;
+import dev.semel.internal.http.Listener;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.ClientSettings;
@@ -27,6 +28,7 @@ import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
@@ -45,6 +47,8 @@ final class KafkaGroupReader implements GroupReader {
   private final int maxPollRecords;
   private final BoundedPolls polls;
   private final Consumer<ByteBuffer, ByteBuffer> consumer;
+
+  private final Metric heartbeats;
 
   /** The partitions that the listener takes for ours. */
   private final Set<TopicPartition> owned = new HashSet<>();
@@ -82,6 +86,11 @@ final class KafkaGroupReader implements GroupReader {
     this.polls = new BoundedPolls(config);
     this.consumer = new KafkaConsumer<>(config, watch.keyDeserializer(), polls.deserializer());
     this.announced = consumer.groupMetadata();
+    this.heartbeats =
+        consumer.metrics().values().stream()
+            .filter(metric -> metric.metricName().name().equals("heartbeat-total"))
+            .findAny()
+            .orElseThrow();
   }
 
   @Override
@@ -221,6 +230,11 @@ final class KafkaGroupReader implements GroupReader {
   @Override
   public ConsumerGroupMetadata group() {
     return classic ? announced : consumer.groupMetadata();
+  }
+
+  @Override
+  public long answeredHeartbeats() {
+    return ((Number) heartbeats.metricValue()).longValue();
   }
 
   @Override

@@ -19,6 +19,7 @@ public final class LookupTables {
   private final AtomicLong drawn = new AtomicLong();
   private final List<Runnable> onCovered = new CopyOnWriteArrayList<>();
   private volatile long covered;
+  private volatile boolean loaded;
   private volatile Runnable onDrawn = () -> {};
 
   public Map<ByteBuffer, Object> rows(String topic) {
@@ -39,7 +40,13 @@ public final class LookupTables {
     return covered >= ticket;
   }
 
+  /** Returns whether they have once been read to their ends. */
+  public boolean loaded() {
+    return loaded;
+  }
+
   void cover(long ticket) {
+    loaded = true;
     covered = ticket;
     onCovered.forEach(Runnable::run);
   }

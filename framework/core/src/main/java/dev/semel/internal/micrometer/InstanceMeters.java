@@ -1,19 +1,16 @@
 package dev.semel.internal.micrometer;
 
-import dev.semel.internal.admin.Cached;
-import dev.semel.internal.control.ShuffleLag;
+import dev.semel.internal.admin.Health;
 import dev.semel.internal.control.Wait;
 import dev.semel.internal.instance.Instance;
 import dev.semel.internal.loop.CallThreads;
 import dev.semel.internal.metrics.InstanceMetrics;
-import dev.semel.internal.metrics.PartitionProgress;
 import dev.semel.internal.metrics.SinkMetrics;
 import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.Outbox;
 import dev.semel.internal.plan.Outline;
-import dev.semel.internal.worker.InstanceContext;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -24,20 +21,16 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -46,43 +39,24 @@ import org.slf4j.LoggerFactory;
  * Thread-safe.
  */
 public final class InstanceMeters implements AutoCloseable {
-  private static final Duration LAG_PATIENCE = Duration.ofSeconds(2);
   private static final Map<String, ToLongFunction<Waiting>> KINDS_OF_WAITING =
       Map.of("records", Waiting::records, "windows", Waiting::windows, "timers", Waiting::timers);
 
   private final Instance instance;
   private final InstanceMetrics metrics;
   private final Sampler sampler;
-  private final Cached<Map<TopicPartition, Long>> ends;
+  private final Health health;
+  private final OwnLag lag;
   private final List<Runnable> removers = new ArrayList<>();
   private @Nullable Supplier<String> page;
   private boolean closed;
 
-  public InstanceMeters(Instance instance, Sampler sampler) {
+  public InstanceMeters(Instance instance, Sampler sampler, Health health) {
     this.instance = instance;
     this.metrics = instance.context().metrics();
     this.sampler = sampler;
-    this.ends = new Cached<>(Duration.ofSeconds(1), this::readEnds);
-  }
-
-  /** Returns where this instance's partitions would end if each waiting row had an offset. */
-  private Map<TopicPartition, Long> readEnds() {
-    List<TopicPartition> own = progress().map(PartitionProgress::partition).toList();
-    Map<TopicPartition, Long> known =
-        new HashMap<>(instance.clients().cluster().knownEndOffsets(own));
-    InstanceContext context = instance.context();
-    List<String> shuffles =
-        own.stream()
-            .map(TopicPartition::topic)
-            .distinct()
-            .filter(context.plan()::isShuffle)
-            .toList();
-    if (!shuffles.isEmpty()) {
-      Map<TopicPartition, Long> rows =
-          ShuffleLag.read(context.plan(), context.deployment()).furtherRows(shuffles);
-      known.replaceAll((partition, end) -> end + rows.getOrDefault(partition, 0L));
-    }
-    return known;
+    this.health = health;
+    this.lag = new OwnLag(instance);
   }
 
   /**
@@ -121,7 +95,7 @@ public final class InstanceMeters implements AutoCloseable {
     return page;
   }
 
-  private synchronized void register(MeterRegistry registry) {
+  public synchronized void register(MeterRegistry registry) {
     if (closed) {
       return;
     }
@@ -195,7 +169,7 @@ public final class InstanceMeters implements AutoCloseable {
                         .tags(tags)
                         .register(registry)));
     added.accept(
-        Gauge.builder("semel.sink.lag", () -> lag(outbox.topic()::equals))
+        Gauge.builder("semel.sink.lag", () -> lag.of(outbox.topic()::equals))
             .tags(tags)
             .register(registry));
     added.accept(
@@ -235,17 +209,23 @@ public final class InstanceMeters implements AutoCloseable {
 
   private Map<String, Supplier<Number>> gauges() {
     return Map.of(
-        "lag", () -> lag(topic -> true),
-        "tasks.running", () -> tasks().filter(TaskReport::running).count(),
-        "tasks.restoring", () -> tasks().filter(task -> !task.running()).count(),
+        "ready",
+        () -> health.ready() ? 1 : 0,
+        "lag",
+        () -> lag.of(topic -> true),
+        "tasks.running",
+        () -> tasks().filter(TaskReport::running).count(),
+        "tasks.restoring",
+        () -> tasks().filter(task -> !task.running()).count(),
         "restore.remaining",
-            () ->
-                tasks()
-                    .mapToLong(task -> Math.max(0, task.restoreEnd() - task.restoredOffset()))
-                    .sum(),
-        "waiting.records", () -> tasks().mapToLong(TaskReport::waiting).sum(),
-        "watermark.delay.seconds", this::watermarkDelaySeconds,
-        "state.native.bytes", instance::nativeBytes);
+        () ->
+            tasks().mapToLong(task -> Math.max(0, task.restoreEnd() - task.restoredOffset())).sum(),
+        "waiting.records",
+        () -> tasks().mapToLong(TaskReport::waiting).sum(),
+        "watermark.delay.seconds",
+        this::watermarkDelaySeconds,
+        "state.native.bytes",
+        instance::nativeBytes);
   }
 
   private Stream<Wait> waitsFor(String topic) {
@@ -259,27 +239,6 @@ public final class InstanceMeters implements AutoCloseable {
 
   private Stream<TaskReport> tasks() {
     return metrics.tasks().values().stream();
-  }
-
-  private Stream<PartitionProgress> progress() {
-    return instance.workers().stream().flatMap(worker -> worker.progress().stream());
-  }
-
-  private double lag(Predicate<String> topics) {
-    return ends.get(LAG_PATIENCE)
-        .map(
-            known ->
-                progress()
-                    .filter(at -> topics.test(at.partition().topic()))
-                    .mapToDouble(
-                        at ->
-                            (double)
-                                Math.max(
-                                    0,
-                                    known.getOrDefault(at.partition(), 0L)
-                                        - at.committed().orElse(at.position())))
-                    .sum())
-        .orElse(Double.NaN);
   }
 
   private double watermarkDelaySeconds() {

@@ -25,6 +25,7 @@ public final class Sampler implements AutoCloseable {
   private final AtomicLongArray stepNanos;
   private final Deque<Point> history = new ArrayDeque<>();
   private final Thread thread;
+  private volatile Runnable eachSecond = () -> {};
 
   public Sampler(Instance instance) {
     this.instance = instance;
@@ -51,6 +52,7 @@ public final class Sampler implements AutoCloseable {
       if (now - pointNanos >= TimeUnit.SECONDS.toNanos(1)) {
         pointNanos = now;
         addPoint();
+        eachSecond.run();
       }
     }
   }
@@ -66,6 +68,11 @@ public final class Sampler implements AutoCloseable {
     if (history.size() > SECONDS_KEPT) {
       history.removeFirst();
     }
+  }
+
+  /** The work must not wait for anything. */
+  public void eachSecond(Runnable work) {
+    eachSecond = work;
   }
 
   public double stepSeconds(int step) {

@@ -50,7 +50,7 @@ public final class Chain implements SavepointParticipant {
         senders.put(send.shuffle().topic().name(), context);
       }
       if (step.work() instanceof Step.Entry entry) {
-        sources.put(entry.topic().name(), task.register(source(entry, context)));
+        sources.put(entry.topic().name(), task.register(source(entry, context, entered)));
         continue;
       }
       Operator operator = operator(step.work(), context);
@@ -76,10 +76,10 @@ public final class Chain implements SavepointParticipant {
     return exits;
   }
 
-  private static Source source(Step.Entry entry, OperatorContext context) {
+  private static Source source(Step.Entry entry, OperatorContext context, long[] entered) {
     if (entry instanceof Step.Receive receive) {
       return receive.shuffle().content() == ShuffleSpec.Content.RECORDS
-          ? new Receiver(receive.shuffle(), context)
+          ? new Receiver(receive.shuffle(), context, entered)
           : new MessageSource(receive.shuffle(), context);
     }
     EventTimeSpec time = ((Step.Read) entry).time();

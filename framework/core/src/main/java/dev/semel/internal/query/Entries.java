@@ -1,14 +1,19 @@
 package dev.semel.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.StateUnavailableException;
 import dev.semel.internal.admin.Cached;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.admin.Health;
 import dev.semel.internal.admin.Peers;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
@@ -17,6 +22,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +30,20 @@ import org.jspecify.annotations.Nullable;
  * Finds a task's committed entries: in its store if it runs here, from its owner if that answers,
  * and otherwise, slowly, in its changelog. Thread-safe.
  */
-public final class Entries {
+public final class Entries implements StateSource {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private final InstanceContext context;
   private final Connection connection;
   private final Peers peers;
+  private final Health health;
   private final Cached<Map<TopicPartition, String>> owners;
 
   /** The instance's, since a query makes a consumer on its caller's thread. */
   private final ContextLoader loader = ContextLoader.current();
 
-  public Entries(InstanceContext context, Connection connection, Peers peers) {
+  public Entries(InstanceContext context, Connection connection, Peers peers, Health health) {
+    this.health = health;
     this.context = context;
     this.connection = connection;
     this.peers = peers;
@@ -55,7 +63,31 @@ public final class Entries {
     return found;
   }
 
-  Changes read(Span span, long deadlineNanos) {
+  @Override
+  public Plan plan() {
+    return context.plan();
+  }
+
+  @Override
+  public int idOf(String state) {
+    return requireNonNull(context.deployment().stateIds().get(state));
+  }
+
+  @Override
+  public int tasks(String stage) {
+    return context.deployment().tasks(stage);
+  }
+
+  @Override
+  public Optional<KeyLedger> ledgerOf(String state) {
+    return context.deployment().keyLedgers().stream()
+        .filter(ledger -> ledger.space().states().contains(state))
+        .findFirst();
+  }
+
+  @Override
+  public Changes read(Span span, long deadlineNanos) {
+    checkInTouch(span);
     if (context.metrics().tasks().containsKey(span.task())) {
       return readHere(span);
     }
@@ -72,7 +104,7 @@ public final class Entries {
     }
     Peers.Reply reply = peers.ask(owner, "/peer/entries?" + span.toQuery()).orElse(null);
     if (reply != null && reply.status() == 503) {
-      throw unavailable(span, "is restoring or moving");
+      throw unavailable(span, "is restoring or moving, or its owner is cut off from Kafka");
     }
     return reply != null && reply.status() == 200
         ? Span.unpack(reply.body())
@@ -89,6 +121,7 @@ public final class Entries {
             span.toExclusive() != null
                 ? store.peek(span.from(), span.end(), span.limit(), Span.MAX_BYTES)
                 : one(span.from(), store);
+        checkInTouch(span);
         if (storeOf(span.task()) == store) {
           return found;
         }
@@ -97,6 +130,12 @@ public final class Entries {
       // Its owner meets the fault too, and deals with it.
     }
     throw unavailable(span, "is restoring or moving");
+  }
+
+  private void checkInTouch(Span span) {
+    if (!health.inTouch()) {
+      throw unavailable(span, "may have moved, since this instance has no answer from Kafka");
+    }
   }
 
   private static Changes one(byte[] key, Store store) {

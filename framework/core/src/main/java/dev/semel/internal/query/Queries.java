@@ -18,7 +18,6 @@ import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;
-import dev.semel.internal.worker.InstanceContext;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,29 +47,31 @@ public final class Queries {
   public record Row(byte[] key, Object value) {}
 
   /** One key's entries, and the task that has them. */
-  private record Found(TaskId task, Changes entries) {}
+  record Found(TaskId task, Changes entries) {}
 
-  private final InstanceContext context;
-  private final Entries entries;
+  private final StateSource source;
   private final StateSpec state;
   private final Stage stage;
   private final int id;
   private final boolean single;
 
-  public Queries(InstanceContext context, Entries entries, String name) {
-    StateSpec found = context.plan().states().get(name);
+  public Queries(StateSource source, String name) {
+    StateSpec found = stateIn(source.plan(), name);
+    this.source = source;
+    this.state = found;
+    this.stage = source.plan().stageOf(found);
+    this.id = source.idOf(name);
+    this.single = found.kind().single();
+  }
+
+  /** Returns a state, or throws unless it can be queried. */
+  public static StateSpec stateIn(Plan plan, String name) {
+    StateSpec found = plan.states().get(name);
     if (found == null || !found.plain()) {
       throw new SemelException(
-          "The pipeline has no such state that can be queried. It has: "
-              + namesIn(context.plan())
-              + ".");
+          "The pipeline has no such state that can be queried. It has: " + namesIn(plan) + ".");
     }
-    this.context = context;
-    this.entries = entries;
-    this.state = found;
-    this.stage = context.plan().stageOf(found);
-    this.id = requireNonNull(context.deployment().stateIds().get(name));
-    this.single = found.kind().single();
+    return found;
   }
 
   public static List<String> namesIn(Plan plan) {
@@ -101,9 +102,7 @@ public final class Queries {
   }
 
   private Optional<KeyLedger> ledger() {
-    return context.deployment().keyLedgers().stream()
-        .filter(ledger -> ledger.space().states().contains(state.name()))
-        .findFirst();
+    return source.ledgerOf(state.name());
   }
 
   /**
@@ -112,7 +111,11 @@ public final class Queries {
    */
   public Optional<Object> get(byte[] key) {
     long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-    int tasks = context.deployment().tasks(stage.name());
+    return find(key, deadlineNanos).map(found -> valueOf(found, deadlineNanos));
+  }
+
+  Optional<Found> find(byte[] key, long deadlineNanos) {
+    int tasks = source.tasks(stage.name());
     byte[] prefix = StoredKeys.prefixOf(id, key);
     StateUnavailableException unavailable = null;
     for (int i = 0; i < (stage.sources().isEmpty() ? 1 : tasks); i++) {
@@ -120,7 +123,7 @@ public final class Queries {
       try {
         Changes found = entriesOf(task, prefix, deadlineNanos);
         if (found.size() > 0) {
-          return Optional.ofNullable(valueOf(new Found(task, found), deadlineNanos));
+          return Optional.of(new Found(task, found));
         }
       } catch (StateUnavailableException e) {
         if (i == 0) {
@@ -142,7 +145,7 @@ public final class Queries {
   }
 
   private Changes readAll(Span span, long deadlineNanos) {
-    Changes found = entries.read(span, deadlineNanos);
+    Changes found = source.read(span, deadlineNanos);
     if (span.cutShort(found)) {
       throw tooLarge();
     }
@@ -186,8 +189,7 @@ public final class Queries {
     TreeMap<byte[], Found> first = new TreeMap<>(Arrays::compareUnsigned);
     boolean cutShort = false;
     for (int partition = 0;
-        partition < context.deployment().tasks(stage.name())
-            && Arrays.compareUnsigned(start, end) < 0;
+        partition < source.tasks(stage.name()) && Arrays.compareUnsigned(start, end) < 0;
         partition++) {
       Span span =
           new Span(
@@ -195,7 +197,7 @@ public final class Queries {
               start,
               end,
               single ? limit + 1 : Span.MAX_ENTRIES);
-      Changes found = entries.read(span, deadlineNanos);
+      Changes found = source.read(span, deadlineNanos);
       if (span.cutShort(found)) {
         cutShort = true;
         end = prefixOf(found.key(found.size() - 1)); // That key may have further entries.
@@ -240,7 +242,7 @@ public final class Queries {
   private @Nullable Object valueOf(Found found, long deadlineNanos) {
     TaskPages pages =
         new TaskPages(
-            context,
+            source,
             prefix ->
                 readAll(
                     new Span(found.task, prefix, StoredKeys.endOf(prefix), Span.MAX_ENTRIES),
@@ -262,7 +264,7 @@ public final class Queries {
   }
 
   private @Nullable Object decode(Changes found, TaskPages pages) {
-    ValueCodec codec = context.codecs().of(state.name(), state.values(), null);
+    ValueCodec codec = source.plan().codecs().of(state.name(), state.values(), null);
     Map<Object, @Nullable Object> bySubkey = new LinkedHashMap<>();
     try {
       for (int i = 0; i < found.size(); i++) {
@@ -291,7 +293,8 @@ public final class Queries {
   private Object decodeSubkey(byte[] subkey) {
     Serde<?> entryKeys = state.entryKeys();
     return entryKeys != null
-        ? new EntryKeys(state.name(), context.codecs().topic(state.name() + "-keys"), entryKeys)
+        ? new EntryKeys(
+                state.name(), source.plan().codecs().topic(state.name() + "-keys"), entryKeys)
             .decode(subkey)
         : Instant.ofEpochMilli(ByteBuffer.wrap(subkey).getLong());
   }

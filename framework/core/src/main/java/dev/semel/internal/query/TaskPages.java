@@ -6,7 +6,6 @@ import dev.semel.internal.model.Changes;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
-import dev.semel.internal.worker.InstanceContext;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -17,7 +16,7 @@ import java.util.stream.IntStream;
  *
  * @param entries gives one task's entries that have a prefix
  */
-record TaskPages(InstanceContext context, Function<byte[], Changes> entries)
+record TaskPages(StateSource source, Function<byte[], Changes> entries)
     implements StateSpec.PageReader {
   /** A later commit has deleted the pages, so their value must be read again. */
   static final class Replaced extends RuntimeException {
@@ -26,12 +25,12 @@ record TaskPages(InstanceContext context, Function<byte[], Changes> entries)
 
   @Override
   public Codecs codecs() {
-    return context.codecs();
+    return source.plan().codecs();
   }
 
   @Override
   public List<byte[]> read(StateSpec state, byte[] key, int count) {
-    int id = requireNonNull(context.deployment().stateIds().get(state.name()));
+    int id = source.idOf(state.name());
     Changes pages = entries.apply(StoredKeys.prefixOf(id, key));
     if (pages.size() < count) {
       throw new Replaced();

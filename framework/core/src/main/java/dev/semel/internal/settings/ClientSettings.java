@@ -141,6 +141,16 @@ public final class ClientSettings {
     return OffsetReset.parse(text(consumer, "auto.offset.reset"));
   }
 
+  /**
+   * Returns how long a worker may take its tasks for its own after the coordinator's last answer.
+   * Under the consumer protocol only the brokers know the session's timeout, and by default it is
+   * 45 s or more.
+   */
+  public Duration lease() {
+    return Duration.ofMillis(
+        classicProtocol() ? number(consumer, "session.timeout.ms") * 9 / 10 : 30_000);
+  }
+
   public Duration maxPollInterval() {
     return Duration.ofMillis(number(consumer, "max.poll.interval.ms"));
   }

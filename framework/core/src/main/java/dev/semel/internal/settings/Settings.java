@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
@@ -101,6 +102,33 @@ public final class Settings {
     return new Settings(given);
   }
 
+  /**
+   * Adds settings to weaker ones. One aimed at a client beats a bare one, so those of the weaker
+   * have to go.
+   */
+  public static void override(Map<String, Object> settings, Map<String, ?> stronger) {
+    for (String name : stronger.keySet()) {
+      Stream.of(Client.values()).forEach(client -> settings.remove(client.prefix + name));
+    }
+    settings.putAll(stronger);
+  }
+
+  /** Returns whether a name is that of a setting, though perhaps of one that is refused. */
+  public static boolean exists(String name) {
+    return name.startsWith(CUSTOM_PREFIX)
+        || name.startsWith("config.providers.")
+        || allNames().contains(name);
+  }
+
+  /** Returns whether Semel decides one of Kafka's settings itself. */
+  public static boolean reserved(String name) {
+    return Reserved.has(name);
+  }
+
+  public static Set<String> ownNames() {
+    return OWN.names();
+  }
+
   private void accept(String name, Object value) {
     if (OWN.names().contains(name)) {
       // Kafka's parser takes only one class of number for each setting, but any number as text.
@@ -155,7 +183,7 @@ public final class Settings {
     }
   }
 
-  private static Set<String> allNames() {
+  static Set<String> allNames() {
     Set<String> names = new HashSet<>(OWN.names());
     for (Client client : Client.values()) {
       for (String name : client.keys.keySet()) {

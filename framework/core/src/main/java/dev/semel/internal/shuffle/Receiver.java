@@ -29,14 +29,20 @@ import org.jspecify.annotations.Nullable;
 /** Reads one partition of a shuffle. */
 public final class Receiver extends Source {
   private final TopicSpec topic;
+  private final long[] entered;
 
   private final Operator next;
   private final @Nullable KeyGuard guard;
   private final @Nullable InputClock input;
   private final @Nullable UpstreamWatermarks lanes;
 
-  public Receiver(ShuffleSpec spec, OperatorContext context) {
+  /**
+   * The task counts each row for this step in {@code entered}. It takes back those that are
+   * watermarks.
+   */
+  public Receiver(ShuffleSpec spec, OperatorContext context, long[] entered) {
     super(spec.topic().name(), context);
+    this.entered = entered;
     this.topic = spec.topic();
 
     this.next = context.next();
@@ -57,6 +63,7 @@ public final class Receiver extends Source {
     int lane = envelope.getInt();
     long time = envelope.getLong();
     if (kind == Envelope.WATERMARK) {
+      entered[step()]--;
       if (input != null && lanes != null) {
         boolean closed = envelope.get() != 0;
         int tasks = envelope.getInt();

@@ -1,5 +1,7 @@
 package dev.semel.internal.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.BadRecordException;
 import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.commit.Effect;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -54,6 +57,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
   private final Watchdog watchdog;
   private final Ownership ownership;
   private final FetchControl fetching;
+  private final Lease lease;
   private final long maxDrainNanos;
   private @Nullable Membership published;
 
@@ -71,7 +75,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
   private volatile boolean drainedWhole = true;
 
   private volatile boolean drained;
-  private volatile boolean member;
+  private volatile Standing standing = Standing.OUTSIDE;
 
   PollLoop(
       WorkerContext worker,
@@ -88,6 +92,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     this.subscription = subscription;
     this.watchdog = watchdog;
     this.ownership = new Ownership(context.plan());
+    this.lease = new Lease(scheduler, context.clientSettings().lease());
     this.fetching = new FetchControl(reader, context);
     // The group waits for us meanwhile, but only for max.poll.interval.ms.
     this.maxDrainNanos =
@@ -184,9 +189,12 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
         });
   }
 
-  /** Returns whether the worker has joined its group, and is not leaving. */
-  boolean member() {
-    return member && !ending();
+  Standing standing() {
+    return ending() ? Standing.OUTSIDE : standing;
+  }
+
+  Optional<Duration> silence() {
+    return lease.overdue();
   }
 
   /** Returns whether the worker has stopped with all of its work committed. */
@@ -221,6 +229,12 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
     List<InputBatch> batches = poll(holding ? Duration.ZERO : pollTimeout());
     lastPollNanos = scheduler.nanos();
     publish(); // The member epoch can change with no callback.
+    standing =
+        new Standing(
+            requireNonNull(published).group().generationId() > 0 && !stopping,
+            ownership.tenures().isEmpty(),
+            ownership.any(Phase.STARTING),
+            subscription.anyPromised());
     if (moreWasWaiting && batches.isEmpty() && !holding) {
       moreWasWaiting = false;
       worker.processor().noMoreInput();
@@ -427,7 +441,7 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
   /** Tells the commit thread the group's metadata and the tenures, as one value. */
   private void publish() {
     Membership membership = new Membership(reader.group(), ownership.tenures());
-    member = membership.group().generationId() > 0 && !stopping;
+    lease.look(reader.answeredHeartbeats(), membership.group().generationId());
     publish(membership);
   }
 

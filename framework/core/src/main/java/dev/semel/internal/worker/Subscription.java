@@ -66,6 +66,10 @@ final class Subscription {
     }
   }
 
+  boolean anyPromised() {
+    return !promised.isEmpty();
+  }
+
   /** Returns true once for each assignment, when all the tasks that it awaits have got warm. */
   boolean becameReady() {
     boolean ready = !awaited.isEmpty() && stores.warm().containsAll(awaited);

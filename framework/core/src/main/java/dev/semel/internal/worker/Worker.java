@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -151,8 +152,17 @@ public final class Worker {
     return processor.progress();
   }
 
-  public boolean member() {
-    return poller.member();
+  public Standing standing() {
+    return poller.standing();
+  }
+
+  /** Returns how long its group has been silent, if its tasks may have another owner by now. */
+  public Optional<Duration> silence() {
+    return poller.silence();
+  }
+
+  public Identity identity() {
+    return identity;
   }
 
   /** Returns a clause on a record that holds up all of its tasks, or nothing. */

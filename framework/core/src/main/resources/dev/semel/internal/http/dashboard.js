@@ -4,11 +4,13 @@
 
 const REFRESH_MILLIS = 1000;
 const RATE_MILLIS = 5000;
+const STALE_MILLIS = 7000;
 const STEP = { width: 190, height: 58, gapX: 36, gapY: 14, chars: 27 };
 
 const byId = (id) => document.getElementById(id);
 const count = (n) => (n == null ? "\u2013" : Math.round(n).toLocaleString("en"));
 const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
+const dated = (millis) => new Date(millis).toISOString().slice(0, 19).replace("T", " ");
 const shortened = (text, chars) => (text.length > chars ? text.slice(0, chars - 1) + "\u2026" : text);
 
 function filled(node, attributes, children) {
@@ -21,6 +23,32 @@ const html = (tag, attributes, ...children) => filled(document.createElement(tag
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const cell = (text, kind = "") => html("td", { class: kind }, text ?? "\u2013");
+
+/** Gives a node these children. It keeps those that are unchanged, so that selected text stays selected. */
+function show(parent, ...children) {
+  children.forEach((child, i) => {
+    const fresh = typeof child === "string" ? document.createTextNode(child) : child;
+    const old = parent.childNodes[i];
+    if (!old) {
+      parent.append(fresh);
+    } else if (old instanceof Element && old.cloneNode().isEqualNode(fresh.cloneNode())) {
+      show(old, ...fresh.childNodes);
+    } else if (!old.isEqualNode(fresh)) {
+      old.replaceWith(fresh);
+    }
+  });
+  [...parent.childNodes].slice(children.length).forEach((old) => old.remove());
+}
+
+/** Says how old the figures of these parts are, once they are no longer current. */
+function markAge(selector, millis) {
+  for (const part of document.querySelectorAll(selector)) {
+    const stale = millis > STALE_MILLIS;
+    const seconds = Math.round(millis / 1000);
+    part.classList.toggle("stale", stale);
+    show(part.querySelector(".age"), stale ? (seconds < 120 ? seconds + " s" : Math.round(seconds / 60) + " min") + " old" : "");
+  }
+}
 
 /** Puts each step one column after the last that feeds it. Steps come after those that feed them. */
 function layOut(steps) {
@@ -60,22 +88,23 @@ function drawGraph(page, earlier) {
   const all = [...places.values()];
   const width = Math.max(...all.map((place) => place.x)) + STEP.width + 1;
   const height = Math.max(...all.map((place) => place.y)) + STEP.height + 1;
-  byId("graph").replaceChildren(svg("svg", { width, height, role: "img", "aria-label": "The steps" }, ...parts));
+  show(byId("graph"), svg("svg", { width, height, role: "img", "aria-label": "The steps" }, ...parts));
 }
 
-/** Draws what `measure` makes of each two points in a row, where that is a number. */
-function drawChart(id, history, measure) {
-  const [width, height, left, top, bottom] = [540, 140, 60, 8, 120];
-  const points = history.slice(1).map((point, i) => [point.millis, measure(point, history[i])])
-    .filter(([, value]) => Number.isFinite(value));
+/** Returns what `measure` makes of each two points in a row, where that is a number. */
+const changes = (history, measure) =>
+  history.slice(1).map((point, i) => [point.millis, measure(point, history[i])]).filter(([, value]) => Number.isFinite(value));
+
+/** Draws points of a time and a value, up to the time `last`. */
+function drawChart(id, points, last) {
+  const [width, height, left, top, bottom] = [360, 140, 70, 8, 120];
   const greatest = Math.max(1, ...points.map(([, value]) => value));
   const unit = 10 ** Math.floor(Math.log10(greatest));
   const ceiling = [2, 4, 6, 8, 10].map((n) => n * unit).find((n) => n >= greatest);
-  const last = history.at(-1)?.millis ?? Date.now();
-  const first = Math.min(history[0]?.millis ?? last, last - 10000);
+  const first = Math.min(points[0]?.[0] ?? last, last - 10000);
   const x = (millis) => left + ((millis - first) / (last - first)) * (width - left - 2);
   const y = (value) => bottom - (value / ceiling) * (bottom - top);
-  byId(id).replaceChildren(
+  show(byId(id),
     svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Latest: " + count(points.at(-1)?.[1]) },
       ...[0, ceiling / 2, ceiling].flatMap((value) => [
         svg("path", { d: `M${left} ${y(value)} H${width}`, class: "grid" }),
@@ -96,28 +125,25 @@ function bar(committed, position, end) {
 
 function drawPartitions(status, instances) {
   const positions = new Map(instances.flatMap((one) => one.positions).map((at) => [at.topic + "-" + at.partition, at.position]));
-  byId("partitions").replaceChildren(...status.partitions.map((row) => {
+  show(byId("partitions"), ...status.partitions.map((row) => {
     const name = row.topic + "-" + row.partition;
     const committed = row.committed ?? 0;
     // An instance and Kafka are asked at different moments.
     const position = positions.has(name) ? Math.min(row.end ?? Infinity, Math.max(committed, positions.get(name))) : null;
     const watermark = row.watermark == null ? null : new Date(row.watermark).toISOString() + (row.idle ? ", idle" : "");
-    return html("tr", {}, cell(name), cell(row.owner && shortened(row.owner, 20)), bar(committed, position ?? committed, row.end),
+    return html("tr", {}, cell(name), cell(row.owner), bar(committed, position ?? committed, row.end),
       ...[row.committed, position, row.end, row.lag].map((n) => cell(count(n), "number")), cell(watermark));
   }));
 }
 
-function drawHolds(status, instances) {
-  const holds = instances.flatMap((one) => one.holds);
-  if (!status) {
-    holds.push("Kafka does not answer.");
-  }
+function drawHolds(status, stale, instances) {
+  const holds = [...(stale ? ["Kafka does not answer."] : []), ...instances.flatMap((one) => one.holds), ...(status?.notes ?? [])];
   holds.push(...(status?.sinks ?? []).filter((sink) => sink.failing).map((sink) => sink.text));
   for (const open of status?.blocking ?? []) {
     const writer = open.transactionalId || "producer " + open.producerId;
     holds.push(`An open transaction of ${writer} blocks readers of ${open.topic}-${open.partition} at offset ${open.offset}.`);
   }
-  byId("holds").replaceChildren(...holds.map((text) => html("li", {}, text)));
+  show(byId("holds"), ...holds.map((text) => html("li", {}, text)));
   byId("holds").hidden = holds.length === 0;
 }
 
@@ -126,60 +152,78 @@ function drawEventTime(status) {
   const lines = [
     ...status.waits.map((wait) => html("p", {}, wait.text)),
     ...status.late.map((late) => html("p", { class: "warn" }, late.text))];
-  byId("time").replaceChildren(...lines);
+  show(byId("time"), ...lines);
   byId("time").parentElement.hidden = lines.length === 0;
 }
 
 function drawSinks(status) {
-  byId("sinks").replaceChildren(...status.sinks.map((sink) =>
+  show(byId("sinks"), ...status.sinks.map((sink) =>
     html("tr", {}, cell(sink.name), cell(sink.failing ? "failing" : "writing", sink.failing ? "warn" : ""), cell(count(sink.lag), "number"),
       cell(sink.lastErrorMillis && new Date(sink.lastErrorMillis).toISOString()), cell(sink.lastError, "text"))));
   byId("sinks").closest("section").hidden = status.sinks.length === 0;
 }
 
-function drawDeadLetters(letters) {
-  // Drawn only on a change, so that its text can be selected.
-  const shown = letters.map((letter) => letter.place).join();
-  if (byId("dead").dataset.shown === shown) {
+function drawDeadLetters(page) {
+  const found = page.deadLetters?.value;
+  const labels = [...document.querySelectorAll("#letters th")].map((heading) => heading.textContent);
+  byId("letters").closest("section").hidden = !page.hasDeadLetters;
+  byId("letters").hidden = !found?.latest.length;
+  show(byId("dead"), ...(found?.latest ?? []).map((letter) =>
+    html("tr", {}, ...[dated(letter.millis), letter.place, letter.origin, letter.step, letter.cause, letter.key, letter.value]
+      .map((text, i) => html("td", { class: i < 2 ? "" : "text", "data-label": labels[i] }, text ?? "\u2013")))));
+  if (!found?.total) {
+    show(byId("total"), found?.whole ? "None." : "Not known yet.");
     return;
   }
-  byId("dead").dataset.shown = shown;
-  const rows = letters.map((letter) =>
-    html("tr", { title: letter.origin ?? "" }, cell(clock(letter.millis)), cell(letter.place), cell(letter.step),
-      cell(letter.cause, "text"), cell(letter.key, "text"), cell(letter.value, "text")));
-  byId("dead").replaceChildren(...(rows.length ? rows : [html("tr", {}, html("td", { colspan: 6, class: "quiet" }, "None."))]));
+  const shown = found.total > found.latest.length ? ` These are the latest ${found.latest.length}.` : "";
+  show(byId("total"),
+    `${found.whole ? "" : "At least "}${count(found.total)} in the topic, with any that were fed back.${shown} To list them by cause and feed them back, run `,
+    html("code", {}, "semel redrive " + page.pipeline), ".");
 }
 
 function showHealth(text, kind) {
-  byId("health").textContent = text;
+  show(byId("health"), text);
   byId("health").className = "badge " + kind;
 }
 
 let recent = [];
+let drawnAt = 0;
+
+/** Ages are counted on the instance's clock, and since the last page on the browser's. */
+function markAges() {
+  const page = recent.at(-1);
+  const since = performance.now() - drawnAt;
+  markAge(".of-instance", since);
+  markAge(".of-status", since + page.millis - (page.status?.millis ?? page.millis));
+  markAge(".of-letters", since + page.millis - (page.deadLetters?.millis ?? page.millis));
+}
 
 function draw(page) {
   recent = [...recent.filter((old) => page.millis - old.millis <= RATE_MILLIS), page];
+  drawnAt = performance.now();
   const instances = [page.instance, ...page.peers];
+  const status = page.status?.value;
   showHealth(page.instance.ready ? "ready" : "not ready", page.instance.ready ? "good" : "");
-  if (page.status) {
-    const workers = page.status.members.length;
-    byId("name").textContent = page.status.pipeline;
-    document.title = page.status.pipeline + " \u00b7 Semel";
-    byId("summary").textContent =
-      `lag ${count(page.status.lag)} \u00b7 ${workers} worker${workers === 1 ? "" : "s"} \u00b7 this is the instance ${page.instance.instance}`;
-    drawPartitions(page.status, instances);
-    drawEventTime(page.status);
-    drawSinks(page.status);
+  show(byId("name"), page.pipeline);
+  document.title = page.pipeline + " \u00b7 Semel";
+  if (status) {
+    const workers = status.members.length;
+    const lag = (status.partitions.every((row) => row.lag != null) ? "" : "at least ") + count(status.lag);
+    show(byId("summary"), `lag ${lag} \u00b7 ${workers} worker${workers === 1 ? "" : "s"} \u00b7 this is the instance `, page.instance.instance);
+    drawPartitions(status, instances);
+    drawEventTime(status);
+    drawSinks(status);
   }
   if (byId("state").options.length !== page.states.length) {
-    byId("state").replaceChildren(...page.states.map((name) => html("option", {}, name)));
+    show(byId("state"), ...page.states.map((name) => html("option", {}, name)));
   }
   byId("lookup").parentElement.hidden = page.states.length === 0;
-  drawHolds(page.status, instances);
+  drawHolds(status, !status || page.millis - page.status.millis > STALE_MILLIS, instances);
   drawGraph(page, recent[0]);
-  drawChart("throughput", page.history, (now, before) => (1000 * (now.records - before.records)) / (now.millis - before.millis));
-  drawChart("commits", page.history, (now, before) => (now.commitNanos - before.commitNanos) / 1e6 / (now.commits - before.commits));
-  drawDeadLetters(page.deadLetters);
+  drawChart("lag", page.lags.map((point) => [point.millis, point.lag]), page.millis);
+  drawChart("throughput", changes(page.history, (now, before) => (1000 * (now.records - before.records)) / (now.millis - before.millis)), page.millis);
+  drawChart("commits", changes(page.history, (now, before) => (now.commitNanos - before.commitNanos) / 1e6 / (now.commits - before.commits)), page.millis);
+  drawDeadLetters(page);
 }
 
 /** A browser refuses to fetch a relative address from a page whose own has a password in it. */
@@ -201,8 +245,14 @@ async function refresh() {
   }
 }
 
+let lookups = 0;
+
 byId("lookup").addEventListener("submit", async (event) => {
   event.preventDefault();
+  const number = ++lookups;
+  show(byId("asked"), `The key \u201c`, html("bdi", {}, byId("key").value), `\u201d in ${byId("state").value}:`);
+  show(byId("answer"), "\u2026");
+  byId("answer").hidden = false;
   // In hex, since a browser would take a key of dots for a part of the path.
   const key = [...new TextEncoder().encode(byId("key").value)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
   let answer;
@@ -213,8 +263,10 @@ byId("lookup").addEventListener("submit", async (event) => {
   } catch {
     answer = "The instance does not answer.";
   }
-  byId("answer").textContent = answer;
-  byId("answer").hidden = false;
+  if (number === lookups) {
+    show(byId("answer"), answer);
+  }
 });
 
+setInterval(() => recent.length && markAges(), REFRESH_MILLIS / 2);
 refresh();

@@ -3,6 +3,7 @@ package dev.semel.internal.sim.kafka;
 import dev.semel.SemelException;
 import dev.semel.internal.assignment.Standbys;
 import dev.semel.internal.assignment.SubscriptionData;
+import dev.semel.internal.http.Listener;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.OffsetErrors;
 import dev.semel.internal.kafka.PositionGone;
@@ -124,6 +125,12 @@ final class ModelGroupReader implements GroupReader {
   @Override
   public void resume(Collection<TopicPartition> partitions) {
     fetcher.setPaused(partitions, false);
+  }
+
+  /** Only health goes by them, which the simulator leaves out. */
+  @Override
+  public long answeredHeartbeats() {
+    return 0;
   }
 
   @Override

@@ -1,6 +1,5 @@
-package dev.semel.internal.http;
+package dev.semel.internal.query;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -39,7 +38,7 @@ class RenderingTest {
 
   private static String shown(StateKind kind, Serde<?> serde, Object found) {
     StateSpec state = new StateSpec("state", kind, serde, null, null, 0);
-    return new String(Response.json(Rendering.of(state, found)).body(), UTF_8);
+    return Rendering.json(Rendering.of(state, found));
   }
 
   @Test

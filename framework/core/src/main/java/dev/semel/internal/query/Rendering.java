@@ -1,4 +1,6 @@
-package dev.semel.internal.http;
+package dev.semel.internal.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.semel.internal.json.JsonSerde;
@@ -10,14 +12,18 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a query found into something that a {@link Response} can write. */
-final class Rendering {
+/** Turns what a query found into something that can be written as JSON. */
+public final class Rendering {
   private static final Serde<Object> ANY = JsonSerde.of(Object.class);
 
   private Rendering() {}
 
+  public static String json(Object rendered) {
+    return new String(ANY.serializer().serialize("", rendered), UTF_8);
+  }
+
   /** {@code found} is one value, or a list or a map of them, by the state's kind. */
-  static Object of(StateSpec state, Object found) {
+  public static Object of(StateSpec state, Object found) {
     if (state.kind().single()) {
       return value(state.values(), found);
     }

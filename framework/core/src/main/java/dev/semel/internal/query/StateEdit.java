@@ -1,0 +1,213 @@
+package dev.semel.internal.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.SemelException;
+import dev.semel.internal.admin.Connection;
+import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.kafka.Writer;
+import dev.semel.internal.model.Changes;
+import dev.semel.internal.model.Partitioning;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TaskId;
+import dev.semel.internal.plan.Plan;
+import dev.semel.internal.settings.Identity;
+import dev.semel.internal.state.Codecs;
+import dev.semel.internal.state.StateKind;
+import dev.semel.internal.state.StateSpec;
+import dev.semel.internal.state.StoredKeys;
+import dev.semel.internal.state.ValueCodec;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets or deletes one key of a stopped pipeline, in its changelog. Making one checks, and writes
+ * nothing.
+ */
+public final class StateEdit {
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(
+              DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+              DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private final Connection connection;
+  private final Plan plan;
+  private final StateSpec state;
+  private final TaskId task;
+  private final Changes changes = new Changes(1);
+
+  /**
+   * @param json the new value as a query would show it, or null to delete the key
+   * @param partition where a new key goes, unless that is where Kafka's Java producer puts it
+   */
+  public StateEdit(
+      StateSource source,
+      Connection connection,
+      String name,
+      byte[] key,
+      @Nullable String json,
+      @Nullable Integer partition) {
+    this.connection = connection;
+    this.plan = source.plan();
+    this.state = Queries.stateIn(plan, name);
+    if (json == null
+        ? !(state.kind() instanceof StateKind.Declared)
+        : state.kind() != StateKind.Declared.VALUE) {
+      throw refusal(
+          "is a "
+              + state.kind().text()
+              + ". Only a value or a running aggregate can be set, and only those, maps and lists deleted");
+    }
+    checkStopped();
+    String stage = plan.stageOf(state).name();
+    int tasks = source.tasks(stage);
+    Queries.Found found = new Queries(source, name).find(key, System.nanoTime()).orElse(null);
+    this.task =
+        found != null
+            ? found.task()
+            : placeOfNew(stage, partition == null ? Partitioning.of(key, tasks) : partition, tasks);
+    if (found != null && state.kind() == StateKind.Declared.VALUE) {
+      checkInOnePiece(requireNonNull(found.entries().value(0)));
+    }
+    if (json != null) {
+      if (found == null && state.expiryMillis() > 0) {
+        throw refusal("expires, and a key that is added here never would");
+      }
+      changes.add(StoredKeys.prefixOf(source.idOf(name), key), encode(json));
+    } else if (found == null) {
+      throw refusal("has nothing for that key");
+    } else {
+      IntStream.range(0, found.entries().size())
+          .forEach(index -> changes.add(found.entries().key(index), null));
+    }
+  }
+
+  private TaskId placeOfNew(String stage, int partition, int tasks) {
+    if (partition < 0 || partition >= tasks) {
+      throw refusal("has the partitions 0 to " + (tasks - 1));
+    }
+    return new TaskId(stage, partition);
+  }
+
+  private ValueCodec codec() {
+    return plan.codecs().of(state.name(), state.values(), null);
+  }
+
+  private void checkInOnePiece(byte[] stored) {
+    if (plan.states().containsKey(state.name() + ":pages")) {
+      var unused = resultOf(codec().decode(stored));
+    }
+  }
+
+  private @Nullable Object resultOf(Object value) {
+    StateSpec.PageReader none =
+        new StateSpec.PageReader() {
+          @Override
+          public Codecs codecs() {
+            return plan.codecs();
+          }
+
+          @Override
+          public List<byte[]> read(StateSpec pages, byte[] key, int count) {
+            throw refusal("keeps that key in pages, which cannot be changed here");
+          }
+        };
+    return state.result().apply(state.whole().apply(value, none));
+  }
+
+  /**
+   * It must read back as it was given, so that a field which is misspelt or missing is not passed
+   * over.
+   */
+  private byte[] encode(String json) {
+    Serde<?> reader =
+        state.values() instanceof JsonSerde<?> own
+            ? own
+            : JsonSerde.of(requireNonNull(state.initial()).getClass());
+    byte[] stored;
+    String shown;
+    try {
+      Object value = reader.deserializer().deserialize("", json.getBytes(UTF_8));
+      if (value == null) {
+        throw refusal("cannot hold null. Delete the key");
+      }
+      stored = codec().encode(value);
+      Object result = resultOf(codec().decode(stored));
+      shown = result == null ? "null" : Rendering.json(Rendering.of(state, result));
+      if (JSON.readTree(shown).equals(StateEdit::compare, JSON.readTree(json))) {
+        return stored;
+      }
+    } catch (SerializationException | Rejection | JsonProcessingException e) {
+      throw refusal("cannot take that value: " + e.getMessage());
+    }
+    throw refusal(
+        "would show that value as "
+            + shown
+            + ". Give it with exactly the fields that a query shows");
+  }
+
+  private static int compare(JsonNode one, JsonNode other) {
+    return one.isNumber() && other.isNumber()
+        ? one.decimalValue().compareTo(other.decimalValue())
+        : one.equals(other) ? 0 : 1;
+  }
+
+  public int partition() {
+    return task.partition();
+  }
+
+  /** The connection's writer must have transactions. */
+  public void execute() {
+    TopicPartition changelog = plan.changelogOf(task);
+    Writer writer = connection.clients().writer(new Identity(plan.pipeline(), "state"));
+    try {
+      writer.open();
+      writer.begin();
+      Writer.Receipt receipt = writer.send(changelog, changes);
+      long deadline = System.nanoTime() + connection.settings().commitTimeout().toNanos();
+      while (receipt.nextOffset().isEmpty() && System.nanoTime() - deadline < 0) {
+        Utils.sleep(10);
+      }
+      // The records are in the log now, so a worker that joins after this look waits for them in
+      // its restore.
+      checkStopped();
+      if (receipt.nextOffset().isEmpty()) {
+        writer.abort();
+        throw new SemelException(
+            "Kafka has not taken the change. It may be too large for the changelog "
+                + changelog.topic()
+                + ".");
+      }
+      writer.commit();
+    } finally {
+      writer.close(Duration.ofSeconds(5));
+    }
+  }
+
+  private void checkStopped() {
+    Collection<String> members = connection.cluster().members().values();
+    if (!members.isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s is running, as %s. Stop it first."
+              .formatted(plan.pipeline(), new TreeSet<>(members)));
+    }
+  }
+
+  private SemelException refusal(String clause) {
+    return new SemelException("The state '%s' %s.".formatted(state.name(), clause));
+  }
+}
