@@ -21,12 +21,15 @@
     <module>framework/core</module>
     <module>framework/testing</module>
     <module>framework/postgres</module>
+    <module>framework/spring</module>
     <module>examples</module>
     <module>examples/avro</module>
     <module>examples/nexmark</module>
     <module>framework/cli</module>
     <module>framework/dist</module>
     <module>it-tests/debezium</module>
+    <module>it-tests/spring-4</module>
+    <module>it-tests/spring-3</module>
     <module>it-tests</module>
   </modules>
 
@@ -34,6 +37,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
+    <boot4.version>4.2.0</boot4.version>
+    <boot3.version>3.5.16</boot3.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The last that runs on JDK 17. -->
     <google-java-format.version>1.28.0</google-java-format.version>

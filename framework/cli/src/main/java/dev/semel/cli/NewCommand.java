@@ -43,6 +43,18 @@ final class NewCommand implements Runnable {
               "src/test/java/%FOLDER%/TotalsTest.java", "TotalsTest.java.txt",
               "payments.jsonl", "payments.jsonl"));
 
+  private static final Map<String, String> SPRING_FILES =
+      new TreeMap<>(
+          Map.of(
+              "pom.xml", "spring/pom.xml",
+              "README.md", "spring/README.md",
+              ".gitignore", "gitignore",
+              "src/main/java/%FOLDER%/Application.java", "spring/Application.java.txt",
+              "src/main/java/%FOLDER%/Totals.java", "spring/Totals.java.txt",
+              "src/main/resources/application.properties", "spring/application.properties",
+              "src/test/java/%FOLDER%/TotalsTest.java", "TotalsTest.java.txt",
+              "payments.jsonl", "payments.jsonl"));
+
   private static final int MAX_NAME_CHARS = 100;
 
   @ParentCommand Main semel;
@@ -57,6 +69,11 @@ final class NewCommand implements Runnable {
       paramLabel = "NAME",
       description = "The Java package and Maven group. Default: com.example.")
   String javaPackage = "com.example";
+
+  @Option(
+      names = "--spring",
+      description = "Write a Spring Boot service, in place of a topology jar.")
+  boolean spring;
 
   @Override
   public void run() {
@@ -76,7 +93,7 @@ final class NewCommand implements Runnable {
                 .replace("%VERSION%", Version.current());
     try {
       checkEmpty();
-      for (Map.Entry<String, String> file : FILES.entrySet()) {
+      for (Map.Entry<String, String> file : (spring ? SPRING_FILES : FILES).entrySet()) {
         Path path = directory.resolve(fill.apply(file.getKey()));
         Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent()));
         Files.writeString(
