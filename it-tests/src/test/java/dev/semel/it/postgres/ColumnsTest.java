@@ -1,5 +1,6 @@
 package dev.semel.it.postgres;
 
+import java.nio.CharBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.OnFailure;
@@ -39,6 +40,7 @@ class ColumnsTest extends SinkTest {
 
   record Nested(String name, List<Integer> sizes) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // Authors' records have them.
   record All(
       String text,
       boolean flag,
@@ -189,7 +191,7 @@ class ColumnsTest extends SinkTest {
     record Listed(List<CharSequence> text) {}
     database.execute("CREATE TABLE lists (text varchar(3)[])");
     entries
-        .map(entry -> new Listed(List.of("\" \\", new StringBuilder(entry.text()))))
+        .map(entry -> new Listed(List.of("\" \\", CharBuffer.wrap(entry.text()))))
         .write(postgres().append("lists", Listed.class));
     sendNumbers(0, 3, 3);
 

@@ -100,7 +100,7 @@ public final class FailedRows implements Operator {
     boolean redriven = (entered == null || entered != admitted) && context.redriven(record);
     if (key != null) {
       boolean newest =
-          redriven && times != null && record.origin() == null
+          (redriven && times != null && record.origin() == null)
               ? times.supersededBy(key, record)
               : (!redriven && keys() == 0) || supersedes(key, record, redriven);
       if (!newest) {

@@ -29,7 +29,7 @@ public final class JdbcUrl {
     if (parsed == null) {
       throw new SemelException(
           "The database's URL is not of the form jdbc:postgresql://HOST:PORT/DATABASE?user=USER&password=PASSWORD,"
-              + " with % escapes in the last three.");
+              + " with percent escapes in the last three.");
     }
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(url);

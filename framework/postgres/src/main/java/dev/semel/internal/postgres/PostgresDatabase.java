@@ -1,5 +1,6 @@
 package dev.semel.internal.postgres;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.Position;
@@ -90,7 +91,7 @@ public final class PostgresDatabase implements Database {
 
   @Override
   public @Nullable Position position(OutboxId outbox) {
-    return this.<@Nullable Position>call(
+    return call(
         () -> {
           // A standby's offset may be behind, and would pass for a restore.
           if (session
@@ -98,8 +99,8 @@ public final class PostgresDatabase implements Database {
               .get(0)) {
             throw new SQLException("The server is a read-only standby.", "25006");
           }
-          return own().position(outbox);
-        });
+          return Optional.ofNullable(own().position(outbox));
+        }).orElse(null);
   }
 
   @Override
@@ -240,7 +241,7 @@ public final class PostgresDatabase implements Database {
             });
   }
 
-  private <T extends @Nullable Object> T call(Session.Work<T> work) {
+  private <T> T call(Session.Work<T> work) {
     try {
       return session.call(work);
     } catch (SQLException e) {

@@ -24,7 +24,7 @@ final class Session {
 
   /** Work with the database. */
   @FunctionalInterface
-  interface Work<T extends @Nullable Object> {
+  interface Work<T> {
     T run() throws SQLException;
   }
 
@@ -44,7 +44,7 @@ final class Session {
   }
 
   /** Connects if need be. */
-  <T extends @Nullable Object> T call(Work<T> work) throws SQLException {
+  <T> T call(Work<T> work) throws SQLException {
     connect();
     return work.run();
   }

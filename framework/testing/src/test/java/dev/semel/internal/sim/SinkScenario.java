@@ -100,7 +100,7 @@ public final class SinkScenario implements LongConsumer {
     for (int round = 0; round < 2; round++) {
       for (int left = random.nextInt(80); left > 0; left--) {
         String key = "k" + random.nextInt(KEYS);
-        long number = 1 + random.nextInt(9);
+        long number = 1L + random.nextInt(9);
         List<Long> own = expected.computeIfAbsent(key, unused -> new ArrayList<>());
         own.add(number + (own.isEmpty() ? 0 : own.get(own.size() - 1)));
         simulation.send(IN, key, number);
