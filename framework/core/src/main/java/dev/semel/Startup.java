@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.semel.internal.kafka.ClientVersion;
 import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.micrometer.InstanceMeters;
+import dev.semel.internal.operator.Tracing;
+import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.EnvironmentSettings;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.startup.StartedInstance;
+import dev.semel.internal.tracing.OpenTelemetryTracing;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.opentelemetry.api.OpenTelemetry;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * What an instance is to be started with. Later settings replace earlier ones. Not thread-safe.
@@ -27,6 +32,7 @@ public final class Startup {
   private final Pipeline pipeline;
   private final Map<String, Object> settings = new HashMap<>();
   private Consumer<InstanceMeters> publisher = InstanceMeters::registerGlobally;
+  private Function<String, Tracing> tracer = name -> OpenTelemetryTracing.global(name);
 
   Startup(Pipeline pipeline) {
     ClientVersion.check();
@@ -59,14 +65,29 @@ public final class Startup {
     return this;
   }
 
+  /**
+   * Has the setting {@code tracing.enabled} make its spans with this, in place of the JVM's global
+   * one.
+   */
+  public Startup openTelemetry(OpenTelemetry telemetry) {
+    requireNonNull(telemetry, "telemetry");
+    tracer = name -> OpenTelemetryTracing.of(telemetry, name);
+    return this;
+  }
+
   /** Starts an instance, as {@link Semel#start} does. */
   public Running start() {
     return start(CALLERS.getCallerClass());
   }
 
   Running start(Class<?> caller) {
-    return new Running(
-        ContextLoader.forCaller(caller)
-            .call(() -> StartedInstance.start(pipeline.plan(), Settings.of(settings), publisher)));
+    return new Running(ContextLoader.forCaller(caller).call(this::begin));
+  }
+
+  private StartedInstance begin() {
+    Plan plan = pipeline.plan();
+    Settings checked = Settings.of(settings);
+    return StartedInstance.start(
+        plan, checked, checked.tracing() ? tracer.apply(plan.pipeline()) : Tracing.NONE, publisher);
   }
 }

@@ -63,7 +63,7 @@ class LayersTest {
           List.of("catchup", "task", "restore", "lookup", "outbox"),
           List.of("worker"),
           List.of("instance"),
-          List.of("admin", "adopt", "query", "micrometer", "http", "startup"));
+          List.of("admin", "adopt", "query", "micrometer", "tracing", "http", "startup"));
 
   private static String[] packages(List<List<String>> layers) {
     return layers.stream()

@@ -250,7 +250,7 @@ public final class TestKafka implements AutoCloseable {
    * Waits until each transaction that has ended shows in its topics and offsets. A commit returns
    * before its markers are written, and they reach one partition after another.
    */
-  void awaitMarkers() {
+  public void awaitMarkers() {
     Set<String> ending = endingTransactions();
     if (!ending.isEmpty()) {
       await()

@@ -4,6 +4,7 @@ import dev.semel.Pipeline;
 import dev.semel.Semel;
 import dev.semel.Startup;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.opentelemetry.api.OpenTelemetry;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
@@ -28,7 +29,8 @@ public final class SemelAutoConfiguration {
   SemelPipelines semelPipelines(
       ApplicationContext context,
       ObjectProvider<Pipeline> pipelines,
-      ObjectProvider<MeterRegistry> registry) {
+      ObjectProvider<MeterRegistry> registry,
+      ObjectProvider<OpenTelemetry> telemetry) {
     SpringSettings settings = new SpringSettings(context);
     return new SemelPipelines(
         pipelines.orderedStream().toList(),
@@ -40,6 +42,7 @@ public final class SemelAutoConfiguration {
                   .settings(settings.ofAll())
                   .settings(settings.of(pipeline.name()));
           registry.ifUnique(startup::meterRegistry);
+          telemetry.ifUnique(startup::openTelemetry);
           return startup.start();
         },
         settings.autoStartup());

@@ -1,6 +1,5 @@
 package dev.semel.it.postgres;
 
-import java.nio.CharBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.OnFailure;
@@ -9,6 +8,7 @@ import dev.semel.Running;
 import dev.semel.harness.Noise;
 import dev.semel.postgres.Postgres;
 import java.math.BigDecimal;
+import java.nio.CharBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

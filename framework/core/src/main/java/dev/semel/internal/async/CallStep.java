@@ -11,6 +11,7 @@ import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.operator.PipelineContext;
 import dev.semel.internal.operator.Segment;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.operator.Turn;
 import dev.semel.internal.operator.Waiter;
 import dev.semel.internal.record.RecordContext;
@@ -66,6 +67,8 @@ public final class CallStep extends Segment implements Operator {
   private final TopicSpec keys;
   private final TopicSpec values;
   private final Caller caller;
+  private final Tracing tracing;
+  private final Operator next;
   private final CallSlots line;
   private final int maxBatch;
   private final long enoughReady;
@@ -94,6 +97,8 @@ public final class CallStep extends Segment implements Operator {
             JsonSerde.forStorage(values),
             keys.utf8Keys());
     this.caller = caller;
+    this.tracing = context.task().pipeline.tracing();
+    this.next = tracing.spanning("the result of " + spec.name(), false, context.next());
     this.line =
         asyncContext.shared(
             spec.name(),
@@ -173,7 +178,7 @@ public final class CallStep extends Segment implements Operator {
 
   @Override
   protected void proceed(Waiter waiter, @Nullable Object result) {
-    context.next().accept(RecordContext.resumed(keys, waiter.pendingRecord, waiter.hold), result);
+    next.accept(RecordContext.resumed(keys, waiter.pendingRecord, waiter.hold), result);
   }
 
   @Override
@@ -236,9 +241,13 @@ public final class CallStep extends Segment implements Operator {
       List<Attempt> attempts = new ArrayList<>(waiters.size());
       waiters.forEach(waiter -> attempts.add(attemptOf(waiter)));
       stage =
-          requireNonNull(
-              caller.call(attempts, asyncContext),
-              "The function returned null in place of a future");
+          tracing.calling(
+              spec.name(),
+              () -> attempts.stream().map(Attempt::record).toList(),
+              () ->
+                  requireNonNull(
+                      caller.call(attempts, asyncContext),
+                      "The function returned null in place of a future"));
     } catch (Exception | Error e) {
       stage = CompletableFuture.failedFuture(e);
     }

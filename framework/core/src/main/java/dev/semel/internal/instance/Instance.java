@@ -8,6 +8,7 @@ import dev.semel.internal.kafka.KafkaClients;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.loop.ThreadScheduler;
 import dev.semel.internal.model.Fault;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Stage;
@@ -68,7 +69,7 @@ public final class Instance {
   private volatile boolean ending;
 
   /** Checks the settings and the cluster, and starts. A failure leaves nothing open. */
-  public Instance(Plan plan, Settings settings) {
+  public Instance(Plan plan, Settings settings, Tracing tracing) {
     try {
       plan.checkFits(settings.guarantee());
       ClientSettings clientSettings = new ClientSettings(settings);
@@ -92,7 +93,16 @@ public final class Instance {
       resources.add(() -> log.close(settings.shutdownTimeout().dividedBy(20)));
       Platform platform =
           new Platform(
-              id, run, clients, log, stores, scheduler, budget, plan.codecs(), Databases.REAL);
+              id,
+              run,
+              clients,
+              log,
+              stores,
+              scheduler,
+              budget,
+              plan.codecs(),
+              Databases.REAL,
+              tracing);
       loops =
           new InstanceLoops(
               plan,

@@ -68,6 +68,7 @@ public final class InstanceLoops {
             deployment.beginRun(toEnd, keepOpen),
             clients,
             platform.databases(),
+            platform.tracing(),
             new StoreRegistry(platform.stores()),
             new LookupTables(),
             new InstanceMetrics(plan),

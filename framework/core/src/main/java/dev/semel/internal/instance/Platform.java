@@ -3,6 +3,7 @@ package dev.semel.internal.instance;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.ControlLog;
 import dev.semel.internal.loop.Scheduler;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.state.Codecs;
@@ -23,4 +24,5 @@ public record Platform(
     Scheduler scheduler,
     MemoryBudget budget,
     Codecs codecs,
-    Databases databases) {}
+    Databases databases,
+    Tracing tracing) {}

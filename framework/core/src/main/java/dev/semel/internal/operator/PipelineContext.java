@@ -14,6 +14,8 @@ public interface PipelineContext {
 
   Codecs codecs();
 
+  Tracing tracing();
+
   /** Returns how many replays have had the pipeline do anything again. */
   int incarnation();
 

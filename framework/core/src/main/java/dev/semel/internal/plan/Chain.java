@@ -71,6 +71,12 @@ public final class Chain implements SavepointParticipant {
     for (int exit = 0; exit < Step.MAX_EXITS; exit++) {
       Operator next =
           Links.fanOut(followers.getOrDefault(new Step.Exit(step.id(), exit), List.of()));
+      if (exit == 0 && step.work() instanceof Step.Entry entry) {
+        next =
+            task.pipeline
+                .tracing()
+                .spanning(entry.topic().name(), entry instanceof Step.Read, next);
+      }
       exits.add(step.has(Step.Fact.RELEASES) ? Links.releasingTo(next, task) : next);
     }
     return exits;

@@ -57,6 +57,7 @@ public final class Settings {
           .define("http.listen", ConfigDef.Type.STRING, "", MEDIUM, "")
           .define("http.advertised", ConfigDef.Type.STRING, "", MEDIUM, "")
           .define("http.token", ConfigDef.Type.PASSWORD, "", MEDIUM, "")
+          .define("tracing.enabled", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("run.to.end", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("run.keep.open", ConfigDef.Type.BOOLEAN, false, MEDIUM, "")
           .define("connect.timeout.ms", ConfigDef.Type.INT, 8_000, atLeast(100), MEDIUM, "")
@@ -274,6 +275,10 @@ public final class Settings {
   /** Returns nothing if there is none. */
   public String httpToken() {
     return own("http.token", Password.class).value().strip();
+  }
+
+  public boolean tracing() {
+    return own("tracing.enabled", Boolean.class);
   }
 
   public boolean runToEnd() {

@@ -10,6 +10,7 @@ import dev.semel.internal.http.Routes;
 import dev.semel.internal.instance.Instance;
 import dev.semel.internal.micrometer.InstanceMeters;
 import dev.semel.internal.micrometer.Sampler;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.query.Entries;
 import dev.semel.internal.settings.Settings;
@@ -25,13 +26,13 @@ public record StartedInstance(Instance instance, Entries entries, Health health)
 
   /** {@code publisher} puts its meters in a registry. */
   public static StartedInstance start(
-      Plan plan, Settings settings, Consumer<InstanceMeters> publisher) {
+      Plan plan, Settings settings, Tracing tracing, Consumer<InstanceMeters> publisher) {
     // First, so that a port which is taken costs the group no rebalance.
     Listener listener =
         settings.httpListen().isEmpty() ? null : new Listener(settings, plan.pipeline());
     Instance instance = null;
     try {
-      instance = new Instance(plan, settings);
+      instance = new Instance(plan, settings, tracing);
       return serve(instance, listener, publisher);
     } catch (RuntimeException | Error e) {
       if (listener != null) {

@@ -10,6 +10,7 @@ import dev.semel.internal.model.RunEnds;
 import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.MemoryBudget;
@@ -82,6 +83,11 @@ final class DeployedEnvironment implements TaskEnvironment {
   @Override
   public Codecs codecs() {
     return context.codecs();
+  }
+
+  @Override
+  public Tracing tracing() {
+    return context.tracing();
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.lookup.LookupTables;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.InstanceMetrics;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.restore.RestoreContext;
@@ -37,6 +38,7 @@ public record InstanceContext(
     @Nullable Ends ends,
     Clients clients,
     Databases databases,
+    Tracing tracing,
     StoreRegistry stores,
     LookupTables tables,
     InstanceMetrics metrics,

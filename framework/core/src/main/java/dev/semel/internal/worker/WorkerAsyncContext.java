@@ -43,7 +43,7 @@ final class WorkerAsyncContext implements AsyncContext {
 
   @Override
   public <T> CompletableFuture<T> offload(Callable<T> call) {
-    return context.scheduler().offload(call);
+    return context.scheduler().offload(context.tracing().carrying(call));
   }
 
   @Override

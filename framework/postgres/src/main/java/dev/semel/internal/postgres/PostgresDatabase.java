@@ -1,6 +1,5 @@
 package dev.semel.internal.postgres;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.Position;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -91,8 +91,7 @@ public final class PostgresDatabase implements Database {
 
   @Override
   public @Nullable Position position(OutboxId outbox) {
-    return call(
-        () -> {
+    return call(() -> {
           // A standby's offset may be behind, and would pass for a restore.
           if (session
               .query("SELECT pg_is_in_recovery()", List.of(), row -> row.getBoolean(1))
@@ -100,7 +99,8 @@ public final class PostgresDatabase implements Database {
             throw new SQLException("The server is a read-only standby.", "25006");
           }
           return Optional.ofNullable(own().position(outbox));
-        }).orElse(null);
+        })
+        .orElse(null);
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.semel.internal.instance.InstanceLoops;
 import dev.semel.internal.instance.Platform;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.operator.Tracing;
 import dev.semel.internal.outbox.Databases;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.sim.world.Hazards;
@@ -103,7 +104,8 @@ final class Host {
             started,
             budget,
             site.plan().codecs().decodingInEachEpoch(),
-            new Databases(sink -> site.database().connect(sink, hazards))),
+            new Databases(sink -> site.database().connect(sink, hazards)),
+            Tracing.NONE),
         this::fail,
         () -> {
           site.closing().done = true;

@@ -11,6 +11,11 @@ import dev.semel.StateUnavailableException;
 import dev.semel.Topic;
 import dev.semel.spring.SemelPipelines;
 import dev.semel.testing.EmbeddedBroker;
+import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
+import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.data.SpanData;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -45,6 +50,18 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 class StarterTest {
   @EnableAutoConfiguration
   static class Service {
+    final InMemorySpanExporter spans = InMemorySpanExporter.create();
+
+    @Bean
+    OpenTelemetrySdk telemetry() {
+      return OpenTelemetrySdk.builder()
+          .setTracerProvider(
+              SdkTracerProvider.builder()
+                  .addSpanProcessor(SimpleSpanProcessor.create(spans))
+                  .build())
+          .build();
+    }
+
     @Bean
     Pipeline totals() {
       Pipeline pipeline = Pipeline.named("running-totals");
@@ -113,6 +130,7 @@ class StarterTest {
                 "spring.kafka.properties.isolation.level=read_uncommitted",
                 "spring.kafka.properties.schema.registry.url=for-a-plug-in",
                 "semel.session-timeout-ms=6000",
+                "semel.pipelines.running-totals.tracing.enabled=true",
                 "semel.shutdown.timeout.ms=3000",
                 "semel.pipelines.running-totals.group.instance.id=pod-0")
             .properties(more)
@@ -168,6 +186,9 @@ class StarterTest {
         .contains("semel_records_in_total{instance=\"pod-0\",pipeline=\"running-totals\"} 1.0")
         .doesNotContain("pod-0\",pipeline=\"copies");
     assertThat(scratch.resolve("state/running-totals")).isDirectory();
+    assertThat(service.getBean(Service.class).spans.getFinishedSpanItems())
+        .map(SpanData::getName)
+        .containsExactly("process amounts");
 
     send("not a number");
 
