@@ -28,6 +28,7 @@
     <module>framework/cli</module>
     <module>framework/dist</module>
     <module>it-tests/debezium</module>
+    <module>it-tests/registry</module>
     <module>it-tests/spring-4</module>
     <module>it-tests/spring-3</module>
     <module>it-tests</module>

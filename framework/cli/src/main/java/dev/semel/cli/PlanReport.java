@@ -6,6 +6,7 @@ import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.plan.Step;
+import dev.semel.internal.plan.Subjects;
 import dev.semel.internal.settings.Identity;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,14 @@ record PlanReport(Plan plan) {
     rights(outline).lines().forEach(line -> lines.add("  " + line));
     lines.addAll(List.of("", "Settings of the topics that a start creates"));
     new TopicTable(plan).lines().forEach(line -> lines.add("  " + line));
+    List<Subjects.Subject> subjects = Subjects.of(plan);
+    if (!subjects.isEmpty()) {
+      lines.addAll(
+          List.of("", "Subjects for shuffles and states, if their serdes use a schema registry"));
+      Table table = new Table().row("SUBJECT", "FOR");
+      subjects.forEach(subject -> table.row(subject.name(), subject.holder()));
+      table.lines().forEach(line -> lines.add("  " + line));
+    }
     return lines;
   }
 

@@ -200,7 +200,7 @@ class WaitsTest {
     assertThat(Committed.waits(simulation.simulator()))
         .map(Wait::text)
         .containsExactly(
-            "Event time waits for others-0. A join's table is not yet read to its end. 1 record waits on disk.");
+            "Event time waits for others-0. A join's table is not yet read to its end. The next work is due at 2024-12-31T10:00:00Z. 1 record waits on disk.");
   }
 
   @SimulatedTest

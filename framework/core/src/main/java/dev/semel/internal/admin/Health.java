@@ -58,12 +58,15 @@ public final class Health {
 
   private Optional<String> obstacleOf(Worker worker) {
     Standing standing = worker.standing();
+    String outage = worker.outage();
     Optional<Duration> silence = worker.silence();
     if (silence.isPresent()) {
       return Optional.of(
           "has had no answer from Kafka's group coordinator for "
               + silence.get().toSeconds()
               + " s");
+    } else if (!outage.isEmpty()) {
+      return Optional.of(outage);
     } else if (!standing.member()) {
       return Optional.of("is joining its group");
     } else if (standing.starting()) {

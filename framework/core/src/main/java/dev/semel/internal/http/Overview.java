@@ -83,7 +83,7 @@ public final class Overview {
         obstacle ->
             holds.add("The instance " + context.instanceId() + " is not ready. " + obstacle));
     instance.workers().stream()
-        .filter(worker -> !worker.slowRecord().isEmpty())
+        .filter(worker -> !worker.slowRecord().isEmpty() && worker.outage().isEmpty())
         .forEach(worker -> holds.add(worker + " " + worker.slowRecord() + "."));
     context
         .metrics()

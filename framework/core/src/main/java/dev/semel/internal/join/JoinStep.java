@@ -63,6 +63,6 @@ public record JoinStep(
         .task()
         .pipeline
         .codecs()
-        .of(spec.name() + (right ? "-right" : "-left"), right ? rightValues : leftValues, null);
+        .of(StateSpec.sideOf(spec.name(), right), right ? rightValues : leftValues, null);
   }
 }

@@ -2,6 +2,8 @@ package dev.semel.internal.key;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.failure.SerdeCalls;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
 import java.io.ByteArrayOutputStream;
@@ -73,7 +75,9 @@ public final class EntryKeys {
 
   private byte @Nullable [] bare(Object key) {
     try {
-      return codec.serializer().serialize(codec.topic, key);
+      return SerdeCalls.serialize(codec.serializer(), codec.topic, null, key);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       return null; // It may insist on headers. If not, the next try reports the failure.
     }
@@ -81,7 +85,9 @@ public final class EntryKeys {
 
   private byte[] encode(Object key, Headers headers) {
     try {
-      return requireNonNull(codec.serializer().serialize(codec.topic, headers, key));
+      return requireNonNull(SerdeCalls.serialize(codec.serializer(), codec.topic, headers, key));
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be encoded", e);
     }
@@ -132,7 +138,8 @@ public final class EntryKeys {
   public Object decode(byte[] subkey) {
     try {
       if (!framed(subkey)) {
-        return requireNonNull(codec.serde.deserializer().deserialize(codec.topic, subkey));
+        return requireNonNull(
+            SerdeCalls.deserialize(codec.serde.deserializer(), codec.topic, null, subkey));
       }
       int at = MARK.length;
       while (subkey[at] != 0 || subkey[at + 1] != 1) {
@@ -140,6 +147,8 @@ public final class EntryKeys {
       }
       ByteBuffer rest = ByteBuffer.wrap(subkey).position(at + 2);
       return codec.decode(PackedBytes.getHeaders(rest), PackedBytes.rest(rest));
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be decoded", e).within(Rejection.Scope.NO_POLICY);
     }

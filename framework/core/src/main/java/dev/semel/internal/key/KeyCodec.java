@@ -3,7 +3,9 @@ package dev.semel.internal.key;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.internal.failure.SerdeCalls;
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Rejection;
 import java.util.Arrays;
 import java.util.Collections;
@@ -118,7 +120,8 @@ public final class KeyCodec {
 
   Object decode(Header[] headers, byte[] bytes) {
     return requireNonNull(
-        serde.deserializer().deserialize(topic, new RecordHeaders(headers), bytes.clone()),
+        SerdeCalls.deserialize(
+            serde.deserializer(), topic, new RecordHeaders(headers), bytes.clone()),
         "The serde returned null");
   }
 
@@ -126,6 +129,8 @@ public final class KeyCodec {
   @Nullable Object tryDecode(Header[] headers, byte[] bytes) {
     try {
       return decode(headers, bytes);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       return null;
     }
@@ -134,7 +139,9 @@ public final class KeyCodec {
   /** Returns null if the serde cannot write the key, as one that was made only to read cannot. */
   byte @Nullable [] tryEncode(Object key) {
     try {
-      return serializer().serialize(topic, new RecordHeaders(), key);
+      return SerdeCalls.serialize(serializer(), topic, new RecordHeaders(), key);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       return null;
     }
@@ -170,7 +177,9 @@ public final class KeyCodec {
       KeyForm form = formOf(key, headers, bytes);
       return form != null
           ? Texts.losslessBytes(form.text())
-          : requireNonNull(serializer().serialize(topic, new RecordHeaders(), key));
+          : requireNonNull(SerdeCalls.serialize(serializer(), topic, new RecordHeaders(), key));
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection("its key " + Texts.printable(bytes) + " cannot be decoded", e);
     }
@@ -201,6 +210,8 @@ public final class KeyCodec {
     }
     try {
       return KeyForm.same(key, decode(headers.toArray(), bytes));
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be decoded again", e);
     }

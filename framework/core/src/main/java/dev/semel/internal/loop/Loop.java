@@ -1,5 +1,6 @@
 package dev.semel.internal.loop;
 
+import dev.semel.internal.failure.Outage;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +17,7 @@ public abstract class Loop {
   private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
   private volatile Runnable wake = () -> {};
   private volatile boolean ending;
+  private final Outage outage = new Outage(() -> ending);
 
   /** Does a slice of work, and returns how many nanoseconds may pass before the next. */
   public abstract long work();
@@ -46,6 +48,11 @@ public abstract class Loop {
 
   public final boolean ending() {
     return ending;
+  }
+
+  /** Returns the wait of its thread for a service that a serde calls. */
+  public final Outage outage() {
+    return outage;
   }
 
   public final void post(Runnable mail) {

@@ -35,6 +35,7 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   private void run(Loop loop, Consumer<Throwable> onFailure) {
+    loop.outage().bindToThisThread();
     try {
       while (!loop.ending()) {
         awaitMail(loop, loop.step());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.StateUnavailableException;
+import dev.semel.internal.failure.Outage;
 import dev.semel.internal.key.EntryKeys;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.model.Changes;
@@ -281,6 +282,8 @@ public final class Queries {
       }
     } catch (TaskPages.Replaced | StateUnavailableException e) {
       throw e;
+    } catch (Outage.Unanswered e) {
+      throw new StateUnavailableException(String.valueOf(e.getMessage()));
     } catch (RuntimeException e) {
       throw new SemelException(
           "The state '%s' cannot be read: %s".formatted(state.name(), e.getMessage()), e);

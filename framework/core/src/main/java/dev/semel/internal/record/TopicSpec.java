@@ -1,8 +1,10 @@
 package dev.semel.internal.record;
 
+import dev.semel.internal.failure.SerdeCalls;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.key.KeyCodec;
 import dev.semel.internal.key.Texts;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.model.Rejection;
@@ -96,7 +98,9 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
       return null;
     }
     try {
-      return serde.deserializer().deserialize(name, editable(headers), bytes);
+      return SerdeCalls.deserialize(serde.deserializer(), name, editable(headers), bytes);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw undecodable(part, e);
     }
@@ -108,8 +112,11 @@ public record TopicSpec(String name, Serde<?> keys, Serde<?> values, boolean utf
     if (object == null) {
       return null;
     }
+    SchemaHeaders.dropOutdated(headers, part, object);
     try {
-      return ((Serializer<Object>) serde.serializer()).serialize(name, headers, object);
+      return SerdeCalls.serialize((Serializer<Object>) serde.serializer(), name, headers, object);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection("the " + part + " for topic " + name + " cannot be encoded", e);
     }

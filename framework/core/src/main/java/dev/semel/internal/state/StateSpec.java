@@ -1,7 +1,9 @@
 package dev.semel.internal.state;
 
 import dev.semel.internal.json.JsonSerde;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param initial what a value or an accumulator starts as; null for the other kinds
  * @param expiryMillis how long a key keeps it unused, or 0 for ever
  * @param contents the author's serdes whose bytes it holds
+ * @param codecs those serdes, by the name of the codec that calls each
  * @param result makes what a query shows of a value
  * @param whole first reads in the parts of the value that are stored apart
  */
@@ -27,6 +30,7 @@ public record StateSpec(
     @Nullable Object initial,
     long expiryMillis,
     List<Serde<?>> contents,
+    Map<String, Serde<?>> codecs,
     Function<Object, @Nullable Object> result,
     BiFunction<Object, PageReader, Object> whole) {
   /** Reads for a query, from the task that has the value. */
@@ -58,6 +62,7 @@ public record StateSpec(
         initial,
         expiryMillis,
         entryKeys == null ? List.of(values) : List.of(values, entryKeys),
+        entryKeys == null ? Map.of(name, values) : Map.of(name, values, name + "-keys", entryKeys),
         AS_IT_IS,
         (value, pages) -> value);
     checkStorable(values, initial);
@@ -71,18 +76,43 @@ public record StateSpec(
     }
   }
 
-  public StateSpec holding(Serde<?>... serdes) {
-    for (Serde<?> serde : serdes) {
-      checkStorable(serde, null);
-    }
+  /** For a state that has the values of one serde, under its own name. */
+  public StateSpec holding(Serde<?> serde) {
+    return holding(Map.of(name, serde));
+  }
+
+  /** For a join, whose codecs are named after its sides. */
+  public StateSpec holding(Serde<?> left, Serde<?> right) {
+    Map<String, Serde<?>> sides = new LinkedHashMap<>();
+    sides.put(sideOf(name, false), left);
+    sides.put(sideOf(name, true), right);
+    return holding(sides);
+  }
+
+  public static String sideOf(String join, boolean right) {
+    return join + (right ? "-right" : "-left");
+  }
+
+  /** The order of the serdes is stored. */
+  public StateSpec holding(Map<String, Serde<?>> byCodec) {
+    byCodec.values().forEach(serde -> checkStorable(serde, null));
     return new StateSpec(
-        name, kind, values, entryKeys, initial, expiryMillis, List.of(serdes), result, whole);
+        name,
+        kind,
+        values,
+        entryKeys,
+        initial,
+        expiryMillis,
+        List.copyOf(byCodec.values()),
+        byCodec,
+        result,
+        whole);
   }
 
   public StateSpec showing(
       Function<Object, @Nullable Object> finisher, BiFunction<Object, PageReader, Object> reader) {
     return new StateSpec(
-        name, kind, values, entryKeys, initial, expiryMillis, contents, finisher, reader);
+        name, kind, values, entryKeys, initial, expiryMillis, contents, codecs, finisher, reader);
   }
 
   /**
@@ -113,7 +143,8 @@ public record StateSpec(
   }
 
   public StateSpec expiringAfter(long millis) {
-    return new StateSpec(name, kind, values, entryKeys, initial, millis, contents, result, whole);
+    return new StateSpec(
+        name, kind, values, entryKeys, initial, millis, contents, codecs, result, whole);
   }
 
   /** Returns whether its records make sense one by one, as they must without transactions. */

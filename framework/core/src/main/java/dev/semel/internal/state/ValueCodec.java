@@ -1,6 +1,8 @@
 package dev.semel.internal.state;
 
+import dev.semel.internal.failure.SerdeCalls;
 import dev.semel.internal.json.JsonSerde;
+import dev.semel.internal.model.Fault;
 import dev.semel.internal.model.Formats;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.PackedBytes;
@@ -146,7 +148,9 @@ public final class ValueCodec {
     Headers headers = new RecordHeaders();
     byte[] payload;
     try {
-      payload = serializer.serialize(topic, headers, value);
+      payload = SerdeCalls.serialize(serializer, topic, headers, value);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be encoded", e);
     }
@@ -222,7 +226,9 @@ public final class ValueCodec {
         headers = new RecordHeaders();
       }
       byte[] payload = Arrays.copyOfRange(stored, start, stored.length);
-      value = reader.deserialize(topic, headers, payload);
+      value = SerdeCalls.deserialize(reader, topic, headers, payload);
+    } catch (Fault e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new Rejection(subject + " cannot be decoded", e).within(Rejection.Scope.NO_POLICY);
     }

@@ -13,6 +13,7 @@ import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import dev.semel.internal.steps.Joiner;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Joins each record of a flow to the row that its key has now. The right input gets the rows. */
@@ -31,7 +32,8 @@ public final class FlowJoin implements TwoInputOperator {
   }
 
   public static StateSpec state(Side table) {
-    return StateSpec.ofBytes(table.join(), StateKind.BuiltIn.JOINED_ROWS).holding(table.rows());
+    return StateSpec.ofBytes(table.join(), StateKind.BuiltIn.JOINED_ROWS)
+        .holding(Map.of(table.codecName(), table.rows()));
   }
 
   @Override

@@ -28,7 +28,7 @@ public record GroupBy(String name, ShuffleSpec shuffle, Tally tally) {
 
   public List<StateSpec> groups() {
     return List.of(
-        StateSpec.ofBytes(name, new StateKind.Groups(tally.shape())).holding(tally.serdes()),
+        StateSpec.ofBytes(name, new StateKind.Groups(tally.shape())).holding(tally.serdes(name)),
         Multisets.state(name),
         Results.marks(name));
   }

@@ -16,6 +16,7 @@ import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +64,7 @@ public final class ReferredRows implements Operator {
   public static List<StateSpec> states(Side side) {
     return List.of(
         StateSpec.serving(side.join(), "right", StateKind.BuiltIn.REFERRED_ROWS)
-            .holding(side.rows()),
+            .holding(Map.of(side.codecName(), side.rows())),
         Marks.state(side.join(), "changed"));
   }
 

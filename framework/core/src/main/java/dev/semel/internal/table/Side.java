@@ -4,6 +4,7 @@ import dev.semel.internal.operator.Operator;
 import dev.semel.internal.operator.OperatorContext;
 import dev.semel.internal.shuffle.MessageSender;
 import dev.semel.internal.shuffle.ShuffleSpec;
+import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.ValueCodec;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -16,8 +17,12 @@ public record Side(String join, boolean right, Serde<?> rows) {
     return right ? 1 : 0;
   }
 
+  String codecName() {
+    return StateSpec.sideOf(join, right);
+  }
+
   ValueCodec codec(OperatorContext context) {
-    return context.task().pipeline.codecs().of(join + (right ? "-right" : "-left"), rows, null);
+    return context.task().pipeline.codecs().of(codecName(), rows, null);
   }
 
   /** Returns the step that sends each row to the task for its key. */

@@ -24,10 +24,14 @@ public interface Measure {
    * @param multisets null in a task that only sends differences
    */
   record Site(String state, int number, @Nullable Cells multisets, OperatorContext context) {
+    static String codecName(String state, int number) {
+      return state + "-" + number;
+    }
+
     ValueCodec codec(Serde<?> serde, @Nullable Object initial) {
       // Another state may have this name, and its migrations are not for these values.
       return new Codecs(context.task().pipeline.pipelineName(), Map.of())
-          .of(state + "-" + number, serde, initial);
+          .of(codecName(state, number), serde, initial);
     }
   }
 

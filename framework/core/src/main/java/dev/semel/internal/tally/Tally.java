@@ -1,6 +1,8 @@
 package dev.semel.internal.tally;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -147,7 +149,14 @@ public record Tally(
     return terms.stream().map(Term::shape).collect(Collectors.joining(", "));
   }
 
-  public Serde<?>[] serdes() {
-    return terms.stream().flatMap(term -> Stream.ofNullable(term.serde)).toArray(Serde<?>[]::new);
+  public Map<String, Serde<?>> serdes(String state) {
+    Map<String, Serde<?>> byCodec = new LinkedHashMap<>();
+    for (int number = 0; number < terms.size(); number++) {
+      Serde<?> serde = terms.get(number).serde;
+      if (serde != null) {
+        byCodec.put(Measure.Site.codecName(state, number), serde);
+      }
+    }
+    return byCodec;
   }
 }

@@ -3,6 +3,7 @@ package dev.semel.internal.worker;
 import dev.semel.BadRecordException;
 import dev.semel.Origin;
 import dev.semel.internal.control.OutputTopics;
+import dev.semel.internal.failure.Outage;
 import dev.semel.internal.model.BadRecords;
 import dev.semel.internal.task.ProcessingProbe;
 import java.time.Duration;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Watches the processing thread from the poll thread. Slow code is made to look up between records,
  * so that it still commits; code that is stuck on one record is named. Time in which the cluster is
- * being asked about a new output is no step's doing, and does not count.
+ * being asked about a new output, or a serde's service is away, is no step's doing, and does not
+ * count.
  */
 final class Watchdog {
   private static final long LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -25,6 +27,7 @@ final class Watchdog {
   private final Duration limit;
   private final Supplier<StackTraceElement[]> stack;
   private final OutputTopics outputs;
+  private final Outage outage;
   private ProcessingProbe.@Nullable Activity lastActivity;
   private int lastIndex;
   private int lastReleased;
@@ -37,7 +40,9 @@ final class Watchdog {
       ProcessingProbe probe,
       Duration limit,
       Supplier<StackTraceElement[]> stack,
-      OutputTopics outputs) {
+      OutputTopics outputs,
+      Outage outage) {
+    this.outage = outage;
     this.probe = probe;
     this.limit = limit;
     this.stack = stack;
@@ -62,7 +67,16 @@ final class Watchdog {
     int released = probe.currentStep.released();
     boolean sameActivity = activity != null && activity == lastActivity;
     boolean sameRecord = sameActivity && index == lastIndex && released == lastReleased;
-    String awaited = sameRecord ? outputs.awaited().orElse(null) : null;
+    String service = outage.clause();
+    String awaited =
+        !service.isEmpty()
+            ? service
+            : sameRecord
+                ? outputs
+                    .awaited()
+                    .map(topic -> "waits for the cluster to find or create the topic " + topic)
+                    .orElse(null)
+                : null;
     if (awaited == null) {
       stuckNanos =
           sameRecord ? stuckNanos + Math.min(nowNanos - lastLookNanos, MAX_COUNTED_GAP_NANOS) : 0;
@@ -77,7 +91,7 @@ final class Watchdog {
     lastReleased = released;
     lastLookNanos = nowNanos;
     if (awaited != null) {
-      slow = "waits for the cluster to find or create the topic " + awaited;
+      slow = awaited;
       return null;
     }
     slow =

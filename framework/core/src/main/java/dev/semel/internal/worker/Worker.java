@@ -91,7 +91,8 @@ public final class Worker {
             probe,
             context.clientSettings().maxPollInterval(),
             () -> thread(processor).stack(),
-            context.deployment().outputs());
+            context.deployment().outputs(),
+            processor.outage());
     Subscription subscription = new Subscription(context, identity);
     GroupReader reader = clients.groupReader(identity, subscription::subscription);
     poller = new PollLoop(shared, context, reader, subscription, watchdog);
@@ -163,6 +164,11 @@ public final class Worker {
 
   public Identity identity() {
     return identity;
+  }
+
+  /** Returns a clause on the service that one of its serdes waits for, or nothing. */
+  public String outage() {
+    return processor.outage().clause();
   }
 
   /** Returns a clause on a record that holds up all of its tasks, or nothing. */
