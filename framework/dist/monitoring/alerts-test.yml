@@ -27,6 +27,9 @@ tests:
       - {series: 'semel_rebalances_total{pipeline="moving"}', values: 0+2x60}
       - {series: 'semel_sink_failing{pipeline="failing"}', values: 0x30 1x30}
       - {series: 'semel_sink_rejects_total{pipeline="rejecting"}', values: 0x40 1x20}
+      - {series: 'semel_ready{pipeline="unready", instance="other"}', values: 1x60}
+      - {series: 'semel_ready{pipeline="cut-off"}', values: 1x30 0x30}
+      - {series: 'semel_lag{pipeline="stalled", instance="other"}', values: NaN+0x60}
     promql_expr_test:
       - expr: ALERTS{alertstate="firing"}
         eval_time: 45m
@@ -40,3 +43,4 @@ tests:
           - {labels: 'ALERTS{alertname="SemelRebalancing", alertstate="firing", pipeline="moving", severity="warning"}', value: 1}
           - {labels: 'ALERTS{alertname="SemelSinkFailing", alertstate="firing", pipeline="failing", severity="critical"}', value: 1}
           - {labels: 'ALERTS{alertname="SemelSinkRejects", alertstate="firing", pipeline="rejecting", severity="warning"}', value: 1}
+          - {labels: 'ALERTS{alertname="SemelNoneReady", alertstate="firing", pipeline="cut-off", severity="critical"}', value: 1}

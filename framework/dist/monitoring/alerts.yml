@@ -1,4 +1,5 @@
 # Alert rules for Prometheus. Test a change with: promtool test rules alerts-test.yml
+# An instance that cannot tell its lag reports NaN, which the comparisons within the sums leave out.
 groups:
   - name: semel
     rules:
@@ -7,18 +8,23 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No instance of {{ $labels.pipeline }} reports metrics. Read the last line of its log."}
+      - alert: SemelNoneReady
+        expr: max by (pipeline) (semel_ready) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "No instance of {{ $labels.pipeline }} is ready. Kafka may be away."}
       - alert: SemelNotReady
-        expr: min by (pipeline) (semel_ready) == 0
+        expr: min by (pipeline) (semel_ready) == 0 and max by (pipeline) (semel_ready) == 1
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "An instance of {{ $labels.pipeline }} is not ready. Its dashboard says why."}
       - alert: SemelStalled
-        expr: sum by (pipeline) (semel_lag) > 0 and sum by (pipeline) (increase(semel_commits_seconds_count[5m])) == 0
+        expr: sum by (pipeline) (semel_lag >= 0) > 0 and sum by (pipeline) (increase(semel_commits_seconds_count[5m])) == 0
         for: 5m
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.pipeline }} has input, and commits nothing."}
       - alert: SemelFallingBehind
-        expr: sum by (pipeline) (semel_lag) > 300 * sum by (pipeline) (rate(semel_records_in_total[5m])) and sum by (pipeline) (deriv(semel_lag[10m])) > 0
+        expr: sum by (pipeline) (semel_lag >= 0) > 300 * sum by (pipeline) (rate(semel_records_in_total[5m])) and sum by (pipeline) (deriv(semel_lag[10m]) > 0) > 0
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.pipeline }} is more than five minutes behind, and its lag grows."}

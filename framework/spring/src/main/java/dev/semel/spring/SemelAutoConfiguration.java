@@ -5,6 +5,7 @@ import dev.semel.Semel;
 import dev.semel.Startup;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
@@ -32,15 +33,18 @@ public final class SemelAutoConfiguration {
       ObjectProvider<MeterRegistry> registry,
       ObjectProvider<OpenTelemetry> telemetry) {
     SpringSettings settings = new SpringSettings(context);
+    List<Pipeline> all = pipelines.orderedStream().toList();
+    Map<String, Map<String, String>> ofEach =
+        settings.ofEach(all.stream().map(Pipeline::name).toList());
     return new SemelPipelines(
-        pipelines.orderedStream().toList(),
+        all,
         pipeline -> {
           Startup startup =
               Semel.configure(pipeline)
                   .settings(
                       SpringSettings.shared(adminSettings(context).orElseGet(settings::ofKafka)))
                   .settings(settings.ofAll())
-                  .settings(settings.of(pipeline.name()));
+                  .settings(ofEach.getOrDefault(pipeline.name(), Map.of()));
           registry.ifUnique(startup::meterRegistry);
           telemetry.ifUnique(startup::openTelemetry);
           return startup.start();

@@ -4,10 +4,11 @@ import dev.semel.SemelException;
 import dev.semel.internal.settings.EnvironmentSettings;
 import dev.semel.internal.settings.Settings;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -19,6 +20,9 @@ final class SpringSettings {
   /** The starter's own properties, and the seed of the test kit. */
   private static final Pattern NO_SETTING =
       Pattern.compile("pipelines\\..*|auto\\.?startup|seeds?");
+
+  private static final Pattern OF_THE_CONNECTION =
+      Pattern.compile("(bootstrap|security|ssl|sasl|config\\.providers|client\\.dns)(\\..*)?");
 
   /** Spring's names under {@code spring.kafka}, and Kafka's. */
   private static final Map<String, String> COMMON =
@@ -84,15 +88,17 @@ final class SpringSettings {
   }
 
   /**
-   * Returns those of the service's settings for Kafka that Semel can share. What it decides itself
-   * is meant for the service's other clients, and what Kafka does not know is for a plug-in.
+   * Returns those of the service's settings for Kafka that are of the connection, or for a plug-in.
+   * Others, such as {@code auto.offset.reset}, are meant for its listeners.
    */
   static Map<String, Object> shared(Map<String, Object> kafka) {
     Map<String, Object> settings = new HashMap<>();
     kafka.forEach(
         (name, value) -> {
-          if (!Settings.reserved(name) && !name.equals("client.id")) {
-            settings.put(Settings.exists(name) ? name : "custom." + name, value);
+          if (!Settings.exists(name)) {
+            settings.put("custom." + name, value);
+          } else if (OF_THE_CONNECTION.matcher(name).matches()) {
+            settings.put(name, value);
           }
         });
     return settings;
@@ -110,10 +116,35 @@ final class SpringSettings {
     return settings;
   }
 
-  /** Returns the settings under {@code semel.pipelines.NAME}. */
-  Map<String, String> of(String pipeline) {
-    return withDots(
-        under("semel.pipelines." + pipeline.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "")));
+  /**
+   * Returns the settings under {@code semel.pipelines.NAME}, by the pipeline. Throws for any of no
+   * pipeline.
+   */
+  Map<String, Map<String, String>> ofEach(List<String> pipelines) {
+    Map<String, Map<String, String>> settings = new HashMap<>();
+    under("semel.pipelines")
+        .forEach(
+            (key, value) -> {
+              String pipeline =
+                  pipelines.stream()
+                      .filter(name -> startOf(name, key).lookingAt())
+                      .max(Comparator.comparingInt(String::length))
+                      .orElseThrow(
+                          () ->
+                              new SemelException(
+                                  "The property semel.pipelines.%s is of none of the pipelines %s."
+                                      .formatted(key, pipelines)));
+              settings
+                  .computeIfAbsent(pipeline, unused -> new HashMap<>())
+                  .putAll(withDots(Map.of(startOf(pipeline, key).replaceFirst(""), value)));
+            });
+    return settings;
+  }
+
+  /** An environment variable has a dot for each hyphen of the name, or nothing. */
+  private static Matcher startOf(String pipeline, String key) {
+    return Pattern.compile("(?i)^" + pipeline.replaceAll("[^A-Za-z0-9]+", "[-_.]*") + "\\.")
+        .matcher(key);
   }
 
   private Map<String, String> under(String prefix) {

@@ -14,9 +14,12 @@ import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.GroupState;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -101,6 +104,38 @@ class ReadinessTest extends PipelineTest {
             scratch.resolve("c"));
     awaitReady(spare);
     assertThat(spare.progress()).isEmpty();
+  }
+
+  @Test
+  void aWorkerThatWaitsInARebalanceForASlowOneStaysReady() throws Exception {
+    kafka.createTopic(input, 6);
+    CountDownLatch stuck = new CountDownLatch(1);
+    CountDownLatch release = new CountDownLatch(1);
+    pipeline
+        .read(numbersIn)
+        .map(
+            n -> {
+              stuck.countDown();
+              return Wait.unchecked(() -> release.await(60, TimeUnit.SECONDS)) ? n : -1;
+            })
+        .write(numbersOut);
+    Running waiting = start(copying(), "session.timeout.ms", 4_000);
+    Running slow = start(pipeline, "state.dir", scratch.resolve("b"));
+    awaitPartitions(waiting, 3);
+    awaitPartitions(slow, 3);
+    sendNumbers(0, 60, 60);
+    stuck.await();
+
+    start(copying(), "state.dir", scratch.resolve("c"));
+    awaitPartitions(waiting, 2);
+
+    try {
+      throughout(
+          Duration.ofSeconds(6), () -> assertThat(waiting.readiness().obstacles()).isEmpty());
+      assertThat(kafka.group(name).groupState()).isEqualTo(GroupState.PREPARING_REBALANCE);
+    } finally {
+      release.countDown();
+    }
   }
 
   @Test

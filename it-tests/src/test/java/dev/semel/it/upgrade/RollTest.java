@@ -45,6 +45,11 @@ class RollTest extends PipelineTest {
     eventually(
         () -> assertThat(logged().contains(waiting) || kafka.values(output).size() == 3).isTrue());
     eventually(() -> assertThat(kafka.valuesByKey(output)).containsKey("k" + (1 - moved)));
+    eventually(
+        () ->
+            assertThat(earlier.readiness().obstacles())
+                .as("or the roll would wait for it")
+                .isEmpty());
     earlier.close();
     sendTo(moved);
     runToEnd(copyingAndCounting(), "state.dir", scratch.resolve("b"));

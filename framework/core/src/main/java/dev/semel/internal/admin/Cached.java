@@ -36,6 +36,7 @@ public final class Cached<T> {
   private final Supplier<T> question;
   private final long maxAgeNanos;
   private @Nullable CompletableFuture<T> latest;
+  private volatile long askedNanos;
   private volatile long answeredNanos;
   private volatile @Nullable Dated<T> known;
 
@@ -45,10 +46,15 @@ public final class Cached<T> {
     this.maxAgeNanos = maxAge.toNanos();
   }
 
-  /** Returns nothing if the question has failed, or has no answer within {@code patience}. */
+  /**
+   * Returns nothing if the question has failed, or has no answer within {@code patience} of when it
+   * began. So many callers in a row wait only once.
+   */
   public Optional<T> get(Duration patience) {
     try {
-      return Optional.of(ask().get(patience.toNanos(), TimeUnit.NANOSECONDS));
+      CompletableFuture<T> answer = ask();
+      return Optional.of(
+          answer.get(askedNanos + patience.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException | TimeoutException e) {
@@ -68,6 +74,7 @@ public final class Cached<T> {
 
   private synchronized CompletableFuture<T> ask() {
     if (latest == null || (latest.isDone() && System.nanoTime() - answeredNanos > maxAgeNanos)) {
+      askedNanos = System.nanoTime();
       latest =
           CompletableFuture.supplyAsync(
               () -> {

@@ -16,10 +16,10 @@ public final class SerdeCalls {
   public static byte @Nullable [] serialize(
       Serializer<Object> serializer, String topic, @Nullable Headers headers, Object object) {
     try {
-      return once(serializer, topic, headers, object);
+      return write(serializer, topic, headers, object);
     } catch (RuntimeException e) {
       return Outage.retry(
-              topic, e, () -> Optional.ofNullable(once(serializer, topic, headers, object)))
+              topic, e, () -> Optional.ofNullable(write(serializer, topic, headers, object)))
           .orElse(null);
     }
   }
@@ -27,22 +27,22 @@ public final class SerdeCalls {
   public static @Nullable Object deserialize(
       Deserializer<?> deserializer, String topic, @Nullable Headers headers, byte[] bytes) {
     try {
-      return once(deserializer, topic, headers, bytes);
+      return read(deserializer, topic, headers, bytes);
     } catch (RuntimeException e) {
       return Outage.retry(
-              topic, e, () -> Optional.ofNullable(once(deserializer, topic, headers, bytes)))
+              topic, e, () -> Optional.ofNullable(read(deserializer, topic, headers, bytes)))
           .orElse(null);
     }
   }
 
-  private static byte @Nullable [] once(
+  private static byte @Nullable [] write(
       Serializer<Object> serializer, String topic, @Nullable Headers headers, Object object) {
     return headers == null
         ? serializer.serialize(topic, object)
         : serializer.serialize(topic, headers, object);
   }
 
-  private static @Nullable Object once(
+  private static @Nullable Object read(
       Deserializer<?> deserializer, String topic, @Nullable Headers headers, byte[] bytes) {
     return headers == null
         ? deserializer.deserialize(topic, bytes)

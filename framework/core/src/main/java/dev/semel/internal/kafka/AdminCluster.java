@@ -270,7 +270,11 @@ final class AdminCluster implements Administration {
 
   @Override
   public Set<String> spareMembers() {
-    return describeMembers().stream()
+    // A member that has just joined has no target either, until the coordinator has planned anew.
+    return describeGroup()
+        .filter(described -> described.groupEpoch().equals(described.targetAssignmentEpoch()))
+        .stream()
+        .flatMap(described -> described.members().stream())
         .filter(
             member ->
                 member
@@ -354,12 +358,14 @@ final class AdminCluster implements Administration {
   }
 
   private Collection<MemberDescription> describeMembers() {
+    return describeGroup().map(ConsumerGroupDescription::members).orElse(List.of());
+  }
+
+  private Optional<ConsumerGroupDescription> describeGroup() {
     Future<ConsumerGroupDescription> description =
         Objects.requireNonNull(
             admin.describeConsumerGroups(List.of(group)).describedGroups().get(group));
-    return awaitUnless("describe group " + group, description, GroupIdNotFoundException.class)
-        .map(ConsumerGroupDescription::members)
-        .orElse(List.of());
+    return awaitUnless("describe group " + group, description, GroupIdNotFoundException.class);
   }
 
   @Override

@@ -34,7 +34,7 @@ final class OwnLag {
     this.context = instance.context();
   }
 
-  /** Returns NaN while Kafka does not answer. */
+  /** Returns NaN while Kafka does not answer for all of them. */
   double of(Predicate<String> topics) {
     return known
         .get(PATIENCE)
@@ -95,8 +95,8 @@ final class OwnLag {
           ShuffleLag.read(context.plan(), context.deployment()).furtherRows(shuffles);
       ends.replaceAll((partition, end) -> end + rows.getOrDefault(partition, 0L));
     }
-    if (ends.isEmpty() && !own.isEmpty()) {
-      throw new IllegalStateException("No partition has a leader.");
+    if (!ends.keySet().containsAll(own)) {
+      throw new IllegalStateException("A partition has no leader.");
     }
     return new Known(ends, committed);
   }

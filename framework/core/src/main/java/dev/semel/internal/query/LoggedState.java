@@ -7,6 +7,7 @@ import dev.semel.internal.admin.Connection;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Plan;
@@ -41,7 +42,9 @@ public final class LoggedState implements StateSource, AutoCloseable {
   private final int tasks;
   private final RocksStores stores;
   private final Store store;
+  private final byte[] stateStart;
   private long writes;
+  private boolean placedOtherwise;
 
   /** With a {@code key}, it keeps only what that needs. */
   public LoggedState(
@@ -50,6 +53,7 @@ public final class LoggedState implements StateSource, AutoCloseable {
     this.connection = connection;
     TaskId first = new TaskId(plan.stageOf(Queries.stateIn(plan, name)).name(), 0);
     this.ids = connection.registry().stateIds(plan);
+    this.stateStart = StateIds.startOf(requireNonNull(ids.get(name)));
     ids.forEach(
         (state, id) -> {
           if (StateSpec.ownerOf(state).equals(name)) {
@@ -108,16 +112,27 @@ public final class LoggedState implements StateSource, AutoCloseable {
     Changes changes = new Changes(batch.size());
     for (int i = 0; i < batch.size(); i++) {
       byte[] key = requireNonNull(batch.key(i));
-      if (wanted.stream()
-          .anyMatch(
-              prefix ->
-                  key.length >= prefix.length
-                      && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length))) {
+      placedOtherwise |=
+          startsWith(key, stateStart)
+              && Partitioning.of(StoredKeys.recordKeyOf(key), tasks) != task.partition();
+      if (wanted.stream().anyMatch(prefix -> startsWith(key, prefix))) {
         changes.add(within(task, key), batch.value(i));
       }
     }
     store.applyInBulk(changes, writes, new Checkpoint(Uuid.ONE_UUID, writes + 1, 0));
     writes++;
+  }
+
+  private static boolean startsWith(byte[] key, byte[] prefix) {
+    return key.length >= prefix.length
+        && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
+  }
+
+  /**
+   * Returns whether a task that it has read has a key that Kafka's Java producer puts elsewhere.
+   */
+  boolean placedOtherwise() {
+    return placedOtherwise;
   }
 
   /** All tasks share the store. Each has the place of a state in it. */

@@ -7,6 +7,7 @@ import dev.semel.StateUnavailableException;
 import dev.semel.internal.failure.Outage;
 import dev.semel.internal.key.EntryKeys;
 import dev.semel.internal.key.KeyLedger;
+import dev.semel.internal.key.Texts;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.StateIds;
@@ -148,7 +149,7 @@ public final class Queries {
   private Changes readAll(Span span, long deadlineNanos) {
     Changes found = source.read(span, deadlineNanos);
     if (span.cutShort(found)) {
-      throw tooLarge();
+      throw tooLarge(span.from());
     }
     return found;
   }
@@ -214,7 +215,7 @@ public final class Queries {
       end = trim(first, end, limit);
     }
     if (cutShort && first.isEmpty()) {
-      throw tooLarge();
+      throw tooLarge(end);
     }
     return first;
   }
@@ -302,9 +303,13 @@ public final class Queries {
         : Instant.ofEpochMilli(ByteBuffer.wrap(subkey).getLong());
   }
 
-  private SemelException tooLarge() {
+  private SemelException tooLarge(byte[] stored) {
     return new SemelException(
-        "A key of the state '%s' has more than a query returns: %d entries, or %d bytes."
-            .formatted(state.name(), Span.MAX_ENTRIES - 1, Span.MAX_BYTES));
+        "The key %s of the state '%s' has more than a query returns: %d entries, or %d bytes."
+            .formatted(
+                Texts.printable(StoredKeys.recordKeyOf(stored)),
+                state.name(),
+                Span.MAX_ENTRIES - 1,
+                Span.MAX_BYTES));
   }
 }

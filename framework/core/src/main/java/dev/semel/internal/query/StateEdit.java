@@ -14,21 +14,25 @@ import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.StateIds;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
+import dev.semel.internal.record.RecordContext;
+import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.settings.Identity;
-import dev.semel.internal.state.Codecs;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +59,7 @@ public final class StateEdit {
    * @param partition where a new key goes, unless that is where Kafka's Java producer puts it
    */
   public StateEdit(
-      StateSource source,
+      LoggedState source,
       Connection connection,
       String name,
       byte[] key,
@@ -76,14 +80,15 @@ public final class StateEdit {
     String stage = plan.stageOf(state).name();
     int tasks = source.tasks(stage);
     Queries.Found found = new Queries(source, name).find(key, System.nanoTime()).orElse(null);
-    this.task =
-        found != null
-            ? found.task()
-            : placeOfNew(stage, partition == null ? Partitioning.of(key, tasks) : partition, tasks);
-    if (found != null && state.kind() == StateKind.Declared.VALUE) {
-      checkInOnePiece(requireNonNull(found.entries().value(0)));
+    this.task = found != null ? found.task() : placeOfNew(source, key, partition, tasks);
+    if (partition != null && partition != task.partition()) {
+      throw refusal("has that key in partition " + task.partition() + ", and nowhere else");
     }
+    checkNoPages(source);
     if (json != null) {
+      if (found == null) {
+        checkSpelling(key);
+      }
       if (found == null && state.expiryMillis() > 0) {
         throw refusal("expires, and a key that is added here never would");
       }
@@ -96,37 +101,52 @@ public final class StateEdit {
     }
   }
 
-  private TaskId placeOfNew(String stage, int partition, int tasks) {
-    if (partition < 0 || partition >= tasks) {
+  private TaskId placeOfNew(LoggedState source, byte[] key, @Nullable Integer given, int tasks) {
+    Stage stage = plan.stageOf(state);
+    if (given == null && source.placedOtherwise()) {
+      throw refusal(
+          "has nothing for that key, and its keys are not where Kafka's Java producer puts them. To add one, give its --partition");
+    } else if (given != null && (given < 0 || given >= tasks)) {
       throw refusal("has the partitions 0 to " + (tasks - 1));
     }
-    return new TaskId(stage, partition);
+    return new TaskId(
+        stage.name(),
+        given == null || stage.sources().isEmpty() ? Partitioning.of(key, tasks) : given);
+  }
+
+  /** A stored key that its serde would not write keeps the pipeline from starting. */
+  private void checkSpelling(byte[] key) {
+    TopicSpec keys = plan.stageOf(state).keys();
+    Headers headers = TopicSpec.editable(RecordContext.NO_HEADERS);
+    try {
+      if (Arrays.equals(
+          key, keys.encodeKey(headers, keys.decodeKey(RecordContext.NO_HEADERS, key.clone())))) {
+        return;
+      }
+    } catch (Rejection e) {
+      // It is no key of that serde at all.
+    }
+    throw refusal(
+        "has nothing for that key, and its serde would not write a key so. Give the key's exact bytes, if need be with --hex");
   }
 
   private ValueCodec codec() {
     return plan.codecs().of(state.name(), state.values(), null);
   }
 
-  private void checkInOnePiece(byte[] stored) {
-    if (plan.states().containsKey(state.name() + ":pages")) {
-      var unused = resultOf(codec().decode(stored));
+  /** Only its aggregate knows which pages are a key's, and would delete them with it. */
+  private void checkNoPages(StateSource source) {
+    for (StateSpec serving : plan.states().values()) {
+      if (serving.kind() != StateKind.BuiltIn.PAGES
+          || !StateSpec.ownerOf(serving.name()).equals(state.name())) {
+        continue;
+      }
+      int id = source.idOf(serving.name());
+      if (source.read(new Span(task, StateIds.startOf(id), StateIds.startOf(id + 1), 1), 0).size()
+          > 0) {
+        throw refusal("keeps large keys in pages in that partition, and so cannot be changed here");
+      }
     }
-  }
-
-  private @Nullable Object resultOf(Object value) {
-    StateSpec.PageReader none =
-        new StateSpec.PageReader() {
-          @Override
-          public Codecs codecs() {
-            return plan.codecs();
-          }
-
-          @Override
-          public List<byte[]> read(StateSpec pages, byte[] key, int count) {
-            throw refusal("keeps that key in pages, which cannot be changed here");
-          }
-        };
-    return state.result().apply(state.whole().apply(value, none));
   }
 
   /**
@@ -146,7 +166,7 @@ public final class StateEdit {
         throw refusal("cannot hold null. Delete the key");
       }
       stored = codec().encode(value);
-      Object result = resultOf(codec().decode(stored));
+      Object result = state.result().apply(codec().decode(stored));
       shown = result == null ? "null" : Rendering.json(Rendering.of(state, result));
       if (JSON.readTree(shown).equals(StateEdit::compare, JSON.readTree(json))) {
         return stored;

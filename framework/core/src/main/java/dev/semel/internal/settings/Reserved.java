@@ -47,10 +47,6 @@ final class Reserved {
 
   private Reserved() {}
 
-  static boolean has(String name) {
-    return RULES.containsKey(name);
-  }
-
   /** Refuses {@code value} for the client setting {@code name}, given as {@code spelledAs}. */
   static void check(String spelledAs, String name, Object value) {
     Rule rule = RULES.get(name);

@@ -121,11 +121,6 @@ public final class Settings {
         || allNames().contains(name);
   }
 
-  /** Returns whether Semel decides one of Kafka's settings itself. */
-  public static boolean reserved(String name) {
-    return Reserved.has(name);
-  }
-
   public static Set<String> ownNames() {
     return OWN.names();
   }

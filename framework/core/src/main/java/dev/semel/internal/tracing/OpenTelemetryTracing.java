@@ -36,6 +36,7 @@ public final class OpenTelemetryTracing implements Tracing {
   private static final TextMapGetter<Header[]> HEADERS =
       new TextMapGetter<>() {
         @Override
+        @SuppressWarnings("deprecation") // Earlier versions of the API have no default.
         public Iterable<String> keys(Header[] headers) {
           return Stream.of(headers).map(Header::key).toList();
         }

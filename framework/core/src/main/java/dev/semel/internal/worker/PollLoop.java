@@ -233,7 +233,6 @@ final class PollLoop extends Loop implements PollMail, GroupReader.Listener {
         new Standing(
             requireNonNull(published).group().generationId() > 0 && !stopping,
             ownership.tenures().isEmpty(),
-            ownership.any(Phase.STARTING),
             subscription.anyPromised());
     if (moreWasWaiting && batches.isEmpty() && !holding) {
       moreWasWaiting = false;

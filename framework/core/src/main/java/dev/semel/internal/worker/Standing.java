@@ -5,9 +5,8 @@ package dev.semel.internal.worker;
  *
  * @param member whether it has joined, and is not leaving
  * @param empty whether it has no task
- * @param starting whether any of its tasks does not run yet
  * @param promised whether tasks are on their way to it. Only the classic protocol says so
  */
-public record Standing(boolean member, boolean empty, boolean starting, boolean promised) {
-  static final Standing OUTSIDE = new Standing(false, true, false, false);
+public record Standing(boolean member, boolean empty, boolean promised) {
+  static final Standing OUTSIDE = new Standing(false, true, false);
 }

@@ -24,16 +24,22 @@ enum Dialect {
   PROTOBUF;
 
   enum Role {
-    KEY,
-    AMOUNT,
-    TOTAL
+    KEY(0),
+    AMOUNT(1),
+    TOTAL(2);
+
+    final int place;
+
+    Role(int place) {
+      this.place = place;
+    }
   }
 
   Object make(Role role, int number) {
     if (this == AVRO) {
       // Each has the number in another place, so that no schema reads another's bytes rightly.
       var fields = SchemaBuilder.record(role.name()).fields();
-      for (int i = 0; i < role.ordinal(); i++) {
+      for (int i = 0; i < role.place; i++) {
         fields = fields.name("note" + i).type().stringType().stringDefault("x");
       }
       Schema schema = fields.requiredInt("number").endRecord();

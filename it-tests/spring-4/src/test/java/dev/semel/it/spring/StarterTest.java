@@ -113,6 +113,8 @@ class StarterTest {
                 Map.of(
                     "SEMEL_SERVICE_HOST",
                     "10.0.0.1",
+                    "SEMEL_PIPELINES_RUNNING_TOTALS_TRACING_ENABLED",
+                    "true",
                     "SEMEL_STATE_DIR",
                     scratch.resolve("state").toString())));
     service =
@@ -127,10 +129,10 @@ class StarterTest {
                 "management.endpoints.web.exposure.include=health,prometheus",
                 "spring.kafka.bootstrap-servers=" + broker.bootstrapServers(),
                 "spring.kafka.consumer.group-id=listeners",
+                "spring.kafka.properties.auto.offset.reset=latest",
                 "spring.kafka.properties.isolation.level=read_uncommitted",
                 "spring.kafka.properties.schema.registry.url=for-a-plug-in",
                 "semel.session-timeout-ms=6000",
-                "semel.pipelines.running-totals.tracing.enabled=true",
                 "semel.shutdown.timeout.ms=3000",
                 "semel.pipelines.running-totals.group.instance.id=pod-0")
             .properties(more)
@@ -171,10 +173,10 @@ class StarterTest {
 
   @Test
   void itRunsThePipelinesAndIsDownOnceABadRecordStopsOne() throws Exception {
+    send("5");
     startService();
     Running totals = service.getBean(SemelPipelines.class).running("running-totals");
     Running copies = service.getBean(SemelPipelines.class).running("copies");
-    send("5");
 
     eventually(
         () -> assertThat(totals.state("total", String.class, Long.class).get("ada")).contains(5L));
@@ -221,5 +223,8 @@ class StarterTest {
     assertThatThrownBy(() -> startService("semel.num.worker=2"))
         .rootCause()
         .hasMessageContaining("Did you mean num.workers?");
+    assertThatThrownBy(() -> startService("semel.pipelines.copys.num.workers=2"))
+        .rootCause()
+        .hasMessageContaining("is of none of the pipelines");
   }
 }
