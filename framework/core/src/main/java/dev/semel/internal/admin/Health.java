@@ -39,7 +39,7 @@ public final class Health {
               .map(failure -> "It has failed: " + failure.getMessage())
               .orElse(instance.stopped().isDone() ? "It has stopped." : "It is stopping."));
     }
-    List<String> found = new ArrayList<>();
+    List<String> found = new ArrayList<>(instance.outages());
     instance
         .workers()
         .forEach(
@@ -82,15 +82,12 @@ public final class Health {
 
   private Optional<String> obstacleOf(Worker worker) {
     Standing standing = worker.standing();
-    String outage = worker.outage();
     Optional<Duration> silence = silenceOf(worker);
     if (silence.isPresent()) {
       return Optional.of(
           "has had no answer from Kafka's group coordinator for "
               + silence.get().toSeconds()
               + " s");
-    } else if (!outage.isEmpty()) {
-      return Optional.of(outage);
     } else if (!standing.member()) {
       return Optional.of("is joining its group");
     }

@@ -3,6 +3,7 @@ package dev.semel.internal.async;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.Origin;
+import dev.semel.internal.failure.Outage;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Rejection;
@@ -52,7 +53,7 @@ public final class CallStep extends Segment implements Operator {
   /** One call, until it ends or times out. */
   private static final class Flight {
     final List<Waiter> waiters;
-    final long deadlineNanos;
+    long deadlineNanos;
     @Nullable CompletionStage<?> stage;
 
     Flight(List<Waiter> waiters, long deadlineNanos) {
@@ -240,6 +241,8 @@ public final class CallStep extends Segment implements Operator {
     try {
       List<Attempt> attempts = new ArrayList<>(waiters.size());
       waiters.forEach(waiter -> attempts.add(attemptOf(waiter)));
+      flight.deadlineNanos =
+          asyncContext.nanos() + timeoutNanos; // Decoding may have waited for a registry.
       stage =
           tracing.calling(
               spec.name(),
@@ -248,6 +251,8 @@ public final class CallStep extends Segment implements Operator {
                   requireNonNull(
                       caller.call(attempts, asyncContext),
                       "The function returned null in place of a future"));
+    } catch (Outage.Unanswered e) {
+      throw e;
     } catch (Exception | Error e) {
       stage = CompletableFuture.failedFuture(e);
     }

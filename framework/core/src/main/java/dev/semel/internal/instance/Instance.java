@@ -29,6 +29,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,6 +158,11 @@ public final class Instance {
     resources.add(closer);
   }
 
+  /** Returns a sentence for each service that a serde waits for. */
+  public List<String> outages() {
+    return loops.outages();
+  }
+
   public boolean stopping() {
     return stopWanted.isDone();
   }
@@ -213,12 +219,13 @@ public final class Instance {
       loops.finishSinks(Math.min(scheduler.nanos() + SINKS_NANOS, deadline(begun, LEFT_GROUP_BY)));
     }
     boolean whole = workers().stream().allMatch(Worker::stoppedWhole);
+    List<String> outages = outages();
     ending = true;
     loops.end();
     long grace = Math.min(deadline(scheduler.nanos(), 0.12), deadline(begun, LOOPS_ENDED_BY));
     loops.awaitEnded(grace);
     closeResources(deadline(begun, CLOSED_BY));
-    report(whole);
+    report(whole, outages);
   }
 
   /** The stop itself has failed, as it may when memory has run out. */
@@ -244,7 +251,7 @@ public final class Instance {
     }
   }
 
-  private void report(boolean whole) {
+  private void report(boolean whole, List<String> outages) {
     String pipeline = context.plan().pipeline();
     SemelException cause = failure.get();
     if (cause == null && whole) {
@@ -256,9 +263,10 @@ public final class Instance {
       cause =
           new SemelException(
               ("The pipeline %s has stopped, but its last work is not known to be committed: Kafka"
-                      + " or a step did not answer within shutdown.timeout.ms, or a task was lost."
-                      + " The next start goes on from what is committed.")
-                  .formatted(pipeline));
+                          + " or a step did not answer within shutdown.timeout.ms, or a task was lost."
+                          + " The next start goes on from what is committed.")
+                      .formatted(pipeline)
+                  + outages.stream().map(sentence -> " " + sentence).collect(Collectors.joining()));
       failure.set(cause);
     }
     FAILURES.error("{}", cause.getMessage());

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Wires one instance together, and runs its loops: those of its workers, and those that they share.
@@ -129,6 +130,17 @@ public final class InstanceLoops {
   private void start(String job, Loop loop) {
     String name = "semel-" + context.pipelineName() + "-" + job;
     shared.put(loop, context.scheduler().start(name, loop, context.onFailure()));
+  }
+
+  /** Returns a sentence for each service that a serde waits for. */
+  List<String> outages() {
+    return Stream.concat(
+            workers.stream().map(Worker::outage),
+            shared.keySet().stream().map(loop -> loop.outage().clause()))
+        .filter(clause -> !clause.isEmpty())
+        .distinct()
+        .map(clause -> "It " + clause + ".")
+        .toList();
   }
 
   public List<Worker> workers() {

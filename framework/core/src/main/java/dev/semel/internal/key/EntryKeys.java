@@ -42,6 +42,7 @@ public final class EntryKeys {
 
   private final KeyCodec codec;
   private final String subject;
+  private @Nullable Boolean typeInHeader;
 
   /** {@code topic} is what the serde is told. */
   public EntryKeys(String state, String topic, Serde<?> serde) {
@@ -61,7 +62,8 @@ public final class EntryKeys {
       return new Address(bytes, null);
     }
     byte[] bare = bare(key);
-    Object read = bare == null ? null : codec.tryDecode(KeyCodec.NO_HEADERS, bare);
+    Object read =
+        bare == null || namesTypeInHeader(key) ? null : codec.tryDecode(KeyCodec.NO_HEADERS, bare);
     if (bare != null && read != null && KeyForm.same(key, read)) {
       return new Address(bare, frameOf(read, KeyCodec.NO_HEADERS, bare));
     }
@@ -71,6 +73,17 @@ public final class EntryKeys {
     Header[] added = headers.toArray();
     Frame frame = frameOf(codec.decode(added, bytes), added, bytes);
     return frame == null ? new Address(bytes, null) : new Address(bare, frame);
+  }
+
+  private boolean namesTypeInHeader(Object key) {
+    if (typeInHeader == null) {
+      Headers headers = new RecordHeaders();
+      if (codec.takesHeaders()) {
+        var unused = encode(key, headers);
+      }
+      typeInHeader = headers.lastHeader(KeyHeaders.REMEMBERED) != null;
+    }
+    return typeInHeader;
   }
 
   private byte @Nullable [] bare(Object key) {

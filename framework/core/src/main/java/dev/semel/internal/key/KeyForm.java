@@ -48,6 +48,9 @@ record KeyForm(String text, @Nullable String shape, boolean unordered, boolean c
   private static final int MAX_DEPTH = 16;
   private static final int MAX_OBJECTS = 4_096;
 
+  /** Each generic record refers to one of these, which has caches that fill as it is used. */
+  private static final String AVRO_SCHEMA = "org.apache.avro.Schema$";
+
   /** Their {@code toString} says all that they hold. */
   private static final List<Class<?>> TEXTUAL =
       List.of(
@@ -119,6 +122,17 @@ record KeyForm(String text, @Nullable String shape, boolean unordered, boolean c
     return Optional.of(new Members(subtype ? type.getSimpleName() : "", fields));
   }
 
+  private static String fullNameOf(Object schema) {
+    try {
+      return String.valueOf(
+          Class.forName("org.apache.avro.Schema", false, schema.getClass().getClassLoader())
+              .getMethod("getFullName")
+              .invoke(schema));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Every schema of Avro has a full name", e);
+    }
+  }
+
   private static boolean ofTheJdk(Class<?> type) {
     return type.getName().startsWith("java.");
   }
@@ -187,6 +201,9 @@ record KeyForm(String text, @Nullable String shape, boolean unordered, boolean c
       if (value instanceof Enum<?> constant) {
         // Each constant may have a JSON form of its own.
         return new Part(quoted(constant.name()).text, constant.name());
+      }
+      if (value.getClass().getName().startsWith(AVRO_SCHEMA)) {
+        return new Part(fullNameOf(value), "schema");
       }
       if (value instanceof byte[] bytes) {
         return quoted(HexFormat.of().formatHex(bytes));

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * changes what a stored key means. Immutable.
  */
 final class KeyHeaders {
+  /** Apicurio's Protobuf serde remembers the last of these, and so only seems not to need it. */
+  static final String REMEMBERED = "apicurio.key.msgType";
+
   private final List<Header[]> sets = new ArrayList<>();
   private final Set<String> names = new HashSet<>();
 
@@ -39,7 +42,8 @@ final class KeyHeaders {
     List<Header> needed = new ArrayList<>(List.of(headers));
     for (int i = needed.size() - 1; i >= 0; i--) {
       Header left = needed.remove(i);
-      if (!KeyForm.same(key, codec.tryDecode(needed.toArray(Header[]::new), bytes))) {
+      if (left.key().equals(REMEMBERED)
+          || !KeyForm.same(key, codec.tryDecode(needed.toArray(Header[]::new), bytes))) {
         needed.add(i, left);
       }
     }

@@ -1,9 +1,6 @@
 package dev.semel.internal.record;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.nio.ByteBuffer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -14,12 +11,12 @@ import org.apache.kafka.common.utils.Bytes;
  * record's headers, but these would have a reader decode it by its input's schema.
  */
 final class SchemaHeaders {
-  /**
-   * The group says whether it is of the key or the value. An author sets Apicurio's "schema" on
-   * purpose.
-   */
-  private static final Pattern NAME =
-      Pattern.compile("apicurio\\.(key|value)\\.(?!schema).*|__(key|value)_schema_id");
+  /** An author sets Apicurio's "schema" and "schemaType" on purpose. */
+  private static final Pattern OF_KEY =
+      Pattern.compile("apicurio\\.(key\\.(?!schema).*|protobuf\\.type\\.key)|__key_schema_id");
+
+  private static final Pattern OF_VALUE =
+      Pattern.compile("apicurio\\.(value\\.(?!schema).*|protobuf\\.type)|__value_schema_id");
 
   private SchemaHeaders() {}
 
@@ -30,11 +27,10 @@ final class SchemaHeaders {
   static void dropOutdated(Headers headers, String part, Object object) {
     for (Header header : headers.toArray()) {
       String name = header.key();
-      if ((name.startsWith("apicurio.") || name.startsWith("__")) && !isRaw(object)) {
-        Matcher known = NAME.matcher(name);
-        if (known.matches() && part.equals(requireNonNullElse(known.group(1), known.group(2)))) {
-          headers.remove(name);
-        }
+      if ((name.startsWith("apicurio.") || name.startsWith("__"))
+          && !isRaw(object)
+          && (part.equals("key") ? OF_KEY : OF_VALUE).matcher(name).matches()) {
+        headers.remove(name);
       }
     }
   }

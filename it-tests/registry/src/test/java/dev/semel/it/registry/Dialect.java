@@ -42,7 +42,9 @@ enum Dialect {
       for (int i = 0; i < role.place; i++) {
         fields = fields.name("note" + i).type().stringType().stringDefault("x");
       }
-      Schema schema = fields.requiredInt("number").endRecord();
+      Schema kind = SchemaBuilder.enumeration("Kind").symbols("USUAL");
+      Schema schema =
+          fields.requiredInt("number").name("kind").type(kind).withDefault("USUAL").endRecord();
       return new GenericRecordBuilder(schema).set("number", number).build();
     }
     return switch (role) {
@@ -62,8 +64,14 @@ enum Dialect {
   }
 
   /** Returns a new one, which has no schema in its cache. */
-  @SuppressWarnings("unchecked")
   Serde<Object> serde(Role role, StandInRegistry registry, boolean idInHeaders) {
+    return serde(role, registry, idInHeaders, false);
+  }
+
+  /** With {@code typeByHeader}, only a header tells Protobuf's reader the class. */
+  @SuppressWarnings("unchecked")
+  Serde<Object> serde(
+      Role role, StandInRegistry registry, boolean idInHeaders, boolean typeByHeader) {
     Serializer<?> writer =
         this == AVRO ? new AvroKafkaSerializer<>() : new ProtobufKafkaSerializer<>();
     Deserializer<?> reader =
@@ -71,8 +79,9 @@ enum Dialect {
     Map<String, Object> settings = new HashMap<>();
     settings.put("apicurio.registry.url", registry.url());
     settings.put("apicurio.registry.auto-register", true);
+    settings.put("apicurio.registry.dereference-schema", true); // The stand-in keeps no references.
     settings.put("apicurio.registry.headers.enabled", idInHeaders);
-    if (this == PROTOBUF) {
+    if (this == PROTOBUF && !typeByHeader) {
       settings.put(
           "apicurio.registry.deserializer."
               + (role == Role.KEY ? "key" : "value")

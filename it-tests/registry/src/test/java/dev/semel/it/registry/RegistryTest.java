@@ -3,6 +3,8 @@ package dev.semel.it.registry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.Aggregate;
+import dev.semel.Async;
 import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Running;
@@ -12,12 +14,18 @@ import dev.semel.it.registry.Dialect.Role;
 import dev.semel.state.State;
 import dev.semel.testing.BrokerExtension;
 import dev.semel.testing.EmbeddedBroker;
+import dev.semel.window.EventTime;
+import dev.semel.window.Windows;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -27,6 +35,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.awaitility.core.ThrowingRunnable;
@@ -73,7 +82,7 @@ class RegistryTest {
   }
 
   private Serde<Object> serde(Role role) {
-    return dialect.serde(role, registry, idInHeaders);
+    return dialect.serde(role, registry, idInHeaders, idInHeaders);
   }
 
   /**
@@ -180,7 +189,7 @@ class RegistryTest {
 
   private static void eventually(ThrowingRunnable assertion) {
     await()
-        .atMost(Duration.ofSeconds(90))
+        .atMost(Duration.ofSeconds(60))
         .pollInterval(Duration.ofMillis(300))
         .untilAsserted(assertion);
   }
@@ -198,6 +207,100 @@ class RegistryTest {
 
     awaitTotals(20, 110, 100);
     assertThat(deadLetters()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"AVRO, false", "AVRO, true", "PROTOBUF, false", "PROTOBUF, true"})
+  void storedKeysAreFoundAndReadAgainAfterARestart(Dialect given, boolean inHeaders)
+      throws Exception {
+    dialect = given;
+    idInHeaders = inHeaders;
+    send(1, 4);
+    send(1, 4);
+    for (boolean last : List.of(false, true)) {
+      Topic<Object, Object> in = Topic.of(name + "-in", serde(Role.KEY), serde(Role.AMOUNT));
+      Pipeline pipeline = Pipeline.named(name);
+      pipeline
+          .read(in, EventTime.of(amount -> 1_700_000_000_000L))
+          .mapWithState(
+              State.map("seen", serde(Role.KEY), Serdes.Integer()),
+              (amount, seen) -> {
+                Object key = dialect.make(Role.KEY, Dialect.numberIn(amount));
+                seen.put(key, seen.get(key) == null ? 1 : seen.get(key) + 1);
+                return (long) seen.get(key);
+              })
+          .window("sums", Windows.tumbling(Duration.ofDays(1)), Aggregate.<Long>sum(count -> count))
+          .messages()
+          .map(result -> Dialect.numberIn(result.key()) + ":" + result.value().value())
+          .keyBy(text -> "all")
+          .write(Topic.of(name + "-out", Serdes.String(), Serdes.String()));
+      Semel.start(
+              pipeline,
+              Map.of(
+                  "bootstrap.servers",
+                  servers,
+                  "state.dir",
+                  scratch,
+                  "run.to.end",
+                  true,
+                  "run.keep.open",
+                  !last,
+                  "connect.timeout.ms",
+                  60_000))
+          .await();
+    }
+
+    eventually(
+        () ->
+            assertThat(read(name + "-out", Serdes.String(), Serdes.String()))
+                .map(ConsumerRecord::value)
+                .containsExactlyInAnyOrder("1:3", "2:3", "3:3", "4:3"));
+  }
+
+  @Test
+  void aCallsTimeoutDoesNotRunWhileItsValueWaitsToBeDecoded() throws Exception {
+    dialect = Dialect.AVRO;
+    send(1, 1);
+    Serde<Object> amounts = serde(Role.AMOUNT);
+    AtomicInteger refusals = new AtomicInteger();
+    Deserializer<Object> flaky =
+        (topic, bytes) -> {
+          if (topic.endsWith("-ask") && refusals.incrementAndGet() <= 6) {
+            throw new UncheckedIOException(new ConnectException("Refused"));
+          }
+          return amounts.deserializer().deserialize(topic, bytes);
+        };
+    Pipeline pipeline = Pipeline.named(name);
+    pipeline
+        .read(
+            Topic.of(name + "-in", serde(Role.KEY), Serdes.serdeFrom(amounts.serializer(), flaky)))
+        .mapAsync(
+            Async.named("ask").timeout(Duration.ofSeconds(2)),
+            call ->
+                new CompletableFuture<String>()
+                    .completeOnTimeout("answer", 100, TimeUnit.MILLISECONDS))
+        .keyBy(text -> "all")
+        .write(Topic.of(name + "-out", Serdes.String(), Serdes.String()));
+
+    Semel.start(
+            pipeline,
+            Map.of(
+                "bootstrap.servers",
+                servers,
+                "state.dir",
+                scratch,
+                "run.to.end",
+                true,
+                "connect.timeout.ms",
+                60_000))
+        .await();
+
+    assertThat(refusals).hasValueGreaterThan(6);
+    eventually(
+        () ->
+            assertThat(read(name + "-out", Serdes.String(), Serdes.String()))
+                .map(ConsumerRecord::value)
+                .containsExactly("answer"));
   }
 
   /** With 0, it refuses connections. Each outage lasts longer than a step may take. */
