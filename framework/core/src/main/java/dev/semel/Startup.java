@@ -41,8 +41,17 @@ public final class Startup {
 
   /** Adds settings, as {@link Semel#start} takes them. */
   public Startup settings(Map<String, ?> more) {
-    Settings.override(settings, more);
-    return this;
+    return withLoader(() -> Settings.override(settings, more));
+  }
+
+  /** Kafka finds classes by name as it first defines its settings. */
+  private Startup withLoader(Runnable change) {
+    return ContextLoader.forCaller(Startup.class)
+        .call(
+            () -> {
+              change.run();
+              return this;
+            });
   }
 
   /**
@@ -52,7 +61,7 @@ public final class Startup {
    * @throws SemelException if one of them names no setting
    */
   public Startup environment(String prefix) {
-    return settings(EnvironmentSettings.of(System.getenv(), prefix));
+    return withLoader(() -> settings(EnvironmentSettings.of(System.getenv(), prefix)));
   }
 
   /**
