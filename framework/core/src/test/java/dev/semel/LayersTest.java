@@ -33,6 +33,7 @@ class LayersTest {
           "failure",
           "settings",
           "assignment",
+          "move",
           "commit");
   private static final List<String> OUTSIDE_WORLD = List.of("kafka", "store", "loop");
   private static final List<String> CONTRACT =
@@ -60,10 +61,11 @@ class LayersTest {
           STEPS,
           List.of("plan"),
           List.of("control", "metrics"),
-          List.of("catchup", "task", "restore", "lookup", "outbox"),
+          List.of("catchup", "task", "restore", "snapshot", "lookup", "outbox"),
           List.of("worker"),
           List.of("instance"),
-          List.of("admin", "adopt", "query", "micrometer", "tracing", "http", "startup"));
+          List.of(
+              "admin", "adopt", "rescale", "query", "micrometer", "tracing", "http", "startup"));
 
   private static String[] packages(List<List<String>> layers) {
     return layers.stream()

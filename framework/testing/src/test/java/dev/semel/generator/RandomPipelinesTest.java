@@ -25,10 +25,10 @@ class RandomPipelinesTest {
   private static final int USUAL_SEEDS = 300;
 
   /** Returns the seeds that {@code -Dsemel.pipelines} names: one, or a range such as 1-20000. */
-  private static Seeds seeds() {
+  static Seeds seeds(int usual) {
     String range = System.getProperty("semel.pipelines");
     if (range == null) {
-      return Seeds.usual(USUAL_SEEDS);
+      return Seeds.usual(usual);
     }
     String[] ends = range.split("-", 2);
     return Seeds.askedFor(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]));
@@ -36,13 +36,13 @@ class RandomPipelinesTest {
 
   @Test
   void everyPipelineCommitsWhatTheInterpreterSays() {
-    assertAllAgree(seeds().firstTier());
+    assertAllAgree(seeds(USUAL_SEEDS).firstTier());
   }
 
   @Test
   @Tag("slow")
   void soDoThoseOfTheOtherSeeds() {
-    assertAllAgree(seeds().secondTier());
+    assertAllAgree(seeds(USUAL_SEEDS).secondTier());
   }
 
   private static void assertAllAgree(LongStream seeds) {

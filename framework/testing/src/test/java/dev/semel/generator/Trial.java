@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,8 +24,12 @@ final class Trial {
   private final Simulation simulation;
   private final List<Node> sinks;
 
-  private Trial(Case of) {
+  /** What is done to the running pipeline, at even distances in its input. */
+  private final List<Consumer<Simulation>> interludes;
+
+  private Trial(Case of, List<Consumer<Simulation>> interludes) {
     this.of = of;
+    this.interludes = interludes;
     this.expected = Interpreter.run(of);
     this.simulation =
         of.faults().isEmpty()
@@ -35,7 +40,11 @@ final class Trial {
 
   /** Throws {@link Unfit} if the case has no one right result. */
   static Optional<Finding> run(Case of) {
-    Trial trial = new Trial(of);
+    return run(of, List.of());
+  }
+
+  static Optional<Finding> run(Case of, List<Consumer<Simulation>> interludes) {
+    Trial trial = new Trial(of, interludes);
     try {
       return trial.run();
     } catch (RuntimeException | AssertionError e) {
@@ -65,7 +74,13 @@ final class Trial {
 
   private void feed() {
     of.nodes().forEach(node -> node.step().prepare(node.name(), simulation));
-    for (Sent sent : of.input()) {
+    int done = 0;
+    for (int next = 0; next < of.input().size(); next++) {
+      Sent sent = of.input().get(next);
+      while (done < interludes.size()
+          && next >= (done + 1) * of.input().size() / (interludes.size() + 1)) {
+        interludes.get(done++).accept(simulation);
+      }
       simulation.send(
           Values.topic(sent.topic()),
           new ProducerRecord<>(

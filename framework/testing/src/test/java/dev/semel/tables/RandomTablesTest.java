@@ -16,6 +16,11 @@ class RandomTablesTest {
   }
 
   @Test
+  void soDoPlansThatAreRescaledOnTheWay() {
+    Seeds.dividedBy(4).firstTier().forEach(seed -> new TableTrial(seed).rescaled().run());
+  }
+
+  @Test
   @Tag("slow")
   void soDoTheFurtherSeeds() {
     Seeds.dividedBy(2).secondTier().forEach(seed -> new TableTrial(seed).run());

@@ -6,6 +6,7 @@ import dev.semel.OnFailure;
 import dev.semel.Pipeline;
 import dev.semel.Table;
 import dev.semel.Topic;
+import dev.semel.internal.sim.Rescaler;
 import dev.semel.testing.Insider;
 import dev.semel.testing.Simulation;
 import java.sql.SQLException;
@@ -44,6 +45,16 @@ public final class TableTrial {
 
   private final List<Set<String>> seen = new ArrayList<>();
   private List<History> histories = new ArrayList<>();
+  private boolean rescaled;
+
+  /**
+   * Has the stages rescaled between the rounds. The promises go by fixed partitions, so only the
+   * rows at rest are checked then.
+   */
+  public TableTrial rescaled() {
+    rescaled = true;
+    return this;
+  }
 
   public TableTrial(long seed) {
     this.seed = seed;
@@ -89,6 +100,9 @@ public final class TableTrial {
           send(new Sent(random.nextInt(SOURCES), anyKey()), anyRow(), database);
         }
         check(database);
+        if (rescaled && round < ROUNDS - 1) {
+          rescale(round);
+        }
         if (failures && random.nextBoolean()) {
           redrive(database);
         }
@@ -103,6 +117,14 @@ public final class TableTrial {
     } catch (SQLException | RuntimeException | AssertionError e) {
       throw new AssertionError(
           "The seed %d fails, with the tables %s: %s".formatted(seed, nodes, e.getMessage()), e);
+    }
+  }
+
+  private void rescale(int round) {
+    if (round == 1) {
+      new Rescaler(simulation).growSources(3 * History.PARTITIONS);
+    } else {
+      new Rescaler(simulation).rescaleBehindShuffles(1 + random.nextInt(7));
     }
   }
 
@@ -151,7 +173,7 @@ public final class TableTrial {
       assertThat(history.atEnd())
           .as("the table %d", number)
           .isEqualTo(database.compute(number, nodes.get(number)));
-      for (String key : number < SOURCES ? List.<String>of() : Row.KEYS) {
+      for (String key : number < SOURCES || rescaled ? List.<String>of() : Row.KEYS) {
         checkEachRow(number, key, history, now);
       }
       now.add(history);

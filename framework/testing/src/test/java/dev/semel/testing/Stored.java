@@ -1,8 +1,10 @@
 package dev.semel.testing;
 
+import dev.semel.internal.control.Rescales;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.sim.Simulator;
 import dev.semel.internal.sim.kafka.ModelLog;
+import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.state.StoredKeys;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -21,11 +23,12 @@ record Stored(long bytes, int largest, int live, int keyed) {
   static Stored by(Simulation simulation) {
     Simulator simulator = simulation.simulator();
     simulator.settle();
+    Rescales rescales = simulator.command(process -> Hazards.NONE).registry().rescales();
     long bytes = 0;
     int largest = 0;
     List<byte[]> live = new ArrayList<>();
     for (var stage : simulator.plan().stages()) {
-      for (ModelLog log : simulator.kafka().logs("job--" + stage.name() + "-changelog")) {
+      for (ModelLog log : simulator.kafka().logs(rescales.changelogOf("job", stage.name()))) {
         Map<ByteBuffer, byte[]> keys = new HashMap<>();
         InputBatch batch = Simulator.committed(log);
         for (int i = 0; i < batch.size(); i++) {

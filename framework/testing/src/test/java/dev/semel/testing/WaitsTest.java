@@ -16,7 +16,7 @@ import dev.semel.Aggregate;
 import dev.semel.Pipeline;
 import dev.semel.Topic;
 import dev.semel.internal.commit.StatusFields;
-import dev.semel.internal.control.Wait;
+import dev.semel.internal.metrics.Wait;
 import dev.semel.internal.sim.kafka.Committed;
 import dev.semel.testing.Timed.Event;
 import dev.semel.window.EventTime;

@@ -7,12 +7,12 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.commit.StatusFields;
 import dev.semel.internal.control.Registry;
 import dev.semel.internal.control.ShuffleLag;
-import dev.semel.internal.control.Wait;
-import dev.semel.internal.control.Waits;
 import dev.semel.internal.kafka.Administration;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.metrics.Wait;
+import dev.semel.internal.metrics.Waits;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Wording;
 import dev.semel.internal.plan.Names;
@@ -226,9 +226,10 @@ public record Status(
         .forEach(
             topic -> notes.add("The input " + topic + " does not exist, and is not in the lag."));
     noteLeaderless(inputs, ends, "The lag there is not known, and is left out.", notes);
+    registry.rescales().notice(registry.pipeline()).ifPresent(notes::add);
     List<Blocking> blocking = List.of();
     try {
-      List<TopicPartition> others = othersOf(registry.pipeline(), outline, cluster);
+      List<TopicPartition> others = othersOf(registry, outline, cluster);
       Map<TopicPartition, Long> watched = new HashMap<>(cluster.knownEndOffsets(others));
       noteLeaderless(others, watched, "Work that reads or writes there waits.", notes);
       watched.putAll(ends);
@@ -250,12 +251,13 @@ public record Status(
   }
 
   /** Returns the partitions that the pipeline uses beside its inputs. */
-  private static List<TopicPartition> othersOf(String pipeline, Outline outline, Cluster cluster) {
+  private static List<TopicPartition> othersOf(
+      Registry registry, Outline outline, Cluster cluster) {
     List<String> deadLetters =
-        outline.deadLetters() ? List.of(Names.deadLetterTopic(pipeline)) : List.of();
+        outline.deadLetters() ? List.of(Names.deadLetterTopic(registry.pipeline())) : List.of();
     return partitionsOf(
         cluster,
-        Stream.of(outline.tables(), outline.outputs(), outline.changelogs(pipeline), deadLetters));
+        Stream.of(outline.tables(), outline.outputs(), registry.changelogs(), deadLetters));
   }
 
   private static void noteLeaderless(

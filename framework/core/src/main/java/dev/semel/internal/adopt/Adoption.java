@@ -6,6 +6,7 @@ import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
 import dev.semel.internal.admin.PacedCommits;
 import dev.semel.internal.control.Deployment;
+import dev.semel.internal.control.Rescales;
 import dev.semel.internal.control.Shuffles;
 import dev.semel.internal.control.Takeover;
 import dev.semel.internal.kafka.Administration;
@@ -77,7 +78,7 @@ public final class Adoption {
     var unused = cluster.expect(plan.sources());
     Map<String, TopicInfo> inputs = cluster.describe(plan.inputs());
     findStarts(inputs);
-    matchStores(Shuffles.taskCounts(plan, inputs));
+    matchStores(Shuffles.taskCounts(plan, Rescales.none(), inputs));
     checkNoStoreHidden();
     checkRereads();
     for (StoreCopy copy : copies) {

@@ -125,7 +125,7 @@ final class StoreCopy {
         deployment.changelog(stage.name()).rules(),
         tasks,
         (task, changes) -> {
-          TopicPartition changelog = plan.changelogOf(new TaskId(stage.name(), task));
+          TopicPartition changelog = deployment.changelogOf(new TaskId(stage.name(), task));
           for (int i = 0; i < changes.size(); i++) {
             Changes one = new Changes(1);
             one.add(changes.key(i), changes.value(i));

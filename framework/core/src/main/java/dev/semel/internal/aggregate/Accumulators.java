@@ -63,6 +63,11 @@ public final class Accumulators {
             : List.of(Pages.state(name));
   }
 
+  /** Returns whether a state is the queue that deletes closed windows' ids. */
+  public static boolean isCleanup(StateSpec state) {
+    return state.equals(cleanupOf(StateSpec.ownerOf(state.name())));
+  }
+
   private static StateSpec cleanupOf(String name) {
     return TimerService.Domain.EVENT_TIME.timerQueue(name, "cleanup");
   }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -87,6 +88,17 @@ final class BagSerde
     bag.bar = bar == NO_BAR ? null : bag.list().remove(0);
     bag.barRank = barRank;
     return bag;
+  }
+
+  boolean ofIds() {
+    return elements.makesSets();
+  }
+
+  /** Changes the run of an encoded bag in place, if it has one. */
+  static void renumber(ByteBuffer bag, LongUnaryOperator runs) {
+    if (bag.hasRemaining() && bag.getInt(0) == IN_PARTS) {
+      Pages.renumber(bag, Integer.BYTES, runs);
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Header;
@@ -112,6 +113,14 @@ final class ListSerde
       }
     }
     return byPlace;
+  }
+
+  boolean isPair() {
+    return mixed;
+  }
+
+  boolean makesSets() {
+    return empty.get() instanceof Set;
   }
 
   @Override

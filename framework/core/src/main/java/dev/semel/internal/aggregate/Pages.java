@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The elements that the {@link Bag}s of one place in an aggregate have moved out, in one task.
@@ -22,7 +23,7 @@ import java.util.List;
  * id. The cell with the empty key has the last number.
  */
 final class Pages {
-  private static final byte[] LAST_RUN = {};
+  static final byte[] LAST_RUN = {};
   private static final byte[] PRESENT = {};
 
   final Part part;
@@ -48,6 +49,24 @@ final class Pages {
 
   private static byte[] keyOfIds(long run) {
     return ("i" + run).getBytes(US_ASCII);
+  }
+
+  /** Returns the run of a key of pages or of ids. */
+  static long runOf(byte[] key) {
+    return Long.parseLong(new String(key, 1, key.length - 1, US_ASCII));
+  }
+
+  /** Returns the key that holds the same as the given one, for another run. */
+  static byte[] keyLike(byte[] key, long run) {
+    return key[0] == 'p' ? keyOfPages(run) : keyOfIds(run);
+  }
+
+  /** Changes the number of a run or a tally that is stored at this place, if there is one. */
+  static void renumber(ByteBuffer bytes, int at, LongUnaryOperator runs) {
+    long run = bytes.getLong(at);
+    if (run != Bag.NO_RUN) {
+      bytes.putLong(at, runs.applyAsLong(run));
+    }
   }
 
   long newRun() {

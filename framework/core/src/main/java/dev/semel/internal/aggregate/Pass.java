@@ -1,6 +1,7 @@
 package dev.semel.internal.aggregate;
 
 import java.nio.ByteBuffer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ record Pass(int set, long run, int page, int pages, long tally, boolean leaving)
 
   @Nullable Pass next() {
     return page + 1 == pages ? null : new Pass(set, run, page + 1, pages, tally, leaving);
+  }
+
+  /** Only for a pass that has a tally. */
+  Pass renumbered(LongUnaryOperator runs) {
+    return new Pass(set, runs.applyAsLong(run), page, pages, runs.applyAsLong(tally), leaving);
   }
 
   ByteBuffer put(ByteBuffer bytes) {

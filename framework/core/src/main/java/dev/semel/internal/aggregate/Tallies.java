@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +133,17 @@ public final class Tallies {
       window.passes.addLast(Pass.get(bytes));
     }
     return window;
+  }
+
+  /** Changes the tallies and runs of a key's cell in place. */
+  static void renumber(ByteBuffer cell, int sets, LongUnaryOperator runs) {
+    int passesAt = (1 + 2 * sets) * Long.BYTES;
+    for (int at = Long.BYTES; at < passesAt; at += 2 * Long.BYTES) {
+      Pages.renumber(cell, at, runs);
+    }
+    for (int at = passesAt; at < cell.limit(); at += Pass.BYTES) {
+      Pass.get(cell.position(at)).renumbered(runs).put(cell.position(at));
+    }
   }
 
   private void write(byte[] key, Window window) {

@@ -132,9 +132,15 @@ public final class CallStep extends Segment implements Operator {
             record.origin(),
             call,
             context.redriven(record),
-            record.timeliness());
+            record.timeliness(),
+            generationOf(record));
     Waiter waiter = new Waiter(this, pendingRecord, record.position());
     context.pendingRecords().add(parent == null ? waiter.onceCommitted() : waiter);
+  }
+
+  private static int generationOf(RecordContext record) {
+    PendingRecord entered = record.pendingRecord();
+    return entered == null ? PendingRecord.PRESENT : entered.generation();
   }
 
   private @Nullable String parentOf(RecordContext record) {
@@ -153,7 +159,9 @@ public final class CallStep extends Segment implements Operator {
             + origin.partition()
             + ":"
             + origin.offset()
-            + (origin.row() == 0 ? "" : "." + origin.row());
+            + (origin.row() == 0 ? "" : "." + origin.row())
+            // A rescale may have made the shuffle anew, and another record have this place now.
+            + (generationOf(record) == PendingRecord.PRESENT ? "" : "@" + generationOf(record));
   }
 
   @Override

@@ -46,9 +46,7 @@ public final class Abandonment {
     if (replays.resetUnderWay()) {
       Outline outline = registry.outline();
       List<String> own =
-          Stream.concat(
-                  outline.changelogs(registry.pipeline).stream(),
-                  outline.shufflesOfSteps().stream())
+          Stream.concat(registry.changelogs().stream(), outline.shufflesOfSteps().stream())
               .toList();
       Map<String, TopicInfo> found = cluster.describe(own);
       for (String topic : own) {

@@ -8,4 +8,4 @@ import org.apache.kafka.common.Uuid;
  *
  * @param tombstoneMillis its {@code delete.retention.ms}: how long a reader has to see a deletion
  */
-public record Changelog(Uuid id, TopicRules rules, long tombstoneMillis) {}
+public record Changelog(String topic, Uuid id, TopicRules rules, long tombstoneMillis) {}

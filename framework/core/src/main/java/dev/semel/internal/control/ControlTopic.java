@@ -174,6 +174,14 @@ final class ControlTopic {
     flags.put(key, value);
   }
 
+  /** Sets flags that have no value, and waits until they are written. */
+  synchronized void set(List<String> keys) {
+    Changes records = new Changes(keys.size());
+    keys.forEach(key -> records.add(bytes(key), bytes(newValue().toString())));
+    log.append(records);
+    refresh();
+  }
+
   /** As {@link #set}, in the background, for what may be lost. */
   void setLater(String key, ObjectNode value) {
     log.appendLater(record(key, value), () -> {});

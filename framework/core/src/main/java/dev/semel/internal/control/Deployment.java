@@ -42,6 +42,7 @@ public final class Deployment {
   private final Registry registry;
   private final StateCatalog states;
   private final Replays replays;
+  private final Rescales rescales;
   private final List<KeyLedger> keyLedgers;
 
   /**
@@ -64,6 +65,8 @@ public final class Deployment {
     this.registry = new Registry(plan.pipeline(), cluster, control);
     this.replays = new Replays(control);
     replays.checkNoneUnderWay(plan.pipeline());
+    this.rescales = new Rescales(control);
+    rescales.checkNoneUnderWay(plan.pipeline());
     provisioning.checkNothingOrphaned();
 
     Upgrade upgrade = new Upgrade(plan, control);
@@ -73,10 +76,10 @@ public final class Deployment {
     if (upgrade.exclusive() && timeClosed()) {
       throw closedBefore();
     }
-    KeyPlaces.check(plan, upgrade, clients);
+    KeyPlaces.check(plan, rescales, upgrade, clients);
     KeyEncodings storedKeys = new KeyEncodings(plan, upgrade.catalog, control, clients);
     storedKeys.check();
-    this.shuffles = new Shuffles(plan, cluster, registry.sinks(), topics, maxRecordBytes);
+    this.shuffles = new Shuffles(plan, rescales, cluster, registry.sinks(), topics, maxRecordBytes);
     if (!plan.states().isEmpty()
         || plan.policies().anyDeadLetters()
         || !shuffles.partitions().isEmpty()) {
@@ -197,13 +200,17 @@ public final class Deployment {
         });
   }
 
-  /** Throws if a replay or an upgrade has changed what this instance's tasks would start from. */
+  /**
+   * Throws if a replay, a rescale or an upgrade has changed what this instance's tasks would start
+   * from.
+   */
   public void checkStillCurrent() {
     control.refresh();
     if (new Replays(control).count() != replays.count()
+        || new Rescales(control).attempts() != rescales.attempts()
         || new StateCatalog(control).revision != states.revision) {
       throw new SemelException(
-          "The pipeline %s has been replayed or upgraded since this instance started. Start it again."
+          "The pipeline %s has been replayed, rescaled or upgraded since this instance started. Start it again."
               .formatted(plan.pipeline()));
     }
     keyLedgers.forEach(KeyLedger::reload);
@@ -217,15 +224,20 @@ public final class Deployment {
     return registry;
   }
 
+  public Rescales rescales() {
+    return rescales;
+  }
+
   public int incarnation() {
     return replays.incarnation();
   }
 
   /** Returns the offset of the redrive topic below which a task takes nothing. */
   public long redriveFloor(TaskId task) {
+    long earlierTasks = Math.max(carried(task).redriven(), rescales.of(task.stage()).redriven());
     return Math.max(
         RedrivePurge.purgedBefore(control, idOf(plan.redrivePartition().topic())),
-        Math.min(Math.max(replays.redriveFloor(), carried(task).redriven()), redrivesAtStart));
+        Math.min(Math.max(replays.redriveFloor(), earlierTasks), redrivesAtStart));
   }
 
   /** Returns the ids of a stage's dropped states, whose entries may still be stored. */
@@ -251,6 +263,10 @@ public final class Deployment {
 
   public Changelog changelog(String stage) {
     return Objects.requireNonNull(changelogs.get(stage), stage);
+  }
+
+  public TopicPartition changelogOf(TaskId task) {
+    return new TopicPartition(changelog(task.stage()).topic(), task.partition());
   }
 
   public Map<String, Integer> stateIds() {

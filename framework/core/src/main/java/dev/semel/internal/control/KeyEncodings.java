@@ -112,7 +112,7 @@ final class KeyEncodings {
     if (spaces.isEmpty() && byState.isEmpty()) {
       return;
     }
-    String topic = plan.changelogTopic(stage.name());
+    String topic = new Rescales(control).changelogOf(plan.pipeline(), stage.name());
     Cluster.TopicInfo info = clients.cluster().describe(List.of(topic)).get(topic);
     if (info == null) {
       return;

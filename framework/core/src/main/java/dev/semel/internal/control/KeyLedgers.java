@@ -2,6 +2,7 @@ package dev.semel.internal.control;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.key.KeySpace;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 /** Keeps the sightings of {@link KeyLedger}s in the control topic, as claims. */
 final class KeyLedgers {
   private static final String FIELD = "sightings";
+  private static final String GENERATION = "generation";
 
   private KeyLedgers() {}
 
@@ -39,6 +41,7 @@ final class KeyLedgers {
             .min()
             .orElseThrow();
     String subject = "keys/" + oldest + "/" + String.join(",", space.shuffles());
+    int generation = new Rescales(control).of(space.stage()).number();
     return new KeyLedger(
         space,
         tasks,
@@ -47,16 +50,23 @@ final class KeyLedgers {
           public List<Sighting> read() {
             return control.claims(subject).stream()
                 .filter(claim -> claim.subject().equals(subject))
-                .map(claim -> ControlTopic.fromJson(claim.value().path(FIELD), Sighting[].class))
-                .flatMap(Stream::of)
+                .flatMap(claim -> sightingsIn(claim.value(), generation))
                 .toList();
           }
 
           @Override
           public void append(List<Sighting> sightings) {
             ObjectNode claim = ControlTopic.newValue().set(FIELD, ControlTopic.toJson(sightings));
-            control.claim(List.of(Map.entry(subject, claim)));
+            control.claim(
+                List.of(
+                    Map.entry(
+                        subject, generation == 1 ? claim : claim.put(GENERATION, generation))));
           }
         });
+  }
+
+  private static Stream<Sighting> sightingsIn(JsonNode claim, int generation) {
+    Stream<Sighting> all = Stream.of(ControlTopic.fromJson(claim.path(FIELD), Sighting[].class));
+    return claim.path(GENERATION).asInt(1) == generation ? all : all.map(Sighting::moved);
   }
 }

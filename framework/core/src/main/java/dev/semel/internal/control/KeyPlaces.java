@@ -30,7 +30,7 @@ final class KeyPlaces {
   private KeyPlaces() {}
 
   /** Reads all of those stages' changelogs. No transaction may be open in them for long. */
-  static void check(Plan plan, Upgrade upgrade, Clients clients) {
+  static void check(Plan plan, Rescales rescales, Upgrade upgrade, Clients clients) {
     for (Outline.Part old : upgrade.moved) {
       if (!old.sources().isEmpty() && plan.stage(old.name()).sources().isEmpty()) {
         Map<Integer, String> states = new HashMap<>();
@@ -41,7 +41,7 @@ final class KeyPlaces {
         }
         clients
             .cluster()
-            .describe(List.of(plan.changelogTopic(old.name())))
+            .describe(List.of(rescales.changelogOf(plan.pipeline(), old.name())))
             .forEach(
                 (topic, info) ->
                     RangeReader.readAll(

@@ -37,13 +37,15 @@ final class KnownTopics {
   /** Returns the topics that offsets and state depend on. */
   List<String> names() {
     List<String> names = new ArrayList<>(plan.inputs());
-    plan.stages().stream()
-        .filter(Stage::stateful)
-        .forEach(stage -> names.add(plan.changelogTopic(stage.name())));
+    plan.stages().stream().filter(Stage::stateful).forEach(stage -> names.add(changelogOf(stage)));
     if (plan.policies().anyDeadLetters()) {
       names.add(plan.redrivePartition().topic());
     }
     return names;
+  }
+
+  String changelogOf(Stage stage) {
+    return new Rescales(control).changelogOf(plan.pipeline(), stage.name());
   }
 
   boolean knows(String topic) {
@@ -131,7 +133,10 @@ final class KnownTopics {
         .isPresent();
   }
 
-  /** Forgets the topics, and that offsets were committed for them. Only during a replay. */
+  /**
+   * Forgets the topics, and that offsets were committed for them. Only during a replay or a
+   * rescale.
+   */
   static void forget(ControlTopic control, List<String> topics) {
     List<String> keys = new ArrayList<>();
     for (String topic : topics) {
@@ -143,7 +148,7 @@ final class KnownTopics {
     control.delete(keys);
   }
 
-  /** Takes the topics as they now are. Only during a replay. */
+  /** Takes the topics as they now are. Only during a replay or a rescale. */
   static void learnAnew(ControlTopic control, List<Map.Entry<String, TopicInfo>> topics) {
     forget(control, topics.stream().map(Map.Entry::getKey).toList());
     control.claim(
@@ -174,7 +179,7 @@ final class KnownTopics {
   }
 
   private void checkCounts(Stage stage, Map<String, TopicInfo> found) {
-    String changelog = plan.changelogTopic(stage.name());
+    String changelog = changelogOf(stage);
     // A shuffle that does not exist yet is created to fit.
     List<String> inputs = stage.inputs().stream().filter(found::containsKey).toList();
     if (inputs.isEmpty()) {
@@ -189,14 +194,29 @@ final class KnownTopics {
       }
       throw new SemelException(
           knows(input) && firstPartitionCount(input) != count
-              ? ("The topic %s has grown from %d to %d partitions, so keys now arrive in tasks that do not have their state. To keep the state,"
-                      + " read the topic through a shuffle with %d partitions, followed by inStage(\"%s\"). %s")
-                  .formatted(
-                      input, firstPartitionCount(input), count, expected, stage.name(), startOver())
+              ? grown(stage, input, expected, count)
               : ("The topic %s has %d partitions and %s has %d, but they share the state of the"
                       + " stage '%s', and need the same number. Shuffle the flow of one.")
                   .formatted(input, count, reference, expected, stage.name()));
     }
+  }
+
+  private String grown(Stage stage, String input, int tasks, int partitions) {
+    String rescale = "semel rescale %s --stage %s --to".formatted(plan.pipeline(), stage.name());
+    String shuffle =
+        "read the topic through a shuffle with %d partitions, followed by inStage(\"%s\")"
+            .formatted(tasks, stage.name());
+    return "The topic %s has grown from %d to %d partitions, so keys now arrive in tasks that do not have their state. %s %s"
+        .formatted(
+            input,
+            firstPartitionCount(input),
+            partitions,
+            partitions % tasks == 0
+                ? "To move the state, run: %s %d. Or, to keep it where it is, %s."
+                    .formatted(rescale, partitions, shuffle)
+                : "To keep the state, %s. The stage can then get any number of tasks with: %s N."
+                    .formatted(shuffle, rescale),
+            startOver());
   }
 
   private static int count(Map<String, TopicInfo> found, String topic) {

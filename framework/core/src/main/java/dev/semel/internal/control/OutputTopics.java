@@ -122,7 +122,7 @@ public final class OutputTopics {
   }
 
   /** A limit that this client may not read counts as none; the broker then has its say. */
-  static TopicRules rulesOf(String topic, Map<String, String> config, int maxRecordBytes) {
+  public static TopicRules rulesOf(String topic, Map<String, String> config, int maxRecordBytes) {
     boolean ownTime = "LogAppendTime".equals(config.get("message.timestamp.type"));
     return new TopicRules(
         topic,

@@ -121,11 +121,12 @@ final class Provisioning {
 
   /** Creates a stage's changelog if it is missing, and checks it. */
   Changelog changelog(Stage stage, int tasks, int maxRecordBytes) {
-    String topic = plan.changelogTopic(stage.name());
+    String topic = known.changelogOf(stage);
     Map<String, String> config = ensureInternal(topic, tasks);
     checkNotTruncated(topic);
     String tombstones = config.get("delete.retention.ms");
     return new Changelog(
+        topic,
         info(topic).id(),
         OutputTopics.rulesOf(topic, config, maxRecordBytes),
         tombstones == null ? DEFAULT_TOMBSTONE_MILLIS : Long.parseLong(tombstones));

@@ -53,7 +53,7 @@ public final class Registry {
     Outline outline = outline();
     List<String> used = new ArrayList<>(outline.sources());
     used.addAll(outline.shuffles());
-    used.addAll(outline.changelogs(pipeline));
+    used.addAll(changelogs());
     used.add(Names.redrivePartition(pipeline).topic());
     used.retainAll(KnownTopics.all(control));
     var unused = cluster.expect(used);
@@ -70,6 +70,19 @@ public final class Registry {
   /** Returns the plan of the instance that started last. */
   public Outline outline() {
     return outlineIn(control).orElseThrow();
+  }
+
+  /** Returns what is known of rescales, as of the last refresh. */
+  public Rescales rescales() {
+    return new Rescales(control);
+  }
+
+  /** Returns the changelogs of that plan. */
+  public List<String> changelogs() {
+    Rescales rescales = rescales();
+    return outline().statefulStages().stream()
+        .map(stage -> rescales.changelogOf(pipeline, stage))
+        .toList();
   }
 
   static Optional<Outline> outlineIn(ControlTopic control) {
@@ -127,6 +140,11 @@ public final class Registry {
    * version does.
    */
   public Map<String, Integer> stateIds(Plan plan) {
+    rescales().checkNoneUnderWay(pipeline);
+    return deployedStateIds(plan);
+  }
+
+  Map<String, Integer> deployedStateIds(Plan plan) {
     new Replays(control).checkNoneUnderWay(pipeline);
     Upgrade upgrade = new Upgrade(plan, control);
     if (!upgrade.changes.isEmpty()) {

@@ -166,7 +166,7 @@ public final class Replay {
   }
 
   public List<String> changelogs() {
-    return outline.changelogs(registry.pipeline);
+    return registry.changelogs();
   }
 
   /**
@@ -175,11 +175,7 @@ public final class Replay {
   public List<String> doomedTopics() {
     return Stream.of(changelogs(), outline.shufflesOfSteps(), KnownTopics.all(control))
         .flatMap(List::stream)
-        .filter(
-            topic ->
-                topic.startsWith(registry.pipeline + "--")
-                    && (topic.endsWith("-changelog") || topic.endsWith("-shuffle"))
-                    && !sources.containsKey(topic))
+        .filter(topic -> Names.holdsState(registry.pipeline, topic) && !sources.containsKey(topic))
         .distinct()
         .sorted()
         .toList();
@@ -190,6 +186,7 @@ public final class Replay {
   }
 
   private void checkStopped() {
+    registry.rescales().checkNoneUnderWay(registry.pipeline);
     Collection<String> members = cluster.members().values();
     if (!members.isEmpty()) {
       throw new SemelException(

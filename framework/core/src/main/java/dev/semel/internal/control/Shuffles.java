@@ -37,6 +37,7 @@ public final class Shuffles {
   /** Adds the topics that it creates to {@code topics}, which has all others that exist. */
   Shuffles(
       Plan plan,
+      Rescales rescales,
       Cluster cluster,
       SinkRecords sinks,
       Map<String, TopicInfo> topics,
@@ -44,7 +45,7 @@ public final class Shuffles {
     this.cluster = cluster;
     this.outboxes = plan.outboxes();
     this.sinks = sinks;
-    Map<String, Integer> tasks = taskCounts(plan, topics);
+    Map<String, Integer> tasks = taskCounts(plan, rescales, topics);
     for (Stage stage : plan.stages()) {
       for (ShuffleSpec shuffle : stage.received()) {
         String topic = shuffle.topic().name();
@@ -69,26 +70,35 @@ public final class Shuffles {
   }
 
   /** Returns how many tasks each stage has or will have. */
-  public static Map<String, Integer> taskCounts(Plan plan, Map<String, TopicInfo> topics) {
+  public static Map<String, Integer> taskCounts(
+      Plan plan, Rescales rescales, Map<String, TopicInfo> topics) {
     Map<String, Integer> tasks = new HashMap<>();
     for (Stage stage : plan.stages()) {
-      tasks.put(stage.name(), tasksOf(stage, plan, topics, tasks));
+      tasks.put(stage.name(), tasksOf(stage, plan, rescales, topics, tasks));
     }
     return tasks;
   }
 
-  /** Goes by a topic of the stage that exists, or else by the author, or else by its senders. */
+  /**
+   * Goes by a topic of the stage that exists, or else by the author, by its last rescale, or by its
+   * senders.
+   */
   private static int tasksOf(
-      Stage stage, Plan plan, Map<String, TopicInfo> topics, Map<String, Integer> upstream) {
+      Stage stage,
+      Plan plan,
+      Rescales rescales,
+      Map<String, TopicInfo> topics,
+      Map<String, Integer> upstream) {
     int count =
         Stream.of(
                 stage.inputs().stream()
                     .map(topics::get)
                     .filter(Objects::nonNull)
                     .map(TopicInfo::partitions),
-                Stream.ofNullable(topics.get(plan.changelogTopic(stage.name())))
+                Stream.ofNullable(topics.get(rescales.changelogOf(plan.pipeline(), stage.name())))
                     .map(TopicInfo::partitions),
                 stage.received().stream().map(ShuffleSpec::partitions).filter(given -> given > 0),
+                Stream.of(rescales.of(stage.name()).tasks()).filter(rescaled -> rescaled > 0),
                 stage.received().stream()
                     .filter(shuffle -> !shuffle.replies())
                     .flatMap(shuffle -> plan.sendersTo(shuffle).stream())
@@ -106,9 +116,14 @@ public final class Shuffles {
         }
         throw new SemelException(
             ("The shuffle '%s' is to have %d partitions, but the stage '%s' that reads it has %d"
-                    + " tasks, by its topics %s. Give it that number or none, or a new name.")
+                    + " tasks, by its topics %s. Give it that number or none, or change the stage with: semel rescale %s --stage %3$s --to %2$d")
                 .formatted(
-                    shuffle.name(), shuffle.partitions(), stage.name(), count, stage.inputs()));
+                    shuffle.name(),
+                    shuffle.partitions(),
+                    stage.name(),
+                    count,
+                    stage.inputs(),
+                    plan.pipeline()));
       }
     }
     return count;

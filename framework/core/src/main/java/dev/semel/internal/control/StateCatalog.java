@@ -136,6 +136,10 @@ final class StateCatalog {
     return id;
   }
 
+  static boolean resets(ControlTopic.Claim claim) {
+    return claim.subject().equals(SUBJECT) && claim.value().path("change").asText().equals("reset");
+  }
+
   static ObjectNode change(String kind) {
     return ControlTopic.newValue().put("change", kind);
   }

@@ -86,7 +86,7 @@ public final class Takeover {
 
   /** Returns the topics that an adoption writes, in the order in which they are deleted. */
   static List<String> written(Registry registry) {
-    List<String> topics = new ArrayList<>(registry.outline().changelogs(registry.pipeline));
+    List<String> topics = new ArrayList<>(registry.changelogs());
     topics.addAll(registry.outline().shuffles());
     topics.add(Names.controlTopic(registry.pipeline));
     return topics;
@@ -130,7 +130,7 @@ public final class Takeover {
             offsets.keySet().stream()
                 .map(plan::taskOf)
                 .filter(task -> plan.stage(task.stage()).stateful())
-                .map(plan::changelogOf)
+                .map(deployment::changelogOf)
                 .distinct()
                 .toList());
     Map<TopicPartition, OffsetAndMetadata> stamped = new HashMap<>();
@@ -138,7 +138,10 @@ public final class Takeover {
         (input, offset) -> {
           TaskId task = plan.taskOf(input);
           Stamp stamp = Stamp.of(WRITER, String.valueOf(replays.count() + 1), 0);
-          Long reach = reached.get(plan.changelogOf(task));
+          Long reach =
+              plan.stage(task.stage()).stateful()
+                  ? reached.get(deployment.changelogOf(task))
+                  : null;
           stamped.put(
               input,
               new OffsetAndMetadata(

@@ -38,13 +38,15 @@ public final class Upgrader {
    */
   public List<String> assess(Plan plan, Clients clients) {
     new Replays(control).checkNoneUnderWay(pipeline);
+    Rescales rescales = new Rescales(control);
+    rescales.checkNoneUnderWay(pipeline);
     KnownTopics known = new KnownTopics(plan, control);
     Map<String, Cluster.TopicInfo> topics = known.find(cluster);
     Upgrade upgrade = new Upgrade(plan, control);
     checkDrained(upgrade);
     known.check(topics);
-    Shuffles.taskCounts(plan, topics);
-    KeyPlaces.check(plan, upgrade, clients);
+    Shuffles.taskCounts(plan, rescales, topics);
+    KeyPlaces.check(plan, rescales, upgrade, clients);
     new KeyEncodings(plan, upgrade.catalog, control, clients).check();
     List<String> lines =
         new ArrayList<>(

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyForms implements Operator {
   private static final String HEADER = "semel.key-form";
   private static final byte[] NO_KEY = {};
-  private static final int FORM_BYTES = Integer.BYTES;
+  static final int FORM_BYTES = Integer.BYTES;
 
   private final String topic;
   private final OperatorContext context;

@@ -74,7 +74,8 @@ public record DeadLetter(
             pendingRecord.origin(),
             pendingRecord.call(),
             pendingRecord.redriven(),
-            null);
+            null,
+            pendingRecord.generation());
     return new DeadLetter(rest, task, step, causeType, cause, attempts, false);
   }
 
@@ -96,6 +97,9 @@ public record DeadLetter(
     add(headers, "attempts", attempts);
     add(headers, "segment", pendingRecord.segment());
     add(headers, "task", task);
+    if (pendingRecord.generation() > 1) {
+      add(headers, "generation", pendingRecord.generation());
+    }
     add(headers, "timestamp", pendingRecord.timestamp());
     if (pendingRecord.eventTime() != TimeStatus.NO_TIME) {
       add(headers, "event-time", pendingRecord.eventTime());
@@ -172,7 +176,8 @@ public record DeadLetter(
                 : null,
             text.apply("call"),
             true,
-            null);
+            null,
+            Integer.parseInt(fields.getOrDefault("generation", "1")));
     return new DeadLetter(
         pendingRecord,
         task,

@@ -17,6 +17,8 @@ import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.settings.SnapshotSettings;
+import dev.semel.internal.snapshot.SnapshotSite;
 import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.StateDirectory;
 import dev.semel.internal.worker.InstanceContext;
@@ -86,6 +88,12 @@ public final class Instance {
       if (plan.stages().stream().anyMatch(Stage::stateful)) {
         stores.preload();
       }
+      SnapshotSettings wanted = settings.snapshots();
+      SnapshotSite snapshots =
+          wanted == null ? null : new SnapshotSite(wanted, directory.snapshots());
+      if (snapshots != null) {
+        resources.add(snapshots::close);
+      }
       clients = KafkaClients.connect(settings, clientSettings, Identity.of(plan.pipeline(), id, 0));
       resources.add(() -> clients.close(Duration.ZERO));
       AdminThread.onDeath(clientSettings, Identity.of(plan.pipeline(), id, 0), this::fail);
@@ -99,6 +107,7 @@ public final class Instance {
               clients,
               log,
               stores,
+              snapshots,
               scheduler,
               budget,
               plan.codecs(),

@@ -15,6 +15,8 @@ import dev.semel.internal.restore.StandbyLoop;
 import dev.semel.internal.restore.StoreRegistry;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.snapshot.SnapshotSite;
+import dev.semel.internal.snapshot.Snapshots;
 import dev.semel.internal.worker.InstanceContext;
 import dev.semel.internal.worker.Worker;
 import java.util.LinkedHashMap;
@@ -57,6 +59,8 @@ public final class InstanceLoops {
     Deployment deployment =
         new Deployment(plan, clients, platform.controlLog(), clientSettings.maxRecordBytes(), run);
     clients.watch().verifyWith(deployment::verify);
+    InstanceMetrics metrics = new InstanceMetrics(plan);
+    SnapshotSite site = platform.snapshots();
     context =
         new InstanceContext(
             plan,
@@ -71,8 +75,11 @@ public final class InstanceLoops {
             platform.databases(),
             platform.tracing(),
             new StoreRegistry(platform.stores()),
+            site == null
+                ? null
+                : new Snapshots(site, deployment, clients.cluster(), metrics, platform.scheduler()),
             new LookupTables(),
-            new InstanceMetrics(plan),
+            metrics,
             platform.scheduler(),
             onFailure);
     monitor = new MonitorLoop(context, workers, onEndReached);
@@ -98,6 +105,10 @@ public final class InstanceLoops {
     }
     if (context.plan().policies().anyDeadLetters()) {
       start("redrive", new RedriveLoop(context, workers));
+    }
+    Snapshots snapshots = context.snapshots();
+    if (snapshots != null) {
+      start("snapshots", snapshots.loop());
     }
     start("monitor", monitor);
   }

@@ -1,6 +1,6 @@
 package dev.semel.internal.instance;
 
-import dev.semel.internal.control.Wait;
+import dev.semel.internal.metrics.Wait;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

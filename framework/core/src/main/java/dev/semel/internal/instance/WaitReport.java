@@ -1,8 +1,8 @@
 package dev.semel.internal.instance;
 
-import dev.semel.internal.control.Wait;
-import dev.semel.internal.control.Waits;
 import dev.semel.internal.metrics.PartitionProgress;
+import dev.semel.internal.metrics.Wait;
+import dev.semel.internal.metrics.Waits;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.TimeOutline;
 import dev.semel.internal.worker.InstanceContext;

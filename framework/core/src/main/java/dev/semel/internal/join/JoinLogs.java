@@ -3,9 +3,11 @@ package dev.semel.internal.join;
 import static java.util.Objects.requireNonNull;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.move.Entry;
 import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.state.StoredKeys;
+import dev.semel.internal.state.ValueCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,16 +25,22 @@ public final class JoinLogs {
 
   /** Returns the keys of the records in a segment, and none for the cell of the log's bounds. */
   public static List<byte[]> keysIn(byte[] storedKey, byte[] storedValue) {
-    List<byte[]> keys = new ArrayList<>();
-    if (storedKey.length > StoredKeys.prefixLength(storedKey)) {
-      // The first byte is the value's format.
-      for (ByteBuffer records = ByteBuffer.wrap(storedValue).position(1);
-          records.hasRemaining(); ) {
-        records.getLong();
-        keys.add(requireNonNull(PackedBytes.getBytes(records)));
-        PackedBytes.getBytes(records);
-      }
+    Entry entry = StoredKeys.entryOf(storedKey, storedValue);
+    return entry.hasSubkey() ? recordsIn(entry).stream().map(Logged::key).toList() : List.of();
+  }
+
+  /** One record of a segment. {@code bytes} has all of it, as it is stored. */
+  @SuppressWarnings("ArrayRecordComponent") // No one compares them.
+  record Logged(byte[] key, byte[] bytes) {}
+
+  static List<Logged> recordsIn(Entry segment) {
+    List<Logged> records = new ArrayList<>();
+    for (ByteBuffer rest = ValueCodec.payloadOf(segment.value()); rest.hasRemaining(); ) {
+      int start = rest.position();
+      byte[] key = requireNonNull(PackedBytes.getBytes(rest.position(start + Long.BYTES)));
+      PackedBytes.getBytes(rest);
+      records.add(new Logged(key, PackedBytes.rest(rest.slice(start, rest.position() - start))));
     }
-    return keys;
+    return records;
   }
 }

@@ -22,7 +22,7 @@ import java.util.stream.LongStream;
  * with no slot holds the range of segments and the latest time that has moved to the buckets.
  */
 final class RecordLog {
-  private static final int SEGMENT_BYTES = 2 << 10;
+  static final int SEGMENT_BYTES = 2 << 10;
 
   /**
    * A deletion holds its segment until the cut, so a cut deletes only so many more than it adds.

@@ -35,11 +35,15 @@ final class TableRows {
   private static final int ROW_HEADER_BYTES = Long.BYTES + Integer.BYTES;
   private static final long NONE = TimeStatus.NO_TIME;
   private static final byte[] SET = {1};
+  private static final int LANE_BITS = 20;
 
   /** How long a deletion is kept, so that an older row which comes after it stays deleted. */
   private static final long DELETION_MILLIS = Duration.ofDays(1).toMillis();
 
   private record Head(long latestRow, long tombstone) {}
+
+  /** A rescale may give a key a lower lane, and its later rows must still win. */
+  private final int firstLane;
 
   private final ValueCodec codec;
   private final Cells table;
@@ -50,6 +54,7 @@ final class TableRows {
   TableRows(JoinStep step, OperatorContext context) {
     List<StateSpec> states = states(step);
     TimerService timers = context.task().timers;
+    this.firstLane = context.task().pipeline.rescales() << LANE_BITS;
     this.codec = step.codec(context, true);
     this.table = context.state().cells(states.get(0));
     this.heads = context.state().cells(states.get(1));
@@ -88,7 +93,7 @@ final class TableRows {
         key,
         ByteBuffer.allocate(ROW_HEADER_BYTES + encoded.length)
             .putLong(time)
-            .putInt(record.lane())
+            .putInt(firstLane + record.lane())
             .put(encoded)
             .array());
     // Tombstones apply after the rows of their time, so an earlier one of this time must go too.

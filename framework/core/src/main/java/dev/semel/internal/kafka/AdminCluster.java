@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
@@ -98,6 +99,32 @@ final class AdminCluster implements Administration {
   @Override
   public TopicInfo create(String topic, int partitions, Map<String, String> config) {
     return topics.create(topic, partitions, config);
+  }
+
+  @Override
+  public TopicSetup setupOf(String topic) {
+    return topics.setupOf(topic);
+  }
+
+  @Override
+  public TopicInfo create(String topic, int partitions, TopicSetup setup) {
+    return topics.create(
+        new NewTopic(topic, partitions, (short) setup.replicas()).configs(setup.settings()));
+  }
+
+  @Override
+  public void grow(String topic, int partitions) {
+    topics.grow(topic, partitions);
+  }
+
+  @Override
+  public void delete(String topic, Uuid id) {
+    topics.delete(topic, id);
+  }
+
+  @Override
+  public List<String> obstaclesToGrowing(Collection<String> names) {
+    return new Rights(admin, group).againstGrowing(names);
   }
 
   @Override

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** What only commands and an instance's watchers ask of the cluster. Thread-safe; calls block. */
-public interface Administration extends Cluster {
+public interface Administration extends Repartitioning {
   /** A member of the group. {@code worker} is its {@code group.instance.id}. */
   record Owner(String worker, String host) {}
 
@@ -47,12 +47,6 @@ public interface Administration extends Cluster {
 
   /** Returns every offset that the group has. */
   Map<TopicPartition, OffsetAndMetadata> allOffsets();
-
-  /** Returns why the cluster would not delete these topics, as clauses. It changes nothing. */
-  List<String> obstaclesToDeleting(Collection<String> topics);
-
-  /** Likewise for setting the group's offsets in these topics, and if so for deleting some. */
-  List<String> obstaclesToMovingOffsets(Collection<String> topics, boolean deleting);
 
   /** Only while the group is empty. */
   void setOffsets(Map<TopicPartition, OffsetAndMetadata> offsets);

@@ -41,6 +41,10 @@ final class Rights {
     return obstacles;
   }
 
+  List<String> againstGrowing(Collection<String> topics) {
+    return lackingOn(topics, AclOperation.ALTER, "Alter");
+  }
+
   List<String> againstMovingOffsets(Collection<String> topics, boolean deleting) {
     List<String> obstacles = new ArrayList<>(lackingOn(topics, AclOperation.READ, "Read"));
     var options = new DescribeConsumerGroupsOptions().includeAuthorizedOperations(true);

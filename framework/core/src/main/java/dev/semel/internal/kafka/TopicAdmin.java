@@ -5,17 +5,24 @@ import static dev.semel.internal.kafka.Answers.awaitUnless;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.model.FailureKind;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +44,11 @@ final class TopicAdmin {
   }
 
   TopicInfo create(String topic, int partitions, Map<String, String> config) {
-    NewTopic wanted = Replication.newTopic(admin, topic, partitions, config, replication);
+    return create(Replication.newTopic(admin, topic, partitions, config, replication));
+  }
+
+  TopicInfo create(NewTopic wanted) {
+    String topic = wanted.name();
     try {
       var unused =
           awaitUnless(
@@ -58,28 +69,70 @@ final class TopicAdmin {
     return created;
   }
 
+  void grow(String topic, int partitions) {
+    var unused =
+        awaitUnless(
+            "add partitions to topic " + topic,
+            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all(),
+            InvalidPartitionsException.class);
+  }
+
   Map<String, String> config(String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-    Map<String, String> values = new HashMap<>();
     try {
-      oncePropagated(
-              topic,
-              () ->
-                  awaitUnless(
-                      "read the settings of topic " + topic,
-                      Objects.requireNonNull(
-                          admin.describeConfigs(List.of(resource)).values().get(resource)),
-                      UnknownTopicOrPartitionException.class))
-          .entries()
-          .stream()
-          .filter(entry -> entry.value() != null)
-          .forEach(entry -> values.put(entry.name(), entry.value()));
+      return settingsOf(topic, entry -> true);
     } catch (KafkaFault e) {
-      if (!KafkaFault.causedBy(e, AuthorizationException.class)) {
-        throw e;
+      if (KafkaFault.causedBy(e, AuthorizationException.class)) {
+        return Map.of();
       }
+      throw e;
     }
-    return values;
+  }
+
+  /** The throttles of a reassignment name partitions, and are left out. */
+  TopicSetup setupOf(String topic) {
+    Map<String, String> own =
+        settingsOf(
+            topic,
+            entry ->
+                entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG
+                    && !entry.name().endsWith(".throttled.replicas"));
+    TopicInfo info =
+        oncePropagated(
+            topic, () -> Optional.ofNullable(lookup.describe(List.of(topic)).get(topic)));
+    return new TopicSetup(info.replicas(), own);
+  }
+
+  private Map<String, String> settingsOf(String topic, Predicate<ConfigEntry> wanted) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return oncePropagated(
+            topic,
+            () ->
+                awaitUnless(
+                    "read the settings of topic " + topic,
+                    Objects.requireNonNull(
+                        admin.describeConfigs(List.of(resource)).values().get(resource)),
+                    UnknownTopicOrPartitionException.class))
+        .entries()
+        .stream()
+        .filter(entry -> entry.value() != null && wanted.test(entry))
+        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+  }
+
+  void delete(String topic, Uuid id) {
+    var unused =
+        awaitUnless(
+            "delete topic " + topic,
+            admin.deleteTopics(TopicCollection.ofTopicIds(List.of(id))).all(),
+            UnknownTopicIdException.class);
+    oncePropagated(
+        topic,
+        () ->
+            Optional.of(topic)
+                .filter(
+                    gone ->
+                        lookup.oneBrokersView(List.of(gone)).values().stream()
+                            .noneMatch(info -> info.id().equals(id))));
+    lookup.noteDeleted(topic);
   }
 
   void delete(String topic) {

@@ -31,6 +31,12 @@ public interface Writer {
   void beginWithOffsets(
       Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group);
 
+  /** Returns what a command, which is no member, sends its offsets with. */
+  @SuppressWarnings("removal") // Only a member can get one otherwise.
+  static ConsumerGroupMetadata outsideOf(String group) {
+    return new ConsumerGroupMetadata(group);
+  }
+
   /** Waits until it is known that no change of a topic has spoilt the epoch, as a commit does. */
   default void checkTopics() {}
 

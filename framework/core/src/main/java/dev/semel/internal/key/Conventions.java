@@ -104,7 +104,10 @@ final class Conventions {
     if (earlier.bytes() != later.bytes()) {
       return new Clash(Kind.BYTES, earlier.input());
     }
-    return comparesPartitions && earlier.partition() != later.partition()
+    return comparesPartitions
+            && earlier.partition() != Sighting.MOVED
+            && later.partition() != Sighting.MOVED
+            && earlier.partition() != later.partition()
         ? new Clash(Kind.PARTITION, earlier.input())
         : null;
   }

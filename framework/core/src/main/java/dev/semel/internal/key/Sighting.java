@@ -49,6 +49,24 @@ public record Sighting(
 
   static final int PLACEMENT = BY_MURMUR2 | BY_CRC32;
 
+  /** Stands for the partition of a key that a rescale may have moved since. */
+  static final int MOVED = -1;
+
+  /** Returns what still holds of it after a rescale, which goes by Kafka's Java producer. */
+  public Sighting moved() {
+    return new Sighting(
+        input,
+        MOVED,
+        key,
+        bytes,
+        shape,
+        names,
+        layout,
+        ignored,
+        (traits & ~PLACEMENT) | BY_MURMUR2,
+        headers);
+  }
+
   boolean has(int trait) {
     return (traits & trait) == trait;
   }

@@ -1,6 +1,5 @@
 package dev.semel.internal.metrics;
 
-import dev.semel.internal.control.Wait;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.Tenure;
 import dev.semel.internal.plan.Plan;
@@ -23,6 +22,9 @@ public final class InstanceMetrics {
   public final LongAdder aborts = new LongAdder();
   public final LongAdder rebalances = new LongAdder();
   public final LongAdder restored = new LongAdder();
+  public final LongAdder snapshotsTaken = new LongAdder();
+  public final LongAdder snapshotFailures = new LongAdder();
+  public final LongAdder snapshotsRestored = new LongAdder();
   public final LongAdder setAside = new LongAdder();
   public final LongAdder deadLetters = new LongAdder();
   public final LongAdder retries = new LongAdder();

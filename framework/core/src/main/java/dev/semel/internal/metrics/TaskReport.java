@@ -20,6 +20,17 @@ public record TaskReport(
     long watermark,
     int waiting,
     String hold) {
+  public static TaskReport downloading(long restoredOffset, long restoreEnd) {
+    return new TaskReport(
+        false,
+        restoredOffset,
+        restoreEnd,
+        null,
+        TimeStatus.NO_TIME,
+        0,
+        "downloads a snapshot of its state");
+  }
+
   public static TaskReport starting(long restoredOffset, long restoreEnd) {
     return new TaskReport(
         false,

@@ -1,12 +1,12 @@
 package dev.semel.internal.micrometer;
 
 import dev.semel.internal.admin.Health;
-import dev.semel.internal.control.Wait;
 import dev.semel.internal.instance.Instance;
 import dev.semel.internal.loop.CallThreads;
 import dev.semel.internal.metrics.InstanceMetrics;
 import dev.semel.internal.metrics.SinkMetrics;
 import dev.semel.internal.metrics.TaskReport;
+import dev.semel.internal.metrics.Wait;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.Outbox;
@@ -184,27 +184,20 @@ public final class InstanceMeters implements AutoCloseable {
   }
 
   private Map<String, LongAdder> counters() {
-    return Map.of(
-        "records.in",
-        metrics.recordsIn,
-        "records.out",
-        metrics.recordsOut,
-        "aborts",
-        metrics.aborts,
-        "rebalances",
-        metrics.rebalances,
-        "restore.records",
-        metrics.restored,
-        "late.records",
-        metrics.setAside,
-        "dead.letters",
-        metrics.deadLetters,
-        "retries",
-        metrics.retries,
-        "cache.hits",
-        metrics.cacheHits,
-        "cache.misses",
-        metrics.cacheMisses);
+    return Map.ofEntries(
+        Map.entry("records.in", metrics.recordsIn),
+        Map.entry("records.out", metrics.recordsOut),
+        Map.entry("aborts", metrics.aborts),
+        Map.entry("rebalances", metrics.rebalances),
+        Map.entry("restore.records", metrics.restored),
+        Map.entry("snapshots.taken", metrics.snapshotsTaken),
+        Map.entry("snapshots.failed", metrics.snapshotFailures),
+        Map.entry("snapshots.restored", metrics.snapshotsRestored),
+        Map.entry("late.records", metrics.setAside),
+        Map.entry("dead.letters", metrics.deadLetters),
+        Map.entry("retries", metrics.retries),
+        Map.entry("cache.hits", metrics.cacheHits),
+        Map.entry("cache.misses", metrics.cacheMisses));
   }
 
   private Map<String, Supplier<Number>> gauges() {

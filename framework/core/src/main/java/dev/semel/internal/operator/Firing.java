@@ -76,7 +76,8 @@ public final class Firing extends Segment {
             null,
             "",
             false,
-            null);
+            null,
+            PendingRecord.PRESENT);
     return new Waiter(this, pendingRecord, timed ? entry.time + context.horizon().lag() : NO_HOLD);
   }
 

@@ -92,7 +92,8 @@ public final class MarkService implements SavepointParticipant {
             null,
             "",
             false,
-            null);
+            null,
+            PendingRecord.PRESENT);
     return new Waiter(segment, key, Segment.NO_HOLD);
   }
 

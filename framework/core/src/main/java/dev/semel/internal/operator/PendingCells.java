@@ -23,15 +23,16 @@ import org.apache.kafka.common.header.Header;
  *
  * <p>The cell with no slot has the next serial number and how many slots there are. A slot's cell
  * has the number of further parts, the serial number, the hold, the attempts and when the next is
- * due, and then the pending record. That ends with a byte of flags, its row if it is of a pack, and
- * its timeliness if it has one. One too large for a Kafka record goes on in the cells of those
- * parts.
+ * due, and then the pending record. That ends with a byte of flags, its row if it is of a pack, its
+ * generation if that is an earlier one, and its timeliness if it has one. One too large for a Kafka
+ * record goes on in the cells of those parts.
  */
 final class PendingCells {
   private static final int PART_BYTES = 128 << 10;
   private static final int FIXED_BYTES = 4 * Integer.BYTES + 6 * Long.BYTES + 1;
   private static final int REDRIVEN = 1;
   private static final int HAS_ROW = 2;
+  private static final int HAS_GENERATION = 4;
   private static final byte[] NO_KEY = {};
 
   private final Cells cells;
@@ -132,8 +133,10 @@ final class PendingCells {
     byte[] timeliness =
         pendingRecord.timeliness() == null ? NO_KEY : pendingRecord.timeliness().encode();
     int row = origin == null ? 0 : origin.row();
+    boolean earlier = pendingRecord.generation() != PendingRecord.PRESENT;
     int size =
         FIXED_BYTES
+            + (earlier ? Integer.BYTES : 0)
             + (row == 0 ? 0 : Integer.BYTES)
             + timeliness.length
             + PackedBytes.size(pendingRecord.headers());
@@ -157,9 +160,16 @@ final class PendingCells {
         .putLong(pendingRecord.timestamp())
         .putLong(pendingRecord.eventTime())
         .putInt(pendingRecord.lane())
-        .put((byte) ((pendingRecord.redriven() ? REDRIVEN : 0) | (row == 0 ? 0 : HAS_ROW)));
+        .put(
+            (byte)
+                ((pendingRecord.redriven() ? REDRIVEN : 0)
+                    | (row == 0 ? 0 : HAS_ROW)
+                    | (earlier ? HAS_GENERATION : 0)));
     if (row != 0) {
       bytes.putInt(row);
+    }
+    if (earlier) {
+      bytes.putInt(pendingRecord.generation());
     }
     return bytes.put(timeliness).array();
   }
@@ -182,6 +192,7 @@ final class PendingCells {
     int lane = bytes.getInt();
     byte flags = bytes.get();
     int row = (flags & HAS_ROW) == 0 ? 0 : bytes.getInt();
+    int generation = (flags & HAS_GENERATION) == 0 ? PendingRecord.PRESENT : bytes.getInt();
     PendingRecord pendingRecord =
         new PendingRecord(
             segment,
@@ -194,7 +205,8 @@ final class PendingCells {
             topic.isEmpty() ? null : new Origin(topic, partition, offset, row),
             call,
             (flags & REDRIVEN) != 0,
-            bytes.hasRemaining() ? Timeliness.decode(bytes) : null);
+            bytes.hasRemaining() ? Timeliness.decode(bytes) : null,
+            generation);
     Waiter waiter = new Waiter(segments.apply(segment), pendingRecord, hold);
     waiter.serial = serial;
     waiter.attempts = attempts;

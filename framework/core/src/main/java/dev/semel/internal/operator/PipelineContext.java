@@ -22,6 +22,17 @@ public interface PipelineContext {
   /** Returns how many tasks a stage has. */
   int tasks(String stage);
 
+  /** Returns one more than the number of times that a stage has been rescaled. */
+  int generation(String stage);
+
+  /** Returns how often any stage has been rescaled. */
+  int rescales();
+
+  /**
+   * Returns whether a rescale has put an input's state where Kafka's Java producer puts its keys.
+   */
+  boolean placedByRescale(String input);
+
   int stateId(String state);
 
   Uuid topicId(String input);

@@ -1,7 +1,10 @@
 package dev.semel.internal.operator;
 
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.PendingRecord;
+import dev.semel.internal.model.Rejection;
+import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.watermark.InputClock;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +16,16 @@ public abstract class Source extends Segment {
   /** Null for an input without event time. */
   private final @Nullable InputClock clock;
 
+  /** The number of tasks that each key's place is checked against, or 0. */
+  private final int placedAmong;
+
   protected Source(String topic, OperatorContext context) {
     super(KIND, topic, context);
     this.clock = context.clock().input(topic);
 
+    PipelineContext pipeline = context.task().pipeline;
+    this.placedAmong =
+        pipeline.placedByRescale(topic) ? pipeline.tasks(context.task().id.stage()) : 0;
     context.task().timers.order(this);
   }
 
@@ -78,6 +87,9 @@ public abstract class Source extends Segment {
    */
   public final void admit(InputBatch batch, int index) {
     context.enter();
+    if (placedAmong > 0) {
+      checkPlace(batch.key(index));
+    }
     context.task().sizes.checkInput(batch, index);
     PendingRecords pendingRecords = context.task().pendingRecords();
     Waiter behind =
@@ -91,6 +103,21 @@ public abstract class Source extends Segment {
       feed(batch, index);
     } else {
       context.pendingRecords().add(behind);
+    }
+  }
+
+  /**
+   * A producer may go on with the old partition count for minutes, or have a partitioner of its
+   * own.
+   */
+  private void checkPlace(byte @Nullable [] key) {
+    TaskId task = context.task().id;
+    if (key != null && Partitioning.of(key, placedAmong) != task.partition()) {
+      throw new Rejection(
+              ("a rescale has put the state of its key in partition %d, where Kafka's Java producer puts it among %d. Its producer has another partitioner,"
+                      + " or had not yet heard of the new partitions. To go on, read the topic through a shuffle with %2$d partitions, followed by inStage(\"%s\")")
+                  .formatted(Partitioning.of(key, placedAmong), placedAmong, task.stage()))
+          .within(Rejection.Scope.NO_POLICY);
     }
   }
 

@@ -35,6 +35,18 @@ public final class KeySpaces {
 
   /** Returns those in which a key could be split. */
   public static List<KeySpace> guardedIn(Stage stage) {
+    return allIn(stage).stream().filter(KeySpace::needsGuard).toList();
+  }
+
+  /** Returns the sources whose records find state by their keys. */
+  public static List<String> keyedSourcesOf(Stage stage) {
+    List<KeySpace> spaces = allIn(stage);
+    return stage.sources().stream()
+        .filter(source -> spaces.stream().anyMatch(space -> space.topics().contains(source)))
+        .toList();
+  }
+
+  private static List<KeySpace> allIn(Stage stage) {
     Map<Integer, Step.Entry> entries = new HashMap<>();
     Map<Integer, Set<Integer>> reachedFrom = new HashMap<>();
     List<Group> groups = new ArrayList<>();
@@ -59,10 +71,7 @@ public final class KeySpaces {
         groups.add(group);
       }
     }
-    return groups.stream()
-        .map(group -> spaceOf(stage, group, entries, reachedFrom))
-        .filter(KeySpace::needsGuard)
-        .toList();
+    return groups.stream().map(group -> spaceOf(stage, group, entries, reachedFrom)).toList();
   }
 
   private static KeySpace spaceOf(

@@ -2,11 +2,13 @@ package dev.semel.internal.plan;
 
 import dev.semel.SemelException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /** The rules for names that end up in topic names and on disk. */
 public final class Names {
   private static final int MAX_TOPIC_CHARS = 249;
+  private static final Pattern STATE_TOPIC = Pattern.compile(".*-(shuffle|changelog(\\.\\d+)?)");
 
   /** Short enough that a pipeline's and a stage's fit in one topic name. */
   private static final int MAX_NAME_CHARS = 100;
@@ -16,6 +18,19 @@ public final class Names {
   /** No pipeline's name has the two dashes, so no two pipelines can share a changelog. */
   public static String changelogTopic(String pipeline, String stage) {
     return pipeline + "--" + stage + "-changelog";
+  }
+
+  /**
+   * Returns the changelog that a pipeline's rescale with this number writes. The first has the
+   * number 1.
+   */
+  public static String changelogTopic(String pipeline, String stage, int rescale) {
+    return checkTopic(changelogTopic(pipeline, stage) + "." + (rescale + 1));
+  }
+
+  /** Returns whether a topic is one of a pipeline's changelogs or shuffles, by its name. */
+  public static boolean holdsState(String pipeline, String topic) {
+    return topic.startsWith(pipeline + "--") && STATE_TOPIC.matcher(topic).matches();
   }
 
   public static String controlTopic(String pipeline) {

@@ -125,11 +125,9 @@ public record Outline(
     return Stream.concat(timed().stream(), time.shuffles().keySet().stream()).toList();
   }
 
-  public List<String> changelogs(String pipeline) {
-    return stages.stream()
-        .filter(stage -> !stage.states.isEmpty())
-        .map(stage -> Names.changelogTopic(pipeline, stage.name))
-        .toList();
+  /** Returns the names of the stages that have a changelog. */
+  public List<String> statefulStages() {
+    return stages.stream().filter(stage -> !stage.states.isEmpty()).map(Part::name).toList();
   }
 
   /** Returns what is left of it after a reset, when no state has the rows of any table. */

@@ -258,14 +258,6 @@ public final class Plan {
         .toList();
   }
 
-  public TopicPartition changelogOf(TaskId task) {
-    return new TopicPartition(changelogTopic(task.stage()), task.partition());
-  }
-
-  public String changelogTopic(String stage) {
-    return Names.changelogTopic(pipeline, stage);
-  }
-
   public String controlTopic() {
     return Names.controlTopic(pipeline);
   }

@@ -153,7 +153,7 @@ public final class Entries implements StateSource {
   }
 
   private Changes readChangelog(Span span, long deadlineNanos) {
-    List<TopicPartition> changelog = List.of(context.plan().changelogOf(span.task()));
+    List<TopicPartition> changelog = List.of(context.deployment().changelogOf(span.task()));
     ChangelogPage page = new ChangelogPage(span);
     try {
       Map<TopicPartition, Long> ends = connection.cluster().stableEndOffsets(changelog);

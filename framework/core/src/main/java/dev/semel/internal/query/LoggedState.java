@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Registry;
+import dev.semel.internal.control.Rescales;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
@@ -24,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,8 @@ public final class LoggedState implements StateSource, AutoCloseable {
 
   private final Plan plan;
   private final Connection connection;
+  private final Registry registry;
+  private final Rescales rescales;
   private final Map<String, Integer> ids;
   private final List<byte[]> wanted = new ArrayList<>();
   private final Set<TaskId> loaded = new HashSet<>();
@@ -52,7 +57,9 @@ public final class LoggedState implements StateSource, AutoCloseable {
     this.plan = plan;
     this.connection = connection;
     TaskId first = new TaskId(plan.stageOf(Queries.stateIn(plan, name)).name(), 0);
-    this.ids = connection.registry().stateIds(plan);
+    this.registry = connection.registry();
+    this.ids = registry.stateIds(plan);
+    this.rescales = registry.rescales();
     this.stateStart = StateIds.startOf(requireNonNull(ids.get(name)));
     ids.forEach(
         (state, id) -> {
@@ -63,7 +70,7 @@ public final class LoggedState implements StateSource, AutoCloseable {
                     : StateIds.startOf(id));
           }
         });
-    String changelog = plan.changelogOf(first).topic();
+    String changelog = changelogOf(first).topic();
     Cluster.TopicInfo info = connection.cluster().expect(List.of(changelog)).get(changelog);
     if (info == null) {
       throw new SemelException("The changelog " + changelog + " does not exist.");
@@ -71,6 +78,20 @@ public final class LoggedState implements StateSource, AutoCloseable {
     this.tasks = info.partitions();
     this.stores = new RocksStores(scratch, STORE_BYTES, STORE_BYTES);
     this.store = requireNonNull(stores.tryOpen(first));
+  }
+
+  TopicPartition changelogOf(TaskId task) {
+    return new TopicPartition(
+        rescales.changelogOf(plan.pipeline(), task.stage()), task.partition());
+  }
+
+  /** Throws if a rescale has begun since this was made. */
+  void checkNotRescaled() {
+    registry.refresh();
+    if (registry.rescales().attempts() != rescales.attempts()) {
+      throw new SemelException(
+          "A rescale has begun meanwhile. Once it has ended, run the command again.");
+    }
   }
 
   @Override
@@ -92,7 +113,7 @@ public final class LoggedState implements StateSource, AutoCloseable {
   public Changes read(Span span, long deadlineNanos) {
     TaskId task = span.task();
     if (loaded.add(task)) {
-      connection.read(List.of(plan.changelogOf(task)), batch -> load(task, batch));
+      connection.read(List.of(changelogOf(task)), batch -> load(task, batch));
     }
     Changes stored =
         store.peek(

@@ -49,6 +49,7 @@ public final class StateEdit {
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final Connection connection;
+  private final LoggedState source;
   private final Plan plan;
   private final StateSpec state;
   private final TaskId task;
@@ -66,6 +67,7 @@ public final class StateEdit {
       @Nullable String json,
       @Nullable Integer partition) {
     this.connection = connection;
+    this.source = source;
     this.plan = source.plan();
     this.state = Queries.stateIn(plan, name);
     if (json == null
@@ -192,7 +194,7 @@ public final class StateEdit {
 
   /** The connection's writer must have transactions. */
   public void execute() {
-    TopicPartition changelog = plan.changelogOf(task);
+    TopicPartition changelog = source.changelogOf(task);
     Writer writer = connection.clients().writer(new Identity(plan.pipeline(), "state"));
     try {
       writer.open();
@@ -203,8 +205,9 @@ public final class StateEdit {
         Utils.sleep(10);
       }
       // The records are in the log now, so a worker that joins after this look waits for them in
-      // its restore.
+      // its restore. So does a rescale.
       checkStopped();
+      source.checkNotRescaled();
       if (receipt.nextOffset().isEmpty()) {
         writer.abort();
         throw new SemelException(

@@ -9,10 +9,13 @@ import dev.semel.internal.metrics.TaskReport;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.InputBatch;
 import dev.semel.internal.model.TaskId;
+import dev.semel.internal.snapshot.Download;
+import dev.semel.internal.snapshot.Snapshots;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.Store;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +43,7 @@ public final class Restore {
   private final Changelog changelog;
   private final ChangelogReader reader;
   private final Scheduler clock;
+  private final @Nullable Snapshots snapshots;
   private final long begunMillis;
   private End end;
   private Checkpoint at;
@@ -52,10 +56,11 @@ public final class Restore {
       TaskId task, Store store, End end, ChangelogReader reader, RestoreContext context) {
     this.task = task;
     this.store = store;
-    this.partition = context.plan().changelogOf(task);
+    this.partition = context.deployment().changelogOf(task);
     this.changelog = context.deployment().changelog(task.stage());
     this.reader = reader;
     this.clock = context.scheduler();
+    this.snapshots = context.snapshots();
     this.end = end;
     this.begunMillis = clock.millis();
     this.lastReportMillis = begunMillis;
@@ -89,6 +94,14 @@ public final class Restore {
     } else if (!level() && mayMissTombstones()) {
       wipe("it is older than the changelog's delete.retention.ms, and may have missed deletions");
     }
+  }
+
+  /**
+   * Begins the download of a snapshot, if one may help. This restore is then over, and another must
+   * follow that.
+   */
+  public @Nullable Download seekSnapshot() {
+    return snapshots == null ? null : snapshots.seek(task, at.nextOffset(), end.offset);
   }
 
   public void startReading() {

@@ -2,6 +2,7 @@ package dev.semel.internal.restore;
 
 import dev.semel.internal.kafka.ChangelogReader;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.snapshot.Download;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,8 @@ final class Standby {
   private final ChangelogReader reader;
   private final RestoreContext context;
   private @Nullable Restore restore;
+  private @Nullable Download download;
+  private boolean snapshotSought;
   private boolean inLap;
   private boolean unanswered;
   private boolean warm;
@@ -55,8 +58,16 @@ final class Standby {
   void beginLap(Restore.End end) {
     Restore running = restore;
     if (running == null) {
+      if (awaitsSnapshot()) {
+        return;
+      }
       running = new Restore(entry.task, entry.store, end, reader, context);
       running.wipeIfUntrusted();
+      download = snapshotSought ? null : running.seekSnapshot();
+      snapshotSought = true;
+      if (download != null) {
+        return;
+      }
       running.startReading();
       restore = running;
     }
@@ -64,6 +75,22 @@ final class Standby {
     inLap = true;
     unanswered = false;
     endLapIfLevel(running);
+  }
+
+  private boolean awaitsSnapshot() {
+    Download pending = download;
+    if (pending != null && pending.done()) {
+      download = null;
+      pending.installIn(entry.store);
+    }
+    return download != null;
+  }
+
+  /** Needs no store. */
+  void stop() {
+    if (download != null) {
+      download.cancel();
+    }
   }
 
   void accept(InputBatch batch) {

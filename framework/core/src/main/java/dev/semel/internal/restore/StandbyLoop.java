@@ -123,7 +123,7 @@ public final class StandbyLoop extends Loop {
     wanted.removeAll(restingUntilNanos.keySet());
     stopWhere(standby -> standby.entry.taken() || !wanted.contains(standby.entry.task));
     for (TaskId task : wanted) {
-      TopicPartition changelog = context.plan().changelogOf(task);
+      TopicPartition changelog = context.deployment().changelogOf(task);
       try {
         StoreRegistry.Entry entry = standbys.containsKey(changelog) ? null : stores.open(task);
         if (entry != null) {
@@ -137,7 +137,7 @@ public final class StandbyLoop extends Loop {
 
   private void stopWhere(Predicate<Standby> test) {
     for (TopicPartition changelog : changelogsWhere(test)) {
-      standbys.remove(changelog);
+      Objects.requireNonNull(standbys.remove(changelog)).stop();
       reader.stop(changelog);
     }
   }
@@ -197,10 +197,12 @@ public final class StandbyLoop extends Loop {
     LOG.warn("The standby of the task {} is dropped for now. {}", task, fault.getMessage());
     restingUntilNanos.put(task, context.scheduler().nanos() + REST_NANOS);
     cleaner.delete(task);
+    context.noteFailed(task);
   }
 
   @Override
   public void close() {
+    standbys.values().forEach(Standby::stop);
     reader.close();
   }
 }

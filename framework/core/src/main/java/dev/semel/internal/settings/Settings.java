@@ -53,6 +53,25 @@ public final class Settings {
               "")
           .define(
               "state.memory.bytes", ConfigDef.Type.LONG, 256L << 20, atLeast(8L << 20), MEDIUM, "")
+          .define("state.snapshots.uri", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define(
+              "state.snapshots.interval.ms",
+              ConfigDef.Type.LONG,
+              600_000L,
+              atLeast(100),
+              MEDIUM,
+              "")
+          .define(
+              "state.snapshots.max.bytes.per.second",
+              ConfigDef.Type.LONG,
+              64L << 20,
+              atLeast(1_024),
+              MEDIUM,
+              "")
+          .define("state.snapshots.s3.endpoint", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define("state.snapshots.s3.region", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define("state.snapshots.s3.access.key", ConfigDef.Type.STRING, "", MEDIUM, "")
+          .define("state.snapshots.s3.secret.key", ConfigDef.Type.PASSWORD, "", MEDIUM, "")
           .define("replication.factor", ConfigDef.Type.SHORT, null, MEDIUM, "")
           .define("http.listen", ConfigDef.Type.STRING, "", MEDIUM, "")
           .define("http.advertised", ConfigDef.Type.STRING, "", MEDIUM, "")
@@ -251,6 +270,21 @@ public final class Settings {
 
   public long stateMemoryBytes() {
     return own("state.memory.bytes", Long.class);
+  }
+
+  /** Returns null unless there are to be snapshots. */
+  public @Nullable SnapshotSettings snapshots() {
+    String uri = own("state.snapshots.uri", String.class);
+    return uri.isEmpty()
+        ? null
+        : new SnapshotSettings(
+            SnapshotSettings.parse("state.snapshots.uri", uri),
+            own("state.snapshots.interval.ms", Long.class),
+            own("state.snapshots.max.bytes.per.second", Long.class),
+            own("state.snapshots.s3.endpoint", String.class),
+            own("state.snapshots.s3.region", String.class),
+            own("state.snapshots.s3.access.key", String.class),
+            own("state.snapshots.s3.secret.key", Password.class));
   }
 
   /** Returns the replication of the topics that Semel creates, or null for the broker's default. */

@@ -52,6 +52,7 @@ public final class Receiver extends Source {
         spec.timed()
             ? new UpstreamWatermarks(
                 context.task().pipeline.shuffle(topic.name()).senders(),
+                context.task().pipeline::generation,
                 context.state().cells(spec.upstreamWatermarks()))
             : null;
   }
@@ -155,7 +156,8 @@ public final class Receiver extends Source {
                       batch.origin(index),
                       "",
                       false,
-                      timeliness));
+                      timeliness,
+                      PendingRecord.PRESENT));
       merger.accept(
           RecordContext.made(topic, key, headers, time).placed(position(), outOfOrder),
           accumulator);

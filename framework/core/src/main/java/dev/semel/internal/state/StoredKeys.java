@@ -1,7 +1,9 @@
 package dev.semel.internal.state;
 
 import dev.semel.internal.model.PackedBytes;
+import dev.semel.internal.move.Entry;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Makes and reads {@link StoredKey}s off the path of records. */
 public final class StoredKeys {
@@ -10,6 +12,17 @@ public final class StoredKeys {
   /** Returns what all entries of one record key start with. */
   public static byte[] prefixOf(int stateId, byte[] recordKey) {
     return new StoredKey().of(stateId, recordKey).toArray();
+  }
+
+  public static byte[] of(int stateId, Entry entry) {
+    return new StoredKey().of(stateId, entry.key()).append(entry.subkey()).toArray();
+  }
+
+  public static Entry entryOf(byte[] stored, byte[] value) {
+    return new Entry(
+        recordKeyOf(stored),
+        Arrays.copyOfRange(stored, prefixLength(stored), stored.length),
+        value);
   }
 
   public static byte[] endOf(byte[] prefix) {

@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class TimerPage {
   /** A page takes entries up to about this size, and always one. */
-  private static final int BYTES = 2 << 10;
+  static final int BYTES = 2 << 10;
 
   private static final int MAX_FRAMING_BYTES = 10 + 10 + 5 + 5;
 
@@ -34,7 +34,7 @@ final class TimerPage {
     return Arrays.copyOf(page.array(), page.position());
   }
 
-  private static int mostBytes(TimerQueue.Entry entry) {
+  static int mostBytes(TimerQueue.Entry entry) {
     return MAX_FRAMING_BYTES + entry.key.length + entry.note.length;
   }
 

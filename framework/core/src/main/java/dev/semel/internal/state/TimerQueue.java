@@ -22,9 +22,9 @@ public final class TimerQueue {
 
   private static final int MAX_UPCOMING_PAGES = 64;
   private static final int BYTES_PER_ENTRY = 96;
-  private static final byte[] COUNTER = {};
-  private static final byte[] PAGES = {1};
-  private static final byte[] PASSED = {2};
+  static final byte[] COUNTER = {};
+  static final byte[] PAGES = {1};
+  static final byte[] PASSED = {2};
 
   /** One note. */
   public static final class Entry implements Comparable<Entry> {

@@ -176,6 +176,30 @@ public final class ValueCodec {
     return written == version ? decodeBare(bare, deserializer) : migrate(bare, written);
   }
 
+  /** Returns the stored form of a value in a state of bytes. */
+  public static byte[] stored(byte[] payload) {
+    return ByteBuffer.allocate(1 + payload.length).put(PLAIN).put(payload).array();
+  }
+
+  /** Returns a view of the serde's bytes in a stored value. */
+  public static ByteBuffer payloadOf(ByteBuffer stored) {
+    ByteBuffer rest = stored.duplicate();
+    byte format = rest.get();
+    if (format == VERSIONED) {
+      format = rest.position(rest.position() + 1).get();
+    }
+    if (format == WITH_HEADERS) {
+      PackedBytes.getHeaders(rest);
+    } else if (format != PLAIN) {
+      throw Formats.unknown("a value of a state", format);
+    }
+    return rest.slice();
+  }
+
+  public static ByteBuffer payloadOf(byte[] stored) {
+    return payloadOf(ByteBuffer.wrap(stored));
+  }
+
   public boolean needsMigration(byte[] stored) {
     return versionOf(stored) != version;
   }

@@ -4,6 +4,7 @@ import dev.semel.internal.model.Changes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -254,6 +255,39 @@ final class RocksStore implements Store {
   @Override
   public boolean sound() {
     return !closed && !corrupt;
+  }
+
+  /** Table files never change, so the copy has hard links to them. */
+  @Override
+  public @Nullable Checkpoint saveTo(Path copy) {
+    return call(
+            "save",
+            db -> {
+              Checkpoint reached = checkpoint; // First, so that the files have all of it.
+              try (var saver = org.rocksdb.Checkpoint.create(db)) {
+                saver.createCheckpoint(copy.toString());
+              }
+              return Optional.ofNullable(reached);
+            })
+        .orElse(null);
+  }
+
+  @Override
+  public void replaceWith(Path files) {
+    lock.writeLock().lock();
+    try {
+      if (closed) {
+        throw closedFault();
+      }
+      closeDatabase();
+      Directories.delete(directory);
+      Files.move(files, directory, StandardCopyOption.ATOMIC_MOVE);
+      open();
+    } catch (IOException e) {
+      throw new StoreFault("Cannot move %s to %s: %s".formatted(files, directory, e), false, e);
+    } finally {
+      lock.writeLock().unlock();
+    }
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.slf4j.LoggerFactory;
 
 /** One RocksDB database per task, each in a directory named STAGE-PARTITION. */
@@ -41,7 +42,8 @@ public final class RocksStores implements Stores {
    * Keeps stores under {@code root}.
    *
    * @param budgetBytes the native memory of all stores together
-   * @param packedBytes the heap for their recent entries, which they share evenly
+   * @param packedBytes the heap for their recent entries, which they share evenly. With none, each
+   *     change goes straight to RocksDB
    */
   public RocksStores(Path root, long budgetBytes, long packedBytes) {
     this.packedBytes = packedBytes;
@@ -65,6 +67,9 @@ public final class RocksStores implements Stores {
     } catch (RuntimeException e) {
       store.close();
       throw e;
+    }
+    if (packedBytes == 0) {
+      return store;
     }
     Store buffered =
         new WriteBackStore(
@@ -165,6 +170,15 @@ public final class RocksStores implements Stores {
     if (!closed && !open.containsKey(task)) {
       Directories.delete(root.resolve(task.toString()));
     }
+  }
+
+  /**
+   * Returns that of RocksDB, as a number that rises with each release. A store must have been
+   * opened.
+   */
+  public static int version() {
+    RocksDB.Version version = RocksDB.rocksdbVersion();
+    return version.getMajor() * 1_000 + version.getMinor();
   }
 
   /** Returns the native memory that the stores use together. */

@@ -92,6 +92,11 @@ public final class StateDirectory implements AutoCloseable {
     return instanceId;
   }
 
+  /** Returns where snapshots lie on their way. Nothing there outlasts an instance. */
+  public Path snapshots() {
+    return path.resolve("snapshots");
+  }
+
   public Path stores() {
     return path.resolve(STORES);
   }

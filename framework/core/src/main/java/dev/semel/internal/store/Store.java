@@ -1,6 +1,7 @@
 package dev.semel.internal.store;
 
 import dev.semel.internal.model.Changes;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,23 @@ public interface Store extends AutoCloseable {
 
   /** Returns whether it is open and has shown no fault. Throws nothing. */
   boolean sound();
+
+  /**
+   * Makes a new directory, on the same disk, with the files of a store that reaches as far as this
+   * one does. Any thread may ask, while changes are applied.
+   *
+   * @return a checkpoint that the copy reaches at least, or null if nothing was ever applied
+   */
+  default @Nullable Checkpoint saveTo(Path directory) {
+    throw new StoreFault("The store has no files.", false, null);
+  }
+
+  /**
+   * Takes such a directory in place of all that it holds. If that cannot be opened, it is empty.
+   */
+  default void replaceWith(Path directory) {
+    throw new StoreFault("The store has no files.", false, null);
+  }
 
   /** Empties the store, so that it can be rebuilt. */
   void wipe();

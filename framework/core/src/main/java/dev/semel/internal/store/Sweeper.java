@@ -80,6 +80,18 @@ final class Sweeper {
     }
   }
 
+  /**
+   * Sweeps a little, and returns whether the disk has got to {@code wanted}, or as far as it can.
+   */
+  boolean hurryTo(Checkpoint wanted, @Nullable Checkpoint reached) {
+    sweepSlabs(SLABS_PER_TIDY, reached);
+    Checkpoint stored = disk.checkpoint();
+    return stored == null
+        || stored.equals(reached)
+        || (stored.nextOffset() >= wanted.nextOffset()
+            && stored.caughtUpMillis() >= wanted.caughtUpMillis());
+  }
+
   private static long lag(long offset, @Nullable Checkpoint reached) {
     return reached == null ? 0 : reached.nextOffset() - offset;
   }

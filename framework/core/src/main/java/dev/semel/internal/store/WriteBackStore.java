@@ -3,10 +3,14 @@ package dev.semel.internal.store;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.Hashing;
 import dev.semel.internal.model.StateIds;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -27,6 +31,7 @@ public final class WriteBackStore implements Store {
   private static final int KEYS_PER_LOCK = 256;
 
   private static final int KEYS_PER_LOAD = 2_048;
+  private static final long PAUSE_IN_SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   @SuppressWarnings("StaticAssignmentOfThrowable") // There may be no memory to make it later.
   private static final StoreFault INTERRUPTED =
@@ -374,6 +379,27 @@ public final class WriteBackStore implements Store {
       forgetTable();
       checkpoint = null;
     }
+  }
+
+  /** Sweeps first, a little at a time, so that no commit waits long. */
+  @Override
+  public @Nullable Checkpoint saveTo(Path directory) {
+    Checkpoint wanted = checkpoint;
+    for (AtomicBoolean reached = new AtomicBoolean(wanted == null); !reached.get(); ) {
+      change(() -> reached.set(sweeper.hurryTo(Objects.requireNonNull(wanted), checkpoint)));
+      LockSupport.parkNanos(PAUSE_IN_SWEEP_NANOS);
+    }
+    return disk.saveTo(directory);
+  }
+
+  @Override
+  public void replaceWith(Path directory) {
+    change(
+        () -> {
+          disk.replaceWith(directory);
+          forgetTable();
+          checkpoint = disk.checkpoint();
+        });
   }
 
   private void forgetTable() {

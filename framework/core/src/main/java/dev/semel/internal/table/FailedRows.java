@@ -31,12 +31,22 @@ public final class FailedRows implements Operator {
   /** Enough for the rows of a pack. */
   private static final int ROW_BITS = 11;
 
+  /**
+   * A rescale takes a key to a partition whose offsets may be lower, so its generation counts
+   * first.
+   */
+  private static final int GENERATION_SHIFT = 54;
+
+  /** The slot of the cell that says how many keys have one. */
+  static final long COUNT = 0;
+
   /** {@code segment} is where the last one has failed. */
   private record Places(long first, long last, String segment) {}
 
   private final boolean keyless;
   private final OperatorContext context;
   private final Cells cells;
+  private final int generation;
 
   /** Null unless some redriven records have no place. */
   private final @Nullable RowTimes times;
@@ -56,6 +66,7 @@ public final class FailedRows implements Operator {
     this.cells = context.state().cells(state);
     this.times = context.route().redrivesByTime() ? new RowTimes(cells) : null;
     this.next = context.next();
+    this.generation = context.task().pipeline.generation(context.task().id.stage());
     context
         .task()
         .onDeadLetter(
@@ -75,7 +86,7 @@ public final class FailedRows implements Operator {
     Origin origin = dead.origin();
     if (key != null && (origin != null || (times == null && !dead.call().isEmpty()))) {
       Map<String, Places> failed = read(key);
-      long place = placeOf(origin, dead.timestamp());
+      long place = placeOf(origin, dead.timestamp(), dead);
       failed.merge(
           topicOf(origin),
           new Places(place, place, dead.segment()),
@@ -121,7 +132,7 @@ public final class FailedRows implements Operator {
     Origin origin = record.origin();
     Map<String, Places> failed = read(key);
     Places own = failed.get(topicOf(origin));
-    long place = placeOf(origin, record.timestamp());
+    long place = placeOf(origin, record.timestamp(), record.pendingRecord());
     if (redriven && (own == null || place < own.first)) {
       return false;
     }
@@ -155,8 +166,12 @@ public final class FailedRows implements Operator {
   }
 
   /** What no one record has made goes by its time, if it has one. */
-  private static long placeOf(@Nullable Origin origin, long timestamp) {
-    return origin == null ? timestamp : (origin.offset() << ROW_BITS) + origin.row();
+  private long placeOf(@Nullable Origin origin, long timestamp, @Nullable PendingRecord entered) {
+    if (origin == null) {
+      return timestamp;
+    }
+    long own = entered == null ? generation : entered.generationOr(generation);
+    return ((own - 1) << GENERATION_SHIFT) + (origin.offset() << ROW_BITS) + origin.row();
   }
 
   private Map<String, Places> read(byte[] key) {
@@ -180,12 +195,12 @@ public final class FailedRows implements Operator {
                 .putBytes(places.segment.getBytes(UTF_8)));
     keys = keys() + (failed.isEmpty() ? 0 : 1) - (cells.at(key).exists() ? 1 : 0);
     cells.set(failed.isEmpty() ? null : out.toArray());
-    cells.at(NO_KEY, 0).set(keys == 0 ? null : out.clear().putNumber(keys).toArray());
+    cells.at(NO_KEY, COUNT).set(keys == 0 ? null : out.clear().putNumber(keys).toArray());
   }
 
   private long keys() {
     if (keys < 0) {
-      byte[] count = cells.at(NO_KEY, 0).bytes();
+      byte[] count = cells.at(NO_KEY, COUNT).bytes();
       keys = count == null ? 0 : new ByteReader(count).getNumber();
     }
     return keys;

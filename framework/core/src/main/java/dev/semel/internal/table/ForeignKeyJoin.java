@@ -56,7 +56,7 @@ public final class ForeignKeyJoin implements TwoInputOperator {
     }
   }
 
-  private static final class Copy {
+  static final class Copy {
     /** The keys of the left rows that refer to it. */
     Multiset users = new Multiset();
 

@@ -32,7 +32,7 @@ public final class ReferredRows implements Operator {
   /** A large row goes to its subscribers in several units of work. */
   private static final int BYTES_PER_MARK = 256 << 10;
 
-  private static final class Referred {
+  static final class Referred {
     BitSet subscribers = new BitSet(0);
     @Nullable Row row;
 

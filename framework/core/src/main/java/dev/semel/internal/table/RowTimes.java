@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowTimes {
   private static final byte[] NO_KEY = {};
-  private static final long ROW = 1;
-  private static final long DELETIONS = 2;
+  static final long ROW = 1;
+  static final long DELETIONS = 2;
 
   /** A prime, so that the keys of one partition use them all. */
   private static final int DELETION_CELLS = 4_093;

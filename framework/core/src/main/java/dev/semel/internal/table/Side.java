@@ -12,9 +12,11 @@ import org.apache.kafka.common.serialization.Serde;
 
 /** One of the two tables of a join, and the serde of its rows. */
 public record Side(String join, boolean right, Serde<?> rows) {
+  static final int RIGHT = 1;
+
   /** Begins a message that has a row of this side. */
   int number() {
-    return right ? 1 : 0;
+    return right ? RIGHT : 0;
   }
 
   String codecName() {

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * owner's key, a number that tells the owner's multisets apart, and its sort key.
  */
 public final class Multisets {
-  private static final int MAX_HEAD_BYTES = 4 << 10;
+  static final int MAX_HEAD_BYTES = 4 << 10;
   private static final int MOST_WANTED = 48;
 
   /** So many entries can go before the head must be filled from the store. */
-  private static final int SPARE_ENTRIES = 16;
+  static final int SPARE_ENTRIES = 16;
 
   /** Gets each entry, and returns whether it wants the next. */
   @FunctionalInterface

@@ -75,7 +75,8 @@ final class DeadLetterWriter {
     }
     DeadLetter whole =
         new DeadLetter(
-            pendingRecord,
+            pendingRecord.ofGeneration(
+                pendingRecord.generationOr(environment.generation(task.stage()))),
             task.partition(),
             failure.step,
             failure.type(),

@@ -7,6 +7,7 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.Receipt;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.PendingRecord;
 import dev.semel.internal.model.Position;
 import dev.semel.internal.model.Rejection;
@@ -139,12 +140,18 @@ public final class RedriveInput implements InputSource {
     } catch (SemelException newer) {
       throw new Rejection("it cannot be read", newer).within(Rejection.Scope.NO_POLICY);
     }
-    if (dead == null || dead.task() != taskContext.id.partition()) {
+    if (dead == null || taskContext.segment(dead.pendingRecord().segment()) == null) {
       return null;
     }
-    return taskContext.segment(dead.pendingRecord().segment()) == null
-        ? null
-        : dead.pendingRecord();
+    PendingRecord letter = dead.pendingRecord();
+    if (letter.generation() == parts.environment.generation(task.stage())) {
+      return dead.task() == task.partition() ? letter.ofGeneration(PendingRecord.PRESENT) : null;
+    }
+    // It failed before a rescale, so its state is where its key has gone.
+    int tasks = parts.environment.tasks(task.stage());
+    byte[] key = letter.key();
+    int heir = key == null ? dead.task() % tasks : Partitioning.of(key, tasks);
+    return heir == task.partition() ? letter : null;
   }
 
   @Override

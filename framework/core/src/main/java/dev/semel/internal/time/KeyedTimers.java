@@ -33,6 +33,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyedTimers {
   private static final String TIME = "the timer's time";
+
+  /** These begin the subkey of a timer's cell. */
+  static final long IN_EVENT_TIME = 0;
+
+  private static final long ON_WALL_CLOCK = 1;
   private static final byte[] SET = {1};
   private static final int OVERDUE_NOTE_BYTES = Long.BYTES + 1;
   private static final byte TAKEN = 0;
@@ -136,7 +141,8 @@ public final class KeyedTimers {
   }
 
   private Cells cell(byte[] key, TimerService.Domain domain, long millis) {
-    return timers.at(key, domain == TimerService.Domain.EVENT_TIME ? 0 : 1, millis);
+    return timers.at(
+        key, domain == TimerService.Domain.EVENT_TIME ? IN_EVENT_TIME : ON_WALL_CLOCK, millis);
   }
 
   /** A detached timer is its note, after one byte that says whether it can still be cancelled. */

@@ -65,7 +65,7 @@ final class CommitLoop extends Loop implements CommitMail {
                 tenure,
                 new StoreFeed(
                     store,
-                    context.plan().changelogOf(tenure.task()),
+                    context.deployment().changelogOf(tenure.task()),
                     context.deployment().changelog(tenure.task().stage()).rules(),
                     context.deployment())));
   }

@@ -11,7 +11,9 @@ import dev.semel.internal.model.ShuffleTopic;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
 import dev.semel.internal.operator.Tracing;
+import dev.semel.internal.plan.KeySpaces;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.plan.Stage;
 import dev.semel.internal.settings.Guarantee;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.settings.SizeLimits;
@@ -21,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,23 @@ final class DeployedEnvironment implements TaskEnvironment {
   @Override
   public int tasks(String stage) {
     return deployment.tasks(stage);
+  }
+
+  @Override
+  public int generation(String stage) {
+    return deployment.rescales().of(stage).number();
+  }
+
+  @Override
+  public int rescales() {
+    return deployment.rescales().count();
+  }
+
+  @Override
+  public boolean placedByRescale(String input) {
+    Stage stage = plan().stage(plan().taskOf(new TopicPartition(input, 0)).stage());
+    return deployment.rescales().of(stage.name()).placedState()
+        && KeySpaces.keyedSourcesOf(stage).contains(input);
   }
 
   @Override

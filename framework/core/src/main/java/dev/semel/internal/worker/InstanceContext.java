@@ -15,6 +15,7 @@ import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.MemoryBudget;
 import dev.semel.internal.settings.Settings;
+import dev.semel.internal.snapshot.Snapshots;
 import dev.semel.internal.state.Codecs;
 import dev.semel.internal.task.TaskEnvironment;
 import java.util.function.Consumer;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * {@link TaskEnvironment} and {@link RestoreContext}.
  *
  * @param ends null unless this is a run to the end
+ * @param snapshots null unless there are to be any
  * @param onFailure stops the instance
  */
 public record InstanceContext(
@@ -40,6 +42,7 @@ public record InstanceContext(
     Databases databases,
     Tracing tracing,
     StoreRegistry stores,
+    @Nullable Snapshots snapshots,
     LookupTables tables,
     InstanceMetrics metrics,
     Scheduler scheduler,
@@ -50,7 +53,7 @@ public record InstanceContext(
 
   /** Returns what the code that restores stores may use. */
   public RestoreContext forRestores() {
-    return new RestoreContext(plan, deployment, clients, stores, scheduler);
+    return new RestoreContext(plan, deployment, clients, stores, snapshots, scheduler);
   }
 
   public Identity identity(int worker) {

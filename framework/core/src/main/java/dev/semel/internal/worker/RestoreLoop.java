@@ -14,6 +14,7 @@ import dev.semel.internal.plan.Plan;
 import dev.semel.internal.restore.Restore;
 import dev.semel.internal.restore.StoreRegistry;
 import dev.semel.internal.settings.Guarantee;
+import dev.semel.internal.snapshot.Download;
 import dev.semel.internal.store.Store;
 import dev.semel.internal.store.StoreFault;
 import dev.semel.internal.task.TaskStart;
@@ -66,6 +67,13 @@ final class RestoreLoop extends Loop implements RestoreMail {
     /** Set while the store is catching up. */
     @Nullable Restore restore;
 
+    /**
+     * Set while a snapshot is being looked for, which is done once. It is not located meanwhile.
+     */
+    @Nullable Download download;
+
+    boolean snapshotSought;
+
     /** The store turned out to hold state, so the task must have offsets after all. */
     boolean stateWithoutOffsets;
 
@@ -83,7 +91,13 @@ final class RestoreLoop extends Loop implements RestoreMail {
     }
 
     boolean unlocated() {
-      return start == null && !superseded;
+      return start == null && download == null && !superseded;
+    }
+
+    void cancelDownload() {
+      if (download != null) {
+        download.cancel();
+      }
     }
   }
 
@@ -133,7 +147,11 @@ final class RestoreLoop extends Loop implements RestoreMail {
     if (entry.restore != null) {
       entry.restore.stopReading();
     }
+    entry.cancelDownload();
     if (entry.store != null) {
+      if (!entry.store.sound()) {
+        context.forRestores().noteFailed(entry.tenure.task());
+      }
       context.stores().putBack(entry.tenure.task(), entry.store);
     }
   }
@@ -144,6 +162,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
   }
 
   private long advanceAll() {
+    entries.values().forEach(this::installIfDownloaded);
     boolean waiting = entries.values().stream().anyMatch(Entry::unlocated);
     if (waiting && context.scheduler().nanos() - nextTryNanos >= 0) {
       try {
@@ -162,7 +181,17 @@ final class RestoreLoop extends Loop implements RestoreMail {
       reader.poll(POLL).forEach(this::restore);
       return 0;
     }
-    return waiting ? RETRY_NANOS : UNTIL_MAIL;
+    return waiting || entries.values().stream().anyMatch(entry -> entry.download != null)
+        ? RETRY_NANOS
+        : UNTIL_MAIL;
+  }
+
+  private void installIfDownloaded(Entry entry) {
+    Download download = entry.download;
+    if (download != null && download.done()) {
+      entry.download = null;
+      download.installIn(Objects.requireNonNull(entry.store));
+    }
   }
 
   /**
@@ -238,24 +267,34 @@ final class RestoreLoop extends Loop implements RestoreMail {
         cluster.knownEndOffsets(
             settled.stream()
                 .filter(entry -> entry.store != null)
-                .map(entry -> plan.changelogOf(entry.tenure.task()))
+                .map(entry -> context.deployment().changelogOf(entry.tenure.task()))
                 .toList());
     for (TaskStart start : starts) {
       Entry entry = Objects.requireNonNull(entries.get(start.tenure()));
       TaskId task = entry.tenure.task();
       Store store = entry.store;
-      if (store != null && !changelogEnds.containsKey(plan.changelogOf(task))) {
-        awaitLeaders(entry, List.of(plan.changelogOf(task)));
+      if (store != null && !changelogEnds.containsKey(context.deployment().changelogOf(task))) {
+        awaitLeaders(entry, List.of(context.deployment().changelogOf(task)));
         continue;
       }
       entry.start = start;
       if (store != null) {
-        long end = Objects.requireNonNull(changelogEnds.get(plan.changelogOf(task)));
+        long end =
+            Objects.requireNonNull(changelogEnds.get(context.deployment().changelogOf(task)));
         Restore restore =
             new Restore(
                 task, store, new Restore.End(end, askedMillis), reader, context.forRestores());
         restore.checkNotTruncated(start.reachOf(context.deployment().changelog(task.stage()).id()));
         restore.wipeIfUntrusted();
+        entry.download = entry.snapshotSought ? null : restore.seekSnapshot();
+        entry.snapshotSought = true;
+        if (entry.download != null) {
+          context
+              .metrics()
+              .report(entry.tenure, TaskReport.downloading(restore.report().restoredOffset(), end));
+          entry.start = null;
+          continue;
+        }
         if (!restore.level()) {
           restore.startReading();
         }
@@ -333,7 +372,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
     } catch (StoreFault e) {
       worker.onStoreFault(entry.tenure, e);
       entry.restore = null;
-      reader.stop(plan.changelogOf(entry.tenure.task()));
+      reader.stop(context.deployment().changelogOf(entry.tenure.task()));
     }
   }
 
@@ -382,6 +421,7 @@ final class RestoreLoop extends Loop implements RestoreMail {
 
   @Override
   public void close() {
+    entries.values().forEach(Entry::cancelDownload);
     reader.close();
   }
 }

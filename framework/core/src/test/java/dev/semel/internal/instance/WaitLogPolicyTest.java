@@ -2,7 +2,7 @@ package dev.semel.internal.instance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.control.Wait;
+import dev.semel.internal.metrics.Wait;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.TimeOutline;
 import dev.semel.internal.watermark.Outlook;

@@ -40,6 +40,7 @@ class UpstreamWatermarksTest {
     lanes =
         new UpstreamWatermarks(
             Map.of("in", 1),
+            stage -> 1,
             new TaskState(new Codecs("job", Map.of()), Map.of("lanes", 1), cache, true)
                 .cells(StateSpec.ofBytes("lanes", StateKind.BuiltIn.UPSTREAM_WATERMARKS)));
   }

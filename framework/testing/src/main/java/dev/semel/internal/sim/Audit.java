@@ -1,5 +1,6 @@
 package dev.semel.internal.sim;
 
+import dev.semel.internal.control.Rescales;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.plan.Stage;
@@ -44,7 +45,7 @@ final class Audit {
     } while (!healthy || generation < 0 || generation != site.kafka().restingGeneration());
   }
 
-  static void run(Site site, List<Host> hosts) {
+  static void run(Site site, List<Host> hosts, Rescales rescales) {
     awaitRest(site, hosts);
     site.world()
         .run(Duration.ofSeconds(9)); // With the rest, longer than a failed standby is left alone.
@@ -52,7 +53,8 @@ final class Audit {
     // Under the consumer protocol they are a forecast, which takes all instances to be alike.
     int standbys = site.clientSettings().classicProtocol() ? site.settings().standbyReplicas() : 0;
     for (Stage stage : site.plan().stages()) {
-      for (ModelLog log : site.kafka().logs(site.plan().changelogTopic(stage.name()))) {
+      for (ModelLog log :
+          site.kafka().logs(rescales.changelogOf(site.plan().pipeline(), stage.name()))) {
         TaskId task = new TaskId(stage.name(), log.partition().partition());
         long level = disks.stream().filter(disk -> isLevel(disk.inspect(task), log)).count();
         if (level < Math.min(hosts.size(), 1 + standbys)) {

@@ -101,6 +101,7 @@ final class Host {
             clients,
             clients.controlLog(site.plan().controlTopic()),
             mounted,
+            null,
             started,
             budget,
             site.plan().codecs().decodingInEachEpoch(),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.SemelException;
 import dev.semel.internal.control.Deployment;
+import dev.semel.internal.control.Registry;
 import dev.semel.internal.failure.DeadLetter;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.model.Changes;
@@ -13,6 +14,7 @@ import dev.semel.internal.model.Position;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
+import dev.semel.internal.rescale.Deployed;
 import dev.semel.internal.settings.ClientSettings;
 import dev.semel.internal.settings.Settings;
 import dev.semel.internal.sim.database.ModelDatabase;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -274,6 +277,11 @@ public final class Simulator {
    * @throws SemelException if the plan is refused
    */
   public void deploy(Plan plan) {
+    deploy(plan, () -> {});
+  }
+
+  /** As the other, and runs commands while all hosts are down. */
+  public void deploy(Plan plan, Runnable whileStopped) {
     plan.checkFits(site.settings().guarantee());
     if (!failureThrown) {
       settle();
@@ -282,11 +290,13 @@ public final class Simulator {
     if (!failureThrown) {
       throwIfStopped();
     }
+    whileStopped.run();
     failure = null;
     failureThrown = false;
     settled = false;
     readersDeployment = null;
     site.release().plan = plan;
+    site.release().stopped = false;
     world.note("the pipeline is deployed");
     createInputs();
     hosts.forEach(Host::start);
@@ -294,14 +304,28 @@ public final class Simulator {
   }
 
   /** Returns once the group is empty, as an upgrade may need it to be. */
-  private void stopAll() {
+  public void stopAll() {
     site.release().stopped = true;
     hosts.forEach(host -> host.stop(() -> {}));
     world.runUntil(
         () -> hosts.stream().allMatch(host -> host.process() == null),
         world.nanos() + TIME_TO_FINISH.toNanos());
     world.run(ModelKafka.SESSION_TIMEOUT.multipliedBy(2));
-    site.release().stopped = false;
+  }
+
+  /** Returns the pipeline as a command in a process of its own reaches it. */
+  public Deployed command(Function<SimProcess, Hazards> hazardsOf) {
+    SimProcess process = new SimProcess(world, "command");
+    Hazards hazards = hazardsOf.apply(process);
+    Clients clients = site.kafka().clients(process, hazards, site.clientSettings());
+    Registry registry =
+        Registry.open(
+                site.plan().pipeline(),
+                clients.cluster(),
+                clients.controlLog(site.plan().controlTopic()))
+            .orElseThrow();
+    return new Deployed(
+        registry, clients, site.kafka().administration(hazards), site.clientSettings());
   }
 
   /** Has all hosts start again on a run to the end, for the next {@link #settle}. */
@@ -360,7 +384,7 @@ public final class Simulator {
     Plan plan = site.plan();
     Deployment deployment = deployment();
     Changes changes = new Changes(1);
-    committed(site.kafka().log(plan.changelogOf(task))).addKeyedTo(changes);
+    committed(site.kafka().log(deployment.changelogOf(task))).addKeyedTo(changes);
     MemoryStore store = new MemoryStore(new MemoryStore.Files(), Hazards.NONE, () -> {});
     store.apply(changes, 0, new Checkpoint(Uuid.ZERO_UUID, 0, 0));
     return new TaskState(
@@ -389,7 +413,7 @@ public final class Simulator {
   /** Checks the group and the stores, after which nothing more can be run. Only with faults. */
   public void audit() {
     settle();
-    Audit.run(site, hosts);
+    Audit.run(site, hosts, command(process -> Hazards.NONE).registry().rescales());
   }
 
   public Duration elapsed() {

@@ -44,6 +44,10 @@ final class GroupOffsets {
     return write == null ? null : write.offsets.get(partition);
   }
 
+  void forget(String topic) {
+    committed.keySet().removeIf(partition -> partition.topic().equals(topic));
+  }
+
   boolean stable(TopicPartition partition) {
     return pending.stream().noneMatch(write -> write.offsets.containsKey(partition));
   }

@@ -1,8 +1,10 @@
 package dev.semel.internal.sim.kafka;
 
-import dev.semel.internal.kafka.Cluster;
+import dev.semel.internal.kafka.Cluster.TopicInfo;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.OffsetErrors;
+import dev.semel.internal.kafka.Repartitioning;
+import dev.semel.internal.kafka.TopicSetup;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.sim.world.Hazards;
 import java.time.Duration;
@@ -19,7 +21,7 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** The admin client of the model. */
-record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
+record ModelCluster(ModelKafka kafka, Hazards hazards) implements Repartitioning {
   @Override
   public Map<String, TopicInfo> describe(Collection<String> topics) {
     return each(
@@ -46,6 +48,43 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Cluster {
   public TopicInfo create(String topic, int partitions, Map<String, String> config) {
     ask("creates " + topic);
     return kafka.create(topic, partitions, config);
+  }
+
+  @Override
+  public TopicSetup setupOf(String topic) {
+    return new TopicSetup(1, config(topic));
+  }
+
+  @Override
+  public TopicInfo create(String topic, int partitions, TopicSetup setup) {
+    return late(create(topic, partitions, setup.settings()));
+  }
+
+  @Override
+  public void grow(String topic, int partitions) {
+    ask("grows " + topic);
+    kafka.grow(topic, partitions);
+  }
+
+  @Override
+  public void delete(String topic, Uuid id) {
+    ask("deletes " + topic);
+    kafka.delete(topic, id);
+  }
+
+  @Override
+  public List<String> obstaclesToDeleting(Collection<String> topics) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> obstaclesToGrowing(Collection<String> topics) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> obstaclesToMovingOffsets(Collection<String> topics, boolean deleting) {
+    return List.of();
   }
 
   @Override

@@ -6,6 +6,9 @@ import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.control.TimedShuffle;
 import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster.TopicInfo;
+import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.Repartitioning;
+import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.Plan;
 import dev.semel.internal.settings.ClientSettings;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -43,6 +47,7 @@ public final class ModelKafka {
   final Group group;
   private final Map<String, Topic> topics = new TreeMap<>();
   private final Set<TopicPartition> leaderless = new HashSet<>();
+  private int topicsMade;
 
   public ModelKafka(World world, boolean classicProtocol) {
     this.world = world;
@@ -69,14 +74,46 @@ public final class ModelKafka {
       config.putIfAbsent("delete.retention.ms", String.valueOf(TOMBSTONE_RETENTION.toMillis()));
       topic =
           new Topic(
-              new TopicInfo(new Uuid(1, topics.size()), partitions, 1),
+              new TopicInfo(new Uuid(1, topicsMade++), partitions, 1),
               config,
-              IntStream.range(0, partitions)
-                  .mapToObj(p -> new ModelLog(new TopicPartition(name, p), world::stir))
-                  .toList());
+              newLogs(name, 0, partitions).toList());
       topics.put(name, topic);
     }
     return topic.info;
+  }
+
+  private Stream<ModelLog> newLogs(String name, int first, int endExclusive) {
+    return IntStream.range(first, endExclusive)
+        .mapToObj(p -> new ModelLog(new TopicPartition(name, p), world::stir));
+  }
+
+  /** Gives a topic so many partitions, unless it has them. Only while no instance runs. */
+  public void grow(String name, int partitions) {
+    Topic topic = requireNonNull(topics.get(name));
+    if (partitions > topic.logs.size()) {
+      List<ModelLog> logs =
+          Stream.concat(topic.logs.stream(), newLogs(name, topic.logs.size(), partitions)).toList();
+      topics.put(
+          name, new Topic(new TopicInfo(topic.info.id(), partitions, 1), topic.config, logs));
+    }
+  }
+
+  /** Deletes a topic and its offsets, if it has this id. Only while no instance runs. */
+  void delete(String name, Uuid id) {
+    Topic topic = topics.get(name);
+    if (topic != null && topic.info.id().equals(id)) {
+      topics.remove(name);
+      offsets.forget(name);
+    }
+  }
+
+  public Set<String> topics() {
+    return Set.copyOf(topics.keySet());
+  }
+
+  /** Returns a command's way to change topics. */
+  public Repartitioning administration(Hazards hazards) {
+    return new ModelCluster(this, hazards);
   }
 
   @Nullable Topic topic(String name) {
@@ -95,7 +132,12 @@ public final class ModelKafka {
   }
 
   public ModelLog log(TopicPartition partition) {
-    return logs(partition.topic()).get(partition.partition());
+    List<ModelLog> logs = logs(partition.topic());
+    if (partition.partition() >= logs.size()) {
+      throw new KafkaFault(
+          FailureKind.TRANSIENT, "The partition " + partition + " does not exist.", null);
+    }
+    return logs.get(partition.partition());
   }
 
   /**

@@ -1,7 +1,7 @@
 package dev.semel.internal.sim.kafka;
 
-import dev.semel.internal.control.Wait;
-import dev.semel.internal.control.Waits;
+import dev.semel.internal.metrics.Wait;
+import dev.semel.internal.metrics.Waits;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.sim.Simulator;
 import java.util.HashMap;

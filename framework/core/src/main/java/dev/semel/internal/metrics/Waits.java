@@ -1,8 +1,8 @@
-package dev.semel.internal.control;
+package dev.semel.internal.metrics;
 
 import dev.semel.internal.commit.Stamp;
 import dev.semel.internal.commit.StatusFields;
-import dev.semel.internal.control.Wait.Reason;
+import dev.semel.internal.metrics.Wait.Reason;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.plan.TimeOutline;

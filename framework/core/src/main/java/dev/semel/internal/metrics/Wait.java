@@ -1,4 +1,4 @@
-package dev.semel.internal.control;
+package dev.semel.internal.metrics;
 
 import dev.semel.internal.model.Waiting;
 import dev.semel.internal.model.Wording;

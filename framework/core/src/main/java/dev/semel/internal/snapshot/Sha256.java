@@ -1,0 +1,49 @@
+package dev.semel.internal.snapshot;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The hash by which a snapshot's objects are named. */
+final class Sha256 {
+  private static final int BUFFER_BYTES = 256 << 10;
+
+  private Sha256() {}
+
+  static String of(byte[] bytes) {
+    return HexFormat.of().formatHex(digest().digest(bytes));
+  }
+
+  /**
+   * Returns that of what it has copied, which is all of the input but no more than so many bytes.
+   */
+  static String copy(InputStream in, OutputStream out, long maxBytes, Runnable onProgress)
+      throws IOException {
+    MessageDigest digest = digest();
+    byte[] buffer = new byte[BUFFER_BYTES];
+    long left = maxBytes;
+    for (int read;
+        (read = in.readNBytes(buffer, 0, (int) Math.min(left, buffer.length))) > 0;
+        left -= read) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException();
+      }
+      digest.update(buffer, 0, read);
+      out.write(buffer, 0, read);
+      onProgress.run();
+    }
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private static MessageDigest digest() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
