@@ -21,6 +21,7 @@
     <module>framework/core</module>
     <module>framework/testing</module>
     <module>framework/postgres</module>
+    <module>framework/s3</module>
     <module>framework/spring</module>
     <module>examples</module>
     <module>examples/avro</module>
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-s3</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-examples</artifactId>
       <scope>provided</scope>
     </dependency>

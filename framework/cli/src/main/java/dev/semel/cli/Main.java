@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       ReplayCommand.class,
       RedriveCommand.class,
+      RescaleCommand.class,
       StateCommand.class,
       SinkCommand.class,
       PlanCommand.class,

@@ -69,7 +69,10 @@ record PlanReport(Plan plan) {
                     "topic " + topic,
                     plan.isOutbox(topic) ? "outbox" : "shuffle",
                     own + ", Delete"));
-    outline.changelogs(name).forEach(topic -> table.row("topic " + topic, "changelog", own));
+    outline
+        .statefulStages()
+        .forEach(
+            stage -> table.row("topic " + Names.changelogTopic(name, stage), "changelog", own));
     if (outline.deadLetters()) {
       table
           .row("topic " + plan.deadLetterTopic(), "dead letters", own)

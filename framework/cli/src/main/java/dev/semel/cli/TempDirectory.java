@@ -9,14 +9,20 @@ import org.apache.kafka.common.utils.Utils;
 
 /** A directory that is removed, with all it holds, when closed. */
 record TempDirectory(Path path) implements AutoCloseable {
+  static Path usualParent() {
+    return Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
   static TempDirectory create(String prefix) {
+    return create(usualParent(), prefix);
+  }
+
+  static TempDirectory create(Path parent, String prefix) {
     try {
-      return new TempDirectory(Files.createTempDirectory(prefix));
+      return new TempDirectory(Files.createTempDirectory(parent, prefix));
     } catch (IOException e) {
       throw new SemelException(
-          "Cannot make a directory in %s: %s."
-              .formatted(System.getProperty("java.io.tmpdir"), FileErrors.reason(e)),
-          e);
+          "Cannot make a directory in %s: %s.".formatted(parent, FileErrors.reason(e)), e);
     }
   }
 

@@ -19,7 +19,7 @@ record TopicTable(Plan plan) {
           .map(shuffle -> shuffle.topic().name())
           .forEach(topic -> add(table, topic, partitions(stage, topic), TopicKind.SHUFFLE));
       if (stage.stateful()) {
-        String topic = plan.changelogTopic(stage.name());
+        String topic = Names.changelogTopic(plan.pipeline(), stage.name());
         add(table, topic, partitions(stage, topic), TopicKind.COMPACTED);
       }
     }
