@@ -34,6 +34,10 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-nexmark</artifactId>
     </dependency>
     <dependency>

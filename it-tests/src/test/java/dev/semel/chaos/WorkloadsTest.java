@@ -7,12 +7,15 @@ import dev.semel.chaos.cluster.Flavor;
 import dev.semel.chaos.rig.Fault;
 import dev.semel.chaos.rig.Protocol;
 import dev.semel.chaos.rig.RandomFaults;
+import dev.semel.chaos.rig.Worker;
 import dev.semel.chaos.shop.Shopping;
 import dev.semel.chaos.timed.Timed;
 import dev.semel.harness.Child;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -68,6 +71,23 @@ class WorkloadsTest extends ChaosTest {
     assertThat(calls.refused()).isPositive();
     assertThat(calls.repeats()).as("calls that a fault made repeat").isPositive();
     System.out.println(calls.refused() + " redriven, and " + calls.repeats() + " calls repeated.");
+    check(protocol, faults);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void storesThatComeFromSnapshots(Protocol protocol, @TempDir Path snapshots) {
+    setUp(Flavor.CURRENT, protocol);
+    rig.set("state.snapshots.uri", snapshots.toUri());
+    rig.set("state.snapshots.interval.ms", 500);
+    var faults = new RandomFaults(rig, SEED + protocol.name().length());
+    RandomFaults.shuffled(new Random(SEED)).forEach(faults::strike);
+
+    Worker last = rig.running().get(0);
+    rig.running().forEach(Worker::kill);
+    last.disk().lose();
+    last.start().awaitLog("from a snapshot");
+
     check(protocol, faults);
   }
 

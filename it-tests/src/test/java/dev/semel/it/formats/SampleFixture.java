@@ -42,10 +42,14 @@ abstract class SampleFixture {
   }
 
   Running start(EveryFormat.Version version, boolean toEnd) {
+    return start(version, Map.of("run.to.end", toEnd));
+  }
+
+  Running start(EveryFormat.Version version, Map<String, ?> more) {
     Map<String, Object> settings = new HashMap<>(Patience.SETTINGS);
     settings.put("bootstrap.servers", kafka.servers());
     settings.put("state.dir", scratch.resolve("state"));
-    settings.put("run.to.end", toEnd);
+    settings.putAll(more);
     return Semel.start(EveryFormat.pipeline(version), settings);
   }
 

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.Pipeline;
 import dev.semel.Running;
 import dev.semel.SemelException;
 import dev.semel.internal.model.Changes;
+import dev.semel.internal.plan.PlanAccess;
 import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.Store;
+import dev.semel.it.Rescaling;
 import dev.semel.it.formats.EveryFormat.Version;
 import dev.semel.testing.Simulation;
 import java.io.IOException;
@@ -48,9 +51,41 @@ class StoredFormatsTest extends SampleFixture {
       running.await();
     }
 
+    assertOutputIsThatOfAnUnbrokenRun(name);
+    assertThat(scratch.resolve("state/sample/identity"))
+        .hasSameTextualContentAs(SAMPLES.resolve(name + "/state/sample/identity"));
+  }
+
+  /** Its dead letters are redriven only afterwards, and must find their keys' new tasks. */
+  @ParameterizedTest
+  @MethodSource("samples")
+  void soDoesOneThatIsDrainedAndRescaled(String name) throws Exception {
+    ClusterSample.parse(Files.readString(SAMPLES.resolve(name + "/cluster.json")))
+        .load(kafka, EveryFormat.NAME);
+    try (Running running =
+        start(Version.MENDED, Map.of("run.to.end", true, "run.keep.open", true))) {
+      running.await();
+    }
+    Pipeline pipeline = EveryFormat.pipeline(Version.MENDED);
+    Rescaling command = new Rescaling(kafka.servers(), pipeline, scratch);
+
+    PlanAccess.planOf(pipeline).stages().stream()
+        .filter(stage -> stage.sources().isEmpty())
+        .forEach(stage -> command.rescale(stage.name(), 3));
+    command.rescale("keyed", 2);
+
+    redrive().succeeds();
+    send(name, 30, 45);
+    try (Running running = start(Version.MENDED, true)) {
+      running.await();
+    }
+    assertOutputIsThatOfAnUnbrokenRun(name);
+  }
+
+  private void assertOutputIsThatOfAnUnbrokenRun(String sample) {
     Simulation unbroken =
         Simulation.withoutFaults().partitions(1).start(EveryFormat.pipeline(Version.MENDED));
-    EveryFormat.input(name, 0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
+    EveryFormat.input(sample, 0, 45).forEach(record -> unbroken.send(EveryFormat.IN, record));
     assertThat(kafka.read(EveryFormat.OUT.name()).stream().map(row -> row.key() + row.value()))
         .containsExactlyInAnyOrderElementsOf(
             unbroken
@@ -60,8 +95,6 @@ class StoredFormatsTest extends SampleFixture {
                 .stream()
                 .map(row -> row.key() + '"' + row.value() + '"')
                 .toList());
-    assertThat(scratch.resolve("state/sample/identity"))
-        .hasSameTextualContentAs(SAMPLES.resolve(name + "/state/sample/identity"));
   }
 
   /** The pipeline itself rebuilds this store, since the changelog that it loads has a new id. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.it.PipelineTest;
+import dev.semel.it.Programs;
 import dev.semel.it.Web;
 import java.io.IOException;
 import java.nio.file.Path;

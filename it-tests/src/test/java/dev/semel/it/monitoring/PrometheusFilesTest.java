@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.harness.Child;
 import dev.semel.harness.Ports;
 import dev.semel.it.PipelineTest;
+import dev.semel.it.Programs;
 import dev.semel.it.Web;
 import dev.semel.postgres.Postgres;
 import dev.semel.window.EventTime;

@@ -1,4 +1,4 @@
-package dev.semel.it.monitoring;
+package dev.semel.it;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,11 +9,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds the programs that some tests need. */
-final class Programs {
+public final class Programs {
   private Programs() {}
 
   /** Skips the test, aloud, if it is not on the path. */
-  static Path orSkip(String name) {
+  public static Path orSkip(String name) {
     Optional<Path> program =
         Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
             .map(directory -> Path.of(directory, name))

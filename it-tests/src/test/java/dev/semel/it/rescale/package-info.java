@@ -1,0 +1,2 @@
+/** {@code semel rescale} on real brokers. */
+package dev.semel.it.rescale;
