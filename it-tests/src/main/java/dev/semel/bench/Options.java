@@ -87,7 +87,7 @@ final class Options {
       names = "--dir",
       paramLabel = "DIR",
       description =
-          "Where results, logs and up to 12 GB of scratch data go (default target/bench).")
+          "Where results, logs and up to 30 GB of scratch data go (default target/bench).")
   Path directory = Path.of(System.getProperty("semel.root", "."), "target", "bench");
 
   @Option(

@@ -9,6 +9,7 @@ import dev.semel.bench.job.Job;
 import dev.semel.bench.job.JoinJob;
 import dev.semel.bench.job.LargeAggregateJob;
 import dev.semel.bench.job.LargeLedgerJob;
+import dev.semel.bench.job.LargeStateJob;
 import dev.semel.bench.job.LatencyJob;
 import dev.semel.bench.job.LedgerJob;
 import dev.semel.bench.job.NestedLedgerJob;
@@ -38,7 +39,8 @@ public enum Suite {
   CLUSTER,
   GROWTH,
   TABLES,
-  POSTGRES;
+  POSTGRES,
+  STATE;
 
   List<Job> jobs() {
     return switch (this) {
@@ -79,6 +81,7 @@ public enum Suite {
           Stream.of(AwkwardCopyJob.Kind.values()).<Job>map(AwkwardCopyJob::new).toList();
       case TABLES -> tableJobs();
       case POSTGRES -> Stream.of(PostgresJob.Kind.values()).<Job>map(PostgresJob::new).toList();
+      case STATE -> Stream.of(LargeStateJob.Kind.values()).<Job>map(LargeStateJob::new).toList();
       case GROWTH ->
           List.of(
               new SpillingAggregateJob(400_000),

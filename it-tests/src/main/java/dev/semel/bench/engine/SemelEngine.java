@@ -20,6 +20,7 @@ final class SemelEngine {
     settings.put("commit.interval.ms", Tuning.COMMIT_INTERVAL_MS);
     Tuning.addClients(settings);
     Tuning.override(settings, job.settings());
+    Tuning.override(settings, job.semelSettings(launch.directory()));
 
     Tuning.override(settings, launch.settings());
 

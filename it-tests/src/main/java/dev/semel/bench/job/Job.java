@@ -5,6 +5,7 @@ import dev.semel.bench.engine.Engine;
 import dev.semel.bench.engine.Tuning;
 import dev.semel.bench.meter.Meter;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -46,6 +47,11 @@ public interface Job {
 
   /** Returns settings for both Semel and Kafka Streams, which know them by the same names. */
   default Map<String, String> settings() {
+    return Map.of();
+  }
+
+  /** Returns settings for Semel alone, in a run that has this directory. */
+  default Map<String, String> semelSettings(Path directory) {
     return Map.of();
   }
 

@@ -3,6 +3,7 @@ package dev.semel.bench.job;
 import dev.semel.bench.engine.Engine;
 import dev.semel.bench.meter.Meter;
 import dev.semel.bench.meter.RecoveryMeter;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,8 @@ public final class RecoveryJob extends LargeAggregateJob {
     ARCHIVED,
     /** A restart on an empty disk. */
     LOST,
+    /** The same, where Semel has snapshots. */
+    SNAPSHOT,
     /** A second instance that has kept standbys. The first stays down. */
     STANDBY
   }
@@ -38,11 +41,16 @@ public final class RecoveryJob extends LargeAggregateJob {
 
   @Override
   public Meter meter(Length length) {
-    return new RecoveryMeter(this, kind, KEYS, RECORDS_PER_SECOND, length.choose(5, 15));
+    return new RecoveryMeter(
+        this, kind, KEYS, RECORDS_PER_SECOND, length.choose(5, 15), Duration.ofMinutes(2));
   }
 
   @Override
   public Map<String, String> settings() {
+    return settingsOf(kind);
+  }
+
+  static Map<String, String> settingsOf(Kind kind) {
     Map<String, String> settings = new HashMap<>();
     settings.put("group.instance.id", "first");
     // Kafka Streams waits this out if the dead process has taken its transactional id with it.
@@ -56,7 +64,12 @@ public final class RecoveryJob extends LargeAggregateJob {
 
   @Override
   public Map<String, String> streamsSettings() {
-    Map<String, String> settings = new HashMap<>(super.streamsSettings());
+    return forRestores(super.streamsSettings());
+  }
+
+  /** Adds what makes the restores of Kafka Streams quicker. */
+  static Map<String, String> forRestores(Map<String, String> usual) {
+    Map<String, String> settings = new HashMap<>(usual);
     settings.put("restore.consumer.max.poll.records", "10000");
     settings.put("restore.consumer.fetch.max.wait.ms", "20");
     // Its threads look for restored tasks between polls.

@@ -24,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -106,6 +107,11 @@ public final class Broker implements AutoCloseable {
     // The controller answers before the broker has heard of the topic.
     await(process, "create " + topic, () -> get(admin.listTopics().names()).contains(topic));
     endOffsets(topic);
+  }
+
+  void grow(String topic, int partitions) throws BenchException, InterruptedException {
+    get(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all());
+    created.put(topic, partitions);
   }
 
   /** Limits each producer to so many bytes a second. Null lifts the limit. */

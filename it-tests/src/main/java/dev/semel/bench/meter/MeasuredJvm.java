@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The JVM of the broker or of an engine, and what it uses. Closing its stdin is the signal to stop.
@@ -44,6 +45,28 @@ final class MeasuredJvm implements AutoCloseable {
   /** Returns the user and system time of all its threads so far. */
   Duration cpu() throws BenchException {
     return process.cpu().orElseThrow(() -> failure("shows no CPU time"));
+  }
+
+  /**
+   * Returns the time that its live threads with this end of their names have used, by a thread
+   * dump.
+   */
+  Duration cpuOfThreads(String suffix) throws BenchException {
+    Path jcmd = Path.of(Jvm.HOME, "bin", "jcmd");
+    Child dump =
+        Child.start(
+            List.of(jcmd.toString(), String.valueOf(process.pid()), "Thread.print"),
+            log.resolveSibling("threads.log"));
+    if (dump.awaitExit() != 0) {
+      throw failure("gave no thread dump");
+    }
+    double millis =
+        Pattern.compile(Pattern.quote(suffix) + "\" .* cpu=([\\d.]+)ms")
+            .matcher(dump.log())
+            .results()
+            .mapToDouble(found -> Double.parseDouble(found.group(1)))
+            .sum();
+    return Duration.ofMillis(Math.round(millis));
   }
 
   /** Returns the most memory that it has had resident, or NaN on a system without /proc. */

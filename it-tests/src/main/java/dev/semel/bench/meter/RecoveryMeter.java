@@ -1,6 +1,7 @@
 package dev.semel.bench.meter;
 
 import dev.semel.bench.BenchException;
+import dev.semel.bench.engine.Engine;
 import dev.semel.bench.engine.Tuning;
 import dev.semel.bench.input.Input;
 import dev.semel.bench.input.Workload;
@@ -22,7 +23,7 @@ import org.apache.kafka.common.TopicPartition;
  * read_committed} reader has new output on every partition. The load goes on meanwhile.
  */
 public final class RecoveryMeter implements Meter {
-  private static final int LONGEST_LOAD_SECONDS = 150;
+
   private static final long LOOK_MILLIS = 20;
 
   private final RecoveryJob.Kind kind;
@@ -30,11 +31,20 @@ public final class RecoveryMeter implements Meter {
   private final Workload workload;
   private final int recordsPerSecond;
   private final int steadySeconds;
+  private final Duration patience;
 
+  /** {@code patience} is how long the recovery may take. */
   public RecoveryMeter(
-      PaymentJob job, RecoveryJob.Kind kind, int keys, int recordsPerSecond, int steadySeconds) {
+      PaymentJob job,
+      RecoveryJob.Kind kind,
+      int keys,
+      int recordsPerSecond,
+      int steadySeconds,
+      Duration patience) {
     this.kind = kind;
-    this.input = new Input(keys + LONGEST_LOAD_SECONDS * recordsPerSecond, keys);
+    this.patience = patience;
+    this.input =
+        new Input(keys + (2 * steadySeconds + (int) patience.toSeconds()) * recordsPerSecond, keys);
     this.workload = job.on(input);
     this.recordsPerSecond = recordsPerSecond;
     this.steadySeconds = steadySeconds;
@@ -53,12 +63,7 @@ public final class RecoveryMeter implements Meter {
     } else if (kind == RecoveryJob.Kind.ARCHIVED) {
       run.beginTraining();
     }
-    try (Feeder feeder = new Feeder(run.broker(), input, Tuning.PRODUCER)) {
-      for (int index = 0; index < input.accounts(); index++) {
-        feeder.send(index);
-      }
-    }
-    run.awaitCommitted(input.accounts());
+    createKeys(run, input);
     if (kind == RecoveryJob.Kind.ARCHIVED) {
       run.endTraining();
     }
@@ -68,7 +73,14 @@ public final class RecoveryMeter implements Meter {
       load = new SteadyLoad(feeder, input.accounts(), input.records(), recordsPerSecond);
       try (load) {
         reader.endOffsets(reader.assignment()); // Connects it now, outside the measured time.
-        Thread.sleep(1_000L * steadySeconds);
+        if (kind == RecoveryJob.Kind.SNAPSHOT && run.launch().engine() == Engine.SEMEL) {
+          // Without this, the time would be that of the changelog.
+          await(run, "take snapshots", () -> SnapshotWatch.offsetsCovered(run) >= input.accounts());
+          Thread.sleep(1_000L * steadySeconds);
+          SnapshotWatch.reportCpu(run);
+        } else {
+          Thread.sleep(1_000L * steadySeconds);
+        }
         recover(run, reader);
       }
     }
@@ -78,6 +90,18 @@ public final class RecoveryMeter implements Meter {
     try (var reader = run.broker().reader(Job.OUTPUT)) {
       run.checkToEnd(reader);
     }
+  }
+
+  /** Sends the first record of each key, and waits until all are committed. */
+  static void createKeys(Run run, Input input) throws BenchException, InterruptedException {
+    long begunNanos = System.nanoTime();
+    try (Feeder feeder = new Feeder(run.broker(), input, Tuning.PRODUCER)) {
+      for (int index = 0; index < input.accounts(); index++) {
+        feeder.send(index);
+      }
+    }
+    run.awaitCommitted(input.accounts());
+    run.report(Map.of(Figure.LOAD_SECONDS, (System.nanoTime() - begunNanos) / 1e9));
   }
 
   private void recover(Run run, KafkaConsumer<String, String> reader)
@@ -95,7 +119,8 @@ public final class RecoveryMeter implements Meter {
         pause(run, killedNanos, "drop the dead member");
       }
     } else {
-      run.restart(/* keepDisk= */ kind != RecoveryJob.Kind.LOST);
+      run.restart(
+          /* keepDisk= */ kind != RecoveryJob.Kind.LOST && kind != RecoveryJob.Kind.SNAPSHOT);
     }
     Duration cpuBefore = kind == RecoveryJob.Kind.STANDBY ? run.engineCpu() : Duration.ZERO;
     Set<TopicPartition> silent = new HashSet<>(reader.assignment());
@@ -126,22 +151,22 @@ public final class RecoveryMeter implements Meter {
     boolean holds() throws BenchException, InterruptedException;
   }
 
-  private static void await(Run run, String what, Condition condition)
+  private void await(Run run, String what, Condition condition)
       throws BenchException, InterruptedException {
     for (long begunNanos = System.nanoTime(); !condition.holds(); ) {
       pause(run, begunNanos, what);
     }
   }
 
-  private static void pause(Run run, long begunNanos, String what)
+  private void pause(Run run, long begunNanos, String what)
       throws BenchException, InterruptedException {
     checkTime(run, begunNanos, what);
     Thread.sleep(LOOK_MILLIS);
   }
 
-  private static void checkTime(Run run, long begunNanos, String what) throws BenchException {
+  private void checkTime(Run run, long begunNanos, String what) throws BenchException {
     run.checkAlive();
-    if (System.nanoTime() - begunNanos > 2 * Run.STALL.toNanos()) {
+    if (System.nanoTime() - begunNanos > patience.toNanos()) {
       throw new BenchException("The group did not " + what + " in time.");
     }
   }

@@ -34,6 +34,7 @@ public final class Run implements AutoCloseable {
   /** How long a run may go without progress. */
   static final Duration STALL = Duration.ofSeconds(60);
 
+  private static final Duration LONGEST_RESTORE = Duration.ofMinutes(10);
   private static final Duration DISK_GAP = Duration.ofMillis(500);
 
   private final Broker broker;
@@ -130,6 +131,14 @@ public final class Run implements AutoCloseable {
     return engine.jvm().cpu();
   }
 
+  Duration cpuOfThreads(String suffix) throws BenchException {
+    return engine.jvm().cpuOfThreads(suffix);
+  }
+
+  Launch launch() {
+    return launch;
+  }
+
   void limitInputTo(IntPredicate indexes) {
     check.limitInputTo(indexes);
   }
@@ -202,6 +211,12 @@ public final class Run implements AutoCloseable {
     while (committed() < records) {
       Thread.sleep(50);
     }
+  }
+
+  /** As {@link #awaitCommitted}, where a long restore comes first. */
+  void awaitCommittedAfterRestore(long records) throws BenchException, InterruptedException {
+    lastProgressNanos = System.nanoTime() + LONGEST_RESTORE.toNanos();
+    awaitCommitted(records);
   }
 
   /** Notes the time and the CPU used, now that {@code records} are done. */

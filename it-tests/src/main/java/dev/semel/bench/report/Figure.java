@@ -31,6 +31,16 @@ public enum Figure {
 
   /** The part of a recovery that follows the group noticing the death. */
   TAKEOVER_SECONDS,
+  /** The time in which the state was first computed from the input. */
+  LOAD_SECONDS,
+  /**
+   * What the snapshot thread has used, as a share of the CPU time of the whole process until its
+   * kill.
+   */
+  SNAPSHOT_SHARE_OF_CPU,
+  SNAPSHOT_CPU_SECONDS,
+  /** The command alone. */
+  RESCALE_SECONDS,
   OUTPUT_RECORDS,
   /** From the first commit until the whole input is done, warm-up included. */
   WHOLE_SECONDS,

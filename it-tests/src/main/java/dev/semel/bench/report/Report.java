@@ -70,16 +70,20 @@ public final class Report {
   public static String summary(Outcome run) {
     double p99 = run.get(Figure.LATENCY_P99_MS);
     double share = run.get(Figure.SHARE_OF_QUOTA);
+    double snapshots = run.get(Figure.SNAPSHOT_SHARE_OF_CPU);
     return run.problem()
         .map(problem -> "FAILED. " + problem)
         .orElse(
             "%s records/s over %s, %s per CPU second%s%s"
-                .formatted(
-                    whole(run.get(Figure.RECORDS_PER_SECOND)),
-                    cell(run.get(Figure.MEASURED_SECONDS), 2, " s"),
-                    whole(run.get(Figure.RECORDS_PER_CPU_SECOND)),
-                    Double.isNaN(p99) ? "" : ", p99 " + cell(p99, 1, " ms"),
-                    Double.isNaN(share) ? "" : ", " + cell(100 * share, 0, "% of the quota")));
+                    .formatted(
+                        whole(run.get(Figure.RECORDS_PER_SECOND)),
+                        cell(run.get(Figure.MEASURED_SECONDS), 2, " s"),
+                        whole(run.get(Figure.RECORDS_PER_CPU_SECOND)),
+                        Double.isNaN(p99) ? "" : ", p99 " + cell(p99, 1, " ms"),
+                        Double.isNaN(share) ? "" : ", " + cell(100 * share, 0, "% of the quota"))
+                + (Double.isNaN(snapshots)
+                    ? ""
+                    : ", snapshots " + cell(100 * snapshots, 1, "% of the CPU")));
   }
 
   public static String json(List<Result> results) {
