@@ -5,7 +5,7 @@
 
   <groupId>dev.semel</groupId>
   <artifactId>semel-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <name>Semel</name>
   <description>Exactly-once stream processing for Kafka</description>

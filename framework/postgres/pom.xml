@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
