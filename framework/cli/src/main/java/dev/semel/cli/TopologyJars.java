@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Jars of pipelines, and the class loader that serves them for the rest of the process. Semel and
- * the libraries that it brings come from the command, whatever a jar has of them.
+ * the libraries that it brings come from the command, whatever a jar has of them, but for the AWS
+ * SDK.
  */
 final class TopologyJars {
   /** The system property that names the directory of the bundled examples. */
@@ -47,7 +48,9 @@ final class TopologyJars {
             "Cannot read the jar " + jar + ": " + FileErrors.reason(e) + ".", e);
       }
     }
-    this.loader = new URLClassLoader(urls.toArray(new URL[0]), TopologyJars.class.getClassLoader());
+    this.loader =
+        new URLClassLoader(
+            urls.toArray(new URL[0]), new WithoutAwsSdk(TopologyJars.class.getClassLoader()));
   }
 
   static TopologyJars of(Path jar) {

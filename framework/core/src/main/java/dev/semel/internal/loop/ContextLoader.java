@@ -29,6 +29,11 @@ public final class ContextLoader {
     return new ContextLoader(Thread.currentThread().getContextClassLoader());
   }
 
+  /** Returns the one that has loaded a class. */
+  public static ContextLoader of(Class<?> type) {
+    return new ContextLoader(type.getClassLoader());
+  }
+
   /**
    * Returns this thread's, if that sees Semel and the caller. Otherwise the result looks in Semel's
    * own loader, then in the caller's, and then in this thread's.

@@ -43,7 +43,8 @@ public final class S3Provider implements ObjectStoreProvider {
             .map(part -> part + "/")
             .collect(Collectors.joining());
     try {
-      return new S3Store(builderOf(settings).build(), bucket, prefix);
+      return new S3Store(
+          S3Store.SDK_LOADER.call(() -> builderOf(settings).build()), bucket, prefix);
     } catch (SdkException e) {
       throw new SemelException(
           "Cannot set up S3 for snapshots. It may need state.snapshots.s3.region. "

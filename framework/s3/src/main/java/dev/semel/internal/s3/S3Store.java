@@ -1,5 +1,6 @@
 package dev.semel.internal.s3;
 
+import dev.semel.internal.loop.ContextLoader;
 import dev.semel.internal.snapshot.ObjectStore;
 import dev.semel.internal.snapshot.ObjectStore.Listed;
 import java.io.IOException;
@@ -13,6 +14,9 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** An {@link ObjectStore} below a prefix of a bucket. */
 record S3Store(S3Client client, String bucket, String root) implements ObjectStore {
+  /** The SDK finds its parts through the context's loader, which may have an author's own SDK. */
+  static final ContextLoader SDK_LOADER = ContextLoader.of(S3Store.class);
+
   /** With all retries. A restore waits no longer before it turns to the changelog. */
   private static final Duration LIST_TIMEOUT = Duration.ofSeconds(10);
 
@@ -66,7 +70,7 @@ record S3Store(S3Client client, String bucket, String root) implements ObjectSto
 
   private <T> T call(Supplier<T> request) throws IOException {
     try {
-      return request.get();
+      return SDK_LOADER.call(request);
     } catch (SdkException e) {
       throw new IOException("In the bucket " + bucket + ": " + e.getMessage(), e);
     }
