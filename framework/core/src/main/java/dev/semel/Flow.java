@@ -132,9 +132,9 @@ public final class Flow<K, V extends @Nullable Object> {
    * times, and their order for each partition that they came from.
    *
    * <p>The topic gets as many partitions as the inputs that it is joined with, or else as those
-   * that it is fed from, and keeps them. If only a {@link #window} reads it, or only an {@link
-   * #aggregate} with {@link #latestPerKey}, and the aggregate can merge, records are folded before
-   * they are sent.
+   * that it is fed from, and keeps them until {@code semel rescale}. If only a {@link #window}
+   * reads it, or only an {@link #aggregate} with {@link #latestPerKey}, and the aggregate can
+   * merge, records are folded before they are sent.
    *
    * @param through the shuffle's name, and the serdes for it
    */

@@ -33,7 +33,7 @@ class RescaledSinkTest extends SinkTest {
     command.rescale("by-key", 12);
 
     Running running = start(pipeline);
-    awaitPartitions(running, 4 + 12);
+    awaitPartitions(running, 4 + 12 + 5); // The outboxes have the last five.
     database.crash();
     sendNumbers(100, 200, 20);
     eventually(

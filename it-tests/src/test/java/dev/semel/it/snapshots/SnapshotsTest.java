@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -287,9 +288,11 @@ abstract class SnapshotsTest extends PipelineTest {
     }
     try (Running running = start(pipeline)) {
       kafka.send(input, "doomed", "0");
+      var changes = new AtomicInteger();
       eventually(
           () -> {
-            kafka.send(input, "other", "1"); // The cleaner visits only a log that has grown.
+            // The cleaner visits only a log that has grown.
+            kafka.send(input, "other", String.valueOf(changes.incrementAndGet()));
             assertThat(kafka.read(changelog))
                 .isNotEmpty()
                 .noneMatch(record -> record.key().contains("doomed"));

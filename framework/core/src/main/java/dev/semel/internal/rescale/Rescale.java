@@ -24,6 +24,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,7 @@ public final class Rescale {
     }
     Standstill.checkStopped(deployed);
     log.checkDeployed(plan);
-    Target wanted = Target.of(plan, stage, to, deployed);
+    Target wanted = unlessOvertaken(() -> Target.of(plan, stage, to, deployed));
     if (wanted.from() == to) {
       earlier.checkNoneUnderWay(deployed.name());
       description.add("The stage '%s' has %d tasks already.".formatted(stage.name(), to));
@@ -84,8 +85,21 @@ public final class Rescale {
     }
     this.target = wanted;
     checkAllowed(wanted);
-    new Standstill(wanted, deployed).checkUnreadRecords();
+    unlessOvertaken(
+        () -> {
+          new Standstill(wanted, deployed).checkUnreadRecords();
+          return wanted;
+        });
     describe(wanted);
+  }
+
+  /** What a check finds means nothing if another command has changed the topics meanwhile. */
+  private Target unlessOvertaken(Supplier<Target> check) {
+    try {
+      return check.get();
+    } catch (KafkaFault | SemelException e) {
+      throw log.read().attempts() == earlier.attempts() ? e : overtaken(e);
+    }
   }
 
   private void checkAllowed(Target wanted) {

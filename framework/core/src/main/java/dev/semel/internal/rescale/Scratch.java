@@ -64,15 +64,14 @@ final class Scratch implements AutoCloseable {
   /** Visits a state's entries in order. */
   void forEach(int state, Consumer<Entry> visitor) {
     write();
-    byte[] from = StateIds.startOf(state);
-    for (Changes page;
-        (page = store.peek(from, StateIds.startOf(state + 1), PAGE_ENTRIES, PAGE_BYTES)).size()
-            > 0; ) {
+    byte[] end = StateIds.startOf(state + 1);
+    Changes page = store.peek(StateIds.startOf(state), end, PAGE_ENTRIES, PAGE_BYTES);
+    while (page.size() > 0) {
       for (int i = 0; i < page.size(); i++) {
         visitor.accept(StoredKeys.entryOf(page.key(i), requireNonNull(page.value(i))));
       }
       byte[] last = page.key(page.size() - 1);
-      from = Arrays.copyOf(last, last.length + 1);
+      page = store.peek(Arrays.copyOf(last, last.length + 1), end, PAGE_ENTRIES, PAGE_BYTES);
     }
   }
 
