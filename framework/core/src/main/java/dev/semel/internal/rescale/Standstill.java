@@ -93,15 +93,15 @@ final class Standstill {
 
   private Map<TopicPartition, OffsetAndMetadata> stableOffsets(List<TopicPartition> partitions) {
     long deadlineNanos = System.nanoTime() + deployed.patience().toNanos();
-    Map<TopicPartition, Optional<OffsetAndMetadata>> stable;
-    while (!(stable = deployed.cluster().stableOffsets(partitions))
-        .keySet()
-        .containsAll(partitions)) {
+    Map<TopicPartition, Optional<OffsetAndMetadata>> stable =
+        deployed.cluster().stableOffsets(partitions);
+    while (!stable.keySet().containsAll(partitions)) {
       if (System.nanoTime() - deadlineNanos > 0) {
         throw new SemelException(
             "A transaction of the pipeline %s is still open.".formatted(deployed.name()));
       }
       Utils.sleep(PAUSE_MILLIS);
+      stable = deployed.cluster().stableOffsets(partitions);
     }
     Map<TopicPartition, OffsetAndMetadata> found = new HashMap<>();
     stable.forEach((partition, offset) -> offset.ifPresent(one -> found.put(partition, one)));
