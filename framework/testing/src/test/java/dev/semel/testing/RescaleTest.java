@@ -174,16 +174,17 @@ class RescaleTest {
             () ->
                 rescaler.whileStopped(
                     () ->
-                        catchThrowable(
-                            () ->
-                                rescaler.rescale(
-                                    "counts",
-                                    3,
-                                    (process, place) -> {
-                                      if (place.contains("creates")) {
-                                        process.kill();
-                                      }
-                                    }))))
+                        assertThatThrownBy(
+                                () ->
+                                    rescaler.rescale(
+                                        "counts",
+                                        3,
+                                        (process, place) -> {
+                                          if (place.contains("creates")) {
+                                            process.kill();
+                                          }
+                                        }))
+                            .isInstanceOf(SimProcess.Killed.class)))
         .hasMessageContaining("A rescale of the pipeline job is under way")
         .hasMessageContaining("semel rescale job --abort");
 

@@ -44,6 +44,7 @@ class DirectorySnapshotsTest extends SnapshotsTest {
           file://host/snapshots  | names a host
           s3:///prefix           | names no bucket
           s3://me:hidden@bucket/ | may have neither a user
+          s3://me:hidden/x@b     | names no bucket
           file:/a%zz             | is no URI
           """)
   void aPlaceThatIsNoneIsRefusedAtTheStart(String uri, String message) {

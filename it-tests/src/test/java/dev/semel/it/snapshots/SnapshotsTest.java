@@ -1,5 +1,6 @@
 package dev.semel.it.snapshots;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,13 +17,16 @@ import dev.semel.state.State;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,7 +82,7 @@ abstract class SnapshotsTest extends PipelineTest {
   List<String> all(String kind) {
     return Wait.unchecked(() -> objects.list(name + "/")).stream()
         .map(ObjectStore.Listed::name)
-        .filter(one -> one.contains("/" + kind + "/"))
+        .filter(one -> one.contains("/" + kind + "/") && !one.endsWith(".draft"))
         .sorted()
         .toList();
   }
@@ -244,12 +248,18 @@ abstract class SnapshotsTest extends PipelineTest {
     try (Running running = start(counting())) {
       kafka.send(input, "k0", "0");
       eventually(() -> assertThat(kafka.valuesByKey(output).get("k0")).endsWith("4", "1"));
+      // Their offsets must not give them away.
+      IntStream.rangeClosed(0, (int) offsetOf(newest()))
+          .forEach(n -> kafka.send(input, "new" + n, "0"));
+      eventually(
+          () -> assertThat(kafka.read(changelog)).hasSizeGreaterThan((int) offsetOf(newest())));
     }
 
     startOnEmptyDisk(counting());
     kafka.send(input, "k0", "0");
 
     eventually(() -> assertThat(kafka.valuesByKey(output).get("k0")).endsWith("4", "1", "2"));
+    assertThat(logged()).contains("The task %s-0 has no snapshot, and".formatted(input));
   }
 
   @Test
@@ -325,5 +335,39 @@ abstract class SnapshotsTest extends PipelineTest {
     owner.close();
 
     countOnce();
+  }
+
+  @Test
+  void aStoreThatIsFarBehindIsReplaced() {
+    kafka.createTopic(input, 1);
+    try (Running running = start(counting(), "state.dir", scratch.resolve("early"))) {
+      countOnce();
+    }
+    try (Running running = startOnEmptyDisk(counting())) {
+      for (int round = 0; round < 3; round++) {
+        countOnce();
+      }
+      awaitSnapshot(0);
+    }
+    String newest = newest();
+
+    assertThat(restore("state.dir", scratch.resolve("early"))).contains(restoredUpTo(newest));
+  }
+
+  /** The manifest is dated back, as if the changelog's records had been written after it. */
+  @Test
+  void oneThatTheChangelogsTimestampsContradictIsNotUsed() throws Exception {
+    takeTwo();
+    String older = all("manifests").get(0);
+    String newest = newest();
+    byte[] dated =
+        TestKafka.text(read(newest))
+            .replaceFirst("(recordsBeforeMillis\":)\\d+", "$11000")
+            .getBytes(UTF_8);
+    String hash = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(dated));
+    objects.delete(newest);
+    write(newest.replaceFirst("\\w+\\.json$", hash + ".json"), dated);
+
+    assertThat(restore()).contains("the changelog has gone back since", restoredUpTo(older));
   }
 }

@@ -25,6 +25,10 @@ public final class InstanceMetrics {
   public final LongAdder snapshotsTaken = new LongAdder();
   public final LongAdder snapshotFailures = new LongAdder();
   public final LongAdder snapshotsRestored = new LongAdder();
+
+  /** When each running task's newest snapshot was taken, or else when it began to run. */
+  public final Map<TaskId, Long> snapshotMillis = new ConcurrentHashMap<>();
+
   public final LongAdder setAside = new LongAdder();
   public final LongAdder deadLetters = new LongAdder();
   public final LongAdder retries = new LongAdder();

@@ -217,6 +217,12 @@ public final class InstanceMeters implements AutoCloseable {
         () -> tasks().mapToLong(TaskReport::waiting).sum(),
         "watermark.delay.seconds",
         this::watermarkDelaySeconds,
+        "snapshots.age.seconds",
+        () ->
+            metrics.snapshotMillis.values().stream()
+                .mapToDouble(taken -> (System.currentTimeMillis() - taken) / 1e3)
+                .max()
+                .orElse(Double.NaN),
         "state.native.bytes",
         instance::nativeBytes);
   }

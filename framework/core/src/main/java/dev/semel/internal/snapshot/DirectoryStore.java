@@ -28,7 +28,8 @@ record DirectoryStore(Path root) implements ObjectStore {
       throw new SemelException(
           "The setting state.snapshots.uri names a host. Give a directory as file:/PATH or file:///PATH.");
     }
-    return new DirectoryStore(uri.isOpaque() ? Path.of(uri.getSchemeSpecificPart()) : Path.of(uri));
+    return new DirectoryStore(
+        Path.of(uri.isOpaque() ? uri.getSchemeSpecificPart() : uri.getPath()));
   }
 
   @Override

@@ -19,8 +19,11 @@ import org.slf4j.LoggerFactory;
 public final class Download {
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
 
-  /** A call to a network's file system may never return. */
+  /** The time over which its rate is judged. A call to a network's file system may never return. */
   private static final long PATIENCE_SECONDS = 30;
+
+  /** For all downloads of the instance together. A changelog is read many times as fast. */
+  private static final long MIN_BYTES_PER_SECOND = 2 << 20;
 
   private final TaskId task;
   private final Path directory;
@@ -30,14 +33,15 @@ public final class Download {
   private final CompletableFuture<Optional<Manifest>> result;
   private final DownloadThreads threads;
   private volatile boolean cancelled;
-  private long progress;
-  private long progressNanos;
+  private long judgedBytes;
+  private long judgedNanos;
 
   Download(TaskId task, Fetch fetch, SnapshotSite site, Scheduler scheduler, Runnable onInstalled) {
     this.task = task;
     this.directory = site.newPath();
     this.threads = site.downloads;
-    this.progressNanos = scheduler.nanos();
+    this.judgedBytes = threads.bytes();
+    this.judgedNanos = scheduler.nanos();
     this.clock = scheduler;
     this.begunMillis = scheduler.millis();
     this.onInstalled = onInstalled;
@@ -55,18 +59,26 @@ public final class Download {
             });
   }
 
-  /** Returns whether it has ended, or has stood still for so long that it is given up. */
+  /** Returns whether it has ended, or is so slow that it is given up. */
   public boolean done() {
-    if (progress != threads.progress()) {
-      progress = threads.progress();
-      progressNanos = clock.nanos();
-    } else if (!result.isDone()
-        && clock.nanos() - progressNanos > TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
-      LOG.warn(
-          "The task {} is restored from its changelog, since its snapshots have given no answer for {} seconds.",
-          task,
-          PATIENCE_SECONDS);
-      cancel();
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(clock.nanos() - judgedNanos);
+    if (!result.isDone() && seconds >= PATIENCE_SECONDS) {
+      long bytes = threads.bytes() - judgedBytes;
+      judgedBytes += bytes;
+      judgedNanos = clock.nanos();
+      if (bytes / seconds < MIN_BYTES_PER_SECOND) {
+        LOG.warn(
+            "The task {} is restored from its changelog, since only {} bytes of snapshots have come in {} seconds.",
+            task,
+            bytes,
+            seconds);
+        cancel();
+      } else {
+        LOG.info(
+            "The task {} still waits for its snapshot. Snapshots come at {} bytes a second.",
+            task,
+            bytes / seconds);
+      }
     }
     return result.isDone();
   }

@@ -13,7 +13,7 @@ final class DownloadThreads implements AutoCloseable {
   private static final int THREADS = 8;
 
   private final ThreadPoolExecutor pool;
-  private final AtomicLong progress = new AtomicLong();
+  private final AtomicLong bytes = new AtomicLong();
 
   DownloadThreads() {
     pool =
@@ -37,13 +37,13 @@ final class DownloadThreads implements AutoCloseable {
         items.stream().map(item -> Executors.callable(() -> work.accept(item))).toList());
   }
 
-  void noteProgress() {
-    progress.incrementAndGet();
+  void noteBytes(int more) {
+    bytes.addAndGet(more);
   }
 
-  /** Returns a number that changes as long as any of them gets bytes. */
-  long progress() {
-    return progress.get();
+  /** Returns how many they have got so far. */
+  long bytes() {
+    return bytes.get();
   }
 
   @Override

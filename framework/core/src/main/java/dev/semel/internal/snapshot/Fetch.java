@@ -6,7 +6,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -27,22 +26,17 @@ final class Fetch {
   /** More than are kept, since some may be damaged. */
   private static final int MAX_TRIED = 4;
 
+  private static final int ATTEMPTS = 3;
+
   private final TaskArchive archive;
   private final long localOffset;
-  private final LongSupplier changelogEnd;
   private final LongSupplier clockMillis;
   private final DownloadThreads threads;
 
   /** {@code localOffset} is how far the store that is here reaches. */
-  Fetch(
-      TaskArchive archive,
-      long localOffset,
-      LongSupplier changelogEnd,
-      LongSupplier clockMillis,
-      DownloadThreads threads) {
+  Fetch(TaskArchive archive, long localOffset, LongSupplier clockMillis, DownloadThreads threads) {
     this.archive = archive;
     this.localOffset = localOffset;
-    this.changelogEnd = changelogEnd;
     this.clockMillis = clockMillis;
     this.threads = threads;
   }
@@ -53,10 +47,8 @@ final class Fetch {
    */
   @Nullable Manifest into(Path directory) throws InterruptedException {
     List<String> names;
-    long end;
     try {
       names = archive.manifests();
-      end = changelogEnd.getAsLong(); // After the list, so that it covers them all.
     } catch (IOException | RuntimeException e) {
       LOG.warn(
           "The task {} is restored from its changelog, since its snapshots cannot be listed: {}",
@@ -67,11 +59,14 @@ final class Fetch {
     for (String name : names.subList(0, Math.min(MAX_TRIED, names.size()))) {
       try {
         Manifest manifest = archive.read(name);
-        if (localOffset > 0
-            && (manifest.offset() - localOffset) * BYTES_PER_RECORD < manifest.bytes()) {
+        if (!worthwhile(manifest)) {
+          LOG.info(
+              "The task {} goes on from its own store, which is quicker than its snapshot.",
+              archive.task);
           return null;
         }
-        check(manifest, end);
+        check(manifest);
+        LOG.info("The task {} downloads a snapshot of {} bytes.", archive.task, manifest.bytes());
         download(manifest, directory);
         return manifest;
       } catch (IOException | RuntimeException e) {
@@ -90,12 +85,15 @@ final class Fetch {
     return null;
   }
 
-  private void check(Manifest manifest, long end) throws Untrusted {
+  /** Records may be large, so it also goes by the share of the changelog that is missing here. */
+  private boolean worthwhile(Manifest manifest) {
+    long missing = manifest.offset() - localOffset;
+    return missing * BYTES_PER_RECORD >= manifest.bytes() || missing > localOffset;
+  }
+
+  private void check(Manifest manifest) throws Untrusted {
     if (manifest.rocksdb() > RocksStores.version()) {
       throw new Untrusted("a newer RocksDB has written it");
-    } else if (manifest.offset() > end) {
-      throw new Untrusted(
-          "it reaches offset %d, and the changelog ends at %d".formatted(manifest.offset(), end));
     } else if (clockMillis.getAsLong() - manifest.caughtUpMillis()
         >= archive.changelog.tombstoneMillis()) {
       throw new Untrusted(
@@ -129,21 +127,40 @@ final class Fetch {
     }
   }
 
-  /** The file is not forced to the disk. If a crash tears it, RocksDB's checksums show that. */
+  /**
+   * A connection that breaks may look like the end of the object, so one bad read proves nothing.
+   */
   private void download(Manifest.Item file, Path target) throws IOException {
-    String hash;
-    try (InputStream in = archive.objects.read(archive.nameOf(file));
-        OutputStream out = Files.newOutputStream(target, StandardOpenOption.CREATE_NEW)) {
-      hash = Sha256.copy(in, out, file.bytes() + 1, threads::noteProgress);
-    }
-    if (!hash.equals(file.sha256())) {
-      Untrusted corrupt = new Untrusted("its file %s is torn or corrupt".formatted(file.name()));
+    String earlier = null;
+    for (int attempt = 1; ; attempt++) {
       try {
-        archive.objects.delete(archive.nameOf(file)); // Or later snapshots would build on it.
+        String hash = copy(file, target);
+        if (hash.equals(file.sha256())) {
+          return;
+        }
+        if (hash.equals(earlier) && Files.size(target) == file.bytes()) {
+          // Or later snapshots would build on it. One of another size is sent again anyway.
+          archive.objects.delete(archive.nameOf(file));
+          attempt = ATTEMPTS;
+        }
+        earlier = hash;
+        throw new Untrusted("its file %s is torn or corrupt".formatted(file.name()));
       } catch (IOException e) {
-        corrupt.addSuppressed(e);
+        if (attempt == ATTEMPTS || Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
       }
-      throw corrupt;
+    }
+  }
+
+  /**
+   * Returns its hash. The file is not forced to the disk. If a crash tears it, RocksDB's checksums
+   * show that.
+   */
+  private String copy(Manifest.Item file, Path target) throws IOException {
+    try (InputStream in = archive.objects.read(archive.nameOf(file));
+        OutputStream out = Files.newOutputStream(target)) {
+      return Sha256.copy(in, out, file.bytes() + 1, threads::noteBytes);
     }
   }
 }

@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
  * @param rocksdb the version that wrote the files; see {@link RocksStores#version}
  * @param changelog the topic's id
  * @param offset with {@code caughtUpMillis}, a {@link Checkpoint} that the files reach at least
+ * @param recordsBeforeMillis is later than the timestamps of all records below {@code offset}; see
+ *     {@link History}
  */
 record Manifest(
     int format,
@@ -23,6 +25,7 @@ record Manifest(
     long offset,
     long caughtUpMillis,
     long takenMillis,
+    long recordsBeforeMillis,
     List<Item> files) {
   static final int FORMAT = 1;
 

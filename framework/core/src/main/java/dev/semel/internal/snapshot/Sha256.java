@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.function.IntConsumer;
 
 /** The hash by which a snapshot's objects are named. */
 final class Sha256 {
@@ -21,7 +22,7 @@ final class Sha256 {
   /**
    * Returns that of what it has copied, which is all of the input but no more than so many bytes.
    */
-  static String copy(InputStream in, OutputStream out, long maxBytes, Runnable onProgress)
+  static String copy(InputStream in, OutputStream out, long maxBytes, IntConsumer onBytes)
       throws IOException {
     MessageDigest digest = digest();
     byte[] buffer = new byte[BUFFER_BYTES];
@@ -34,7 +35,7 @@ final class Sha256 {
       }
       digest.update(buffer, 0, read);
       out.write(buffer, 0, read);
-      onProgress.run();
+      onBytes.accept(read);
     }
     return HexFormat.of().formatHex(digest.digest());
   }

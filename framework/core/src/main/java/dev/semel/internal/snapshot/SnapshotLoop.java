@@ -50,11 +50,13 @@ final class SnapshotLoop extends Loop {
   public long work() {
     Set<TaskId> here = metrics.tasks().keySet();
     uploaders.keySet().retainAll(here);
+    metrics.snapshotMillis.keySet().retainAll(here);
     restingUntilNanos.values().removeIf(until -> scheduler.nanos() - until >= 0);
     for (TaskId task : here) {
       Store store = runningStoreOf(task);
       if (store != null && !restingUntilNanos.containsKey(task) && !ending()) {
         try {
+          metrics.snapshotMillis.putIfAbsent(task, scheduler.millis());
           uploadIfDue(task, store);
         } catch (IOException | RuntimeException e) {
           rest(task, e);
@@ -75,10 +77,12 @@ final class SnapshotLoop extends Loop {
     if (uploader == null) {
       uploader = new Uploader(archive, scheduler, this::throttle);
       uploaders.put(task, uploader);
+      metrics.snapshotMillis.put(task, uploader.takenMillisOr(scheduler.millis()));
     }
     if (!uploader.due(store, settings.intervalMillis())) {
       return;
     }
+    deleteUnused(archive); // First, since the upload may need the room.
     long begunNanos = scheduler.nanos();
     paidUntilNanos = begunNanos;
     Path copy = snapshots.site.newPath();
@@ -86,6 +90,7 @@ final class SnapshotLoop extends Loop {
     try {
       long sent = uploader.upload(store, copy);
       metrics.snapshotsTaken.increment();
+      metrics.snapshotMillis.put(task, uploader.takenMillisOr(scheduler.millis()));
       LOG.info(
           "Took a snapshot of the task {}, with {} new bytes, in {} ms.",
           task,
@@ -95,10 +100,13 @@ final class SnapshotLoop extends Loop {
       SnapshotSite.discard(copy);
     }
     archive.deleteOld(scheduler.millis());
-    Long cleaned = cleanedNanos.get(task.stage());
-    if (task.partition() == 0
-        && (cleaned == null || scheduler.nanos() - cleaned >= CLEANING_NANOS)) {
-      cleanedNanos.put(task.stage(), scheduler.nanos());
+  }
+
+  private void deleteUnused(TaskArchive archive) throws IOException {
+    archive.deleteOld(scheduler.millis());
+    Long cleaned = cleanedNanos.get(archive.task.stage());
+    if (cleaned == null || scheduler.nanos() - cleaned >= CLEANING_NANOS) {
+      cleanedNanos.put(archive.task.stage(), scheduler.nanos());
       archive.deleteExpiredChangelogs(scheduler.millis());
     }
   }

@@ -11,7 +11,6 @@ import dev.semel.internal.model.TaskId;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class Snapshots {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
 
-  /** A store that lacks fewer offsets catches up in a moment. */
+  /** A store that lacks fewer offsets, and fewer than it has, catches up soon. */
   private static final long FAR_BEHIND_OFFSETS = 100_000;
 
   final SnapshotSite site;
@@ -55,7 +54,7 @@ public final class Snapshots {
    * little to gain.
    */
   public @Nullable Download seek(TaskId task, long localOffset, long endOffset) {
-    if (endOffset - localOffset < (localOffset == 0 ? 1 : FAR_BEHIND_OFFSETS)) {
+    if (endOffset - localOffset <= Math.min(localOffset, FAR_BEHIND_OFFSETS)) {
       return null;
     }
     if (suspect.remove(task)) {
@@ -64,11 +63,9 @@ public final class Snapshots {
           task);
       return null;
     }
-    TopicPartition changelog = deployment.changelogOf(task);
-    LongSupplier end = () -> requireNonNull(cluster.endOffsets(List.of(changelog)).get(changelog));
     return new Download(
         task,
-        new Fetch(archiveOf(task), localOffset, end, scheduler::millis, site.downloads),
+        new Fetch(archiveOf(task), localOffset, scheduler::millis, site.downloads),
         site,
         scheduler,
         () -> {
@@ -88,7 +85,16 @@ public final class Snapshots {
   }
 
   TaskArchive archiveOf(TaskId task) {
+    TopicPartition changelog = deployment.changelogOf(task);
+    History history =
+        new History(
+            () -> requireNonNull(cluster.endOffsets(List.of(changelog)).get(changelog)),
+            millis -> requireNonNull(cluster.offsetsAt(List.of(changelog), millis).get(changelog)));
     return new TaskArchive(
-        site.objects, deployment.registry().pipeline(), task, deployment.changelog(task.stage()));
+        site.objects,
+        deployment.registry().pipeline(),
+        task,
+        deployment.changelog(task.stage()),
+        history);
   }
 }

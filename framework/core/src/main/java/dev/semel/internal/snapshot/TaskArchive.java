@@ -41,11 +41,14 @@ final class TaskArchive {
   final TaskId task;
   final Changelog changelog;
   final ObjectStore objects;
+  final History history;
   private final String ofStage;
   private final String prefix;
 
-  TaskArchive(ObjectStore objects, String pipeline, TaskId task, Changelog changelog) {
+  TaskArchive(
+      ObjectStore objects, String pipeline, TaskId task, Changelog changelog, History history) {
     this.objects = objects;
+    this.history = history;
     this.task = task;
     this.changelog = changelog;
     this.ofStage = pipeline + "/" + task.stage() + "/";
@@ -79,7 +82,10 @@ final class TaskArchive {
         .toList();
   }
 
-  /** Throws {@link Untrusted} unless it is whole, and this task's. */
+  /**
+   * Throws {@link Untrusted} unless it is whole, and this task's. One of a lost history is deleted,
+   * since compaction would in time remove the signs of that.
+   */
   Manifest read(String name) throws IOException {
     byte[] bytes;
     try (InputStream in = objects.read(name)) {
@@ -92,6 +98,11 @@ final class TaskArchive {
     if (!changelog.id().toString().equals(manifest.changelog())
         || manifest.partition() != task.partition()) {
       throw new Untrusted("it is foreign: of another changelog, or another partition");
+    }
+    String objection = history.against(manifest);
+    if (objection != null) {
+      objects.delete(name);
+      throw new Untrusted(objection);
     }
     return manifest;
   }

@@ -1,5 +1,7 @@
 package dev.semel.internal.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.RocksStores;
@@ -11,10 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,11 +33,24 @@ final class Uploader {
   /**
    * A file of the store that has not changed. A table file never does, but its name may come back.
    */
-  private record Version(String name, long bytes, @Nullable Object inode, FileTime written) {}
+  private record Version(String name, long bytes, @Nullable Object inode, FileTime written) {
+    static Version of(Path file) throws IOException {
+      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      return new Version(
+          String.valueOf(file.getFileName()),
+          attributes.size(),
+          attributes.fileKey(),
+          attributes.lastModifiedTime());
+    }
+  }
 
   private final TaskArchive archive;
   private final Scheduler clock;
   private final LongConsumer afterSending;
+
+  /** What it has sent, and no manifest names yet. */
+  private final Map<Version, Manifest.Item> unnamed = new HashMap<>();
+
   private Map<Version, Manifest.Item> hashed = Map.of();
   private @Nullable Manifest newest;
 
@@ -42,6 +60,11 @@ final class Uploader {
     this.clock = clock;
     this.afterSending = afterSending;
     this.newest = archive.readAll().values().stream().findFirst().orElse(null);
+  }
+
+  /** Returns when the newest snapshot was taken, or the given time if there is none. */
+  long takenMillisOr(long millis) {
+    return newest == null ? millis : newest.takenMillis();
   }
 
   /** Goes by the archive, so that a task which restarts or moves often still gets its snapshots. */
@@ -66,15 +89,21 @@ final class Uploader {
     if (reached == null || !reached.changelogId().equals(archive.changelog.id())) {
       throw new Untrusted("its store is being rebuilt");
     }
+    long recordsBeforeMillis = archive.history.timeAfter(reached.nextOffset(), clock.millis());
+    List<Path> files = filesIn(copy);
+    deleteSentInVain(files);
     Map<String, Long> present =
         archive.files().stream()
             .collect(Collectors.toMap(ObjectStore.Listed::name, ObjectStore.Listed::bytes));
     Map<Version, Manifest.Item> items = new LinkedHashMap<>();
     long sent = 0;
-    for (Path file : filesIn(copy)) {
-      Manifest.Item item = describe(file, items);
+    for (Path file : files) {
+      Version version = Version.of(file);
+      Manifest.Item item = describe(file, version);
+      items.put(version, item);
       if (!Objects.equals(present.put(archive.nameOf(item), item.bytes()), item.bytes())) {
         archive.objects.put(archive.nameOf(item), file);
+        unnamed.put(version, item);
         sent += item.bytes();
         afterSending.accept(item.bytes());
       }
@@ -90,8 +119,10 @@ final class Uploader {
             reached.nextOffset(),
             reached.caughtUpMillis(),
             takenMillis,
+            recordsBeforeMillis,
             List.copyOf(items.values()));
     byte[] encoded = manifest.encode();
+    unnamed.clear(); // The manifest may arrive even if its put fails.
     archive.objects.put(
         archive.nameOf(manifest, encoded), Files.write(copy.resolve("manifest.json"), encoded));
     newest = manifest;
@@ -104,25 +135,28 @@ final class Uploader {
     }
   }
 
-  private Manifest.Item describe(Path file, Map<Version, Manifest.Item> items) throws IOException {
-    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-    Version version =
-        new Version(
-            String.valueOf(file.getFileName()),
-            attributes.size(),
-            attributes.fileKey(),
-            attributes.lastModifiedTime());
-    Manifest.Item item = version.name.endsWith(".sst") ? hashed.get(version) : null;
-    if (item == null) {
-      try (InputStream in = Files.newInputStream(file)) {
-        item =
-            new Manifest.Item(
-                version.name,
-                version.bytes,
-                Sha256.copy(in, OutputStream.nullOutputStream(), version.bytes, () -> {}));
-      }
+  /** What failed uploads have sent would otherwise take the room that this one needs. */
+  private void deleteSentInVain(List<Path> files) throws IOException {
+    Set<Version> gone = new HashSet<>(unnamed.keySet());
+    for (Path file : files) {
+      gone.remove(Version.of(file));
     }
-    items.put(version, item);
-    return item;
+    for (Version version : gone) {
+      archive.objects.delete(archive.nameOf(requireNonNull(unnamed.remove(version))));
+    }
+  }
+
+  private Manifest.Item describe(Path file, Version version) throws IOException {
+    Manifest.Item known =
+        version.name.endsWith(".sst") ? hashed.getOrDefault(version, unnamed.get(version)) : null;
+    if (known != null) {
+      return known;
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      return new Manifest.Item(
+          version.name,
+          version.bytes,
+          Sha256.copy(in, OutputStream.nullOutputStream(), version.bytes, bytes -> {}));
+    }
   }
 }

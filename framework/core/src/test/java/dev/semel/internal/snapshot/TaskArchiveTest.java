@@ -10,16 +10,31 @@ import dev.semel.internal.loop.ThreadScheduler;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TopicRules;
+import dev.semel.internal.settings.Settings;
+import dev.semel.internal.settings.SnapshotSettings;
 import dev.semel.internal.store.Checkpoint;
 import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.Store;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,6 +56,10 @@ class TaskArchiveTest {
   private RocksStores stores;
   private ObjectStore objects;
   private int paths;
+  private long end = Long.MAX_VALUE;
+
+  /** The changelog's offsets by their timestamps. */
+  private final TreeMap<Long, Long> firstOffsets = new TreeMap<>();
 
   @BeforeEach
   void open() {
@@ -59,7 +78,14 @@ class TaskArchiveTest {
         objects,
         "job",
         TASK,
-        new Changelog("changelog", id, new TopicRules("changelog", 1_000, 0, 0, true), DAY));
+        new Changelog("changelog", id, new TopicRules("changelog", 1_000, 0, 0, true), DAY),
+        new History(
+            () -> end,
+            millis ->
+                Stream.ofNullable(firstOffsets.ceilingEntry(millis))
+                    .mapToLong(Map.Entry::getValue)
+                    .findAny()
+                    .orElse(-1)));
   }
 
   private TaskArchive archive() {
@@ -91,8 +117,9 @@ class TaskArchiveTest {
 
   /** Returns the key's value in the snapshot that a restore gets, or -1. */
   private int restored(long changelogEnd) throws InterruptedException {
+    end = changelogEnd;
     Path files = newPath();
-    if (new Fetch(archive(), 0, () -> changelogEnd, clock::millis, threads).into(files) == null) {
+    if (new Fetch(archive(), 0, clock::millis, threads).into(files) == null) {
       assertThat(files).doesNotExist();
       return -1;
     }
@@ -213,5 +240,207 @@ class TaskArchiveTest {
 
     assertThat(restored(5)).isEqualTo(-1);
     assertThat(directory.resolve("CURRENT")).doesNotExist();
+  }
+
+  @Test
+  void aSnapshotOfALostHistoryIsNotUsedOnceTheChangelogHasPassedItAgain() throws Exception {
+    firstOffsets.put(clock.millis() + 5_000, 19L); // From a clock that is ahead.
+    uploader().upload(advance(newStore(), 20), newPath());
+    assertThat(restored(30)).isEqualTo(20);
+
+    firstOffsets.clear();
+    firstOffsets.put(clock.millis() + 60_000, 19L);
+
+    assertThat(restored(30)).isEqualTo(-1);
+  }
+
+  @Test
+  void theNextUploaderDeletesThoseOfALostHistory() throws Exception {
+    uploader().upload(advance(newStore(), 56), newPath());
+    uploader().upload(advance(newStore(), 62), newPath());
+    end = 6;
+
+    uploader().upload(advance(newStore(), 6), newPath());
+    archive().deleteOld(clock.millis());
+
+    assertThat(restored(100)).isEqualTo(6);
+  }
+
+  private interface Trouble {
+    void before(String name) throws IOException;
+  }
+
+  private interface Reading {
+    InputStream of(String name, InputStream sound) throws IOException;
+  }
+
+  private record Troubled(ObjectStore real, Trouble putting, Reading reading)
+      implements ObjectStore {
+    @Override
+    public List<Listed> list(String prefix) throws IOException {
+      return real.list(prefix);
+    }
+
+    @Override
+    public void put(String name, Path file) throws IOException {
+      putting.before(name);
+      real.put(name, file);
+    }
+
+    @Override
+    public InputStream read(String name) throws IOException {
+      return name.contains("/files/") ? reading.of(name, real.read(name)) : real.read(name);
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+      real.delete(name);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private static InputStream broken(InputStream sound) throws IOException {
+    try (sound) {
+      return new ByteArrayInputStream(sound.readNBytes(3));
+    }
+  }
+
+  @Test
+  void aConnectionThatBreaksIsTriedAgainAndDeletesNothing() throws Exception {
+    uploader().upload(advance(newStore(), 5), newPath());
+    ObjectStore real = objects;
+
+    objects = new Troubled(real, name -> {}, (name, sound) -> broken(sound));
+    assertThat(restored(5)).isEqualTo(-1);
+
+    Set<String> asked = Collections.synchronizedSet(new HashSet<>());
+    objects =
+        new Troubled(real, name -> {}, (name, sound) -> asked.add(name) ? broken(sound) : sound);
+    assertThat(restored(5)).isEqualTo(5);
+  }
+
+  @Test
+  void aSnapshotThatIsDeletedDuringItsDownloadLeadsToTheOlderOne() throws Exception {
+    uploader().upload(advance(newStore(), 5), newPath());
+    List<String> older = archive().files().stream().map(ObjectStore.Listed::name).toList();
+    uploader().upload(advance(newStore(), 9), newPath());
+    List<String> newer =
+        archive().files().stream()
+            .map(ObjectStore.Listed::name)
+            .filter(name -> !older.contains(name))
+            .toList();
+    ObjectStore real = objects;
+
+    objects =
+        new Troubled(
+            real,
+            name -> {},
+            (name, sound) -> {
+              for (String file : newer) {
+                real.delete(file);
+              }
+              return newer.contains(name) ? broken(sound) : sound;
+            });
+
+    assertThat(restored(9)).isEqualTo(5);
+  }
+
+  @Test
+  void uploadsToAFullVolumeLeaveNoMoreThanOneWould() throws Exception {
+    AtomicInteger room = new AtomicInteger();
+    objects =
+        new Troubled(
+            objects,
+            name -> {
+              if (name.contains("/files/") && room.getAndDecrement() <= 0) {
+                throw new IOException("No space left on device");
+              }
+            },
+            (name, sound) -> sound);
+    Uploader uploader = uploader();
+
+    for (int offset = 1; offset < 9; offset++) {
+      room.set(1);
+      Store store = advance(newStore(), offset);
+      assertThatThrownBy(() -> uploader.upload(store, newPath())).hasMessageContaining("No space");
+      assertThat(archive().files()).hasSize(1);
+    }
+
+    room.set(100);
+    uploader.upload(advance(newStore(), 9), newPath());
+    assertThat(restored(9)).isEqualTo(9);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "9, true", "11, false"})
+  void aStoreOfLargeRecordsIsReplacedIfItLacksMostOfThem(int localOffset, boolean replaced)
+      throws Exception {
+    Store store = newStore();
+    Changes bulk = new Changes(1);
+    byte[] noise = new byte[1 << 20];
+    new Random(1).nextBytes(noise);
+    bulk.add(new byte[] {0, 2}, noise);
+    store.apply(bulk, 0, new Checkpoint(changelog, 20, clock.millis()));
+    uploader().upload(store, newPath());
+
+    Manifest found = new Fetch(archive(), localOffset, clock::millis, threads).into(newPath());
+
+    assertThat(found != null).isEqualTo(replaced);
+  }
+
+  @Test
+  void aDownloadThatTricklesIsGivenUp() throws Exception {
+    uploader().upload(advance(newStore(), 5), newPath());
+    objects =
+        new Troubled(
+            objects,
+            name -> {},
+            (name, sound) -> {
+              try (sound) {
+                new CountDownLatch(1).await();
+              } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+              }
+              throw new InterruptedIOException();
+            });
+    long[] nanos = {0};
+    Scheduler byHand =
+        (Scheduler)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Scheduler.class},
+                (proxy, method, arguments) ->
+                    method.getName().equals("nanos")
+                        ? (Object) nanos[0]
+                        : method.invoke(clock, arguments));
+    SnapshotSettings settings =
+        Settings.of(
+                Map.of(
+                    "bootstrap.servers",
+                    "localhost:1",
+                    "state.snapshots.uri",
+                    directory.toUri().toString()))
+            .snapshots();
+    try (SnapshotSite site = new SnapshotSite(settings, newPath())) {
+      Download download =
+          new Download(
+              TASK, new Fetch(archive(), 0, clock::millis, site.downloads), site, byHand, () -> {});
+
+      site.downloads.noteBytes(100 << 20);
+      nanos[0] += TimeUnit.SECONDS.toNanos(30);
+      assertThat(download.done()).isFalse();
+
+      site.downloads.noteBytes(1 << 20);
+      nanos[0] += TimeUnit.SECONDS.toNanos(30);
+      assertThat(download.done()).isTrue();
+    }
+  }
+
+  @Test
+  void aDirectoryMayHaveSpacesAndEscapesInItsName() {
+    assertThat(DirectoryStore.of(SnapshotSettings.parse("uri", "file:///tmp/a b%2Bc")).root())
+        .hasToString("/tmp/a b+c");
   }
 }

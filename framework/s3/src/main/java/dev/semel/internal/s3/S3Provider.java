@@ -33,7 +33,7 @@ public final class S3Provider implements ObjectStoreProvider {
   @Override
   public ObjectStore open(SnapshotSettings settings) {
     String bucket = settings.uri().getAuthority();
-    if (bucket == null) {
+    if (bucket == null || !bucket.matches("[\\w.-]+")) { // Anything else may be part of a password.
       throw new SemelException(
           "The setting state.snapshots.uri names no bucket. Give it as s3://BUCKET/PREFIX.");
     }
