@@ -59,10 +59,8 @@ public final class LargeStateJob implements PaymentJob {
   private static final String STORE = "account";
   private static final int ACCOUNT_BYTES = 1_000;
   private static final int QUICK_DIVISOR = 25;
-  private static final int RECORDS_PER_SECOND = 2_000;
+  private static final int RECORDS_PER_SECOND = 10_000;
 
-  /** A fifth of the usual, so that a run sees several. */
-  private static final Duration SNAPSHOT_INTERVAL = Duration.ofMinutes(2);
 
   private final Kind kind;
 
@@ -89,7 +87,7 @@ public final class LargeStateJob implements PaymentJob {
             recovery(),
             accounts,
             RECORDS_PER_SECOND,
-            length.choose(5, 30),
+            length.choose(5, (int) SnapshotWatch.INTERVAL.toSeconds()),
             Duration.ofMinutes(15));
   }
 
@@ -111,7 +109,7 @@ public final class LargeStateJob implements PaymentJob {
         ? Map.of()
         : Map.of(
             "state.snapshots.uri", SnapshotWatch.directoryIn(directory).toUri().toString(),
-            "state.snapshots.interval.ms", String.valueOf(SNAPSHOT_INTERVAL.toMillis()));
+            "state.snapshots.interval.ms", String.valueOf(SnapshotWatch.INTERVAL.toMillis()));
   }
 
   /** An account rarely comes twice in one commit, so RocksDB gets the whole budget. */

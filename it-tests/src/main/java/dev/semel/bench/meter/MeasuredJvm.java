@@ -24,6 +24,7 @@ final class MeasuredJvm implements AutoCloseable {
   MeasuredJvm(
       String classPath, String main, List<String> options, List<String> arguments, Path log) {
     List<String> all = new ArrayList<>(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+    all.add("-Dorg.slf4j.simpleLogger.log.dev.semel.internal.snapshot=info");
     all.addAll(options);
     List<String> command = Jvm.command(classPath, all);
     command.add(main);
@@ -65,7 +66,8 @@ final class MeasuredJvm implements AutoCloseable {
             .matcher(dump.log())
             .results()
             .mapToDouble(found -> Double.parseDouble(found.group(1)))
-            .sum();
+            .reduce(Double::sum)
+            .orElseThrow(() -> failure("has no thread named *" + suffix));
     return Duration.ofMillis(Math.round(millis));
   }
 

@@ -1,5 +1,6 @@
 package dev.semel.bench.meter;
 
+import dev.semel.internal.plan.Names;
 import dev.semel.bench.BenchException;
 import dev.semel.bench.engine.Engine;
 import dev.semel.bench.engine.Tuning;
@@ -67,21 +68,22 @@ public final class RecoveryMeter implements Meter {
     if (kind == RecoveryJob.Kind.ARCHIVED) {
       run.endTraining();
     }
+    boolean snapshots = kind == RecoveryJob.Kind.SNAPSHOT && run.launch().engine() == Engine.SEMEL;
     SteadyLoad load;
     try (Feeder feeder = new Feeder(run.broker(), input, SteadyLoad.SENDER);
         var reader = run.broker().reader(Job.OUTPUT)) {
       load = new SteadyLoad(feeder, input.accounts(), input.records(), recordsPerSecond);
       try (load) {
         reader.endOffsets(reader.assignment()); // Connects it now, outside the measured time.
-        if (kind == RecoveryJob.Kind.SNAPSHOT && run.launch().engine() == Engine.SEMEL) {
-          // Without this, the time would be that of the changelog.
-          await(run, "take snapshots", () -> SnapshotWatch.offsetsCovered(run) >= input.accounts());
-          Thread.sleep(1_000L * steadySeconds);
-          SnapshotWatch.reportCpu(run);
+        if (snapshots) {
+          awaitSnapshotsOfAnAverageAge(run);
         } else {
           Thread.sleep(1_000L * steadySeconds);
         }
         recover(run, reader);
+        if (snapshots) {
+          SnapshotWatch.checkUsed(run, reader.assignment().size());
+        }
       }
     }
     run.limitInputTo(index -> index < load.sent());
@@ -90,6 +92,18 @@ public final class RecoveryMeter implements Meter {
     try (var reader = run.broker().reader(Job.OUTPUT)) {
       run.checkToEnd(reader);
     }
+  }
+
+  /** The changelog has then gained what half an interval brings. */
+  private void awaitSnapshotsOfAnAverageAge(Run run) throws BenchException, InterruptedException {
+    await(run, "take snapshots", () -> SnapshotWatch.offsetsCovered(run) >= input.accounts());
+    SnapshotWatch.measureCpu(run);
+    long tail = recordsPerSecond * SnapshotWatch.INTERVAL.toSeconds() / 2;
+    await(run, "go on", () -> changelogEnd(run) - SnapshotWatch.offsetsCovered(run) >= tail);
+  }
+
+  private static long changelogEnd(Run run) throws BenchException, InterruptedException {
+    return run.broker().endOffsets(Names.changelogTopic(run.group(), Job.INPUT)).values().stream().mapToLong(Long::longValue).sum();
   }
 
   /** Sends the first record of each key, and waits until all are committed. */

@@ -61,16 +61,17 @@ public final class RescaleMeter implements Meter {
     long startedNanos = System.nanoTime();
     run.restart(/* keepDisk= */ true);
     run.awaitCommittedAfterRestore(input.records());
+    double restoring = (System.nanoTime() - startedNanos) / 1e9;
     run.report(
         Map.of(
             Figure.RESCALE_SECONDS,
             seconds,
             Figure.MEASURED_SECONDS,
-            seconds,
+            seconds + restoring,
             Figure.RECORDS_PER_SECOND,
-            input.accounts() / seconds,
+            input.accounts() / (seconds + restoring),
             Figure.RECOVERY_SECONDS,
-            (System.nanoTime() - startedNanos) / 1e9));
+            restoring));
     run.stop();
     try (var reader = run.broker().reader(Job.OUTPUT)) {
       run.checkToEnd(reader);

@@ -135,6 +135,10 @@ public final class Run implements AutoCloseable {
     return engine.jvm().cpuOfThreads(suffix);
   }
 
+  Path log() {
+    return log;
+  }
+
   Launch launch() {
     return launch;
   }
