@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Does what {@code semel rescale} does, in this JVM, for pipelines that are in no jar. */
-public record Rescaling(String servers, Pipeline pipeline, Path scratch) {
+public record Rescaling(Map<String, ?> client, Pipeline pipeline, Path scratch) {
+  public Rescaling(String servers, Pipeline pipeline, Path scratch) {
+    this(Map.of("bootstrap.servers", servers), pipeline, scratch);
+  }
+
   public void rescale(String stage, int tasks) {
     rescale(stage, tasks, line -> {});
   }
@@ -36,7 +40,7 @@ public record Rescaling(String servers, Pipeline pipeline, Path scratch) {
 
   private Connection connect() {
     Map<String, Object> settings = new HashMap<>(Patience.SETTINGS);
-    settings.put("bootstrap.servers", servers);
+    settings.putAll(client);
     return Connection.open(Settings.of(settings), pipeline.name());
   }
 }

@@ -74,9 +74,9 @@ class RescaleTest {
   /** Sends each key once more, and checks all counts so far. */
   private void countOnce() {
     rounds++;
-    IntStream.range(0, KEYS).forEach(key -> simulation.send(EVENTS, "k" + key, new Event(0, "")));
+    IntStream.range(0, KEYS).forEach(key -> simulation.send(EVENTS, "key" + key, new Event(0, "")));
     for (int key = 0; key < KEYS; key++) {
-      assertThat(simulation.values(ROWS, "k" + key))
+      assertThat(simulation.values(ROWS, "key" + key))
           .isEqualTo(IntStream.rangeClosed(1, rounds).mapToObj(String::valueOf).toList());
     }
   }
@@ -327,10 +327,10 @@ class RescaleTest {
     assertRefused(
         () -> {
           kafka().grow("events", 4);
-          append("events", otherPartition("k1", 4), "k1".getBytes(UTF_8), "{}".getBytes(UTF_8));
+          append("events", otherPartition("key1", 4), "key1".getBytes(UTF_8), "{}".getBytes(UTF_8));
         },
         4,
-        "is misplaced: among 4 partitions, Kafka's Java producer puts its key 'k1' in partition");
+        "is misplaced: among 4 partitions, Kafka's Java producer puts its key 'key1' in partition");
   }
 
   @Test
@@ -339,12 +339,13 @@ class RescaleTest {
     rescaler.growSources(4);
 
     simulation.send(
-        EVENTS, new ProducerRecord<>("events", otherPartition("k1", 4), "k1", new Event(0, "")));
+        EVENTS,
+        new ProducerRecord<>("events", otherPartition("key1", 4), "key1", new Event(0, "")));
 
     assertThatThrownBy(() -> simulation.records(ROWS))
-        .hasMessageContaining("a rescale has put the state of its key in partition")
+        .hasMessageContaining("since a rescale, its key belongs in partition")
         .hasMessageContaining("a shuffle with 4 partitions, followed by inStage(\"counts\")");
-    assertThat(simulation.deploy(counting(flow -> flow.shuffle(BY_KEY, 4))).values(ROWS, "k1"))
+    assertThat(simulation.deploy(counting(flow -> flow.shuffle(BY_KEY, 4))).values(ROWS, "key1"))
         .containsExactly("1", "2");
   }
 
@@ -365,7 +366,7 @@ class RescaleTest {
                                 append(
                                     "job--counts-changelog.2",
                                     0,
-                                    StoredKeys.prefixOf(1, "k1".getBytes(UTF_8)),
+                                    StoredKeys.prefixOf(1, "key1".getBytes(UTF_8)),
                                     new byte[9]);
                               }
                             }))
@@ -401,7 +402,7 @@ class RescaleTest {
     pipeline.onFailure(OnFailure.deadLetter());
     start(pipeline, 2);
     IntStream.range(0, KEYS)
-        .forEach(key -> simulation.send(EVENTS, "k" + key, new Event(0, "bad")));
+        .forEach(key -> simulation.send(EVENTS, "key" + key, new Event(0, "bad")));
     rescaler.rescaleBehindShuffles(1);
     countOnce();
     simulation.redrive(); // They fail again, in the second generation.
@@ -414,5 +415,35 @@ class RescaleTest {
 
     countOnce();
     assertThat(calls).hasSize(3 * KEYS);
+  }
+
+  @Test
+  void theKeysOfTheseTestsReachEveryNewTask() {
+    assertThat(
+            IntStream.range(0, KEYS).map(key -> Partitioning.of(("key" + key).getBytes(UTF_8), 4)))
+        .contains(0, 1, 2, 3);
+  }
+
+  @Test
+  void aStageThatWasRescaledWithoutStateCanHaveStateAgain() {
+    startCounting(true, 2);
+    Pipeline stateless = Pipeline.named("job");
+    stateless.read(EVENTS).shuffle(BY_KEY).inStage("counts").map(event -> "none").write(ROWS);
+    stateless.dropState("count");
+    simulation.deploy(stateless).records(ROWS);
+    rescaler.whileStopped(() -> rescaler.rescale("counts", 5));
+
+    Pipeline again = Pipeline.named("job");
+    again
+        .read(EVENTS)
+        .shuffle(BY_KEY)
+        .inStage("counts")
+        .aggregate("again", Aggregate.count())
+        .map(n -> "again " + n)
+        .write(ROWS);
+    simulation.deploy(again).send(EVENTS, "key0", new Event(0, ""));
+
+    assertThat(simulation.values(ROWS, "key0")).containsExactly("1", "again 1");
+    assertThat(tasks()).isEqualTo(5);
   }
 }

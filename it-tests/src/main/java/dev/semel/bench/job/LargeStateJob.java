@@ -61,7 +61,6 @@ public final class LargeStateJob implements PaymentJob {
   private static final int QUICK_DIVISOR = 25;
   private static final int RECORDS_PER_SECOND = 10_000;
 
-
   private final Kind kind;
 
   public LargeStateJob(Kind kind) {

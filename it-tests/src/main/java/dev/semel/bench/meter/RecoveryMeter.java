@@ -1,6 +1,5 @@
 package dev.semel.bench.meter;
 
-import dev.semel.internal.plan.Names;
 import dev.semel.bench.BenchException;
 import dev.semel.bench.engine.Engine;
 import dev.semel.bench.engine.Tuning;
@@ -11,6 +10,7 @@ import dev.semel.bench.job.PaymentJob;
 import dev.semel.bench.job.RecoveryJob;
 import dev.semel.bench.report.Figure;
 import dev.semel.bench.report.Outcome;
+import dev.semel.internal.plan.Names;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -103,7 +103,9 @@ public final class RecoveryMeter implements Meter {
   }
 
   private static long changelogEnd(Run run) throws BenchException, InterruptedException {
-    return run.broker().endOffsets(Names.changelogTopic(run.group(), Job.INPUT)).values().stream().mapToLong(Long::longValue).sum();
+    return run.broker().endOffsets(Names.changelogTopic(run.group(), Job.INPUT)).values().stream()
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   /** Sends the first record of each key, and waits until all are committed. */

@@ -1,14 +1,14 @@
 package dev.semel.bench.meter;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.semel.bench.BenchException;
 import dev.semel.bench.report.Figure;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -47,8 +47,8 @@ public final class SnapshotWatch {
   }
 
   /**
-   * Reports their share of the CPU over the next interval, in which each task takes one. That thread sweeps, hashes and copies. Only RocksDB's flush of what the sweep wrote runs on
-   * another.
+   * Reports their share of the CPU over the next interval, in which each task takes one. That
+   * thread sweeps, hashes and copies. Only RocksDB's flush of what the sweep wrote runs on another.
    */
   static void measureCpu(Run run) throws BenchException, InterruptedException {
     Duration ownBefore = run.cpuOfThreads(THREAD);
@@ -61,9 +61,13 @@ public final class SnapshotWatch {
 
   /** Throws unless so many tasks have come from snapshots. */
   static void checkUsed(Run run, int tasks) throws BenchException, IOException {
-    long used = Files.readAllLines(run.log()).stream().filter(line -> line.contains(" from a snapshot of ")).count();
+    long used =
+        Files.readAllLines(run.log()).stream()
+            .filter(line -> line.contains(" from a snapshot of "))
+            .count();
     if (used != tasks) {
-      throw new BenchException("%d of %d tasks came from snapshots. See %s.".formatted(used, tasks, run.log()));
+      throw new BenchException(
+          "%d of %d tasks came from snapshots. See %s.".formatted(used, tasks, run.log()));
     }
   }
 }

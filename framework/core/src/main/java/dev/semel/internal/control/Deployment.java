@@ -206,8 +206,10 @@ public final class Deployment {
    */
   public void checkStillCurrent() {
     control.refresh();
+    Rescales now = new Rescales(control);
     if (new Replays(control).count() != replays.count()
-        || new Rescales(control).attempts() != rescales.attempts()
+        || now.unfinished().isPresent()
+        || now.count() != rescales.count()
         || new StateCatalog(control).revision != states.revision) {
       throw new SemelException(
           "The pipeline %s has been replayed, rescaled or upgraded since this instance started. Start it again."

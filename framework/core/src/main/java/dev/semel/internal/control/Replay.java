@@ -1,5 +1,7 @@
 package dev.semel.internal.control;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.semel.SemelException;
 import dev.semel.internal.commit.RowCounts;
@@ -121,6 +123,7 @@ public final class Replay {
         Comparator.comparing((Move move) -> move.partition.topic())
             .thenComparingInt(move -> move.partition.partition()));
     checkComplete();
+    checkPlacesHold();
     if (!reset) {
       checkStateCanStay();
     }
@@ -270,6 +273,29 @@ public final class Replay {
         throw new SemelException(
             "The topic %s was created anew, so the replay must give each of its partitions an offset."
                 .formatted(partition.topic()));
+      }
+    }
+  }
+
+  /** Before a source grew, its keys went to other partitions than they do now. */
+  private void checkPlacesHold() {
+    Rescales rescales = registry.rescales();
+    for (Outline.Part stage : outline.stages()) {
+      for (Move move : moves) {
+        String topic = move.partition.topic();
+        if (stage.states().isEmpty() || !stage.sources().contains(topic)) {
+          continue;
+        }
+        Cluster.TopicInfo source = requireNonNull(sources.get(topic));
+        List<Long> grownAt = rescales.of(stage.name()).grownAt(topic, source.id());
+        int partition = move.partition.partition();
+        if (partition < grownAt.size() && move.to.offset() < grownAt.get(partition)) {
+          throw new SemelException(
+              ("Below offset %d, the partition %s has records from before the topic grew, whose keys now belong to other tasks. To read those again, first deploy a"
+                      + " version that reads the topic through a shuffle with %d partitions, followed by inStage(\"%s\").")
+                  .formatted(
+                      grownAt.get(partition), move.partition, source.partitions(), stage.name()));
+        }
       }
     }
   }

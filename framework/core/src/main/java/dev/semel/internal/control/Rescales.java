@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
 
 /**
  * What the control topic said of rescales when this was made. Immutable.
@@ -46,10 +47,25 @@ public final class Rescales {
    * @param number starts at 1
    * @param tasks 0 in the first
    * @param redriven the offset of the redrive topic that all earlier tasks had reached
+   * @param inputs as they were at the switch
    * @param placedState whether it still has the state that the rescale placed
    */
-  public record Generation(int number, int tasks, long redriven, boolean placedState) {
-    private static final Generation FIRST = new Generation(1, 0, 0, false);
+  public record Generation(
+      int number,
+      int tasks,
+      long redriven,
+      Map<String, RescaleLog.Input> inputs,
+      boolean placedState) {
+    private static final Generation FIRST = new Generation(1, 0, 0, Map.of(), false);
+
+    /**
+     * Returns the offsets below which a source's keys lie where a smaller count has put them, for
+     * its first partitions.
+     */
+    public List<Long> grownAt(String source, Uuid id) {
+      RescaleLog.Input input = inputs.get(source);
+      return input != null && input.id().equals(id.toString()) ? input.offsets() : List.of();
+    }
   }
 
   private final Map<Integer, Attempt> attempts = new TreeMap<>();
@@ -58,7 +74,10 @@ public final class Rescales {
   private final Map<Integer, Boolean> decided = new HashMap<>();
 
   private final Map<String, Generation> generations = new HashMap<>();
-  private final Map<String, String> changelogs = new HashMap<>();
+
+  /** By stage, the attempt that its changelog is named after. */
+  private final Map<String, Integer> changelogs = new HashMap<>();
+
   private final boolean lastEnded;
 
   Rescales(ControlTopic control) {
@@ -84,18 +103,22 @@ public final class Rescales {
       decided.put(last, switched);
       if (switched) {
         Attempt attempt = requireNonNull(attempts.get(last));
-        changelogs.putAll(attempt.changelogs);
+        // A stage without state has no copy, but may have left a changelog with the old count.
+        changelogs.put(attempt.stage, last);
+        attempt.changelogs.keySet().forEach(stage -> changelogs.put(stage, last));
+        RescaleLog.Switch decision = ControlTopic.fromJson(claim.value(), RescaleLog.Switch.class);
         generations.put(
             attempt.stage,
             new Generation(
                 of(attempt.stage).number + 1,
                 attempt.to,
-                claim.value().path("redriven").asLong(),
+                decision.redriven(),
+                decision.inputs(),
                 true));
       }
     } else if (StateCatalog.resets(claim)) {
       generations.replaceAll(
-          (stage, was) -> new Generation(was.number, was.tasks, was.redriven, false));
+          (stage, was) -> new Generation(was.number, was.tasks, 0, was.inputs, false));
     }
   }
 
@@ -104,7 +127,10 @@ public final class Rescales {
   }
 
   public String changelogOf(String pipeline, String stage) {
-    return changelogs.getOrDefault(stage, Names.changelogTopic(pipeline, stage));
+    Integer number = changelogs.get(stage);
+    return number == null
+        ? Names.changelogTopic(pipeline, stage)
+        : Names.changelogTopic(pipeline, stage, number);
   }
 
   /** Returns how many have switched. */
@@ -138,12 +164,20 @@ public final class Rescales {
 
   /** Likewise, those that a later one has replaced. */
   public List<String> replacedChangelogs(String pipeline) {
+    List<String> present =
+        changelogs.keySet().stream().map(stage -> changelogOf(pipeline, stage)).toList();
     return Stream.concat(
             changelogs.keySet().stream().map(stage -> Names.changelogTopic(pipeline, stage)),
             attempts.values().stream()
                 .filter(this::switched)
-                .flatMap(attempt -> attempt.changelogs.values().stream()))
-        .filter(topic -> !changelogs.containsValue(topic))
+                .flatMap(
+                    attempt ->
+                        Stream.concat(
+                            attempt.changelogs.values().stream(),
+                            Stream.of(
+                                Names.changelogTopic(pipeline, attempt.stage, attempt.number)))))
+        .distinct()
+        .filter(topic -> !present.contains(topic))
         .toList();
   }
 

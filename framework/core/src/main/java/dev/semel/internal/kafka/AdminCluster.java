@@ -123,6 +123,11 @@ final class AdminCluster implements Administration {
   }
 
   @Override
+  public List<String> obstaclesToCreating(Collection<String> names) {
+    return new Rights(admin, group).againstCreating(names);
+  }
+
+  @Override
   public List<String> obstaclesToGrowing(Collection<String> names) {
     return new Rights(admin, group).againstGrowing(names);
   }

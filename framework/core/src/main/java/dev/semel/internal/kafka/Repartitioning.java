@@ -24,6 +24,9 @@ public interface Repartitioning extends Cluster {
   /** Returns why the cluster would not delete these topics, as clauses. It changes nothing. */
   List<String> obstaclesToDeleting(Collection<String> topics);
 
+  /** Likewise for creating them, whether or not they exist now. */
+  List<String> obstaclesToCreating(Collection<String> topics);
+
   /** Likewise for adding partitions. */
   List<String> obstaclesToGrowing(Collection<String> topics);
 

@@ -6,14 +6,18 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TopicDeletionDisabledException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -39,6 +43,24 @@ final class Rights {
     }
     obstacles.addAll(lackingOn(topics, AclOperation.DELETE, "Delete"));
     return obstacles;
+  }
+
+  /** The broker checks the right before all else. */
+  List<String> againstCreating(Collection<String> topics) {
+    List<String> denied = new ArrayList<>();
+    for (String topic : topics) {
+      NewTopic trial = new NewTopic(topic, Optional.empty(), Optional.empty());
+      try {
+        Answers.await(
+            "try topic " + topic,
+            admin.createTopics(List.of(trial), new CreateTopicsOptions().validateOnly(true)).all());
+      } catch (KafkaFault e) {
+        if (KafkaFault.causedBy(e, AuthorizationException.class)) {
+          denied.add(topic);
+        }
+      }
+    }
+    return denied.isEmpty() ? List.of() : List.of(lack("Create", String.join(", ", denied)));
   }
 
   List<String> againstGrowing(Collection<String> topics) {

@@ -114,8 +114,8 @@ public abstract class Source extends Segment {
     TaskId task = context.task().id;
     if (key != null && Partitioning.of(key, placedAmong) != task.partition()) {
       throw new Rejection(
-              ("a rescale has put the state of its key in partition %d, where Kafka's Java producer puts it among %d. Its producer has another partitioner,"
-                      + " or had not yet heard of the new partitions. To go on, read the topic through a shuffle with %2$d partitions, followed by inStage(\"%s\")")
+              ("since a rescale, its key belongs in partition %d, where Kafka's Java producer puts it among %d. Its producer chooses partitions in another way,"
+                      + " or did not yet know the new ones. To go on, read the topic through a shuffle with %2$d partitions, followed by inStage(\"%s\")")
                   .formatted(Partitioning.of(key, placedAmong), placedAmong, task.stage()))
           .within(Rejection.Scope.NO_POLICY);
     }

@@ -109,6 +109,13 @@ public final class Rescale {
             wanted.to() > wanted.from()
                 ? cluster.obstaclesToGrowing(wanted.shuffles())
                 : cluster.obstaclesToDeleting(wanted.shuffles()));
+    List<String> created =
+        new ArrayList<>(wanted.copied().stream().map(this::newChangelogOf).toList());
+    created.removeAll(cluster.describe(created).keySet());
+    if (wanted.to() < wanted.from()) {
+      created.addAll(wanted.shuffles());
+    }
+    obstacles.addAll(cluster.obstaclesToCreating(created));
     obstacles.addAll(cluster.obstaclesToMovingOffsets(wanted.stage().inputs(), false));
     if (earlier.count() >= MAX_RESCALES) {
       obstacles.add("a pipeline can be rescaled " + MAX_RESCALES + " times in its life");

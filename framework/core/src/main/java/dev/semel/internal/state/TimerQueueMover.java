@@ -4,17 +4,17 @@ import dev.semel.internal.model.PackedBytes;
 import dev.semel.internal.move.Entry;
 import dev.semel.internal.move.Move;
 import dev.semel.internal.move.Mover;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a {@link TimerQueue}. It merges an old task's pages as the queue would, and gives each
- * entry the next serial number of its new task. So a key's entries keep their order, and what one
- * old task passes to a new one is one sorted run there.
+ * Moves a {@link TimerQueue}. It sorts an old task's entries through the notes, since any number of
+ * its pages may overlap. It gives each entry the next serial number of its new task. So a key's
+ * entries keep their order, and what one old task passes to a new one is one sorted run there.
  */
 public final class TimerQueueMover implements Mover {
   private static final class Heir {
@@ -27,7 +27,9 @@ public final class TimerQueueMover implements Mover {
   private final Move move;
   private final @Nullable IntToLongFunction live;
   private final Heir[] heirs;
-  private final Queue<TimerQueue.Entry> merging = new PriorityQueue<>();
+
+  /** The old task whose entries the open pages have. */
+  private long routed;
 
   /** {@code live} gives the entries of a new task that are not cancelled, if any can be. */
   public TimerQueueMover(Move move, @Nullable IntToLongFunction live) {
@@ -49,15 +51,36 @@ public final class TimerQueueMover implements Mover {
   @Override
   public void move(Entry entry) {
     if (isPage(entry)) {
-      List<TimerQueue.Entry> page = read(entry);
-      while (!merging.isEmpty() && merging.element().compareTo(page.get(0)) < 0) {
-        route(merging.remove());
-      }
-      merging.addAll(page);
+      read(entry).forEach(this::note);
     } else if (Arrays.equals(entry.key(), TimerQueue.PASSED)) {
       long passed = ValueCodec.payloadOf(entry.value()).getLong();
       move.heirs().forEach(task -> heirs[task].passed = Math.max(heirs[task].passed, passed));
     }
+  }
+
+  private void note(TimerQueue.Entry entry) {
+    byte[] place = Entry.slots(move.oldTask(), entry.time ^ Long.MIN_VALUE, entry.serial);
+    ByteBuffer value = ByteBuffer.allocate(Integer.BYTES + entry.key.length + entry.note.length);
+    move.note(
+        new Entry(
+            TimerQueue.PAGES,
+            place,
+            value.putInt(entry.key.length).put(entry.key).put(entry.note).array()));
+  }
+
+  private void routeNote(Entry note) {
+    ByteBuffer place = ByteBuffer.wrap(note.subkey());
+    long oldTask = place.getLong();
+    if (oldTask != routed) {
+      writePages();
+      routed = oldTask;
+    }
+    ByteBuffer value = ByteBuffer.wrap(note.value());
+    byte[] key = new byte[value.getInt()];
+    value.get(key);
+    route(
+        new TimerQueue.Entry(
+            place.getLong() ^ Long.MIN_VALUE, place.getLong(), key, PackedBytes.rest(value)));
   }
 
   private void route(TimerQueue.Entry entry) {
@@ -79,16 +102,14 @@ public final class TimerQueueMover implements Mover {
     heirs[task].pageBytes = 0;
   }
 
-  @Override
-  public void endOfTask() {
-    while (!merging.isEmpty()) {
-      route(merging.remove());
-    }
-    move.heirs().forEach(this::writePage);
+  private void writePages() {
+    IntStream.range(0, heirs.length).forEach(this::writePage);
   }
 
   @Override
   public void finish() {
+    move.forEachNote(this::routeNote);
+    writePages();
     for (int task = 0; task < heirs.length; task++) {
       Heir heir = heirs[task];
       if (heir.size > 0) {

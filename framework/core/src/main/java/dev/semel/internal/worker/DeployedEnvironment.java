@@ -2,6 +2,7 @@ package dev.semel.internal.worker;
 
 import dev.semel.SemelException;
 import dev.semel.internal.control.Deployment;
+import dev.semel.internal.control.Rescales;
 import dev.semel.internal.key.KeyLedger;
 import dev.semel.internal.loop.Scheduler;
 import dev.semel.internal.metrics.InstanceMetrics;
@@ -71,7 +72,9 @@ final class DeployedEnvironment implements TaskEnvironment {
   @Override
   public boolean placedByRescale(String input) {
     Stage stage = plan().stage(plan().taskOf(new TopicPartition(input, 0)).stage());
-    return deployment.rescales().of(stage.name()).placedState()
+    Rescales.Generation generation = deployment.rescales().of(stage.name());
+    return (generation.placedState()
+            || !generation.grownAt(input, deployment.idOf(input)).isEmpty())
         && KeySpaces.keyedSourcesOf(stage).contains(input);
   }
 

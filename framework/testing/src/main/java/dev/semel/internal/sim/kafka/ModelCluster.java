@@ -78,6 +78,11 @@ record ModelCluster(ModelKafka kafka, Hazards hazards) implements Repartitioning
   }
 
   @Override
+  public List<String> obstaclesToCreating(Collection<String> topics) {
+    return List.of();
+  }
+
+  @Override
   public List<String> obstaclesToGrowing(Collection<String> topics) {
     return List.of();
   }
