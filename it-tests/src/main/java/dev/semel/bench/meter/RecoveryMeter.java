@@ -142,6 +142,9 @@ public final class RecoveryMeter implements Meter {
     Set<TopicPartition> silent = new HashSet<>(reader.assignment());
     while (!silent.isEmpty()) {
       Set<TopicPartition> heard = reader.poll(Duration.ofMillis(LOOK_MILLIS)).partitions();
+      if (!heard.isEmpty() && silent.equals(reader.assignment())) {
+        run.report(Map.of(Figure.FIRST_OUTPUT_SECONDS, (System.nanoTime() - killedNanos) / 1e9));
+      }
       silent.removeAll(heard);
       checkTime(run, killedNanos, "write to " + silent);
     }

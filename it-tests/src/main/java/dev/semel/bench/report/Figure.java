@@ -31,6 +31,8 @@ public enum Figure {
 
   /** The part of a recovery that follows the group noticing the death. */
   TAKEOVER_SECONDS,
+  /** The part of a recovery until there is output on any partition. */
+  FIRST_OUTPUT_SECONDS,
   /** The time in which the state was first computed from the input. */
   LOAD_SECONDS,
   /**

@@ -11,6 +11,7 @@ import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
+import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -38,6 +39,11 @@ final class RocksResources implements AutoCloseable {
 
   /** Some 50 ms of writing, which a commit may have to wait for. */
   private static final long MAX_RUN_BYTES = 4L << 20;
+
+  /** RocksDB's own limit of files in the first level, at which writes wait. */
+  static final int USUAL_FILES = 20;
+
+  private static final int BURST_FILES = 128;
 
   private static final long MIN_SHARD_BYTES = 16L << 20;
   private static final int MAX_SHARDS = 64;
@@ -198,6 +204,19 @@ final class RocksResources implements AutoCloseable {
    */
   boolean flushesLag() {
     return cache.getPinnedUsage() > maxPinnedBytes;
+  }
+
+  /** The indexes and filters of the first level's files cannot leave the cache. */
+  boolean roomForBursts() {
+    return cache.getPinnedUsage() < maxPinnedBytes;
+  }
+
+  static MutableColumnFamilyOptions firstLevel(boolean bursting) {
+    int files = bursting ? BURST_FILES : USUAL_FILES;
+    return MutableColumnFamilyOptions.builder()
+        .setLevel0SlowdownWritesTrigger(files)
+        .setLevel0StopWritesTrigger(2 * files)
+        .build();
   }
 
   /** Returns the native memory in use: cached blocks and memtables. */

@@ -53,6 +53,8 @@ final class RocksStore implements Store {
   private boolean unflushed;
   private long ticksSinceFlush;
   private boolean partitioned;
+  private boolean burstExpected;
+  private boolean bursting;
   private long bytesSinceWeighed;
   private final AtomicLong metadataBytes = new AtomicLong();
   private volatile @Nullable Checkpoint checkpoint;
@@ -94,6 +96,7 @@ final class RocksStore implements Store {
     }
     RocksDB opened = RocksDB.open(shared.options(partitioned), directory.toString());
     db = opened;
+    bursting = false;
     byte[] stored = opened.get(Checkpoint.KEY);
     checkpoint = stored == null ? null : Checkpoint.decode(stored);
     if (stored != null && checkpoint == null) {
@@ -165,7 +168,35 @@ final class RocksStore implements Store {
     bytesSinceWeighed += encoded.length;
     if (bytesSinceWeighed >= shared.flushBytes()) {
       weigh();
+      limitFirstLevel();
     }
+  }
+
+  @Override
+  public void expectBurst() {
+    burstExpected = true;
+  }
+
+  /**
+   * A restore should not wait for compactions, which do less work for many files at once too. The
+   * benchmark is restore-5gb.
+   */
+  private void limitFirstLevel() {
+    call(
+        "write",
+        db -> {
+          boolean behind =
+              bursting
+                  && Long.parseLong(db.getProperty("rocksdb.num-files-at-level0"))
+                      >= RocksResources.USUAL_FILES;
+          boolean wanted = (burstExpected || behind) && shared.roomForBursts();
+          if (wanted != bursting) {
+            db.setOptions(RocksResources.firstLevel(wanted));
+            bursting = wanted;
+          }
+          return true;
+        });
+    burstExpected = false;
   }
 
   /** Has new files partitioned, once the indexes and filters of all stores outgrow the cache. */

@@ -51,6 +51,9 @@ public interface Store extends AutoCloseable {
     apply(changes, fromOffset, reached);
   }
 
+  /** Lets the coming writes run further ahead of the compactions, until those have caught up. */
+  default void expectBurst() {}
+
   /** Begins to put all that was applied on disk. */
   void flush();
 

@@ -223,6 +223,7 @@ public final class WriteBackStore implements Store {
   /** Writes only what the table has no room for. The benchmark is recovery-lost. */
   @Override
   public void applyInBulk(Changes changes, long fromOffset, Checkpoint reached) {
+    change(disk::expectBurst);
     apply(changes, fromOffset, reached, 0);
   }
 

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.TaskId;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -128,5 +131,33 @@ class RocksStoresTest {
     Files.writeString(root.resolve("job/identity"), "format=2\n");
     assertThatThrownBy(() -> StateDirectory.lock(root, "job"))
         .hasMessageContainingAll("The state directory", "written by a newer Semel, in format 2");
+  }
+
+  /** RocksDB writes a file of its options whenever they change. */
+  private String options() throws IOException {
+    try (Stream<Path> files = Files.list(root.resolve(TASK.toString()))) {
+      return Files.readString(
+          files
+              .filter(file -> file.getFileName().toString().startsWith("OPTIONS-"))
+              .max(Comparator.naturalOrder())
+              .orElseThrow());
+    }
+  }
+
+  private static Changes large(int n) {
+    Changes changes = new Changes(1);
+    changes.add(key(n), new byte[600_000]);
+    return changes;
+  }
+
+  @Test
+  void onlyARestoreMayRunFarAheadOfTheCompactions() throws IOException {
+    Store store = stores.tryOpen(TASK);
+
+    store.applyInBulk(large(1), 0, at(1));
+    assertThat(options()).contains("level0_slowdown_writes_trigger=128");
+
+    store.apply(large(2), 1, at(2));
+    assertThat(options()).contains("level0_slowdown_writes_trigger=20");
   }
 }
