@@ -26,7 +26,6 @@ public abstract class Source extends Segment {
     PipelineContext pipeline = context.task().pipeline;
     this.placedAmong =
         pipeline.placedByRescale(topic) ? pipeline.tasks(context.task().id.stage()) : 0;
-    context.task().timers.order(this);
   }
 
   static String nameFor(String topic) {

@@ -90,6 +90,9 @@ public final class TaskContext {
 
   public <S extends Segment> S register(S segment) {
     segments.add(segment);
+    if (segment instanceof Source source) {
+      timers.order(source);
+    }
     return segment;
   }
 
