@@ -55,6 +55,7 @@ public enum CollectionKind {
   ENUM_MAP("EnumMap", EnumMap.class, CollectionKind::enumMap);
 
   private static final Set<Class<?>> PLAIN = Set.of(Collection.class, Set.class, Map.class);
+  private static final Class<?> IMMUTABLE = Set.of().getClass().getNestHost();
 
   private final String label;
 
@@ -87,6 +88,9 @@ public enum CollectionKind {
       return ENUM_SET;
     }
     if (value instanceof Set<?> set) {
+      if (set.getClass().getNestHost() == IMMUTABLE) {
+        return SET; // On JDK 25, one with a single element says that it has an order.
+      }
       return set instanceof SortedSet
           ? SORTED_SET
           : set.spliterator().hasCharacteristics(Spliterator.ORDERED) ? LINKED_SET : SET;
