@@ -1,5 +1,6 @@
 package dev.semel.internal.json.direct;
 
+import dev.semel.internal.json.jackson.CollectionKind;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What is an array in JSON: a list, a set or an array. */
 final class ArrayCodec implements Codec {
-  /** The class around those that {@code Set.of} makes. */
-  static final Class<?> IMMUTABLE = Set.of().getClass().getNestHost();
 
   private final Codec elements;
   private final Supplier<Collection<@Nullable Object>> empty;
@@ -47,7 +46,7 @@ final class ArrayCodec implements Codec {
         set -> set,
         set ->
             set.getClass() == HashSet.class
-                    || (stored ? set.getClass().getNestHost() == IMMUTABLE : isOfJdk(set))
+                    || (stored ? CollectionKind.isImmutable(set) : isOfJdk(set))
                 ? (Set<?>) set
                 : null);
   }

@@ -1,5 +1,6 @@
 package dev.semel.internal.json.direct;
 
+import dev.semel.internal.json.jackson.CollectionKind;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -40,7 +41,7 @@ record MapCodec(Codec values, Supplier<Map<String, @Nullable Object>> empty, boo
     boolean known =
         kind == HashMap.class
             || kind == LinkedHashMap.class
-            || (stored ? kind.getNestHost() == ArrayCodec.IMMUTABLE : ArrayCodec.isOfJdk(value));
+            || (stored ? CollectionKind.isImmutable(value) : ArrayCodec.isOfJdk(value));
     int start = out.open();
     if (!known || start < 0) {
       return false;

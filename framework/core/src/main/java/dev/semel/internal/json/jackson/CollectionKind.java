@@ -88,7 +88,7 @@ public enum CollectionKind {
       return ENUM_SET;
     }
     if (value instanceof Set<?> set) {
-      if (set.getClass().getNestHost() == IMMUTABLE) {
+      if (isImmutable(set)) {
         return SET; // On JDK 25, one with a single element says that it has an order.
       }
       return set instanceof SortedSet
@@ -96,6 +96,11 @@ public enum CollectionKind {
           : set.spliterator().hasCharacteristics(Spliterator.ORDERED) ? LINKED_SET : SET;
     }
     return value instanceof SortedMap ? SORTED_MAP : value instanceof EnumMap ? ENUM_MAP : null;
+  }
+
+  /** Returns whether it is of those that {@code Set.of}, {@code Map.of} and their like make. */
+  public static boolean isImmutable(Object value) {
+    return value.getClass().getNestHost() == IMMUTABLE;
   }
 
   /** A view of an {@code EnumSet} has its order, and does not say so. */
