@@ -7,10 +7,12 @@ import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.kafka.common.Uuid;
 
@@ -70,6 +72,16 @@ public final class Registry {
   /** Returns the plan of the instance that started last. */
   public Outline outline() {
     return outlineIn(control).orElseThrow();
+  }
+
+  /** Throws if the pipeline's group has members, as {@code asked} sees it. */
+  public void checkStopped(Cluster asked) {
+    Collection<String> members = asked.members().values();
+    if (!members.isEmpty()) {
+      throw new SemelException(
+          "The pipeline %s is running, as %s. Stop it first. A killed instance counts until its session has timed out."
+              .formatted(pipeline, new TreeSet<>(members)));
+    }
   }
 
   /** Returns what is known of rescales, as of the last refresh. */

@@ -14,7 +14,6 @@ import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Outline;
 import dev.semel.internal.sink.SinkSpec;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -190,12 +189,7 @@ public final class Replay {
 
   private void checkStopped() {
     registry.rescales().checkNoneUnderWay(registry.pipeline);
-    Collection<String> members = cluster.members().values();
-    if (!members.isEmpty()) {
-      throw new SemelException(
-          "The pipeline %s is running, as %s. Stop it first. A killed instance counts until its session has timed out."
-              .formatted(registry.pipeline, new TreeSet<>(members)));
-    }
+    registry.checkStopped(cluster);
   }
 
   private List<TopicPartition> partitions() {

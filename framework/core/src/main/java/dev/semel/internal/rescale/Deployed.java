@@ -32,6 +32,10 @@ public record Deployed(
     return registry.pipeline();
   }
 
+  void checkStopped() {
+    registry.checkStopped(cluster);
+  }
+
   RescaleLog log() {
     return new RescaleLog(registry);
   }

@@ -74,7 +74,7 @@ public final class Rescale {
       this.target = null;
       return;
     }
-    Standstill.checkStopped(deployed);
+    deployed.checkStopped();
     log.checkDeployed(plan);
     Target wanted = unlessOvertaken(() -> Target.of(plan, stage, to, deployed));
     if (wanted.from() == to) {
@@ -233,7 +233,7 @@ public final class Rescale {
       Target wanted, Attempt attempt, Stores disk, Consumer<String> progress) {
     // An instance that has got past its own check either is a member by now, or finds the claim
     // when its first task starts.
-    Standstill.checkStopped(deployed);
+    deployed.checkStopped();
     log.fenceAll();
     Standstill standstill = new Standstill(wanted, deployed);
     Map<String, String> ids = new TreeMap<>();

@@ -13,13 +13,11 @@ import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.model.TaskId;
 import dev.semel.internal.model.TimeStatus;
 import dev.semel.internal.plan.KeySpaces;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -42,7 +40,7 @@ final class Standstill {
   Standstill(Target target, Deployed deployed) {
     this.target = target;
     this.deployed = deployed;
-    checkStopped(deployed);
+    deployed.checkStopped();
     List<String> shuffles =
         Stream.concat(target.stage().received().stream(), target.stage().sent().stream())
             .filter(shuffle -> shuffle.sink() == null)
@@ -58,15 +56,6 @@ final class Standstill {
     touched.forEach(this::checkEmpty);
     long redrives = redrivesEnd();
     own.forEach(input -> checkAtRest(input, redrives));
-  }
-
-  static void checkStopped(Deployed deployed) {
-    Collection<String> members = deployed.cluster().members().values();
-    if (!members.isEmpty()) {
-      throw new SemelException(
-          "The pipeline %s is running, as %s. Stop it first. A killed instance counts until its session has timed out."
-              .formatted(deployed.name(), new TreeSet<>(members)));
-    }
   }
 
   /** Returns the advice for whatever is not drained. */
