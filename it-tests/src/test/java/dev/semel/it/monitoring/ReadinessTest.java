@@ -106,9 +106,13 @@ class ReadinessTest extends PipelineTest {
     assertThat(spare.progress()).isEmpty();
   }
 
+  /**
+   * Only the slow worker hands a task over. If another did, its rejoin could make the slow one skip
+   * a generation, and so drop its tasks without holding the group up.
+   */
   @Test
   void aWorkerThatWaitsInARebalanceForASlowOneStaysReady() throws Exception {
-    kafka.createTopic(input, 6);
+    kafka.createTopic(input, 3);
     CountDownLatch stuck = new CountDownLatch(1);
     CountDownLatch release = new CountDownLatch(1);
     pipeline
@@ -116,26 +120,36 @@ class ReadinessTest extends PipelineTest {
         .map(
             n -> {
               stuck.countDown();
-              return Wait.unchecked(() -> release.await(60, TimeUnit.SECONDS)) ? n : -1;
+              return Wait.unchecked(() -> release.await(120, TimeUnit.SECONDS)) ? n : -1;
             })
         .write(numbersOut);
-    Running waiting = start(copying(), "session.timeout.ms", 4_000);
-    Running slow = start(pipeline, "state.dir", scratch.resolve("b"));
-    awaitPartitions(waiting, 3);
+    // A hand-over waits for as long as a transaction may take.
+    Running slow = start(pipeline, "transaction.timeout.ms", 120_000);
     awaitPartitions(slow, 3);
+    Running waiting =
+        start(copying(), "state.dir", scratch.resolve("b"), "session.timeout.ms", 4_000);
+    awaitPartitions(waiting, 1);
+    awaitPartitions(slow, 2);
     sendNumbers(0, 60, 60);
     stuck.await();
 
-    start(copying(), "state.dir", scratch.resolve("c"));
-    awaitPartitions(waiting, 2);
-
     try {
+      int earlier = logged().length();
+      start(copying(), "state.dir", scratch.resolve("c"));
+      eventually(() -> assertThat(logged().substring(earlier)).contains(name + "-0 hands over"));
+      start(copying(), "state.dir", scratch.resolve("d"));
+      eventually(this::assertRebalancing);
+
       throughout(
           Duration.ofSeconds(6), () -> assertThat(waiting.readiness().obstacles()).isEmpty());
-      assertThat(kafka.group(name).groupState()).isEqualTo(GroupState.PREPARING_REBALANCE);
+      assertRebalancing();
     } finally {
       release.countDown();
     }
+  }
+
+  private void assertRebalancing() throws Exception {
+    assertThat(kafka.group(name).groupState()).isEqualTo(GroupState.PREPARING_REBALANCE);
   }
 
   @Test
