@@ -11,10 +11,12 @@ import dev.semel.internal.kafka.Clients;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.GroupReader;
 import dev.semel.internal.kafka.KafkaFault;
+import dev.semel.internal.kafka.PositionGone;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
 import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.InputBatch;
+import dev.semel.internal.model.Position;
 import dev.semel.internal.settings.Identity;
 import dev.semel.internal.settings.Settings;
 import java.time.Duration;
@@ -30,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
@@ -244,6 +247,41 @@ abstract class KafkaContractTest {
         .isEqualTo(FailureKind.GROUP_MOVED);
   }
 
+  @Test
+  void aPositionThatIsGoneCostsAnotherPartitionNoRecord() {
+    Member member = soleMember();
+    Writer writer = writer("a");
+    List<TopicPartition> both = List.of(input, otherInput);
+    writer.begin();
+    for (TopicPartition partition : both) {
+      writer.send(partition, record("deleted"));
+      writer.send(partition, record("kept"));
+    }
+    writer.commit();
+    until(() -> cluster.stableEndOffsets(both).values().stream().allMatch(end -> end == 3));
+    cluster.deleteRecords(Map.of(input, 1L, otherInput, 1L));
+    polling.clear();
+
+    for (int round = 0; round < 10; round++) {
+      TopicPartition gone = both.get(round % 2);
+      both.forEach(each -> member.reader.seek(each, Position.at(each.equals(gone) ? 0 : 1)));
+      member.reader.resume(both);
+      Set<String> met = new HashSet<>();
+      until(
+          () -> {
+            try {
+              member.reader.poll(STEP).forEach(batch -> met.addAll(valuesOf(batch)));
+            } catch (PositionGone e) {
+              met.add(e.partition().toString());
+              member.reader.pause(List.of(e.partition()));
+            }
+            return met.size() == 2;
+          });
+      assertThat(met).containsExactlyInAnyOrder("kept", gone.toString());
+    }
+    member.leave();
+  }
+
   private Member soleMember() {
     Member member = new Member("a");
     until(() -> member.owned.size() == 2 && member.reader.group().generationId() > 0);
@@ -296,14 +334,18 @@ abstract class KafkaContractTest {
         () -> {
           boolean reached = false;
           for (InputBatch batch : reader.poll(STEP)) {
-            for (int i = 0; i < batch.size(); i++) {
-              values.add(new String(batch.value(i), UTF_8));
-            }
+            values.addAll(valuesOf(batch));
             reached = batch.next().offset() == end;
           }
           return reached;
         });
     return values;
+  }
+
+  private static List<String> valuesOf(InputBatch batch) {
+    return IntStream.range(0, batch.size())
+        .mapToObj(i -> new String(batch.value(i), UTF_8))
+        .toList();
   }
 
   private Optional<OffsetAndMetadata> stableOffset(TopicPartition partition) {

@@ -74,6 +74,9 @@ final class Fetcher {
         continue;
       }
       if (position.getValue() < log.startOffset()) {
+        if (!batches.isEmpty()) {
+          break; // Like Kafka's consumer, it first returns what has moved a position.
+        }
         throw onGone.apply(position.getKey(), position.getValue());
       }
       anyWaiting = true;
