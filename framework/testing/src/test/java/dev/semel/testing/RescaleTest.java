@@ -17,10 +17,12 @@ import dev.semel.SemelException;
 import dev.semel.Topic;
 import dev.semel.internal.model.Partitioning;
 import dev.semel.internal.sim.Rescaler;
+import dev.semel.internal.sim.kafka.Bandwidth;
 import dev.semel.internal.sim.kafka.ModelKafka;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.state.StoredKeys;
 import dev.semel.testing.Timed.Event;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -137,6 +139,24 @@ class RescaleTest {
           assertThat(changelogs()).hasSize(1);
           return reached.get();
         });
+  }
+
+  @Test
+  void aCopyThatOutlastsItsTransactionIsGivenUpAndNamesTheSetting() {
+    startCounting(true, 3);
+    rescaler.whileStopped(
+        () -> {
+          kafka()
+              .bandwidth
+              .setLink(Bandwidth.UNLIMITED, ModelKafka.SESSION_TIMEOUT.multipliedBy(2));
+          assertThatThrownBy(() -> rescaler.rescale("counts", 2))
+              .hasMessageContainingAll("transaction.timeout.ms", "nothing has changed");
+          kafka().bandwidth.setLink(Bandwidth.UNLIMITED, Duration.ZERO);
+          assertThat(changelogs()).containsExactly("job--counts-changelog");
+          rescaler.rescale("counts", 2);
+        });
+    countOnce();
+    assertThat(tasks()).isEqualTo(2);
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.semel.internal.control.Rescales.Attempt;
 import dev.semel.internal.kafka.Cluster;
 import dev.semel.internal.kafka.KafkaFault;
 import dev.semel.internal.kafka.Repartitioning;
+import dev.semel.internal.model.FailureKind;
 import dev.semel.internal.model.Fault;
 import dev.semel.internal.plan.Names;
 import dev.semel.internal.plan.Plan;
@@ -334,9 +335,14 @@ public final class Rescale {
           cause);
     }
     deleteIfPossible(Cleanup.abandoning(deployed, null));
-    throw own
-        ? new SemelException(reason + "\nThe rescale is given up, and nothing has changed.", cause)
-        : overtaken(cause);
+    if (!own) {
+      throw overtaken(cause);
+    }
+    if (cause instanceof KafkaFault fault && fault.kind() == FailureKind.FENCED) {
+      reason +=
+          "\nThat happens when a transaction is too slow. Try a higher transaction.timeout.ms.";
+    }
+    throw new SemelException(reason + "\nThe rescale is given up, and nothing has changed.", cause);
   }
 
   private static void deleteIfPossible(Cleanup cleanup) {

@@ -5,6 +5,7 @@ import dev.semel.internal.plan.Stage;
 import dev.semel.internal.rescale.Cleanup;
 import dev.semel.internal.rescale.Deployed;
 import dev.semel.internal.rescale.Rescale;
+import dev.semel.internal.sim.kafka.Bandwidth;
 import dev.semel.internal.sim.world.Hazards;
 import dev.semel.internal.sim.world.SimProcess;
 import dev.semel.internal.store.Stores;
@@ -27,7 +28,14 @@ public final class Rescaler {
 
   /** Stops the pipeline, runs the commands, and starts it again. */
   public void whileStopped(Runnable commands) {
-    simulator.deploy(simulator.plan(), commands);
+    simulator.deploy(
+        simulator.plan(),
+        () -> {
+          // A storm may have left a cluster so slow that a command rightly gives up.
+          simulator.kafka().bandwidth.setLink(Bandwidth.UNLIMITED, Duration.ZERO);
+          simulator.kafka().bandwidth.setQuota(Bandwidth.UNLIMITED);
+          commands.run();
+        });
   }
 
   /** Gives each stage that reads only shuffles so many tasks, and returns whether there is one. */
