@@ -59,8 +59,8 @@ final class TableSteps {
   /** As {@link #read}. */
   static List<Place> shuffle(Place rows, TopicSpec through) {
     Place received = rows.shuffle(through, 0);
-    return List.of(
-        received, received.keeping("shuffle", guard("shuffle " + through.name(), false)));
+    Step.Operate guard = guard("shuffle " + through.name(), false).that(Step.Fact.RECEIVES_TABLE);
+    return List.of(received, received.keeping("shuffle", guard));
   }
 
   private static Step.Operate guard(String name, boolean keyless) {

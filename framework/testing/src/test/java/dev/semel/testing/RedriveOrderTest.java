@@ -123,6 +123,24 @@ class RedriveOrderTest {
   }
 
   @SimulatedTest(faultSchedules = 2)
+  void aRowThatItsTableHasAcceptedPassesTheTablesShuffleWhateverItsTime(Simulation simulation) {
+    var rows = job.table(IN).map(this::checked).shuffle(Topic.json("moved", Long.class));
+    rows.write(OTHER);
+    rows.toFlow().toTable("rows").write(OUT);
+    simulation.start(job).send(IN, "same", 1L).send(IN, "same", -2L);
+    send(simulation.send(IN, "earlier", 1L), "earlier", -3L);
+    assertThat(simulation.send(IN, "updated", -1L).send(IN, "updated", 4L).deadLetters())
+        .hasSize(3);
+
+    mended.set(true);
+
+    var expected = Map.of("same", -2L, "earlier", -3L, "updated", 4L);
+    assertThat(rowsOf(simulation.redrive(), OTHER)).isEqualTo(expected);
+    assertThat(rowsOf(simulation, OUT)).isEqualTo(expected);
+    assertThat(causes(simulation)).isEmpty();
+  }
+
+  @SimulatedTest(faultSchedules = 2)
   void aTotalBehindTheShuffleIsNew(Simulation simulation) {
     Flow<String, Long> numbers = shuffled();
     numbers.toTable("latest");

@@ -13,7 +13,9 @@ import java.util.Set;
  * Tells which tables must judge a redriven record by its time.
  *
  * <p>A table knows the place of each dead letter that its own stage has read. It knows nothing of
- * one from before a shuffle, nor of what a window, a sort or a join of flows makes of one.
+ * one from before a shuffle, nor of what a window, a sort or a join of flows makes of one. A
+ * table's own shuffle is different: that table has already judged the record, so it is a new
+ * change.
  */
 final class RedriveOrder {
   private final Map<Integer, Step> steps = new HashMap<>();
@@ -48,7 +50,7 @@ final class RedriveOrder {
         found = true;
       } else if (input.makesResults()) {
         found |= input.is(Timing.Trait.FIRES) && !input.is(Timing.Trait.TIMERS);
-      } else {
+      } else if (!input.has(Step.Fact.RECEIVES_TABLE)) {
         found |= visit(input);
       }
     }

@@ -197,6 +197,8 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     BEGINS_TABLE,
     /** That table is the whole of the topic that feeds the step. */
     READS_TABLE,
+    /** Its records are the changes of a table, which have come through a shuffle in their order. */
+    RECEIVES_TABLE,
     /** What it writes is a table, whose topic is best compacted. */
     WRITES_TABLE,
     /** Its state is right only if it has had every row of the tables that feed it. */
