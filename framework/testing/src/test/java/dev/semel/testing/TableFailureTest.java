@@ -81,6 +81,48 @@ class TableFailureTest {
     assertThat(Insider.keyedEntries(simulation)).isZero();
   }
 
+  @SimulatedTest(faultSchedules = 3)
+  void norOfATableThatFollowsAnother(Simulation simulation) {
+    redriveNeverBringsBackAnOlderRow(
+        simulation,
+        job ->
+            job.table(IN)
+                .map(this::checked)
+                .withSerde(Json.serde(Long.class))
+                .stored("kept")
+                .toFlow()
+                .latestPerKey()
+                .toTable("next"));
+
+    for (String key : List.of("updated", "latest", "between")) {
+      simulation.send(IN, key, null);
+    }
+
+    assertThat(rowsOf(simulation, OUT)).isEmpty();
+    assertThat(Insider.keyedEntries(simulation)).isZero();
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void norOfOneThatFollowsAnotherAndFailsBetween(Simulation simulation) {
+    redriveNeverBringsBackAnOlderRow(
+        simulation, job -> job.table(IN).toFlow().map(this::checked).toTable("next"));
+    assertThat(Insider.keyedEntries(simulation)).isZero();
+  }
+
+  @SimulatedTest(faultSchedules = 3)
+  void norOfOneThatFollowsAnotherThroughACall(Simulation simulation) {
+    redriveNeverBringsBackAnOlderRow(
+        simulation,
+        job ->
+            job.table(IN)
+                .map(this::checked)
+                .withSerde(Json.serde(Long.class))
+                .toFlow()
+                .mapAsync(
+                    Async.named("call"), call -> CompletableFuture.completedFuture(call.value()))
+                .toTable("next"));
+  }
+
   @SimulatedTest(faultSchedules = 5)
   void norBehindAShuffle(Simulation simulation) {
     redriveNeverBringsBackAnOlderRow(

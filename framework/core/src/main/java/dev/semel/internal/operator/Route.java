@@ -8,7 +8,8 @@ import java.util.BitSet;
  *
  * @param name what errors and headers call the step
  * @param feeders the steps whose results may reach it
- * @param direct those of them whose results reach it only through steps that keep no totals
+ * @param direct those of them whose results reach it only through steps that keep no totals. For a
+ *     table that only follows another, they begin at that one
  * @param awaited the steps whose due entries must fire before it passes on a record of a later
  *     position, because a step that the record would reach at once could tell the difference
  * @param timingMatters whether its input may differ if the same records are processed again

@@ -164,6 +164,9 @@ public final class RouteMap {
   Route of(Step step) {
     BitSet direct = (BitSet) requireNonNull(feeders.get(step.id())).clone();
     direct.andNot(feedersBeforeState(step));
+    if (step.has(Step.Fact.BEGINS_TABLE)) {
+      direct.andNot(feedersOfEarlierTable(step));
+    }
     return new Route(
         step.name(),
         requireNonNull(feeders.get(step.id())),
@@ -173,6 +176,22 @@ public final class RouteMap {
         sharing.sharingOf(step.id(), policies.anyDeadLetters() || policies.mayRetry(step.id())),
         steps.stream().anyMatch(earlier -> feeds(earlier, step) && dependsOnTiming(earlier)),
         redrives.byTime(step.id()));
+  }
+
+  /**
+   * Returns the steps that feed a table whose changes are all that reaches a step. That table
+   * judges their redriven records. A call ends the search, since a record that has waited for one
+   * no longer says where it was redriven.
+   */
+  private BitSet feedersOfEarlierTable(Step step) {
+    for (Step input : steps) {
+      if (step.after().equals(List.of(input.id())) && !input.calls()) {
+        return input.has(Step.Fact.BEGINS_TABLE) || input.has(Step.Fact.RECEIVES_TABLE)
+            ? requireNonNull(feeders.get(input.id()))
+            : feedersOfEarlierTable(input);
+      }
+    }
+    return new BitSet();
   }
 
   private boolean feeds(Step earlier, Step step) {

@@ -53,6 +53,10 @@ public record Step(int id, String name, List<Exit> inputs, Work work) {
     return kinds().anyMatch(StateKind.Join.class::isInstance);
   }
 
+  boolean calls() {
+    return kinds().anyMatch(kind -> kind == StateKind.BuiltIn.CALLS);
+  }
+
   private Stream<StateKind> kinds() {
     return work instanceof Operate operate
         ? operate.states().stream().map(StateSpec::kind)
