@@ -9,9 +9,12 @@ import dev.semel.state.State;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.regex.Matcher;
@@ -95,15 +98,26 @@ public final class Hoard implements PipelineProvider {
         if (gauge != null) {
           System.err.print(
               "usage %d %d %d\n"
-                  .formatted(
-                      nativeBytes() - before,
-                      (long) gauge.value(),
-                      Path.of("/proc/self/fd").toFile().list().length));
+                  .formatted(nativeBytes() - before, (long) gauge.value(), openFiles()));
         }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Leaves out one descriptor for each jar, since the class path has all the tests' libraries. */
+  private static long openFiles() {
+    List<String> targets = new ArrayList<>();
+    for (File descriptor : new File("/proc/self/fd").listFiles()) {
+      try {
+        targets.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+      } catch (IOException closed) {
+        // It has been closed since the listing.
+      }
+    }
+    return targets.size()
+        - targets.stream().filter(name -> name.endsWith(".jar")).distinct().count();
   }
 
   private static long nativeBytes() {

@@ -57,7 +57,9 @@ class NativeMemoryTest extends ProcessTest {
   /** RocksDB opens each store's directory twice. */
   private static final long DIRECTORY_HANDLES = 2L * PARTITIONS;
 
-  private static final long OTHER_FILES = 100;
+  /** Sockets, selectors and the standard streams. They are about 30. */
+  private static final long OTHER_FILES = 50;
+
   private static final int ENTRIES_PER_KEY = 8;
   private static final int KEYS_PER_ROUND =
       (int) (STATE_BYTES / (MOVES + 1) / (ENTRIES_PER_KEY * Hoard.STATES * Hoard.ENTRY_BYTES)) + 1;
