@@ -16,12 +16,20 @@ public final class Wait {
 
   /** Waits for a condition. An exception counts as "not yet", but a failed assertion ends it. */
   public static void until(String what, Callable<Boolean> condition) {
-    retrying(what, () -> condition.call() ? true : null);
+    until(what, LIMIT, condition);
+  }
+
+  public static void until(String what, Duration limit, Callable<Boolean> condition) {
+    retrying(what, limit, () -> condition.call() ? true : null);
   }
 
   /** Repeats a call until it neither throws an exception nor returns null. */
   public static <T> T retrying(String what, Callable<@Nullable T> call) {
-    long deadline = System.nanoTime() + LIMIT.toNanos();
+    return retrying(what, LIMIT, call);
+  }
+
+  private static <T> T retrying(String what, Duration limit, Callable<@Nullable T> call) {
+    long deadline = System.nanoTime() + limit.toNanos();
     Exception last = null;
     while (System.nanoTime() - deadline < 0) {
       try {
@@ -36,7 +44,7 @@ public final class Wait {
       }
       sleep(PAUSE);
     }
-    throw new Expired(what, last);
+    throw new Expired(what, limit, last);
   }
 
   public static void sleep(Duration duration) {
@@ -64,8 +72,8 @@ public final class Wait {
 
   /** What was waited for did not happen. */
   public static final class Expired extends AssertionError {
-    private Expired(String what, @Nullable Exception last) {
-      super("Waited " + LIMIT.toSeconds() + " s in vain for " + what + ".", last);
+    private Expired(String what, Duration limit, @Nullable Exception last) {
+      super("Waited " + limit.toSeconds() + " s in vain for " + what + ".", last);
     }
   }
 }

@@ -31,7 +31,8 @@ class ClusterTroubleTest extends ScenarioTest {
     Wait.sleep(Duration.ofSeconds(12));
     List<String> producer = List.of("a-" + a.transactionalId());
     // Each broker has this quota. Its share of one epoch takes several times the timeout.
-    cluster.setQuota(producer, 10_000.0);
+    int quota = 10_000;
+    cluster.setQuota(producer, (double) quota);
 
     Trap commit = rig.trap(a, Step.COMMIT);
     history.nudge();
@@ -41,6 +42,11 @@ class ClusterTroubleTest extends ScenarioTest {
     commit.release();
     a.awaitLog("goes on with smaller epochs");
     long before = committedRecords();
+    // A broker takes a request of any size, and is then deaf for as long as that needs at the
+    // quota.
+    // It leads at most half of the changelog's partitions.
+    Duration deaf = Duration.ofSeconds(2_500_000 / quota);
+    rig.await("the end of the throttle", deaf, () -> committedRecords() > before);
     rig.await("commits under the quota", () -> committedRecords() >= before + 100);
 
     cluster.setQuota(producer, null);

@@ -204,8 +204,13 @@ public final class Rig implements AutoCloseable {
   }
 
   public void await(String what, Callable<Boolean> condition) {
+    await(what, Wait.LIMIT, condition);
+  }
+
+  public void await(String what, Duration limit, Callable<Boolean> condition) {
     Wait.until(
         what,
+        limit,
         () -> {
           assertNoneDead();
           return condition.call();
