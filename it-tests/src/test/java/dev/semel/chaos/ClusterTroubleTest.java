@@ -43,8 +43,7 @@ class ClusterTroubleTest extends ScenarioTest {
     a.awaitLog("goes on with smaller epochs");
     long before = committedRecords();
     // A broker takes a request of any size, and is then deaf for as long as that needs at the
-    // quota.
-    // It leads at most half of the changelog's partitions.
+    // quota. These are the bytes of a broker that leads half of the changelog's partitions.
     Duration deaf = Duration.ofSeconds(2_500_000 / quota);
     rig.await("the end of the throttle", deaf, () -> committedRecords() > before);
     rig.await("commits under the quota", () -> committedRecords() >= before + 100);

@@ -74,9 +74,9 @@ public final class Registry {
     return outlineIn(control).orElseThrow();
   }
 
-  /** Throws if the pipeline's group has members, as {@code asked} sees it. */
-  public void checkStopped(Cluster asked) {
-    Collection<String> members = asked.members().values();
+  /** Throws if the pipeline's group has members. */
+  public static void checkStopped(String pipeline, Cluster cluster) {
+    Collection<String> members = cluster.members().values();
     if (!members.isEmpty()) {
       throw new SemelException(
           "The pipeline %s is running, as %s. Stop it first. A killed instance counts until its session has timed out."

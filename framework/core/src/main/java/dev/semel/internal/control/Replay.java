@@ -189,7 +189,7 @@ public final class Replay {
 
   private void checkStopped() {
     registry.rescales().checkNoneUnderWay(registry.pipeline);
-    registry.checkStopped(cluster);
+    Registry.checkStopped(registry.pipeline(), cluster);
   }
 
   private List<TopicPartition> partitions() {

@@ -3,7 +3,6 @@ package dev.semel.internal.plan;
 import dev.semel.internal.operator.PendingRecords;
 import dev.semel.internal.record.TopicSpec;
 import dev.semel.internal.shuffle.ShuffleSpec;
-import dev.semel.internal.state.StateKind;
 import dev.semel.internal.state.StateSpec;
 import dev.semel.internal.time.EventTimeSpec;
 import java.util.List;
@@ -30,8 +29,7 @@ public final class Stage {
                 received().stream().filter(ShuffleSpec::timed).map(ShuffleSpec::upstreamWatermarks))
             .distinct()
             .toList();
-    this.waits =
-        retries || kept.stream().anyMatch(state -> state.kind() == StateKind.BuiltIn.CALLS);
+    this.waits = retries || steps.stream().anyMatch(Step::calls);
     this.states =
         waits ? Stream.concat(kept.stream(), Stream.of(PendingRecords.state(name))).toList() : kept;
   }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.semel.SemelException;
 import dev.semel.internal.admin.Connection;
+import dev.semel.internal.control.Registry;
 import dev.semel.internal.json.JsonSerde;
 import dev.semel.internal.kafka.Writer;
 import dev.semel.internal.model.Changes;
@@ -27,8 +28,6 @@ import dev.semel.internal.state.StoredKeys;
 import dev.semel.internal.state.ValueCodec;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.SerializationException;
@@ -222,12 +221,7 @@ public final class StateEdit {
   }
 
   private void checkStopped() {
-    Collection<String> members = connection.cluster().members().values();
-    if (!members.isEmpty()) {
-      throw new SemelException(
-          "The pipeline %s is running, as %s. Stop it first."
-              .formatted(plan.pipeline(), new TreeSet<>(members)));
-    }
+    Registry.checkStopped(plan.pipeline(), connection.cluster());
   }
 
   private SemelException refusal(String clause) {

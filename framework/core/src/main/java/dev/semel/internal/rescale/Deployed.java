@@ -33,7 +33,7 @@ public record Deployed(
   }
 
   void checkStopped() {
-    registry.checkStopped(cluster);
+    Registry.checkStopped(registry.pipeline(), cluster);
   }
 
   RescaleLog log() {
