@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -45,6 +46,9 @@ class NativeMemoryTest extends ProcessTest {
   /** What compactions, open databases and the allocator may take beyond the native share. */
   private static final long MARGIN_BYTES = 96L << 20;
 
+  /** What they take most of the time. It is more if freed memory is not given back. */
+  private static final long USUAL_MARGIN_BYTES = 72L << 20;
+
   /** Six of the database's own, up to three fresh flushes, and the last file of each level. */
   private static final long FILES_PER_STORE_AT_REST = 14;
 
@@ -70,6 +74,7 @@ class NativeMemoryTest extends ProcessTest {
     kafka.createTopic("things", PARTITIONS);
     Path jar = TopologyJar.of(scratch, Hoard.class);
     List<Usage> peaks = new ArrayList<>();
+    List<Long> margins = new ArrayList<>();
     SemelProcess stayer = hoard(jar, "a");
     SemelProcess visitor = null;
     int seen = 0;
@@ -84,12 +89,16 @@ class NativeMemoryTest extends ProcessTest {
       feed(round, stayer);
       List<Usage> samples = Usage.in(stayer.err());
       peaks.add(peak(samples.subList(seen, samples.size())));
+      margins.add(medianMargin(samples.subList(seen, samples.size())));
       seen = samples.size();
-      System.out.println("After " + round + " moves: " + peaks.get(round));
+      System.out.printf(
+          "After %d moves: %s, median margin %d%n", round, peaks.get(round), margins.get(round));
     }
 
     Usage all = peak(peaks);
-    Usage earlier = peak(peaks.subList(0, peaks.size() * 2 / 3));
+    // A peak depends on which compactions meet between two trims. A leak raises the median as much.
+    long margin = Collections.max(margins);
+    long earlierMargin = Collections.max(margins.subList(0, margins.size() * 2 / 3));
     SoftAssertions.assertSoftly(
         softly -> {
           softly
@@ -100,8 +109,9 @@ class NativeMemoryTest extends ProcessTest {
               .assertThat(all.nativeBytes())
               .as("native memory")
               .isBetween(NATIVE_SHARE_BYTES / 2, NATIVE_SHARE_BYTES + MARGIN_BYTES);
+          softly.assertThat(margin).as("memory beyond the gauge").isLessThan(USUAL_MARGIN_BYTES);
           softly
-              .assertThat(all.nativeBytes() - earlier.nativeBytes())
+              .assertThat(margin - earlierMargin)
               .as("native memory gained in the last third")
               .isLessThan(MARGIN_BYTES / 6);
           softly
@@ -204,6 +214,12 @@ class NativeMemoryTest extends ProcessTest {
         max(samples, Usage::nativeBytes),
         max(samples, Usage::gaugeBytes),
         max(samples, Usage::openFiles));
+  }
+
+  private static long medianMargin(List<Usage> samples) {
+    long[] sorted =
+        samples.stream().mapToLong(one -> one.nativeBytes() - one.gaugeBytes()).sorted().toArray();
+    return sorted[sorted.length / 2];
   }
 
   private static long max(List<Usage> samples, ToLongFunction<Usage> figure) {

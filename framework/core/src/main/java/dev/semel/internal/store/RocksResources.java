@@ -57,6 +57,7 @@ final class RocksResources implements AutoCloseable {
   private final BloomFilter filter;
   private final Options options;
   private final Options partitionedOptions;
+  private final NativeHeapTrimmer trimmer;
   private final long budgetBytes;
 
   /** The size of all open stores' indexes and filters. */
@@ -112,6 +113,7 @@ final class RocksResources implements AutoCloseable {
                     .setPartitionFilters(true)
                     .setMetadataBlockSize(METADATA_BLOCK_BYTES)
                     .setPinTopLevelIndexAndFilter(true));
+    trimmer = new NativeHeapTrimmer();
   }
 
   private BlockBasedTableConfig tables() {
@@ -226,6 +228,7 @@ final class RocksResources implements AutoCloseable {
 
   @Override
   public void close() {
+    trimmer.close();
     partitionedOptions.close();
     options.close();
     filter.close();
