@@ -44,10 +44,10 @@ class NativeMemoryTest extends ProcessTest {
   private static final long NATIVE_SHARE_BYTES = BUDGET_BYTES / 4;
 
   /** What compactions, open databases and the allocator may take beyond the native share. */
-  private static final long MARGIN_BYTES = 96L << 20;
+  private static final long MARGIN_BYTES = (80L << 20) + NATIVE_SHARE_BYTES / 2;
 
   /** What they take most of the time. It is more if freed memory is not given back. */
-  private static final long USUAL_MARGIN_BYTES = 72L << 20;
+  private static final long USUAL_MARGIN_BYTES = (56L << 20) + NATIVE_SHARE_BYTES / 2;
 
   /** Six of the database's own, up to three fresh flushes, and the last file of each level. */
   private static final long FILES_PER_STORE_AT_REST = 14;
