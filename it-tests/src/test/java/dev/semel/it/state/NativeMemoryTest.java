@@ -88,8 +88,9 @@ class NativeMemoryTest extends ProcessTest {
       awaitEvenShares(1 + round % 2);
       feed(round, stayer);
       List<Usage> samples = Usage.in(stayer.err());
-      peaks.add(peak(samples.subList(seen, samples.size())));
-      margins.add(medianMargin(samples.subList(seen, samples.size())));
+      List<Usage> ofRound = samples.subList(seen, samples.size());
+      peaks.add(peak(ofRound));
+      margins.add(medianMargin(ofRound));
       seen = samples.size();
       System.out.printf(
           "After %d moves: %s, median margin %d%n", round, peaks.get(round), margins.get(round));
