@@ -94,7 +94,7 @@ public final class Ends implements RunEnds {
     }
   }
 
-  /** Begins the next run, unless a peer has just done so. */
+  /** Begins the next run. If peers have just begun that or later ones, it joins the latest. */
   static Ends fix(ControlTopic control, Cluster cluster, Scope scope, boolean closes) {
     List<ControlTopic.Claim> earlier = control.claims(SUBJECT);
     long latest = latestOf(earlier);
@@ -108,7 +108,7 @@ public final class Ends implements RunEnds {
     }
     control.claim(List.of(Map.entry(SUBJECT + (latest + 1), value)));
 
-    // The last run stays, since an instance that lost the race may not have read it yet.
+    // The last run stays, since its instances may yet note that they have reached it.
     List<String> outdated = new ArrayList<>();
     for (ControlTopic.Claim claim : earlier) {
       if (runOf(claim) < latest) {
@@ -116,7 +116,7 @@ public final class Ends implements RunEnds {
       }
     }
     control.deleteLater(outdated);
-    return new Ends(control, cluster, scope, latest + 1);
+    return new Ends(control, cluster, scope, latestOf(control.claims(SUBJECT)));
   }
 
   private boolean passed() {
