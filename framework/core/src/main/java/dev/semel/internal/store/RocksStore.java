@@ -416,7 +416,9 @@ final class RocksStore implements Store {
         e);
   }
 
+  /** Where RocksDB wraps one failure in another, as for its options file, only the text is left. */
   private static boolean outOfSpace(RocksDBException e) {
-    return e.getStatus() != null && e.getStatus().getSubCode() == Status.SubCode.NoSpace;
+    return (e.getStatus() != null && e.getStatus().getSubCode() == Status.SubCode.NoSpace)
+        || String.valueOf(e.getMessage()).contains("No space left on device");
   }
 }

@@ -18,6 +18,8 @@ import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class RocksStoresTest {
@@ -159,5 +161,23 @@ class RocksStoresTest {
 
     store.apply(large(2), 1, at(2));
     assertThat(options()).contains("level0_slowdown_writes_trigger=20");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFullDiskIsNamedAlsoWhenOnlyTheOptionsFindNoRoom() throws IOException {
+    Store store = stores.tryOpen(TASK);
+    List<Path> nextOptions = new ArrayList<>();
+    for (int number = 0; number < 100; number++) {
+      Path file = root.resolve(TASK.toString()).resolve("OPTIONS-%06d.dbtmp".formatted(number));
+      nextOptions.add(Files.createSymbolicLink(file, Path.of("/dev/full")));
+    }
+
+    assertThatThrownBy(() -> store.applyInBulk(large(1), 0, at(1)))
+        .hasMessageContainingAll("OPTIONS-", "The disk is full");
+
+    for (Path link : nextOptions) {
+      Files.deleteIfExists(link); // JUnit would warn of each.
+    }
   }
 }
