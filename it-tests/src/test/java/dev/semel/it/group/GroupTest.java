@@ -136,6 +136,12 @@ class GroupTest extends PipelineTest {
                 "2", "max.poll.interval.ms", 4_000, "transaction.timeout.ms", 600_000));
     gate.awaitReached();
     evict("a");
+    // If the other came first, it would rightly keep the tasks that it could start meanwhile.
+    eventually(
+        () ->
+            assertThat(kafka.group(name).members())
+                .singleElement()
+                .matches(member -> member.assignment().topicPartitions().size() == 4));
     Running other = member("b");
     eventually(
         () ->
