@@ -106,6 +106,7 @@ final class Fetch {
     Files.createDirectory(directory);
     AtomicReference<@Nullable IOException> failure = new AtomicReference<>();
     threads.forEach(
+        manifest.takenMillis(),
         manifest.files(),
         file -> {
           try {
@@ -160,7 +161,7 @@ final class Fetch {
   private String copy(Manifest.Item file, Path target) throws IOException {
     try (InputStream in = archive.objects.read(archive.nameOf(file));
         OutputStream out = Files.newOutputStream(target)) {
-      return Sha256.copy(in, out, file.bytes() + 1, threads::noteBytes);
+      return threads.copy(in, out, file.bytes() + 1);
     }
   }
 }

@@ -8,7 +8,6 @@ import dev.semel.internal.store.RocksStores;
 import dev.semel.internal.store.Store;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -153,10 +152,7 @@ final class Uploader {
       return known;
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return new Manifest.Item(
-          version.name,
-          version.bytes,
-          Sha256.copy(in, OutputStream.nullOutputStream(), version.bytes, bytes -> {}));
+      return new Manifest.Item(version.name, version.bytes, Sha256.of(in, version.bytes));
     }
   }
 }
